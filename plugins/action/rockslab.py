@@ -1,0 +1,26 @@
+"""The lab's one action plugin: `rockslab: {stage: NAME}` runs `rockslab.stages.NAME.run`."""
+
+from importlib import import_module
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+
+
+class ActionModule(ActionBase):
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        super().run(tmp, task_vars)
+        try:
+            from rockslab.errors import LabError
+            from rockslab.stages.task import Task
+        except ImportError:
+            return {
+                "failed": True,
+                "msg": "This Ansible lacks rockslab. Run `make setup`, then `. .venv/bin/activate`.",
+            }
+        stage = import_module(f"rockslab.stages.{self._task.args['stage']}")
+        try:
+            return dict(stage.run(Task(self, task_vars or {})) or {})
+        except LabError as error:
+            return {"failed": True, "msg": str(error)}
+        except OSError as error:
+            return {"failed": True, "msg": f"On the control node: {error}. Mend that and run again."}

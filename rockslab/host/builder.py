@@ -1,0 +1,138 @@
+"""The build cache. A recipe is a shell script with three verbs: `identify`, `build` and `describe`."""
+
+import fcntl
+import glob
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import time
+from typing import Dict, Optional
+
+from rockslab.host import Json, Refusal
+from rockslab.host.files import read, read_json, sha256, write_json
+from rockslab.host.probe import meminfo, memory_limit_bytes
+
+_BYTES_PER_COMPILER = 3 << 29
+# Settings that would change a build without being part of its key.
+_STRAY = (
+    "CC",
+    "CXX",
+    "CFLAGS",
+    "CXXFLAGS",
+    "CPPFLAGS",
+    "LDFLAGS",
+    "MAKEFLAGS",
+    "MFLAGS",
+    "MAKELEVEL",
+    "OPT",
+    "LIB_MODE",
+)
+_STRAY_PREFIXES = ("COMPILE_WITH_", "DEBUG_LEVEL", "EXTRA_", "OPTIMIZE_", "PORTABLE", "ROCKSDB_", "USE_", "DISABLE_")
+
+
+def _environment(recipe: Json, **more: str) -> Dict[str, str]:
+    kept = {
+        key: value for key, value in os.environ.items() if key not in _STRAY and not key.startswith(_STRAY_PREFIXES)
+    }
+    return dict(kept, LC_ALL="C", **recipe["env"], **more)
+
+
+def _ask(recipe: Json, verb: str, cwd: str, **env: str) -> str:
+    done = subprocess.run(
+        ["sh", "-c", recipe["script"], recipe["name"], verb],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        cwd=cwd,
+        env=_environment(recipe, **env),
+    )
+    if done.returncode:
+        raise Refusal(f"{recipe['title']}: {done.stderr.decode(errors='replace').strip()[-1500:]}")
+    return done.stdout.decode(errors="replace")
+
+
+def _hashes(prefix: str) -> Dict[str, str]:
+    paths = [path for part in ("bin", "lib") for path in glob.glob(os.path.join(glob.escape(prefix), part, "*"))]
+    return {os.path.relpath(path, prefix): sha256(path) for path in sorted(paths) if os.path.isfile(path)}
+
+
+def _intact_record(entry: str) -> Optional[Json]:
+    record = read_json(os.path.join(entry, "record.json"))
+    return record if record and record["hashes"] == _hashes(os.path.join(entry, "prefix")) else None
+
+
+def look_up(recipe: Json, cache_dir: str) -> Json:
+    """The cache entry for a recipe on this host, with its record if it is built and unharmed."""
+    inputs = {name: recipe[name] for name in ("script", "files", "env", "commit")}
+    key = hashlib.sha256((json.dumps(inputs, sort_keys=True) + _ask(recipe, "identify", "/")).encode()).hexdigest()
+    entry = os.path.join(cache_dir, "builds", f"{recipe['name']}-{key[:16]}")
+    return {"entry": entry, "record": _intact_record(entry), "unpacked": os.path.isdir(os.path.join(entry, "work"))}
+
+
+def inbox(entry: str) -> str:
+    """Where the control node puts the source."""
+    os.makedirs(entry, exist_ok=True)
+    return os.path.join(entry, "source.tar.gz")
+
+
+def _unpack(entry: str, source_sha256: Optional[str]) -> None:
+    part, archive = os.path.join(entry, "work.part"), inbox(entry)
+    shutil.rmtree(part, ignore_errors=True)
+    os.mkdir(part)
+    if source_sha256:
+        if sha256(archive) != source_sha256:
+            raise Refusal("The source was damaged on its way to the host. Run again.")
+        if subprocess.call(["tar", "-xzf", archive, "-C", part, "--strip-components=1", "--no-same-owner", "-m"]):
+            raise Refusal(f"The source could not be unpacked in {entry}. Make room there and run again.")
+        os.unlink(archive)
+    os.rename(part, os.path.join(entry, "work"))
+
+
+def _compile(recipe: Json, work: str, prefix: str) -> None:
+    memory = min(meminfo()["MemAvailable"], memory_limit_bytes())
+    jobs = max(1, min(len(os.sched_getaffinity(0)), memory // _BYTES_PER_COMPILER))
+    env = _environment(recipe, PREFIX=prefix, JOBS=str(jobs))
+    process = subprocess.Popen(["sh", "-c", recipe["script"], recipe["name"], "build"], cwd=work, env=env)
+    while True:
+        try:
+            if process.wait(2):
+                raise Refusal(f"The build stopped with status {process.returncode}. Its tree is {work}.")
+            return
+        except subprocess.TimeoutExpired:
+            # A recipe that writes this file gets a percentage.
+            expected = read(os.path.join(work, "expected-objects"))
+            if expected.isdigit():
+                done = sum(name.endswith(".o") for _, _, names in os.walk(work) for name in names)
+                print(f"\nobjects {done}/{expected}", flush=True)
+
+
+def build(order_path: str) -> None:
+    """Run as a step. The work tree outlives an interruption, and goes when the record is written."""
+    order = read_json(order_path)
+    recipe, entry = order["recipe"], order["entry"]
+    work, prefix, started = os.path.join(entry, "work"), os.path.join(entry, "prefix"), time.monotonic()
+    os.makedirs(entry, exist_ok=True)
+    with open(os.path.join(entry, "lock"), "w", encoding="utf-8") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # Hosts may share a home folder.
+        if _intact_record(entry):
+            return
+        if not os.path.isdir(work):
+            _unpack(entry, order["source_sha256"])
+        for name, text in recipe["files"].items():
+            path = os.path.join(work, name)
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            if read(path) != text.strip() or not os.path.exists(path):
+                with open(path, "w", encoding="utf-8") as file:
+                    file.write(text)
+        shutil.rmtree(prefix, ignore_errors=True)
+        os.mkdir(prefix)
+        _compile(recipe, work, prefix)
+        facts: Dict[str, str] = {}
+        for line in _ask(recipe, "describe", work, PREFIX=prefix).splitlines():
+            name, _, value = line.partition(":")
+            facts[name] = (facts.get(name, "") + "\n" + value.strip()).strip()
+        record = {"hashes": _hashes(prefix), "facts": facts, "build_seconds": round(time.monotonic() - started)}
+        write_json(os.path.join(entry, "record.json"), dict(record, origin=order["origin"]))
+        shutil.rmtree(work)

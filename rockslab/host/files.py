@@ -1,0 +1,38 @@
+"""Reading and writing small files, so that a crash never leaves half of one."""
+
+import hashlib
+import json
+import os
+from typing import Any
+
+
+def read(path: str, default: str = "") -> str:
+    try:
+        with open(path, encoding="utf-8", errors="replace") as file:
+            return file.read().strip()
+    except OSError:
+        return default
+
+
+def read_json(path: str) -> Any:
+    """None for a file that is missing or damaged."""
+    try:
+        return json.loads(read(path))
+    except ValueError:
+        return None
+
+
+def write_json(path: str, value: Any) -> None:
+    with open(path + ".part", "w", encoding="utf-8") as file:
+        json.dump(value, file, indent=1)
+        file.flush()
+        os.fsync(file.fileno())
+    os.replace(path + ".part", path)
+
+
+def sha256(path: str) -> str:
+    digest = hashlib.sha256()
+    with open(path, "rb") as file:
+        for block in iter(lambda: file.read(1 << 20), b""):
+            digest.update(block)
+    return digest.hexdigest()

@@ -1,0 +1,84 @@
+"""Which filesystem and which drives lie under a path."""
+
+import os
+import re
+from typing import List
+
+from rockslab.host import Json
+from rockslab.host.files import read
+
+
+def existing_parent(path: str) -> str:
+    path = os.path.realpath(path)
+    while not os.path.exists(path):
+        path = os.path.dirname(path)
+    return path
+
+
+def mount_of(path: str) -> Json:
+    path = existing_parent(path)
+    found = {"mount_point": "", "fstype": "unknown", "source": "", "options": ""}
+    for line in read("/proc/self/mountinfo").split("\n"):
+        left, _, right = line.partition(" - ")
+        point = re.sub(r"\\([0-7]{3})", lambda match: chr(int(match.group(1), 8)), left.split(" ")[4])
+        if (path + "/").startswith(point.rstrip("/") + "/") and len(point) >= len(found["mount_point"]):
+            fstype, source, options = right.split(" ")[:3]
+            # A network filesystem's options can hold credentials.
+            options = re.sub(r",?\b(pass\w*|secret|user\w*)=[^,]*", "", left.split(" ")[5] + "," + options)
+            found = {"mount_point": point, "fstype": fstype, "source": source, "options": options}
+    return found
+
+
+def block_device(path: str) -> str:
+    """The kernel's name for the device that holds a path, such as `md127`; empty where there is none."""
+    source = mount_of(path)["source"]
+    # btrfs reports a made-up device number, so the mount's source comes first.
+    number = os.stat(source).st_rdev if source.startswith("/dev/") and os.path.exists(source) else 0
+    number = number or os.stat(existing_parent(path)).st_dev
+    node = f"/sys/dev/block/{os.major(number)}:{os.minor(number)}"
+    return os.path.basename(os.path.realpath(node)) if os.path.exists(node) else ""
+
+
+def drives_under(device: str) -> List[str]:
+    """The whole drives below a partition, an array or a mapped device."""
+    node = os.path.realpath("/sys/class/block/" + device)
+    if os.path.exists(node + "/partition"):
+        return drives_under(os.path.basename(os.path.dirname(node)))
+    members = sorted(os.listdir(node + "/slaves")) if os.path.isdir(node + "/slaves") else []
+    return sorted({drive for member in members for drive in drives_under(member)}) or [device]
+
+
+def free_bytes(path: str) -> int:
+    usage = os.statvfs(existing_parent(path))
+    return usage.f_bavail * usage.f_frsize
+
+
+def _kind(mount: Json, device: str, drives: List[str]) -> str:
+    if mount["fstype"] in ("tmpfs", "ramfs"):
+        return "tmpfs"
+    if not drives:
+        return "unknown"
+    if read(f"/sys/class/block/{device}/md/level") == "raid0":
+        return "raid0"
+    if all(drive.startswith("nvme") for drive in drives):
+        return "nvme"
+    # Virtual and loop disks claim to rotate whatever lies behind them.
+    virtual = any(drive.startswith(("vd", "xvd", "loop")) for drive in drives)
+    if not virtual and all(read(f"/sys/block/{drive}/queue/rotational") == "1" for drive in drives):
+        return "spinning"
+    return "disk"
+
+
+def describe(path: str) -> Json:
+    mount, device, parent = mount_of(path), block_device(path), existing_parent(path)
+    drives = drives_under(device) if device else []
+    return dict(
+        mount,
+        path=os.path.realpath(path),
+        kind=_kind(mount, device, drives),
+        device=device,
+        drives=drives,
+        exists=os.path.isdir(path),
+        writable=os.path.isdir(parent) and os.access(parent, os.W_OK | os.X_OK),
+        free_bytes=free_bytes(path),
+    )

@@ -1,0 +1,65 @@
+"""One reading of the host and of a step's process. Counters are left cumulative; the control node takes differences."""
+
+import os
+import re
+from typing import Dict
+
+from rockslab.host import Json
+from rockslab.host.files import read
+from rockslab.host.filesystems import block_device, free_bytes
+from rockslab.host.probe import meminfo
+
+_TICKS = os.sysconf("SC_CLK_TCK")
+_PAGE = os.sysconf("SC_PAGE_SIZE")
+_SECTOR = 512
+
+
+class Sampler:
+    def __init__(self, folder: str, places: Dict[str, str]) -> None:
+        self._folder = folder
+        self._places = places
+        self._devices = {role: block_device(path) for role, path in places.items()}
+
+    def sample(self, pid: int) -> Json:
+        reading = _host()
+        reading.update(_process(pid))
+        reading["disks"] = {role: self._disk(role) for role in self._places}
+        # The size of the output gives each of its lines a time, whatever the program prints.
+        for stream in ("stdout", "stderr"):
+            reading[stream + "_bytes"] = os.path.getsize(os.path.join(self._folder, stream))
+        return reading
+
+    def _disk(self, role: str) -> Json:
+        disk = {"free_bytes": free_bytes(self._places[role])}
+        counters = [int(field) for field in read(f"/sys/class/block/{self._devices[role]}/stat").split()]
+        if counters:
+            disk.update(reads=counters[0], read_bytes=counters[2] * _SECTOR, busy_ms=counters[9])
+            disk.update(writes=counters[4], written_bytes=counters[6] * _SECTOR)
+        return disk
+
+
+def _host() -> Json:
+    user, nice, system, idle, iowait, irq, softirq, steal = map(int, read("/proc/stat").split(None, 9)[1:9])
+    memory = meminfo()
+    events = dict(re.findall(r"^(pswpin|pswpout|oom_kill) (\d+)", read("/proc/vmstat"), re.MULTILINE))
+    return {
+        "host_user_seconds": (user + nice) / _TICKS,
+        "host_kernel_seconds": (system + irq + softirq) / _TICKS,
+        "host_idle_seconds": (idle + iowait) / _TICKS,
+        "host_stolen_seconds": steal / _TICKS,
+        "memory_available_bytes": memory["MemAvailable"],
+        "swapped_bytes": (int(events.get("pswpin", 0)) + int(events.get("pswpout", 0))) * _PAGE,
+        "oom_kills": int(events.get("oom_kill", 0)),
+    }
+
+
+def _process(pid: int) -> Json:
+    fields = read(f"/proc/{pid}/stat").rpartition(")")[2].split()
+    if not fields:
+        return {}
+    user, kernel, children_user, children_kernel = map(int, fields[11:15])
+    return {
+        "user_seconds": (user + children_user) / _TICKS,
+        "kernel_seconds": (kernel + children_kernel) / _TICKS,
+        "resident_bytes": int(fields[21]) * _PAGE,
+    }

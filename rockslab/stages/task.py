@@ -1,0 +1,105 @@
+"""A stage's view of Ansible: variables in, calls to the host, lines out."""
+
+import io
+import json
+import shlex
+import time
+import zipfile
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ansible.errors import AnsibleConnectionFailure, AnsibleError
+from ansible.utils.display import Display
+
+from rockslab import ROOT
+from rockslab.errors import LabError
+
+Result = dict[str, Any]
+
+# Runs on the host: unpack the agent from standard input into a file that lasts for one call.
+_BOOT = (
+    "import sys,tempfile;i=sys.stdin.buffer;f=tempfile.NamedTemporaryFile(suffix='.pyz');"
+    "f.write(i.read(int(i.readline())));f.flush();sys.path.insert(0,f.name);"
+    "from rockslab.host.dispatch import answer;answer(f.name,i.read())"
+)
+_ANSWER = "rockslab-answer:"
+
+
+@cache
+def _agent() -> bytes:
+    """rockslab/host/ as a zip application."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("__main__.py", "from rockslab.host.dispatch import main\nmain()\n")
+        archive.writestr("rockslab/__init__.py", "")
+        for path in sorted((ROOT / "rockslab/host").rglob("*.py")):
+            archive.writestr(str(path.relative_to(ROOT)), path.read_bytes())
+    return buffer.getvalue()
+
+
+class Task:
+    def __init__(self, action: Any, variables: dict[str, Any]) -> None:
+        self._action = action
+        self._variables = variables
+        self.args: dict[str, Any] = action._task.args
+        self.host: str = str(variables["inventory_hostname"])
+        self.check_mode: bool = action._task.check_mode
+
+    def variable(self, name: str, default: Any = None) -> Any:
+        """An Ansible variable of this host, templated, as plain Python data."""
+        if name not in self._variables:
+            return default
+        try:
+            value = self._action._templar.template(self._variables[name], convert_data=False)
+        except AnsibleError as error:
+            raise LabError(f"Ansible cannot read the variable `{name}`: {error.message}") from None
+        return json.loads(json.dumps(value, default=str))
+
+    def extra_variables(self) -> list[str]:
+        """The names given with `-e`."""
+        return list(self._action._task.get_variable_manager().extra_vars)
+
+    def say(self, line: str) -> None:
+        """Print at once, while the task is still running."""
+        Display().display(f"{self.host}: {line}")
+
+    def call(self, function: str, /, **arguments: Any) -> Any:
+        """Run `module.function` of rockslab/host/ on the host, as the task's user. Arguments and answer are JSON."""
+        facts = self._variables["ansible_facts"]
+        python = self.variable("ansible_python_interpreter", "auto")
+        if python.startswith("auto"):
+            python = shlex.quote(facts.get("discovered_interpreter_python", "python3"))
+        request = json.dumps({"function": function, "arguments": arguments}).encode()
+        done = self._action._low_level_execute_command(
+            f"{python} -I -S -c {shlex.quote(_BOOT)}", in_data=b"%d\n" % len(_agent()) + _agent() + request
+        )
+        _, found, text = done["stdout"].rpartition(_ANSWER)
+        if not found:
+            raise LabError(f"`{function}` failed on the host: {(done['stderr'] or done['stdout']).strip()[-1500:]}")
+        answer = json.JSONDecoder().raw_decode(text)[0]
+        if "refusal" in answer:
+            raise LabError(answer["refusal"])
+        return answer["value"]
+
+    def call_patiently(self, function: str, patience_seconds: int, /, **arguments: Any) -> Any:
+        """Like `call`, for a function that is safe to repeat, through dropped connections."""
+        deadline = None
+        while True:
+            try:
+                return self.call(function, **arguments)
+            except AnsibleConnectionFailure:
+                if deadline is None:
+                    deadline = time.monotonic() + patience_seconds
+                    self.say("connection lost; the work goes on there, and I keep trying")
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(2)
+
+    def put(self, local: Path, remote: str) -> None:
+        """Copy a file to the host, as the login user."""
+        self._action._connection.put_file(str(local), remote)
+
+    def fetch(self, remote: str, local: Path) -> None:
+        """Copy a file from the host, as the login user, without holding it in memory."""
+        self._action._connection.fetch_file(remote, str(local))

@@ -1,0 +1,95 @@
+"""Values as people type them (`500M`, `2h`, `no`) and as they like to read them."""
+
+import re
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Annotated
+
+from pydantic import BeforeValidator
+
+from rockslab.errors import LabError
+
+_NUMBER = r"(\d{1,3}(?:[,_ ]\d{3})+|\d[\d_]{0,24}(?:\.\d{0,24})?(?:e\+?\d{1,2})?|\.\d{1,24})"
+_COUNT_UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "b": 10**9, "t": 10**12}
+_BYTE_UNITS = {"": 1, "b": 1} | {
+    letter + suffix: base**power
+    for power, letter in enumerate("kmgt", start=1)
+    for suffix, base in (("", 1024), ("i", 1024), ("ib", 1024), ("b", 1000))
+}
+_TIME_UNITS = {
+    name: seconds
+    for names, seconds in (
+        (("", "s", "sec", "secs", "second", "seconds"), 1),
+        (("m", "min", "mins", "minute", "minutes"), 60),
+        (("h", "hr", "hrs", "hour", "hours"), 3600),
+        (("d", "day", "days"), 86400),
+    )
+    for name in names
+}
+_TRUTH = dict.fromkeys(("1", "true", "yes", "on", "y", "t"), True) | dict.fromkeys(
+    ("0", "false", "no", "off", "n", "f"), False
+)
+
+
+def _words(value: object) -> str:
+    return " ".join(str(value).split()).lower()
+
+
+def _whole(value: object, units: Mapping[str, int], wanted: str) -> int:
+    match = re.fullmatch(_NUMBER + r" ?([a-z]*)", _words(value))
+    if match and match[2] in units:
+        number = Decimal(re.sub("[,_ ]", "", match[1])) * units[match[2]]
+        if number == int(number) and number < 2**63:
+            return int(number)
+    raise LabError(f"{value!r} is not {wanted}.")
+
+
+def count(value: object) -> int:
+    return _whole(value, _COUNT_UNITS, "a whole number, such as 32, 500M or 1e9")
+
+
+def size_bytes(value: object) -> int:
+    """`K`, `M`, `G` and `KiB`, `MiB`, `GiB` are powers of 1024; `KB`, `MB`, `GB` are powers of 1000."""
+    return _whole(value, _BYTE_UNITS, "a size, such as 4096, 128MiB or 2GB")
+
+
+def seconds(value: object) -> int:
+    parts = re.split(r"(?<=[a-df-z]) ?(?=\d)", _words(value))
+    try:
+        return sum(_whole(part, _TIME_UNITS, "") for part in parts)
+    except LabError:
+        raise LabError(f"{value!r} is not a time in whole seconds, such as 90, 10m, 2h or 1h30m.") from None
+
+
+def truth(value: object) -> bool:
+    if _words(value) not in _TRUTH:
+        raise LabError(f"{value!r} is neither yes nor no.")
+    return _TRUTH[_words(value)]
+
+
+def names(value: object) -> tuple[str, ...]:
+    """A list, or one text with commas."""
+    items = value if isinstance(value, list | tuple) else str(value).strip().strip("[]").split(",")
+    return tuple(dict.fromkeys(name for item in items if (name := str(item).strip().strip("'\""))))
+
+
+Count = Annotated[int, BeforeValidator(count)]
+Bytes = Annotated[int, BeforeValidator(size_bytes)]
+Seconds = Annotated[int, BeforeValidator(seconds)]
+Truth = Annotated[bool, BeforeValidator(truth)]
+Names = Annotated[tuple[str, ...], BeforeValidator(names)]
+
+
+def show_bytes(size: float) -> str:
+    for unit in ("B", "KiB", "MiB", "GiB"):
+        if abs(size) < 1024:
+            return f"{size:.0f} B" if unit == "B" else f"{size:.1f} {unit}"
+        size /= 1024
+    return f"{size:.1f} TiB"
+
+
+def show_seconds(duration: float) -> str:
+    minutes, rest = divmod(round(duration), 60)
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60} min".removesuffix(" 0 min")
+    return f"{minutes} min {rest} s".removesuffix(" 0 s") if minutes else f"{rest} s"
