@@ -1,0 +1,6 @@
+- name: Undo what was provisioned
+  hosts: all
+  gather_facts: false
+  tasks:
+    - name: Tear down
+      ansible.builtin.import_role: {name: storage, tasks_from: teardown}

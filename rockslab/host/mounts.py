@@ -1,0 +1,30 @@
+"""What is mounted, and what fstab would mount."""
+
+import re
+from typing import List, NamedTuple
+
+from rockslab.host.files import read
+
+
+class Mount(NamedTuple):
+    source: str
+    path: str
+    number: str = ""  # major:minor
+
+
+def mounted() -> List[Mount]:
+    """In the order of mounting, so that the last at a path is the one that shows."""
+    found = []
+    for line in read("/proc/self/mountinfo").split("\n"):
+        left, right = (half.split(" ") for half in line.split(" - ", 1))
+        found.append(Mount(_unescape(right[1]), _unescape(left[4]), left[2]))
+    return found
+
+
+def listed(fstab: str) -> List[Mount]:
+    lines = [line.split() for line in read(fstab).split("\n") if not line.lstrip().startswith("#")]
+    return [Mount(_unescape(fields[0]), _unescape(fields[1])) for fields in lines if len(fields) > 1]
+
+
+def _unescape(field: str) -> str:
+    return re.sub(r"\\([0-7]{3})", lambda match: chr(int(match.group(1), 8)), field)

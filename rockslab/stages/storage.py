@@ -1,0 +1,113 @@
+"""The `storage` role's tasks: `do` names one of the functions below."""
+
+from collections.abc import Sequence
+
+from rockslab.errors import LabError
+from rockslab.stages.task import Result, Task
+from rockslab.storage import guard, inventory, listing, provisioning, teardown
+from rockslab.storage.facts import Drive, Record, Survey
+
+
+def run(task: Task) -> Result:
+    return _ACTIONS[task.args["do"]](task)
+
+
+def read_inventory(task: Task) -> Result:
+    volumes = inventory.volumes(task.variable("storage"))
+    guard.Wipe.read(task.variable("wipe"))
+    if not volumes:
+        task.say("the inventory gives it no `storage`; playbooks/drives.yml prints the lines for its free drives")
+    return {"needs_root": any(volume.provisioned for volume in volumes.values())}
+
+
+def plan_provisioning(task: Task) -> Result:
+    volumes = inventory.volumes(task.variable("storage"))
+    # Directories that exist need no root, and so no look at the journal and its drives.
+    journal = {} if any(volume.provisioned for volume in volumes.values()) else {"journal": ""}
+    survey = Survey.model_validate(
+        task.call("volumes.survey", **provisioning.questions(volumes), **_where(task) | journal)
+    )
+    order = provisioning.plan(volumes, survey, guard.Wipe.read(task.variable("wipe")))
+    if order.changes:
+        _require_free(survey)
+    return _announce(task, order.changes, order.fstab, survey) | {
+        "order": order.plain(),
+        "work": bool(order.create or order.mount),
+        "packages": list(order.packages),
+        "warnings": [f"{task.host}: {warning}" for warning in order.warnings],
+    }
+
+
+def provision(task: Task) -> Result:
+    task.call("provisioner.provision", order=task.variable("_storage_plan")["order"], **_where(task))
+    return {"changed": True}
+
+
+def find_journal(task: Task) -> Result:
+    found = task.call("volumes.has_journal", journal=_where(task)["journal"])
+    if not found:
+        task.say("the lab has provisioned nothing here")
+    return {"found": found}
+
+
+def plan_teardown(task: Task) -> Result:
+    wipe, where = guard.Wipe.read(task.variable("wipe")), _where(task)
+    survey = Survey.model_validate(task.call("volumes.survey", paths=[], drive_paths=[], drivers=[], **where))
+    _require_free(survey)
+    states = list(survey.provisioned)
+    for index, state in enumerate(states):
+        name = state.record.name
+        if teardown.must_look_inside(state) and task.check_mode:
+            task.say(f"{name} is not mounted; a real run first looks into it for files that the lab did not make")
+            states[index] = state.but(strangers=())
+        elif teardown.must_look_inside(state):
+            files = task.call("volumes.look_inside", name=name, journal=where["journal"])
+            states[index] = state.but(strangers=None if files is None else tuple(files))
+    order = teardown.plan(survey.but(provisioned=tuple(states)), wipe)
+    return _announce(task, order.changes, order.fstab, survey) | {"order": order.plain()}
+
+
+def tear_down(task: Task) -> Result:
+    task.call("provisioner.teardown", order=task.variable("_storage_plan")["order"], **_where(task))
+    return {"changed": True}
+
+
+def list_drives(task: Task) -> Result:
+    drives = [Drive.model_validate(facts) for facts in task.call("drives.describe_all")]
+    paste = listing.inventory_lines(drives)
+    advice = [f"For the inventory, under {task.host}:", "", *paste] if paste else ["No drive is free."]
+    task.say("\n".join(["its drives", "", *listing.table(drives), "", *advice, ""]))
+    return {}
+
+
+def _where(task: Task) -> dict[str, str]:
+    return {
+        "journal": task.variable("storage_journal"),
+        "fstab": task.variable("storage_fstab"),
+        "lock_name": task.variable("lock_name", "rockslab"),
+    }
+
+
+def _require_free(survey: Survey) -> None:
+    if survey.held_by is not None:
+        raise LabError(
+            f"The host is in use by {survey.held_by}. Nothing was changed.\n"
+            "Wait for it, or have its owner end it with `ansible-playbook playbooks/stop.yml`."
+        )
+
+
+def _announce(task: Task, changes: Sequence[str], fstab: Sequence[Record], survey: Survey) -> Result:
+    if changes:
+        title = "a real run would do this" if task.check_mode else "storage"
+        task.say("\n  ".join([title, *changes]))
+    return {
+        "changed": bool(changes) and task.check_mode,
+        "fstab": [record.model_dump(include={"source", "path", "filesystem", "options"}) for record in fstab],
+        "reload_systemd": bool(fstab) and survey.systemd,
+    }
+
+
+_ACTIONS = {
+    action.__name__: action
+    for action in (read_inventory, plan_provisioning, provision, find_journal, plan_teardown, tear_down, list_drives)
+}

@@ -1,0 +1,269 @@
+"""From the volumes that are asked for and the state of a host to what provisioning does, or to a refusal."""
+
+from collections.abc import Mapping
+from typing import Any
+from uuid import uuid4
+
+from rockslab.model import Model
+from rockslab.storage import guard, teardown
+from rockslab.storage.facts import Drive, Place, Provisioned, Record, Remembered, Survey
+from rockslab.storage.inventory import NamedDrive, Volume
+from rockslab.values import show_bytes
+
+_PACKAGES = {"mdadm": "mdadm", "mkfs.xfs": "xfsprogs", "mkfs.ext4": "e2fsprogs"}
+# mkfs.xfs refuses less than 300 MiB, and it would do so after the wipe.
+_SMALLEST_BYTES = {"xfs": 320 << 20, "ext4": 32 << 20}
+_EXT4_BLOCK_BYTES = 4096
+_TEARDOWN = "`ansible-playbook playbooks/teardown.yml`"
+
+
+class Creation(Model):
+    record: Record
+    drives: tuple[Drive, ...]  # as the guard saw them
+    mkfs: tuple[str, ...]  # without the device
+
+
+class Provisioning(Model):
+    journal: tuple[Record, ...]  # as it was found
+    undo: tuple[Record, ...] = ()  # left half made; each is then created anew
+    create: tuple[Creation, ...] = ()
+    mount: tuple[Record, ...] = ()
+    fstab: tuple[Record, ...] = ()
+    packages: tuple[str, ...] = ()
+    changes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+def questions(volumes: Mapping[str, Volume]) -> dict[str, Any]:
+    """The arguments of the host's survey."""
+    return {
+        "paths": [volume.path for volume in volumes.values()],
+        "drive_paths": [named.path for volume in volumes.values() for named in volume.drives],
+        "drivers": sorted({driver for volume in volumes.values() for driver in _drivers(volume)}),
+    }
+
+
+def plan(volumes: Mapping[str, Volume], survey: Survey, wipe: guard.Wipe) -> Provisioning:
+    known = {state.record.name: state for state in survey.provisioned}
+    drives = {name: _resolve(volume, known.get(name), survey) for name, volume in volumes.items()}
+    reasons = _named_twice(volumes, drives) + _nested(volumes, survey)
+    for name, volume in volumes.items():
+        reasons += _refusals(name, volume, drives[name], known.get(name), survey, wipe)
+    guard.refuse(reasons)
+
+    undo, create, mount, fstab, changes, warnings = [], [], [], [], [], []
+    for name, volume in volumes.items():
+        state = known.get(name)
+        if state and state.record.ready and volume.provisioned:
+            record = state.record
+        elif volume.provisioned:
+            found = tuple(drive for drive in drives[name] if drive)
+            record = _record(name, volume, found, survey, state)
+            create.append(Creation(record=record, drives=found, mkfs=_mkfs(record)))
+            undo += [state.record] if state else []
+            changes += _creating(record, found, state)
+            warnings += _doubts(name, volume, found)
+            state = None
+        else:
+            continue
+        if not (state and state.mounted):
+            mount.append(record)
+            changes.append(f"{name}: mount at {record.path} ({record.options})")
+        if not (state and state.in_fstab):
+            fstab.append(record)
+            changes.append(f"{name}: add {record.path} to fstab")
+
+    programs = {f"mkfs.{creation.record.filesystem}" for creation in create}
+    programs |= {"mdadm" for record in mount if record.array_uuid}
+    packages = tuple(_PACKAGES[program] for program in survey.missing_programs if program in programs)
+    return Provisioning(
+        journal=tuple(state.record for state in survey.provisioned),
+        undo=tuple(undo),
+        create=tuple(create),
+        mount=tuple(mount),
+        fstab=tuple(fstab),
+        packages=packages,
+        changes=(*(f"install {package}" for package in packages), *changes),
+        warnings=tuple(warnings),
+    )
+
+
+def _resolve(volume: Volume, state: Provisioned | None, survey: Survey) -> list[Drive | None]:
+    """A name means the drive that it meant when the volume was made, whatever the kernel calls that drive today."""
+    remembered = dict(zip((drive.path for drive in state.record.drives), state.drives, strict=True)) if state else {}
+    return [remembered.get(named.path, survey.drives[named.path]) for named in volume.drives]
+
+
+def _named_twice(volumes: Mapping[str, Volume], drives: Mapping[str, list[Drive | None]]) -> list[str]:
+    first: dict[str, str] = {}
+    reasons = []
+    for name, volume in volumes.items():
+        for named, drive in zip(volume.drives, drives[name], strict=True):
+            here = f"{named.path} in {name}"
+            if drive and drive.device in first:
+                reasons.append(f"{drive} is named twice: as {first[drive.device]}, and as {here}.\nName it once.")
+            elif drive:
+                first[drive.device] = here
+    return reasons
+
+
+def _nested(volumes: Mapping[str, Volume], survey: Survey) -> list[str]:
+    """Volumes that meet through a symbolic link, or meet one that only the journal knows."""
+    wanted = {name: survey.places[volume.path].real_path for name, volume in volumes.items() if volume.provisioned}
+    every = {state.record.name: state.record.path for state in survey.provisioned} | wanted
+    return [
+        f"{name}: {path} overlaps the volume {other} at {other_path}.\nGive it another `path`, or run {_TEARDOWN}."
+        for name, path in wanted.items()
+        for other, other_path in every.items()
+        if name != other and (f"{path}/".startswith(f"{other_path}/") or other_path.startswith(f"{path}/"))
+    ]
+
+
+def _refusals(
+    name: str, volume: Volume, drives: list[Drive | None], state: Provisioned | None, survey: Survey, wipe: guard.Wipe
+) -> list[str]:
+    place = survey.places[volume.path]
+    if not volume.provisioned:
+        return _unfit_directory(name, volume.path, place)
+    reasons = [] if state and state.mounted else _unfit_mount_point(name, volume.path, place, state)
+    if state and state.record.ready:
+        return _changed_since(volume, drives, state, survey) or reasons
+    reasons += teardown.refusals(state, wipe) if state else []
+    reasons += [
+        f"{name}: this host's kernel has no {driver} driver.\nLoad it, or choose other storage."
+        for driver in _drivers(volume)
+        if driver in survey.missing_drivers
+    ]
+    if volume.size > survey.memory_bytes:
+        sizes = f"{show_bytes(volume.size)} is more than the host's {show_bytes(survey.memory_bytes)} of memory"
+        reasons.append(f"{name}: a tmpfs of {sizes}.\nLower its `size`.")
+    for named, drive in zip(volume.drives, drives, strict=True):
+        if reason := _unfit_drive(name, volume, named, drive, survey, wipe):
+            reasons.append(reason)
+    return reasons
+
+
+def _unfit_drive(
+    name: str, volume: Volume, named: NamedDrive, drive: Drive | None, survey: Survey, wipe: guard.Wipe
+) -> str | None:
+    owner = next((state.record.name for state in survey.provisioned if state.record.owns(drive)), None)
+    if owner not in (None, name):
+        return f"{drive} belongs to the lab's volume {owner}.\nRun {_TEARDOWN} first, or name another drive."
+    if owner is None and (reason := guard.refusal(named, drive, wipe)):
+        return reason
+    smallest = _SMALLEST_BYTES[volume.filesystem]
+    if drive and drive.size_bytes < smallest:
+        sizes = f"{show_bytes(drive.size_bytes)}, and {volume.filesystem} needs {show_bytes(smallest)}"
+        return f"{drive} has {sizes}.\nName a larger drive."
+    return None
+
+
+def _unfit_directory(name: str, path: str, place: Place) -> list[str]:
+    if place.in_fstab and place.state != "mounted":
+        return [f"{name}: {path} is listed in fstab but not mounted, so data would land on the disk below.\nMount it."]
+    if place.state in ("missing", "not a directory"):
+        return [f"{name}: {path} is not a directory that exists.\nMake it, or name `drives` to format."]
+    return []
+
+
+def _unfit_mount_point(name: str, path: str, place: Place, state: Provisioned | None) -> list[str]:
+    problems = (
+        (place.symlink, "is a symbolic link"),
+        (place.state == "mounted", "has another filesystem mounted on it"),
+        (place.state == "occupied", "holds files, which a mount would hide"),
+        (place.state == "not a directory", "is not a directory"),
+        (place.in_fstab and not (state and state.in_fstab), "is listed in fstab for another filesystem"),
+    )
+    reasons = [
+        f"{name}: {path} {problem}.\nGive the volume an empty or new `path`." for bad, problem in problems if bad
+    ]
+    return reasons[:1]
+
+
+def _changed_since(volume: Volume, drives: list[Drive | None], state: Provisioned, survey: Survey) -> list[str]:
+    record = state.record
+    for remembered, drive in zip(record.drives, state.drives, strict=True):
+        if not record.owns(drive):
+            now = f"now holds {guard.contents(drive) or 'nothing'}" if drive else "is gone"
+            return [f"{record.name}: its drive {drive or remembered} {now}.\nPut it back, or run {_TEARDOWN}."]
+    asked = _record(record.name, volume, (), survey, None)
+    same = {
+        "drives": set(drives) == set(state.drives),
+        "path": asked.path == record.path,
+        "filesystem": asked.filesystem == record.filesystem,
+        "chunk": asked.chunk_bytes == record.chunk_bytes,
+        "size": asked.size_bytes == record.size_bytes,
+        "options": asked.asked_options == record.asked_options,
+    }
+    if different := [f"`{key}`" for key, equal in same.items() if not equal]:
+        return [
+            f"{record.name}: the volume was made with other {', '.join(different)} than the inventory now gives.\n"
+            f"To make it anew, run {_TEARDOWN} first."
+        ]
+    return []
+
+
+def _drivers(volume: Volume) -> list[str]:
+    return [volume.filesystem] * bool(volume.drives) + ["raid0"] * (len(volume.drives) > 1)
+
+
+def _record(name: str, volume: Volume, drives: tuple[Drive, ...], survey: Survey, old: Provisioned | None) -> Record:
+    place, uuid, striped = survey.places[volume.path], str(uuid4()), len(volume.drives) > 1
+    options = list(volume.options)
+    if volume.size:
+        options += [f"size={volume.size}", "mode=1777"] + ["noswap"] * (survey.kernel >= (6, 4))
+    return Record(
+        name=name,
+        path=place.real_path,
+        source=f"rockslab-{name}" if volume.size else f"UUID={uuid}",
+        filesystem="tmpfs" if volume.size else volume.filesystem,
+        # With `nofail`, a host whose drive has died still boots.
+        options=",".join(dict.fromkeys([*options, "nofail"])),
+        asked_options=volume.options,
+        chunk_bytes=volume.chunk if striped else 0,
+        size_bytes=volume.size,
+        uuid=uuid,
+        array_uuid=str(uuid4()) if striped else "",
+        drives=tuple(
+            Remembered(path=named.path, identity=drive.identity, serial=drive.serial)
+            for named, drive in zip(volume.drives, drives, strict=False)
+        ),
+        made_directories=place.missing_directories + (old.record.made_directories if old else ()),
+    )
+
+
+def _mkfs(record: Record) -> tuple[str, ...]:
+    width, chunk = len(record.drives), record.chunk_bytes
+    if record.filesystem == "xfs":
+        stripe = ("-d", f"su={chunk},sw={width}") if chunk else ()
+        return ("mkfs.xfs", "-q", "-f", "-L", "rockslab", "-m", f"uuid={record.uuid}", *stripe)
+    if record.filesystem == "ext4":
+        # Left to itself, ext4 goes on initialising in the background, through the first benchmark.
+        extended = "lazy_itable_init=0,lazy_journal_init=0"
+        stride = chunk // _EXT4_BLOCK_BYTES
+        extended += f",stride={stride},stripe_width={stride * width}" if chunk else ""
+        layout = ("-b", str(_EXT4_BLOCK_BYTES), "-m", "0", "-E", extended)
+        return ("mkfs.ext4", "-q", "-F", "-L", "rockslab", "-U", record.uuid, *layout)
+    return ()
+
+
+def _creating(record: Record, drives: tuple[Drive, ...], old: Provisioned | None) -> list[str]:
+    lines = ["undo what an interrupted run left"] if old else []
+    lines += [
+        f"ERASE {drive}, {show_bytes(drive.size_bytes)}, which holds {guard.contents(drive) or 'no signature'}"
+        for drive in drives
+    ]
+    if record.array_uuid:
+        lines.append(f"make a RAID0 of {len(drives)} drives in chunks of {show_bytes(record.chunk_bytes)}")
+    lines.append(f"format as {record.filesystem}" if drives else f"make a tmpfs of {show_bytes(record.size_bytes)}")
+    return [f"{record.name}: {line}" for line in lines]
+
+
+def _doubts(name: str, volume: Volume, drives: tuple[Drive, ...]) -> list[str]:
+    doubts = (
+        (volume.kind == "spinning" and not drives[0].rotational, "the kernel says that its drive does not spin"),
+        (volume.kind == "nvme" and not drives[0].is_nvme, "its drive is not an NVMe drive"),
+        (len({drive.size_bytes for drive in drives}) > 1, "its drives differ in size, so its end is not striped"),
+        (len({drive.rotational for drive in drives}) > 1, "it mixes spinning and flash drives"),
+    )
+    return [f"The volume {name} is of kind {volume.kind}, but {doubt}." for holds, doubt in doubts if holds]

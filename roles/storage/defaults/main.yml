@@ -1,0 +1,2 @@
+storage_journal: /var/lib/rockslab/storage.json
+storage_fstab: /etc/fstab

@@ -1,0 +1,3 @@
+- name: List the drives
+  rockslab: {stage: storage, do: list_drives}
+  become: true

@@ -1,0 +1,103 @@
+"""Loop devices, and a lab on this machine whose journal, fstab, lock and mount points are all its own."""
+
+import contextlib
+import hashlib
+import json
+import os
+import subprocess
+import sys
+import uuid
+from pathlib import Path
+
+import pytest
+
+from rockslab import ROOT
+from rockslab.host import mounts
+
+
+class Lab:
+    def __init__(self, folder, cleanup):
+        self.folder = folder
+        self.cleanup = cleanup
+        self.fstab = folder / "fstab"
+        self.fstab.write_text("# the user's own\nproc  /proc\tproc defaults 0 0\n")
+        self.journal = folder / "state/storage.json"
+        self.lock_name = f"rockslab-test-{uuid.uuid4()}"
+
+    def sh(self, script, *arguments):
+        command = ["sh", "-ec", script, "sh", *map(str, arguments)]
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, cwd=self.folder).stdout.strip()
+
+    def drive(self, name, size_mib=40, prepare=""):
+        """A new loop device. `prepare` is a script in which $1 is the device."""
+        with (self.folder / f"{name}.img").open("wb") as image:
+            image.truncate(size_mib << 20)
+        device = self.attach(self.folder / f"{name}.img")
+        self.sh(prepare, device)
+        return device
+
+    def attach(self, file):
+        device = self.sh('losetup --find --show "$1"', file)
+        self.cleanup.callback(self.sh, 'blockdev --setrw "$1"; losetup --detach "$1"', device)
+        return device
+
+    def checksum(self, device):
+        with open(device, "rb") as file:
+            return hashlib.file_digest(file, "sha1").hexdigest()
+
+    def mounted(self):
+        return [mount.path for mount in mounts.mounted() if mount.path.startswith(f"{self.folder}/")]
+
+    def volume(self, name, *drives, **more):
+        path = str(self.folder / "mnt" / name)
+        return {"kind": "disk", "drives": list(drives), "filesystem": "ext4", "path": path} | more
+
+    def play(self, playbook, storage, *arguments, path_first=None):
+        host = {
+            "ansible_connection": "local",
+            "ansible_python_interpreter": sys.executable,
+            "storage": storage,
+            "storage_journal": str(self.journal),
+            "storage_fstab": str(self.fstab),
+            "lock_name": self.lock_name,
+        }
+        inventory = self.folder / "inventory.json"
+        inventory.write_text(json.dumps({"all": {"hosts": {"here": host}}}))
+        env = os.environ | ({"PATH": f"{path_first}:{os.environ['PATH']}"} if path_first else {})
+        program = Path(sys.executable).with_name("ansible-playbook")
+        done = subprocess.run(
+            [program, "-i", inventory, f"playbooks/{playbook}.yml", *arguments],
+            cwd=ROOT,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        assert "Traceback" not in done.stdout
+        return done
+
+
+@contextlib.contextmanager
+def _lab(folder):
+    if os.geteuid() or not os.access("/dev/loop-control", os.W_OK):
+        pytest.skip("loop devices need root")
+    with contextlib.ExitStack() as cleanup:
+        lab = Lab(folder, cleanup)
+        try:
+            yield lab
+        finally:
+            for path in reversed(lab.mounted()):
+                lab.sh('umount --lazy "$1"', path)
+
+
+@pytest.fixture
+def lab(tmp_path):
+    with _lab(tmp_path) as made:
+        yield made
+
+
+@pytest.fixture(scope="module")
+def shared_lab(tmp_path_factory):
+    with _lab(tmp_path_factory.mktemp("lab")) as made:
+        yield made

@@ -1,0 +1,83 @@
+"""One run of provision.yml is offered every kind of occupied drive, and a blank one ahead of them all."""
+
+import struct
+import subprocess
+from types import SimpleNamespace
+
+import pytest
+
+_LUKS = 'printf key | cryptsetup -q luksFormat --type luks1 --pbkdf-force-iterations 1000 "$1" -'
+_GPT = "printf 'label: gpt\\n,\\n' | sfdisk -q --no-reread --no-tell-kernel \"$1\""
+_EXT4 = 'mkfs.ext4 -q -L pgdata "$1"'
+
+HOLDING = {
+    "ext4": (_EXT4, 'holds an ext4 filesystem labelled "pgdata"'),
+    "xfs": ('mkfs.xfs -q -L pgdata "$1"', 'holds an xfs filesystem labelled "pgdata"'),
+    "gpt": (_GPT, "holds a GPT partition table"),
+    "backup-gpt": (_GPT + '; dd if=/dev/zero of="$1" seek=1 count=33 status=none', "holds a GPT partition table"),
+    "mbr": (_GPT.replace("gpt", "dos"), "holds an MBR partition table"),
+    "lvm": ('pvcreate -qq --devices "$1" "$1"', "holds an LVM physical volume"),
+    "luks": (_LUKS, "holds a LUKS encrypted volume"),
+    "swap": ('mkswap -q "$1"', "holds a swap area"),
+    "raid": ('dd if=superblock of="$1" bs=4096 seek=1 status=none', "holds a member of a RAID array"),
+}
+# These are all given `wipe: true`.
+IN_USE = {
+    "mounted": (_EXT4 + '; mkdir data; mount -o ro "$1" data', "is mounted at"),
+    "fstab": (_EXT4.replace("pgdata", "backup") + "; echo LABEL=backup /b ext4 >>fstab", "is listed in fstab for /b"),
+    "read-only": ('blockdev --setro "$1"', "is read-only"),
+    "open": ("", "is in use by cat (process"),
+    "stacked": ("", "is in use by /dev/loop"),
+    "container": (_EXT4, "is in use by the kernel"),
+}
+
+
+def md_superblock():
+    """Version 1.2, as mdadm writes it. Making a real one needs the md driver; the guest's tests do that."""
+    block = bytearray(4096)
+    struct.pack_into("<II8x16s32s", block, 0, 0xA92B4EFC, 1, bytes(range(16)), b"other:0")
+    struct.pack_into("<Q", block, 144, 8)
+    total = sum(struct.unpack_from("<64I", block))
+    struct.pack_into("<I", block, 216, (total + (total >> 32)) & 0xFFFFFFFF)
+    return block
+
+
+@pytest.fixture(scope="module")
+def refused(shared_lab):
+    lab = shared_lab
+    (lab.folder / "superblock").write_bytes(md_superblock())
+    drives = {"blank": lab.drive("blank")}
+    for name, (script, _) in (HOLDING | IN_USE).items():
+        drives[name] = lab.drive(name, 320 if name == "xfs" else 40, script)
+    lab.attach(drives["stacked"])
+    for command in (
+        ["sh", "-c", f"exec 3<{drives['open']}; exec cat"],
+        ["unshare", "-m", "sh", "-ec", f"mkdir inner; mount -o ro {drives['container']} inner; exec cat"],
+    ):
+        user = subprocess.Popen(command, cwd=lab.folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+        lab.cleanup.enter_context(user)
+        user.stdin.write(b"\n")
+        assert user.stdout.readline()
+
+    before = {name: lab.checksum(device) for name, device in drives.items()}
+    fstab = lab.fstab.read_text()
+    storage = {name: lab.volume(name, {"path": device, "wipe": name in IN_USE}) for name, device in drives.items()}
+    done = lab.play("provision", storage)
+    return SimpleNamespace(lab=lab, drives=drives, before=before, fstab=fstab, done=done)
+
+
+@pytest.mark.parametrize("kind", HOLDING | IN_USE)
+def test_occupied_drive_is_refused_by_name_with_the_reason_and_keeps_its_checksum(refused, kind):
+    device = refused.drives[kind]
+    assert refused.done.returncode != 0
+    assert f"{device} {(HOLDING | IN_USE)[kind][1]}" in " ".join(refused.done.stdout.split())
+    assert refused.lab.checksum(device) == refused.before[kind]
+
+
+def test_one_refusal_leaves_even_the_blank_drive_and_the_host_unchanged(refused):
+    lab = refused.lab
+    assert "Nothing was changed." in refused.done.stdout
+    assert lab.checksum(refused.drives["blank"]) == refused.before["blank"]
+    assert lab.fstab.read_text() == refused.fstab
+    assert not lab.journal.parent.exists()
+    assert not (lab.folder / "mnt").exists()
