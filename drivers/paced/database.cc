@@ -1,0 +1,71 @@
+#include "database.h"
+
+#include <rocksdb/table_properties.h>
+#include <rocksdb/version.h>
+#include <sys/statvfs.h>
+
+#include "clock.h"
+#include "failure.h"
+
+namespace paced {
+
+std::string RocksDbVersion() {
+  return std::to_string(ROCKSDB_MAJOR) + "." + std::to_string(ROCKSDB_MINOR) + "." + std::to_string(ROCKSDB_PATCH);
+}
+
+Database::Database(const std::string& path, const rocksdb::Options& options) : path_(path) {
+#if ROCKSDB_MAJOR >= 11
+  Require(rocksdb::DB::Open(options, path, &db_), "opening the database");
+#else
+  rocksdb::DB* db = nullptr;
+  Require(rocksdb::DB::Open(options, path, &db), "opening the database");
+  db_.reset(db);
+#endif
+  family_ = db_->DefaultColumnFamily();
+}
+
+Database::~Database() { Require(db_->Close(), "closing the database"); }
+
+void Database::Flush() { Require(db_->Flush(rocksdb::FlushOptions()), "flushing"); }
+
+void Database::Compact() {
+  Require(db_->CompactRange(rocksdb::CompactRangeOptions(), nullptr, nullptr), "compacting");
+  // One compaction schedules the next, so a single idle moment proves nothing.
+  for (int idle_polls = 0; idle_polls < 3;) {
+    SleepUntil(Now() + 20 * kMillisecond);
+    idle_polls = Property("rocksdb.num-running-compactions") == 0 ? idle_polls + 1 : 0;
+    RequireNoBackgroundError();
+  }
+}
+
+uint64_t Database::FilterBytes() const {
+  rocksdb::TablePropertiesCollection files;
+  Require(db_->GetPropertiesOfAllTables(&files), "reading the files' properties");
+  uint64_t bytes = 0;
+  for (const auto& [name, properties] : files) bytes += properties->filter_size;
+  return bytes;
+}
+
+void Database::Require(const rocksdb::Status& status, const std::string& doing) const {
+  if (!status.ok()) FailWithFreeSpace(doing + " failed: " + status.ToString());
+}
+
+void Database::RequireNoBackgroundError() const {
+  if (Property("rocksdb.background-errors") > 0) {
+    FailWithFreeSpace("a flush or compaction failed; " + path_ + "/LOG has the cause");
+  }
+}
+
+uint64_t Database::Property(const char* name) const {
+  uint64_t value = 0;
+  return db_->GetIntProperty(name, &value) ? value : 0;
+}
+
+// RocksDB deletes the file that did not fit, so a disk that was full may have some room again by now.
+void Database::FailWithFreeSpace(const std::string& message) const {
+  struct statvfs disk;
+  if (statvfs(path_.c_str(), &disk) != 0) Fail(message);
+  Fail(message + " (its filesystem has " + std::to_string(disk.f_bavail * disk.f_frsize / 1'000'000) + " MB free)");
+}
+
+}  // namespace paced

@@ -1,0 +1,49 @@
+// RocksDB, as far as the driver needs it. Differences between releases end here and in options.cc.
+#pragma once
+
+#include <rocksdb/db.h>
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace paced {
+
+std::string RocksDbVersion();
+
+class Database {
+ public:
+  Database(const std::string& path, const rocksdb::Options& options);
+  ~Database();
+
+  rocksdb::Status Get(std::string_view key, rocksdb::PinnableSlice* value) {
+    return db_->Get(read_options_, family_, {key.data(), key.size()}, value);
+  }
+  rocksdb::Status Put(const rocksdb::WriteOptions& options, std::string_view key, std::string_view value) {
+    return db_->Put(options, family_, {key.data(), key.size()}, {value.data(), value.size()});
+  }
+
+  void Flush();
+  // Compacts everything, and returns when the compactions that follow from it are over too.
+  void Compact();
+
+  uint64_t FileBytes() const { return Property("rocksdb.total-sst-files-size"); }
+  uint64_t CacheBytes() const { return Property("rocksdb.block-cache-capacity"); }
+  uint64_t FilterBytes() const;
+
+  // Ends the program, naming what it was `doing`, unless the status is good.
+  void Require(const rocksdb::Status& status, const std::string& doing) const;
+  // A failed flush or compaction shows in no request's status when the WAL is off or nothing is being written.
+  void RequireNoBackgroundError() const;
+
+ private:
+  uint64_t Property(const char* name) const;
+  [[noreturn]] void FailWithFreeSpace(const std::string& message) const;
+
+  std::string path_;
+  std::unique_ptr<rocksdb::DB> db_;
+  rocksdb::ColumnFamilyHandle* family_;
+  rocksdb::ReadOptions read_options_;
+};
+
+}  // namespace paced

@@ -1,0 +1,91 @@
+#include "settings.h"
+
+#include <gflags/gflags.h>
+#include <sched.h>
+
+#include <cmath>
+
+#include "database.h"
+#include "failure.h"
+#include "key.h"
+#include "value.h"
+
+DEFINE_string(db, "", "The database's directory");
+DEFINE_string(options, "", "RocksDB options, as 'name=value;name=value'; they win over --options_file");
+DEFINE_string(options_file, "", "A RocksDB OPTIONS file, whose default column family is used");
+DEFINE_bool(load, true, "Create the database: open, bulk load, close, open, compact");
+DEFINE_bool(workload, true, "Run the workload");
+DEFINE_uint64(threads, 8, "Threads that send requests, each to keys of its own");
+DEFINE_uint64(keys, 1'000'000, "Keys to load, of all threads together");
+DEFINE_uint64(value_size, 4'000, "Bytes in a value");
+DEFINE_double(rate, 0, "Target requests a second, of all threads together; 0 is unpaced");
+DEFINE_double(write_percent, 0, "The share of requests that insert a new key");
+DEFINE_double(duration, 30, "Seconds of workload, and of each point of the load curve");
+DEFINE_uint64(seed, 1, "Fixes the values and each thread's sequence of requests");
+DEFINE_string(distribution, "uniform", "How reads choose keys: uniform or zipfian");
+DEFINE_double(zipf_exponent, 0.99, "The skew of zipfian keys");
+DEFINE_bool(verify, true, "Check the checksum of each value that is read");
+DEFINE_double(spin_us, -1, "Busy-wait this long before a request is due; -1 is 100 if each thread has a CPU, else 0");
+DEFINE_double(p99_limit_us, 0, "After the workload, find the highest rate whose response-time p99 is within this");
+
+namespace paced {
+namespace {
+
+template <typename Number>
+Number InRange(const char* flag, Number value, double lowest, double highest) {
+  const auto number = static_cast<double>(value);
+  if (number >= lowest && number <= highest) return value;
+  char message[160];
+  std::snprintf(message, sizeof message, "--%s is %.15g, but must be from %.15g to %.15g", flag, number, lowest,
+                highest);
+  Refuse(message);
+}
+
+// A sleeping thread wakes late, which would count as response time. Spinning avoids that, but only helps while it
+// takes the CPU from no other thread.
+Nanos Spin(double spin_us, uint64_t threads) {
+  if (spin_us >= 0) return std::llround(spin_us * kMicrosecond);
+  cpu_set_t cpus;
+  const bool spare_cpu = sched_getaffinity(0, sizeof cpus, &cpus) == 0 && CPU_COUNT(&cpus) > static_cast<int>(threads);
+  return spare_cpu ? 100 * kMicrosecond : 0;
+}
+
+void ParseFlags(int argc, char** argv) {
+  gflags::SetUsageMessage(
+      "a paced, verified read/write load on RocksDB.\nUsage: paced --db=DIRECTORY [--flag=value]...");
+  gflags::SetVersionString("with RocksDB " + RocksDbVersion());
+  gflags::ParseCommandLineFlags(&argc, &argv, true);
+  if (argc > 1) Refuse(std::string("unexpected argument '") + argv[1] + "': write flags as --name=value");
+  if (FLAGS_db.empty()) Refuse("--db must name the database's directory");
+  if (!FLAGS_load && !FLAGS_workload) Refuse("--load and --workload are both off, which leaves nothing to do");
+  if (FLAGS_distribution != "uniform" && FLAGS_distribution != "zipfian") {
+    Refuse("--distribution is '" + FLAGS_distribution + "', but must be uniform or zipfian");
+  }
+}
+
+}  // namespace
+
+Settings ParseSettings(int argc, char** argv) {
+  ParseFlags(argc, argv);
+  Settings settings;
+  settings.db = FLAGS_db;
+  settings.options = FLAGS_options;
+  settings.options_file = FLAGS_options_file;
+  settings.load = FLAGS_load;
+  settings.workload = FLAGS_workload;
+  settings.threads = InRange("threads", FLAGS_threads, 1, Key::kMaxThreads);
+  settings.keys = InRange("keys", FLAGS_keys, static_cast<double>(settings.threads), (Key::kMaxIndex + 1) / 10);
+  settings.value_bytes = InRange("value_size", FLAGS_value_size, kChecksumBytes, 1 << 26);
+  settings.target_ops_per_sec = FLAGS_rate == 0 ? 0 : InRange("rate", FLAGS_rate, 1, 1e9);
+  settings.write_share = InRange("write_percent", FLAGS_write_percent, 0, 100) / 100;
+  settings.duration = std::llround(InRange("duration", FLAGS_duration, 0.1, 30 * 86'400) * kSecond);
+  settings.seed = FLAGS_seed;
+  settings.zipfian = FLAGS_distribution == "zipfian";
+  settings.zipf_exponent = InRange("zipf_exponent", FLAGS_zipf_exponent, 0.01, 10);
+  settings.verify = FLAGS_verify;
+  settings.spin = Spin(InRange("spin_us", FLAGS_spin_us, -1, 1e6), settings.threads);
+  settings.p99_limit = std::llround(InRange("p99_limit_us", FLAGS_p99_limit_us, 0, 3.6e9) * kMicrosecond);
+  return settings;
+}
+
+}  // namespace paced

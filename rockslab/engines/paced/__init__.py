@@ -1,0 +1,50 @@
+"""The lab's own paced, verified read/write load: drivers/paced."""
+
+from pathlib import Path
+from typing import Any
+
+from rockslab.build.pin import Pin
+from rockslab.build.recipe import Recipe
+from rockslab.engines.engine import Engine, Needs, Progress, Setting, Work
+from rockslab.engines.paced import commands, measure, progress, recipe, sizes
+from rockslab.engines.paced.flags import VARIABLES, normalise
+from rockslab.engines.raw import Command, RawStep, Reading
+from rockslab.scenario.deviation import Deviation
+from rockslab.scenario.settings import Settings
+
+
+class Paced(Engine):
+    keys_flag = "keys"
+    duration_flag = "duration"
+    threads_flag = "threads"
+    variables = VARIABLES
+
+    def recipe(self, pin: Pin, settings: Settings) -> Recipe:
+        return recipe.driver_recipe(pin)
+
+    def normalise(self, flags: dict[str, str]) -> dict[str, str]:
+        return normalise(flags)
+
+    def rescale(self, flags: dict[str, str], scale: float) -> dict[str, str]:
+        return sizes.rescale(flags, scale)
+
+    def is_load(self, flags: dict[str, str]) -> bool:
+        return False
+
+    def needs(self, work: Work) -> Needs:
+        return sizes.needs(work)
+
+    def commands(self, work: Work, setting: Setting) -> tuple[list[Command], list[Deviation]]:
+        return commands.plan(work, setting)
+
+    def progress(self, command: Command, seconds: float, stdout: str, stderr: str) -> Progress:
+        return progress.progress(command, stderr)
+
+    def measure(self, raw: RawStep, earlier: list[RawStep]) -> list[Reading]:
+        return measure.readings(raw)
+
+    def parse(self, path: Path) -> list[dict[str, Any]]:
+        return measure.parse(path)
+
+
+ENGINE = Paced()

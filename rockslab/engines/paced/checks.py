@@ -1,0 +1,56 @@
+"""What makes a paced run invalid, and what a reader of a valid one must know."""
+
+from typing import Any
+
+from rockslab.engines.paced.records import Output, Start, Workload
+from rockslab.values import show_bytes
+
+FAULTS = {"misses": "reads missed their key", "failures": "requests failed", "corrupt": "values were corrupt"}
+
+
+def problems(output: Output, limit: dict[str, Any]) -> list[str]:
+    """`limit` is what rockslab/host/conditions/memory_limit.py recorded."""
+    found = [f"{output.total(name):,.0f} {what}." for name, what in FAULTS.items() if output.total(name)]
+    if output.faults:
+        found.append(f"The first fault: {output.faults[0]}.")
+    if limit.get("oom_kills"):
+        found.append(
+            f"The driver did not fit in its memory limit of {show_bytes(limit['bytes'])} and was killed. "
+            "Raise `keys`, or make the write buffers and the block cache smaller."
+        )
+    if output.error and not any(output.total(name) for name in FAULTS):
+        found.append(f"The driver gave up: {output.error}")
+    elif not output.ended and not output.error:
+        found.append("The driver did not run to its end. The figures, if any, are those of the seconds before.")
+    if output.ended and output.damaged_lines:
+        found.append(f"Line {output.damaged_lines[0]} of the driver's output is damaged, so its counts are missing.")
+    if output.ended and not (output.workloads and output.workloads[0].ops_per_sec):
+        found.append("The driver sent no request.")
+    return found
+
+
+def warnings(start: Start, workload: Workload) -> list[str]:
+    found = []
+    target = workload.begun.target_ops_per_sec
+    if target and workload.finished and not workload.finished.reached:
+        found.append(_shortfall(target, workload.ops_per_sec, workload.finished.unsent))
+    if not target:
+        found.append("The run was unpaced, so its response times are service times and leave out queueing.")
+    if not start.verify:
+        found.append("Verification was off, so a corrupt value would have passed.")
+    if not workload.begun.filter_bytes:
+        found.append(
+            "The table files have no filter. An OPTIONS file from release 6 does not restore one: if you meant to "
+            "have it, add block_based_table_factory={filter_policy=bloomfilter:10:false} to rocksdb_options."
+        )
+    return found
+
+
+def _shortfall(target: float, ops_per_sec: float, unsent: int) -> str:
+    fact = f"The target of {target:,.0f} ops/s was NOT reached: the run managed {ops_per_sec / target:.1%} of it"
+    if not unsent:
+        return f"{fact}, and its last requests were answered after its time was up."
+    return (
+        f"{fact}, and {unsent:,} requests were never sent. Response times then measure a queue that grows with "
+        "the run's length. For tails that mean something, lower `rate` or set p99_limit."
+    )

@@ -1,0 +1,85 @@
+"""From a work's steps to the driver's commands."""
+
+from rockslab.engines.engine import Setting, Work
+from rockslab.engines.paced import sizes
+from rockslab.engines.paced.residence import Claim
+from rockslab.engines.paced.step import PacedStep, paced_steps
+from rockslab.engines.raw import Command
+from rockslab.errors import LabError
+from rockslab.scenario.deviation import Deviation
+from rockslab.templates import render_command
+from rockslab.values import show_bytes
+
+_OPTIONS_FILE = "OPTIONS.given"
+_FIXED_BY_THE_LOAD = ("keys", "threads", "value_size")
+
+
+def plan(work: Work, setting: Setting) -> tuple[list[Command], list[Deviation]]:
+    claim, steps = Claim.of(work.scenario), paced_steps(work)
+    _refuse_mistakes(work, setting, claim, steps)
+    commands, deviations = [], _of_build(setting)
+    for index, (name, step) in enumerate(steps.items()):
+        limit, changes = _memory_limit(claim, step, setting.memory_bytes)
+        flags = _driver_flags(step, setting, index)
+        commands.append(
+            Command(
+                step=name,
+                argv=render_command("paced.j2", program=setting.build.program("paced"), flags=flags),
+                flags=flags,
+                timed=work.steps[name].timed,
+                files={_OPTIONS_FILE: step.file.text} if step.file else {},
+                keep={"LOG": (flags["db"], "LOG"), "OPTIONS": (flags["db"], "OPTIONS-*[0-9]")},
+                conditions={"memory_limit": {"bytes": limit}} if limit else {},
+                time_limit_seconds=work.steps[name].time_limit,
+                expect={"data_is": claim.data_is},
+                published=work.steps[name].published,
+                note=work.steps[name].note,
+            )
+        )
+        deviations += step.deviations + changes
+    return commands, list(dict.fromkeys(deviations))
+
+
+def _refuse_mistakes(work: Work, setting: Setting, claim: Claim, steps: dict[str, PacedStep]) -> None:
+    if "wal" in work.scenario.storage:
+        raise LabError("The paced driver keeps its WAL with its data. Take `wal` out of the scenario's `storage`.")
+    if setting.kinds["data"] == "tmpfs" and (claim.memory_share or claim.data_is == "on-disk"):
+        raise LabError(f"This scenario measures a drive, but {setting.folders['data']} is in memory. Set data_dir.")
+    for flag in _FIXED_BY_THE_LOAD:
+        if len({getattr(step.flags, flag) for step in steps.values()}) > 1:
+            raise LabError(f"Its steps read the keys that the first one loads, so all need the same `{flag}`.")
+
+
+def _driver_flags(step: PacedStep, setting: Setting, index: int) -> dict[str, str]:
+    flags = {"db": setting.folders["data"]} | {name: text for name, text in step.given.items() if text}
+    flags["seed"] = str(step.flags.seed or setting.seed + index)
+    if flags.pop("p99_limit", None):
+        flags["p99_limit_us"] = str(step.flags.p99_limit)
+    if step.file:
+        flags["options_file"] = _OPTIONS_FILE
+    return flags | ({"load": "0"} if index else {})
+
+
+def _memory_limit(claim: Claim, step: PacedStep, host_bytes: int) -> tuple[int | None, list[Deviation]]:
+    wanted = sizes.memory_share_bytes(claim, step.flags)
+    if wanted is None or wanted >= host_bytes:
+        return None, []
+    limit = max(wanted, sizes.process_bytes(step))
+    deviation = Deviation(
+        what="memory",
+        published=f"{claim.memory_share:.0%} of the data",
+        ours=f"{show_bytes(limit)}, in a cgroup",
+        reason="the host has more, and its page cache would spare the drive",
+        effect="none",
+    )
+    if limit > wanted:
+        reason = f"the driver could not run in {show_bytes(wanted)}; raise `keys` to keep the ratio"
+        deviation = deviation.but(reason=reason, effect="major")
+    return limit, [deviation]
+
+
+def _of_build(setting: Setting) -> list[Deviation]:
+    if setting.build.facts["assertions"] == "on" if setting.build.built else setting.pin.kind == "system":
+        reason = "this RocksDB checks assertions, which makes it slower"
+        return [Deviation(what="build", published="release", ours="built with assertions", reason=reason)]
+    return []

@@ -1,0 +1,76 @@
+"""The load curve: latency against throughput, and the highest rate that keeps p99 within the user's limit."""
+
+from typing import NamedTuple
+
+from rockslab.engines.paced.latency import OPERATIONS, Kind, Latency
+from rockslab.engines.paced.records import Output, Workload
+
+# Below this, p99 is decided by a handful of requests.
+_FEWEST_REQUESTS = 1000
+
+
+class Point(NamedTuple):
+    """Each latency is that of the reads or of the writes, whichever is worse."""
+
+    target_ops_per_sec: float
+    ops_per_sec: float
+    response_p50_us: float
+    response_p99_us: float
+    service_p99_us: float
+    reached: bool
+    within_limit: bool
+    fewest_requests: int
+
+
+class Curve(NamedTuple):
+    p99_limit_us: float
+    points: list[Point]
+    """By target rate."""
+
+    @property
+    def best(self) -> Point | None:
+        return next((point for point in reversed(self.points) if point.within_limit), None)
+
+    def doubts(self) -> list[str]:
+        limit, best = f"{self.p99_limit_us / 1000:g} ms", self.best
+        if best is None:
+            lowest = self.points[0].target_ops_per_sec
+            return [f"No rate kept p99 within {limit}, not even {lowest:,.0f} ops/s. Raise p99_limit."]
+        found = []
+        if best is self.points[-1]:
+            found.append(f"Every higher rate is untried: p99 was still within {limit} at the top of the load curve.")
+        if broken := [point for point in self.points[: self.points.index(best)] if not point.within_limit]:
+            found.append(
+                f"p99 also passed {limit} at {broken[0].target_ops_per_sec:,.0f} ops/s, below the highest rate that "
+                "held it. Stalls that do not come from load set this tail: raise `duration`, or quieten the host."
+            )
+        if best.fewest_requests < _FEWEST_REQUESTS:
+            found.append(f"The load curve's best p99 rests on {best.fewest_requests} requests. Raise `duration`.")
+        return found
+
+
+def curve_of(output: Output) -> Curve | None:
+    """The first workload is the scenario's own and the second finds the capacity. The points follow."""
+    if not output.start:
+        return None
+    limit_us = output.start.p99_limit_ns / 1000
+    points = sorted(_point(workload, limit_us) for workload in output.workloads[2:] if workload.finished)
+    return Curve(limit_us, points) if points else None
+
+
+def _point(workload: Workload, limit_us: float) -> Point:
+    def worst(kind: Kind) -> dict[str, float]:
+        tables = [Latency.of(workload, operation, kind).table_us() for operation in OPERATIONS]
+        return {name: max(table.get(name, 0) for table in tables) for name in ("p50", "p99")}
+
+    response, reached = worst("response"), bool(workload.finished and workload.finished.reached)
+    return Point(
+        target_ops_per_sec=workload.begun.target_ops_per_sec,
+        ops_per_sec=round(workload.ops_per_sec, 1),
+        response_p50_us=response["p50"],
+        response_p99_us=response["p99"],
+        service_p99_us=worst("service")["p99"],
+        reached=reached,
+        within_limit=reached and response["p99"] <= limit_us,
+        fewest_requests=int(min(filter(None, (workload.total("reads"), workload.total("writes"))), default=0)),
+    )

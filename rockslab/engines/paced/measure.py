@@ -1,0 +1,125 @@
+"""From the driver's records to a reading."""
+
+from itertools import pairwise
+from math import ceil
+from pathlib import Path
+from typing import Any
+
+from rockslab.engines.paced import checks, residence
+from rockslab.engines.paced.curve import Curve, curve_of
+from rockslab.engines.paced.latency import KINDS, OPERATIONS, Latency
+from rockslab.engines.paced.records import Output, Start, Workload, read_output
+from rockslab.engines.pasted import clean_lines
+from rockslab.engines.raw import RawStep, Reading, Timeline
+
+BENCHMARK = "paced"
+_MB = 1e6
+_MAX_TIMELINE_POINTS = 600
+
+
+def readings(raw: RawStep) -> list[Reading]:
+    output = read_output(raw.lines("stdout"))
+    limit = raw.outcome.get("conditions", {}).get("memory_limit", {})
+    reading = reading_of(output, raw.command.expect.get("data_is"), limit)
+    return [reading] if reading.metrics or output.error or raw.status == "finished" or limit.get("oom_kills") else []
+
+
+def parse(path: Path) -> list[dict[str, Any]]:
+    output = read_output(clean_lines(path))
+    if output.start is None:
+        return []
+    reading = reading_of(output, claim=None, limit={})
+    remarks = {"problems": list(reading.problems), "warnings": list(reading.warnings)}
+    return [{"benchmark": BENCHMARK} | reading.metrics | remarks]
+
+
+def reading_of(output: Output, claim: str | None, limit: dict[str, Any]) -> Reading:
+    """Whatever seconds there are get their figures, also in a run that is invalid."""
+    reading = Reading(benchmark=BENCHMARK, problems=tuple(checks.problems(output, limit)))
+    if not (output.start and output.workloads and output.workloads[0].elapsed_s):
+        return reading
+    workload, curve = output.workloads[0], curve_of(output)
+    latencies = {f"{op}_{kind}": Latency.of(workload, op, kind) for op in OPERATIONS for kind in KINDS}
+    metrics = _throughput(output.start, workload) | _faults(output) | _device(workload) | _preparation(output)
+    for name, latency in latencies.items():
+        metrics |= {f"{name}_{rank}_us": value for rank, value in latency.table_us().items()}
+    if curve:
+        metrics["highest_ops_per_sec_within_limit"] = curve.best.target_ops_per_sec if curve.best else 0
+    warnings = checks.warnings(output.start, workload) + residence.doubts(claim, workload, limit)
+    return reading.but(
+        metrics=metrics,
+        warnings=tuple(warnings + (curve.doubts() if curve else [])),
+        timelines={"ops_per_sec": _timeline(workload)},
+        details=_details(workload, latencies, curve)
+        | {"data_claimed": claim, "memory_limit_bytes": limit.get("bytes")},
+        window=(workload.begun.began_s, workload.begun.began_s + workload.elapsed_s),
+    )
+
+
+def _throughput(start: Start, workload: Workload) -> dict[str, float]:
+    """As in the published report, MB/s counts values, not keys."""
+    reads, writes = workload.per_sec("reads"), workload.per_sec("writes")
+    target = workload.begun.target_ops_per_sec
+    return {
+        "ops_per_sec": round(reads + writes, 1),
+        **({"target_ops_per_sec": target} if target else {}),
+        "reads_per_sec": round(reads, 1),
+        "writes_per_sec": round(writes, 1),
+        "read_mb_per_sec": round(reads * start.value_bytes / _MB, 3),
+        "write_mb_per_sec": round(writes * start.value_bytes / _MB, 3),
+        "seconds": round(workload.elapsed_s, 3),
+    }
+
+
+def _faults(output: Output) -> dict[str, float]:
+    return {name: output.total(name) for name in checks.FAULTS}
+
+
+def _device(workload: Workload) -> dict[str, float]:
+    metrics = {}
+    if (per_lookup := residence.device_reads_per_lookup(workload)) is not None:
+        metrics["device_reads_per_lookup"] = round(per_lookup, 4)
+    if residence.names_a_device(workload):
+        metrics["device_reads_per_sec"] = round(workload.per_sec("device_reads"), 1)
+        metrics["device_read_mb_per_sec"] = round(workload.per_sec("device_read_bytes") / _MB, 3)
+        metrics["device_write_mb_per_sec"] = round(workload.per_sec("device_written_bytes") / _MB, 3)
+    return metrics
+
+
+def _preparation(output: Output) -> dict[str, float]:
+    if not (output.loaded and output.compacted):
+        return {}
+    return {
+        "load_seconds": round(output.loaded.elapsed_s, 3),
+        "compaction_seconds": round(output.compacted.elapsed_s, 3),
+        "loaded_bytes": output.compacted.file_bytes,
+    }
+
+
+def _timeline(workload: Workload) -> Timeline:
+    """Each value stands at the end of its interval."""
+    marks, requests = [(0.0, 0)], 0
+    every = ceil(len(workload.seconds) / _MAX_TIMELINE_POINTS)
+    for count, second in enumerate(workload.seconds, start=1):
+        requests += second.reads + second.writes
+        if count % every == 0 and second.elapsed_s > marks[-1][0]:
+            marks.append((second.elapsed_s, requests))
+    return tuple(
+        (round(end, 2), round((after - before) / (end - start))) for (start, before), (end, after) in pairwise(marks)
+    )
+
+
+def _details(workload: Workload, latencies: dict[str, Latency], curve: Curve | None) -> dict[str, Any]:
+    per_lookup = residence.device_reads_per_lookup(workload)
+    details: dict[str, Any] = {
+        "target_reached": workload.finished.reached
+        if workload.finished and workload.begun.target_ops_per_sec
+        else None,
+        "data_seen": None if per_lookup is None else residence.seen(per_lookup),
+        "cache_bytes": workload.begun.cache_bytes,
+        "requests": {name: latency.count for name, latency in latencies.items()},
+        "spectra_us": {name: latency.spectrum_us() for name, latency in latencies.items() if latency.count},
+    }
+    if curve:
+        details["curve"] = {"p99_limit_us": curve.p99_limit_us, "points": [point._asdict() for point in curve.points]}
+    return details

@@ -1,0 +1,25 @@
+"""The driver is linked with the RocksDB build that db_bench comes from."""
+
+from rockslab.build.pin import Pin, known_release
+from rockslab.build.recipe import Recipe, rocksdb_recipe
+from rockslab.errors import LabError
+
+_OLDEST = (6, 0)
+_WITH_THE_SYSTEMS_ROCKSDB = {
+    "Debian": ("g++", "librocksdb-dev", "libgflags-dev", "libjemalloc-dev", "zlib1g-dev"),
+    "RedHat": ("gcc-c++", "rocksdb-devel", "gflags-devel", "jemalloc-devel", "zlib-devel"),
+}
+
+
+def driver_recipe(pin: Pin) -> Recipe:
+    if pin.kind == "binary":
+        raise LabError(
+            f"rocksdb={pin.path} is a db_bench, but the paced driver needs a library to link with. "
+            "Give a release, a commit or `system`."
+        )
+    if (release := known_release(pin.commit)) and release.version < _OLDEST:
+        raise LabError(f"The paced driver needs RocksDB 6.0 or later, not {pin.label}. Give a release such as 7.8.3.")
+    recipe = Recipe(name="paced", title=f"paced driver with RocksDB {pin.label}", files=("drivers/paced",))
+    if pin.kind == "system":
+        return recipe.but(packages=_WITH_THE_SYSTEMS_ROCKSDB)
+    return recipe.but(needs=(rocksdb_recipe(pin),))

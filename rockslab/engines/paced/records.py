@@ -1,0 +1,139 @@
+"""The driver's output: JSON records, one a line, gathered into the workloads that they describe."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+
+class Start(BaseModel, frozen=True):
+    format_version: Literal[1]
+    rocksdb: str
+    threads: int
+    keys: int
+    key_bytes: int
+    value_bytes: int
+    write_share: float
+    duration_s: float
+    distribution: str
+    verify: bool
+    p99_limit_ns: int
+
+
+class Preparation(BaseModel, frozen=True):
+    """The bulk load, or the compaction after it."""
+
+    elapsed_s: float
+    file_bytes: int
+
+
+class Second(BaseModel, frozen=True):
+    """What happened since the record before it. Each latency is an encoded HdrHistogram."""
+
+    elapsed_s: float
+    reads: int
+    writes: int
+    misses: int
+    failures: int
+    corrupt: int
+    user_cpu_s: float
+    kernel_cpu_s: float
+    process_read_bytes: int
+    device_reads: int | None = None
+    device_read_bytes: int | None = None
+    device_written_bytes: int | None = None
+    read_service_ns: str
+    read_response_ns: str
+    write_service_ns: str
+    write_response_ns: str
+
+
+class Finished(BaseModel, frozen=True):
+    reached: bool
+    unsent: int
+    file_bytes: int
+
+
+class Begun(BaseModel, frozen=True):
+    began_s: float
+    target_ops_per_sec: float
+    cache_bytes: int
+    filter_bytes: int
+
+
+@dataclass
+class Workload:
+    """One stretch at one target rate. `finished` is missing when the driver was ended in the middle of it."""
+
+    begun: Begun
+    seconds: list[Second] = field(default_factory=list)
+    finished: Finished | None = None
+
+    @property
+    def elapsed_s(self) -> float:
+        return self.seconds[-1].elapsed_s if self.seconds else 0.0
+
+    def total(self, name: str) -> float:
+        return sum(getattr(second, name) or 0 for second in self.seconds)
+
+    def per_sec(self, name: str) -> float:
+        return self.total(name) / self.elapsed_s if self.seconds else 0.0
+
+    @property
+    def ops_per_sec(self) -> float:
+        return self.per_sec("reads") + self.per_sec("writes")
+
+
+@dataclass
+class Output:
+    """One process's records. Its first workload is the one asked for; any others are points of the load curve."""
+
+    start: Start | None = None
+    loaded: Preparation | None = None
+    compacted: Preparation | None = None
+    workloads: list[Workload] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+    error: str | None = None
+    ended: bool = False
+    damaged_lines: list[int] = field(default_factory=list)
+
+    def total(self, name: str) -> float:
+        return sum(workload.total(name) for workload in self.workloads)
+
+
+def read_output(lines: Iterable[str]) -> Output:
+    """Keeps every whole record, whatever stands around it: a killed driver may leave half a line."""
+    output = Output()
+    for number, line in enumerate(lines, start=1):
+        _, brace, rest = line.partition('{"record"')
+        if not brace:
+            continue
+        try:
+            _add(output, json.loads(brace + rest))
+        except (json.JSONDecodeError, ValidationError, LookupError):
+            output.damaged_lines.append(number)
+    return output
+
+
+def _add(output: Output, record: dict[str, object]) -> None:
+    match record["record"]:
+        case "start":
+            output.start = Start.model_validate(record)
+        case "loaded":
+            output.loaded = Preparation.model_validate(record)
+        case "compacted":
+            output.compacted = Preparation.model_validate(record)
+        case "workload":
+            output.workloads.append(Workload(Begun.model_validate(record)))
+        case "second":
+            output.workloads[-1].seconds.append(Second.model_validate(record))
+        case "finished":
+            output.workloads[-1].finished = Finished.model_validate(record)
+        case "fault":
+            output.faults.append(f"key {str(record['key']).rstrip('.')}: {record['message']}")
+        case "error":
+            output.error = str(record["message"])
+        case "end":
+            output.ended = True

@@ -1,0 +1,67 @@
+"""Where a scenario says that its data lives, and whether the device's reads bear that out."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from rockslab.engines.paced.records import Workload
+from rockslab.model import Model
+from rockslab.scenario.model import Scenario, one_of
+
+# With 64 GB of memory for 120 GB of data, uniform reads miss the page cache at least 47% of the time.
+ON_DISK_FROM = 0.2
+IN_MEMORY_UP_TO = 0.002
+_PAGE_BYTES = 4096
+
+
+class Claim(Model):
+    """A scenario's `extra`."""
+
+    data_is: Annotated[str, one_of("place for the data", ("in-memory", "on-disk"))] | None = None
+    memory_share: Annotated[float, Field(gt=0, le=1000)] | None = None
+    """Memory, as a share of the loaded data. A cgroup holds the step to it."""
+
+    @classmethod
+    def of(cls, scenario: Scenario) -> "Claim":
+        return cls.read(scenario.extra, f"{scenario.name}: `extra`")
+
+
+def device_reads_per_lookup(workload: Workload) -> float | None:
+    """The device counts every process's reads, so it is believed only as far as this process fetched pages."""
+    if not workload.total("reads"):
+        return None
+    reads = workload.total("process_read_bytes") / _PAGE_BYTES
+    if names_a_device(workload):
+        reads = min(reads, workload.total("device_reads"))
+    return reads / workload.total("reads")
+
+
+def names_a_device(workload: Workload) -> bool:
+    return all(second.device_reads is not None for second in workload.seconds)
+
+
+def seen(per_lookup: float) -> str:
+    return "on-disk" if per_lookup >= ON_DISK_FROM else "in-memory" if per_lookup <= IN_MEMORY_UP_TO else "mixed"
+
+
+def doubts(claim: str | None, workload: Workload, limit: dict[str, Any]) -> list[str]:
+    """`limit` is what rockslab/host/conditions/memory_limit.py recorded."""
+    found = []
+    if limit.get("unavailable"):
+        found.append(
+            f"Memory could not be limited, so the page cache was free to hold all data: {limit['unavailable']}"
+        )
+    per_lookup = device_reads_per_lookup(workload)
+    if per_lookup is None or claim is None:
+        return found
+    fact = f"{per_lookup:.3f} device reads for each lookup"
+    if claim == "on-disk" and seen(per_lookup) != claim:
+        found.append(
+            f"The run was NOT on disk: {fact}, where {ON_DISK_FROM} or more is expected. It measured the page cache, "
+            "not the drive. Raise `keys`, use uniform keys, or run as root so that memory can be limited."
+        )
+    elif claim == "in-memory" and seen(per_lookup) != claim:
+        found.append(f"The run was NOT in memory: {fact}. Lower `keys`, or free memory on the host.")
+    elif claim == "on-disk" and not names_a_device(workload):
+        found.append("The filesystem names no block device, so reads were counted as pages, read-ahead included.")
+    return found

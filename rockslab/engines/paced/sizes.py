@@ -1,0 +1,76 @@
+"""How a paced workload shrinks, and how much of a host it takes."""
+
+from rockslab.engines.engine import Needs, Work
+from rockslab.engines.paced.flags import Flags
+from rockslab.engines.paced.options import CACHE_CAPACITY, number, read_options, write_options
+from rockslab.engines.paced.residence import Claim
+from rockslab.engines.paced.step import PacedStep, paced_steps
+
+_MIB = 1 << 20
+_SMALLEST_WRITE_BUFFER = 4 * _MIB
+_SMALLEST_CACHE = 8 * _MIB
+_LSM_SHAPE = ("write_buffer_size", "target_file_size_base", "max_bytes_for_level_base")
+_BULK_LOAD_MEMTABLES = 6
+_INDEX_BYTES_PER_KEY = 24
+
+# Guesses, for the time and space that a run will take. The first is twenty times the published rate of writing.
+_MOST_WRITTEN_BYTES_PER_SEC = 200e6
+_LOADED_BYTES_PER_SEC = 100e6
+_CURVE_POINTS = 11
+_CURVE_MEAN_LOAD = 0.7
+
+
+def rescale(flags: dict[str, str], scale: float) -> dict[str, str]:
+    """Shrink the tree and the cache with the data, so that reads reach files and writes cause compactions."""
+    if scale >= 1:
+        return {}
+    options = read_options(flags.get("options", ""))
+    # One factor keeps the tree's shape. Below the smallest buffer, the run would time the making of files.
+    factor = min(1.0, max(scale, _SMALLEST_WRITE_BUFFER / max(1, number(options, "write_buffer_size"))))
+    scaled = {name: max(1, round(number(options, name) * factor / 4096)) * 4096 for name in _LSM_SHAPE if factor < 1}
+    if CACHE_CAPACITY in options:
+        cache = number(options, CACHE_CAPACITY)
+        scaled[CACHE_CAPACITY] = min(cache, max(_SMALLEST_CACHE, round(cache * scale)))
+    return {"options": write_options(options | {name: str(value) for name, value in scaled.items()})}
+
+
+def process_bytes(step: PacedStep) -> int:
+    """The most that the driver holds apart from the page cache."""
+    options, flags = step.options_in_force, step.flags
+    buffers = max(number(options, "max_write_buffer_number"), _BULK_LOAD_MEMTABLES)
+    threads = flags.threads * (_MIB // 2 + 3 * flags.value_size)
+    tree = buffers * number(options, "write_buffer_size") + flags.keys * _INDEX_BYTES_PER_KEY
+    return tree + number(options, CACHE_CAPACITY) + threads + 64 * _MIB
+
+
+def memory_share_bytes(claim: Claim, flags: Flags) -> int | None:
+    return round(claim.memory_share * flags.keys * flags.value_size) if claim.memory_share else None
+
+
+def _written_bytes(flags: Flags) -> float:
+    if not flags.write_percent:
+        return 0
+    asked = flags.rate * flags.write_percent / 100 * flags.entry_bytes
+    # No single rate bounds the load curve, so a million operations a second stand in for what the host can do.
+    swept = 1e6 * flags.write_percent / 100 * flags.entry_bytes
+    written = min(asked or swept, _MOST_WRITTEN_BYTES_PER_SEC)
+    if flags.p99_limit:
+        written += min(swept, _MOST_WRITTEN_BYTES_PER_SEC) * _CURVE_POINTS * _CURVE_MEAN_LOAD
+    return written * flags.duration
+
+
+def needs(work: Work) -> Needs:
+    claim, steps = Claim.of(work.scenario), list(paced_steps(work).values())
+    first = steps[0].flags
+    loaded = first.keys * first.entry_bytes
+    grown = loaded + sum(_written_bytes(step.flags) for step in steps)
+    memory = max(map(process_bytes, steps))
+    if share := memory_share_bytes(claim, first):
+        # A host with just the published memory must pass, though its kernel takes some of that.
+        memory = max(memory, round(0.9 * share))
+    elif claim.data_is == "in-memory":
+        memory += round(grown)
+    # The compaction after the load writes all data again before it deletes any.
+    space = max(2.1 * loaded, 1.3 * grown) + 2 * max(map(process_bytes, steps))
+    seconds = sum(step.flags.duration * (1 + _CURVE_POINTS * bool(step.flags.p99_limit)) for step in steps)
+    return Needs(memory, {"data": round(space)}, seconds + loaded / _LOADED_BYTES_PER_SEC)
