@@ -7,10 +7,11 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import time
-from typing import Dict, Optional
+from typing import Dict, List, Optional
 
-from rockslab.host import Json, Refusal
+from rockslab.host import Json, Refusal, jobs
 from rockslab.host.files import read, read_json, sha256, write_json
 from rockslab.host.probe import meminfo, memory_limit_bytes
 
@@ -136,3 +137,21 @@ def build(order_path: str) -> None:
         record = {"hashes": _hashes(prefix), "facts": facts, "build_seconds": round(time.monotonic() - started)}
         write_json(os.path.join(entry, "record.json"), dict(record, origin=order["origin"]))
         shutil.rmtree(work)
+
+
+def missing_packages(names: List[str]) -> List[str]:
+    def installed(name: str) -> bool:
+        dpkg = os.path.exists("/etc/debian_version")
+        query = ["dpkg-query", "-Wf", "${db:Status-Status}", name] if dpkg else ["rpm", "-q", "--whatprovides", name]
+        done = subprocess.run(query, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        return done.stdout.startswith(b"installed") if dpkg else done.returncode == 0
+
+    return [name for name in names if not installed(name)]
+
+
+def start(folder: str, job: Json, order: Json) -> None:
+    """Build as a job of one step: it outlives the connection, and nothing is timed on the host meanwhile."""
+    jobs.discard(folder)
+    jobs.prepare(folder, [])
+    argv = [sys.executable, "-I", "-S", os.path.join(folder, "agent.pyz"), "builder.build", folder + "/order.json"]
+    jobs.start(folder, dict(job, series=[{"steps": [{"id": "build", "argv": argv}]}]), {"order.json": order})

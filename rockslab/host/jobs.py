@@ -51,7 +51,7 @@ def _launch(folder: str, job: Json, documents: Json) -> None:
             stdout=subprocess.PIPE,
             stderr=log,
             cwd="/",
-            env=dict(os.environ, ROCKSLAB_PYTHON=sys.executable, **{_OWNER: folder}),
+            env=dict(os.environ, **{_OWNER: folder}),
             start_new_session=True,
         )
     assert runner.stdout

@@ -1,8 +1,9 @@
 """One reading of the host and of a step's process. Counters are left cumulative; the control node takes differences."""
 
+import glob
 import os
 import re
-from typing import Dict
+from typing import Dict, List
 
 from rockslab.host import Json
 from rockslab.host.files import read
@@ -53,13 +54,26 @@ def _host() -> Json:
     }
 
 
+def _family(pid: int) -> List[int]:
+    """A process and its descendants, such as the JVMs that JMH forks."""
+    lists = (read(path) for path in glob.glob(f"/proc/{pid}/task/*/children"))
+    return [pid, *(member for children in lists for child in children.split() for member in _family(int(child)))]
+
+
 def _process(pid: int) -> Json:
-    fields = read(f"/proc/{pid}/stat").rpartition(")")[2].split()
-    if not fields:
-        return {}
-    user, kernel, children_user, children_kernel = map(int, fields[11:15])
+    stats = [
+        fields
+        for member in _family(pid)
+        for fields in [read(f"/proc/{member}/stat").rpartition(")")[2].split()]
+        if fields
+    ]
+
+    def total(*columns: int) -> int:
+        return sum(int(fields[column]) for fields in stats for column in columns)
+
+    # Columns 13 and 14 hold the time of the children that have ended.
     return {
-        "user_seconds": (user + children_user) / _TICKS,
-        "kernel_seconds": (kernel + children_kernel) / _TICKS,
-        "resident_bytes": int(fields[21]) * _PAGE,
+        "user_seconds": total(11, 13) / _TICKS,
+        "kernel_seconds": total(12, 14) / _TICKS,
+        "resident_bytes": total(21) * _PAGE,
     }

@@ -66,13 +66,22 @@ class Task:
 
     def call(self, function: str, /, **arguments: Any) -> Any:
         """Run `module.function` of rockslab/host/ on the host, as the task's user. Arguments and answer are JSON."""
+        return self._call(function, arguments, become=True)
+
+    def call_as_login(self, function: str, /, **arguments: Any) -> Any:
+        """Like `call`, but never with `become`."""
+        return self._call(function, arguments, become=False)
+
+    def _call(self, function: str, arguments: dict[str, Any], become: bool) -> Any:
         facts = self._variables["ansible_facts"]
         python = self.variable("ansible_python_interpreter", "auto")
         if python.startswith("auto"):
             python = shlex.quote(facts.get("discovered_interpreter_python", "python3"))
         request = json.dumps({"function": function, "arguments": arguments}).encode()
         done = self._action._low_level_execute_command(
-            f"{python} -I -S -c {shlex.quote(_BOOT)}", in_data=b"%d\n" % len(_agent()) + _agent() + request
+            f"{python} -I -S -c {shlex.quote(_BOOT)}",
+            in_data=b"%d\n" % len(_agent()) + _agent() + request,
+            sudoable=become,
         )
         _, found, text = done["stdout"].rpartition(_ANSWER)
         if not found:

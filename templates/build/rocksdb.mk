@@ -17,5 +17,16 @@ precompiled.h.gch:
 	mv $@.part $@
 else
 # Old trees count on standard headers that newer libraries no longer pull in.
-CXXFLAGS += $(addprefix -include ,cstdint functional limits stdexcept string system_error sys/sysmacros.h)
+forced_headers := cstdint functional limits stdexcept string system_error sys/sysmacros.h
+CXXFLAGS += $(addprefix -include ,$(forced_headers))
 endif
+
+# Old trees link jemalloc only where Facebook's own toolchain is found.
+db_bench: EXEC_LDFLAGS += -ljemalloc
+
+# What a program needs to link against this build, and what the build's progress counts toward.
+.PHONY: settings
+settings:
+	@echo $(filter-out -W% -w -g -I.%,$(filter-out -isystem -include third-party/% $(forced_headers),$(CXXFLAGS))) > cxxflags
+	@echo $(EXEC_LDFLAGS) $(LDFLAGS) -ljemalloc > ldflags
+	@echo $(words $(LIB_OBJECTS) $(LIBOBJECTS) $(BENCH_OBJECTS) $(TESTUTIL) db_bench.o) > expected-objects

@@ -1,0 +1,3 @@
+---
+- name: Run the in-memory suite
+  ansible.builtin.import_playbook: playbooks/bench_inmem.yml

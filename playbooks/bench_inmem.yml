@@ -1,0 +1,5 @@
+---
+- name: Run the in-memory suite
+  ansible.builtin.import_playbook: bench.yml
+  vars:
+    suite: inmem

@@ -1,0 +1,5 @@
+---
+- name: Fetch detached or interrupted runs
+  hosts: all
+  gather_facts: false
+  roles: [login, collect]

@@ -1,0 +1,70 @@
+"""Git on the control node: never a prompt, never a long wait for a dead server, never a credential in a message."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+from rockslab.errors import LabError
+
+_ANSWER_SECONDS = 10
+
+
+def without_credentials(text: str) -> str:
+    return re.sub(r"(://)(?:[^/\s]*@)?([^\s?#]*)(?:[?#][^\s']*)?", r"\1\2", text)
+
+
+def _git(*arguments: str, timeout: float | None = None) -> str:
+    quiet = {"GIT_TERMINAL_PROMPT": "0", "GIT_HTTP_LOW_SPEED_LIMIT": "1000", "GIT_HTTP_LOW_SPEED_TIME": "30"}
+    try:
+        done = subprocess.run(
+            ["git", *arguments],
+            env=quiet | dict(os.environ),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=timeout,
+        )
+    except subprocess.TimeoutExpired:
+        raise LabError(f"no answer in {timeout} s") from None
+    except FileNotFoundError:
+        raise LabError("git is not installed on the control node") from None
+    if done.returncode:
+        raise LabError(without_credentials(done.stderr.strip().partition("\n")[0]) or "not found")
+    return done.stdout.strip()
+
+
+def _local(repo: str) -> str | None:
+    path = Path(repo.removeprefix("file://")).expanduser()
+    return str(path) if path.is_dir() else None
+
+
+def commit_of(repo: str, *names: str) -> str:
+    """The commit of the first of `names` that is a tag or branch, or in a local repository any revision."""
+    if path := _local(repo):
+        _git("-C", path, "rev-parse", "--git-dir")
+        for name in names:
+            try:
+                return _git("-C", path, "rev-parse", "--verify", "--quiet", "--end-of-options", name + "^{commit}")
+            except LabError:
+                continue
+    else:
+        wanted = [ref.format(name) for name in names for ref in ("refs/tags/{}^{{}}", "refs/tags/{}", "refs/heads/{}")]
+        listing = _git("ls-remote", "--", repo, "HEAD", *wanted, timeout=_ANSWER_SECONDS)
+        commits = {ref: commit for commit, ref in map(str.split, listing.splitlines())}
+        for ref in (*wanted, *names):
+            if ref in commits:
+                return commits[ref]
+    raise LabError("no such tag or branch; a commit needs all 40 digits unless the repository is local")
+
+
+def archive(repo: str, commit: str, target: Path, scratch: Path) -> None:
+    """Write one commit's tree as a .tar.gz. Git checks what it fetches against the commit id."""
+    path = _local(repo)
+    if not path:
+        _git("ls-remote", "--", repo, "HEAD", timeout=_ANSWER_SECONDS)
+        path = str(scratch / "git")
+        _git("init", "--quiet", "--bare", path)
+        _git("-C", path, "fetch", "--quiet", "--depth=1", "--", repo, commit)
+    _git("-C", path, "archive", "--format=tar.gz", "--prefix=source/", f"--output={target}", commit)

@@ -1,0 +1,79 @@
+"""A recipe says how to make a program on a host; a build is the record of having done so."""
+
+from typing import Any
+
+from rockslab import ROOT
+from rockslab.build.pin import UPSTREAM, Pin
+from rockslab.build.source import Source
+from rockslab.model import Model
+
+
+class Recipe(Model):
+    name: str
+    """The script is templates/build/NAME.sh, and a recipe that needs this one gets $NAME_PREFIX."""
+    title: str
+    source: Source | None = None
+    files: tuple[str, ...] = ()
+    """Text files, or folders of them, from the project's root. Each lands in the work tree: a folder as its content."""
+    env: dict[str, str] = {}
+    needs: tuple["Recipe", ...] = ()
+    packages: dict[str, tuple[str, ...]] = {}
+    """By Ansible's OS family: `Debian`, `RedHat`."""
+
+    def with_needs(self) -> list["Recipe"]:
+        """This recipe after all that it needs."""
+        return [*(recipe for needed in self.needs for recipe in needed.with_needs()), self]
+
+    def for_host(self, prefixes: dict[str, str]) -> dict[str, Any]:
+        """Everything that rockslab/host/builder.py needs. `prefixes` are those of finished builds, by title."""
+        files = {}
+        for root in (ROOT / name for name in self.files):
+            for path in sorted(root.rglob("*")) if root.is_dir() else [root]:
+                name = path.relative_to(root if root.is_dir() else root.parent)
+                if path.is_file() and "target" not in name.parts:
+                    files[str(name)] = path.read_text(encoding="utf-8")
+        return {
+            "name": self.name,
+            "title": self.title,
+            "script": (ROOT / f"templates/build/{self.name}.sh").read_text(encoding="utf-8"),
+            "files": files,
+            "env": self.env | {f"{needed.name.upper()}_PREFIX": prefixes[needed.title] for needed in self.needs},
+            "commit": self.source.commit if self.source else "",
+        }
+
+
+class Build(Model):
+    title: str
+    prefix: str = "."
+    built: bool = False
+    """False for the stand-in with which `render` and `--check` plan."""
+    commit: str = ""
+    origin: str = ""
+    hashes: dict[str, str] = {}
+    """SHA-256 of each file in bin/ and lib/."""
+    facts: dict[str, str] = {}
+    """What the recipe's `describe` printed. Values of a repeated name are joined by line breaks."""
+    build_seconds: int = 0
+    needs: tuple["Build", ...] = ()
+
+    def program(self, name: str) -> str:
+        return f"{self.prefix}/bin/{name}" if self.built else f"./{name}"
+
+
+def rocksdb_recipe(pin: Pin) -> Recipe:
+    title = f"RocksDB {pin.label}"
+    if pin.kind == "system":
+        packages = {"Debian": ("rocksdb-tools",), "RedHat": ("rocksdb-tools",)}
+        return Recipe(name="rocksdb", title=title, env={"BINARY": "db_bench"}, packages=packages)
+    if pin.kind == "binary":
+        return Recipe(name="rocksdb", title=title, env={"BINARY": pin.path})
+    debian = "g++ make libgflags-dev libjemalloc-dev libsnappy-dev zlib1g-dev liblz4-dev libzstd-dev"
+    redhat = "gcc-c++ make tar findutils gflags-devel jemalloc-devel snappy-devel zlib-devel lz4-devel libzstd-devel"
+    return Recipe(
+        name="rocksdb",
+        title=title,
+        source=Source(commit=pin.commit, upstream=UPSTREAM, repo=pin.repo),
+        files=("templates/build/rocksdb.mk",),
+        env={"COMMIT": pin.commit},
+        packages={"Debian": tuple(debian.split()), "RedHat": tuple(redhat.split())},
+    )

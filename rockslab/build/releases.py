@@ -1,0 +1,35 @@
+"""The last patch release of each RocksDB series, with its commit, oldest first."""
+
+import csv
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+Version = tuple[int, ...]
+
+
+class Release(NamedTuple):
+    name: str
+    commit: str
+    version: Version
+
+
+def version_of(text: str) -> Version:
+    return tuple(int(part) for part in text.split("."))
+
+
+@cache
+def releases() -> tuple[Release, ...]:
+    found: list[Release] = []
+    with Path(__file__).with_name("releases.tsv").open(encoding="utf-8") as table:
+        for row in csv.DictReader(table, delimiter="\t"):
+            # A row that is named by its commit belongs to the series of the row before it.
+            version = version_of(row["release"]) if "." in row["release"] else found[-1].version
+            found.append(Release(row["release"], row["commit"], version))
+    return tuple(found)
+
+
+def nearest_release(version: Version) -> Release:
+    """The release of this series, or else the newest one before it."""
+    series = max((release.version[:2] for release in releases() if release.version[:2] <= version[:2]), default=None)
+    return next((release for release in releases() if release.version[:2] == series), releases()[0])

@@ -1,0 +1,49 @@
+"""The `rockslab` command. Each subcommand is the `command` of its module, imported only when it runs."""
+
+import sys
+from importlib import import_module
+
+import click
+
+from rockslab import VERSION
+from rockslab.errors import LabError, unknown
+
+_COMMANDS = {
+    "scenarios": "List the shipped scenarios, with the space and time that each needs.",
+    "render": "Print a scenario's commands.",
+    "parse": "Read a benchmark's output.",
+    "list": "List stored runs.",
+    "show": "Print a run's results.",
+    "export": "Print a run's results as CSV or JSON.",
+    "report": "Write a run's results and report again, from its raw files.",
+}
+
+
+class _Lab(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name not in _COMMANDS:
+            raise unknown("command", cmd_name, _COMMANDS)
+        command: click.Command = import_module(f"{__name__}.{cmd_name}_command").command
+        command.help = f"{_COMMANDS[cmd_name]}\n\n{command.callback.__doc__ or ''}"
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
+
+
+@click.group(cls=_Lab, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION)
+def lab() -> None:
+    """Look at scenarios and results. `ansible-playbook bench_inmem.yml` runs a benchmark."""
+
+
+def main() -> None:
+    try:
+        lab()
+    except (LabError, OSError) as error:
+        click.echo(f"rockslab: {error}", err=True)
+        sys.exit(2)

@@ -1,0 +1,34 @@
+import shlex
+
+import click
+
+from rockslab.cli import options
+from rockslab.plan.imagined import imagined_plan
+from rockslab.plan.request import make_request
+from rockslab.scenario.settings import Settings
+
+
+@click.command("render")
+@click.argument("scenario")
+@options.size
+@click.option("--rocksdb", help="A release, a commit or `published`.  [default: the scenario's]")
+@click.option("--keys", help="As the variable: 500M.")
+@click.option("--duration", help="As the variable: 2h.")
+@click.option("--threads", help="As the variable.")
+@click.option("--flags", help="As the variable: 'value_size=400,sync=1'.")
+@options.as_json
+def command(scenario: str, as_json: bool, **variables: str | None) -> None:
+    """One a line; deviations go to stderr. It needs no host and no build: sizes follow this machine's CPUs and memory."""
+    given = {name: value for name, value in variables.items() if value is not None}
+    request = make_request(Settings.read(given | {"scenarios": [scenario]}, "Options"))
+    plan = imagined_plan(request)
+    if as_json:
+        options.echo_json(plan.plain())
+        return
+    for series in plan.series:
+        for step in series.steps.values():
+            click.echo(shlex.join(step.argv))
+    for deviation in dict.fromkeys(found for series in plan.series for found in series.deviations):
+        click.echo(f"deviation: {deviation}", err=True)
+    if any(not pin.release for pins in request.pins.values() for pin in pins):
+        click.echo("These are the newest release's flags, unchecked. A run asks the binary itself.", err=True)

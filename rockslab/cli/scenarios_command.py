@@ -1,0 +1,39 @@
+import click
+
+from rockslab.cli import options
+from rockslab.plan.imagined import imagined_plan
+from rockslab.plan.request import make_request
+from rockslab.report.figures import Row, Table
+from rockslab.report.terminal import show_table
+from rockslab.scenario.catalog import select, shipped_names
+from rockslab.scenario.model import SIZES
+from rockslab.scenario.settings import Settings
+from rockslab.values import show_bytes, show_seconds
+
+
+def _needs(name: str, size: str) -> dict[str, int]:
+    series = imagined_plan(make_request(Settings(scenarios=(name,), size=size))).series
+    return {
+        "space_bytes": max(sum(place.space_bytes for place in one.places.values()) for one in series),
+        "memory_bytes": max(one.memory_bytes for one in series),
+        "seconds": round(sum(one.guessed_seconds for one in series)),
+    }
+
+
+@click.command("scenarios")
+@options.as_json
+def command(as_json: bool) -> None:
+    scenarios = select(shipped_names())
+    needs = {one.name: {size: _needs(one.name, size) for size in SIZES} for one in scenarios}
+    if as_json:
+        about = ("name", "suite", "title", "engine", "storage")
+        options.echo_json([{key: getattr(one, key) for key in about} | {"sizes": needs[one.name]} for one in scenarios])
+        return
+    rows = []
+    for one in scenarios:
+        sizes = [needs[one.name][size] for size in ("quick", "published")]
+        figures = [text for size in sizes for text in (show_bytes(size["space_bytes"]), show_seconds(size["seconds"]))]
+        rows.append(Row([one.name, one.title, one.storage.get("data", "disk"), *figures]))
+    columns = ["scenario", "what", "data on", "quick", "time", "published", "time"]
+    note = "Space includes room for compactions. Times are rough guesses, and leave out the build."
+    click.echo(show_table(Table("", columns, rows, note, text_columns=3)))

@@ -1,0 +1,18 @@
+"""Engines: the programs that do the work. Each folder here is one, and holds its `ENGINE`."""
+
+import pkgutil
+from importlib import import_module
+
+from rockslab.engines.engine import Engine
+from rockslab.errors import unknown
+
+
+def engine_names() -> list[str]:
+    return sorted(module.name for module in pkgutil.iter_modules(__path__) if module.ispkg)
+
+
+def engine_named(name: str) -> Engine:
+    if name not in engine_names():
+        raise unknown("engine", name, engine_names())
+    engine: Engine = import_module(f"{__name__}.{name}").ENGINE
+    return engine

@@ -1,0 +1,106 @@
+"""What one db_bench accepts: asked of the binary where there is one, else looked up in the tables."""
+
+import csv
+import re
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from rockslab import values
+from rockslab.build.pin import Pin
+from rockslab.build.recipe import Build
+from rockslab.build.releases import Version, nearest_release, releases, version_of
+from rockslab.errors import LabError
+
+
+class Program(NamedTuple):
+    name: str
+    version: Version
+    flags: frozenset[str]
+    benchmarks: frozenset[str]
+    certain: bool
+    """False for a guess at a commit or a binary that has not been built or seen yet."""
+
+
+@cache
+def _table(name: str) -> list[dict[str, str]]:
+    with Path(__file__).with_name(f"{name}s.tsv").open(encoding="utf-8") as table:
+        return list(csv.DictReader(table, delimiter="\t"))
+
+
+@cache
+def _in_release(table: str, release: str) -> frozenset[str]:
+    order = {row.name: index for index, row in enumerate(releases())}
+    return frozenset(row[table] for row in _table(table) if order[row["first"]] <= order[release] <= order[row["last"]])
+
+
+@cache
+def flag_types() -> dict[str, str]:
+    return {row["flag"]: row["type"] for row in _table("flag")}
+
+
+def span(table: str, name: str) -> str | None:
+    """The releases that have a `flag` or a `benchmark`."""
+    rows = [row for row in _table(table) if row[table] == name]
+    return f"{rows[0]['first']} to {rows[-1]['last']}" if rows else None
+
+
+def program_of(pin: Pin, build: Build) -> Program:
+    if build.built:
+        version = version_of(build.facts["version"])
+        flags = frozenset(line.split()[0] for line in build.facts.get("flag", "").splitlines())
+        # A db_bench does not list its benchmarks truly, and one between two releases may have any.
+        known = frozenset(row["benchmark"] for row in _table("benchmark"))
+        release = pin.release or (nearest_release(version).name if pin.kind == "system" else None)
+        return Program(build.title, version, flags, _in_release("benchmark", release) if release else known, True)
+    row = next((row for row in releases() if row.name == pin.release), releases()[-1])
+    return Program(
+        build.title, row.version, _in_release("flag", row.name), _in_release("benchmark", row.name), bool(pin.release)
+    )
+
+
+def vet(build: Build) -> None:
+    """Upstream's build leaves a library out without a word when its header is missing."""
+    if not build.commit:
+        return
+    supported = build.facts.get("supported libraries", "").lower().replace("zlib", "z").split()
+    linked = build.facts["libraries"]
+    missing = [name for name in ("gflags", "jemalloc", *supported) if not re.search(rf"\blib{name}[._]", linked)]
+    if missing:
+        raise LabError(
+            f"{build.title} was built without lib{', lib'.join(missing)}, so its numbers would mislead. "
+            "Install their development packages and run again."
+        )
+    if build.facts["assertions"] == "on":
+        raise LabError(f"{build.title} came out with assertions on. Its Makefile must honour -DNDEBUG.")
+
+
+def _value(name: str, text: str) -> str:
+    kind = flag_types().get(name, "string")
+    if kind == "bool":
+        return str(int(values.truth(text)))
+    if kind == "double" and not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?", text):
+        raise LabError(f"{text!r} is not a number, such as 0.5.")
+    if "int" not in kind or re.fullmatch(r"[1-9]\d{18,19}", text):
+        return text
+    if re.fullmatch(r"-\d{1,18}", text) and not kind.startswith("u"):
+        return str(int(text))
+    if text.lower() in ("true", "false", "yes", "no", "on", "off"):
+        return str(int(values.truth(text)))
+    in_bytes = re.search("size|bytes|rate_limit$", name) and not re.search("batch_size|multiplier|percent", name)
+    number = (values.seconds if name == "duration" else values.size_bytes if in_bytes else values.count)(text)
+    if kind == "int32" and number >= 2**31:
+        raise LabError(f"{text!r} is past db_bench's limit of {2**31 - 1:,}.")
+    return str(number)
+
+
+def normalise(flags: dict[str, str]) -> dict[str, str]:
+    normal = {}
+    for name, text in flags.items():
+        if name not in flag_types() and name.startswith("no") and flag_types().get(name[2:]) == "bool" and text == "1":
+            name, text = name[2:], "0"
+        try:
+            normal[name] = _value(name, "".join(text.split()) if name == "benchmarks" else text)
+        except LabError as error:
+            raise LabError(f"The flag {name}: {error}") from None
+    return normal

@@ -1,0 +1,102 @@
+"""What the lab asks of an engine, and the values that pass between them."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rockslab.build.pin import Pin
+from rockslab.build.recipe import Build, Recipe
+from rockslab.engines.raw import Command, RawStep, Reading
+from rockslab.model import Model
+from rockslab.scenario.deviation import Deviation
+from rockslab.scenario.model import Scenario, Step
+from rockslab.scenario.settings import Settings
+
+
+class Work(Model):
+    """One engine's steps of a scenario, at the size that is the same for all hosts."""
+
+    scenario: Scenario
+    engine: str
+    settings: Settings
+    steps: dict[str, Step]
+    scale: float = 1.0
+    """Keys, as a share of those in the scenario."""
+    repeats: int = 1
+    deviations: tuple[Deviation, ...] = ()
+
+
+class Needs(NamedTuple):
+    memory_bytes: int
+    """For the process. The plan adds whatever lies on a tmpfs."""
+    space_bytes: dict[str, int]
+    """By role: `data`, `wal`."""
+    seconds: float
+    """A rough guess."""
+
+
+class Setting(NamedTuple):
+    """Where, and with what, a work's commands run."""
+
+    pin: Pin
+    build: Build
+    folders: dict[str, str]
+    """Empty folders by role, which last from the first command to the last."""
+    kinds: dict[str, str]
+    """The kind of storage that each folder is really on."""
+    memory_bytes: int
+    seed: int
+    """The same on every host and for every pin, and another for each repeat."""
+
+
+class Progress(NamedTuple):
+    fraction: float | None = None
+    ops_per_sec: float | None = None
+
+
+class Engine(ABC):
+    # The flags that `size`, `keys`, `duration` and `threads` set. An engine without one reads `Work.settings` itself.
+    keys_flag: str | None = None
+    duration_flag: str | None = None
+    threads_flag: str | None = None
+    variables: tuple[str, ...] = ()
+    """Ansible variables of the engine's own, which arrive in `Settings.engine_variables`."""
+
+    @abstractmethod
+    def recipe(self, pin: Pin, settings: Settings) -> Recipe:
+        """Pins whose recipes have one title share a build, and are run once."""
+
+    def vet(self, build: Build) -> None:
+        """Refuse a finished build that would give wrong numbers."""
+        return
+
+    def normalise(self, flags: dict[str, str]) -> dict[str, str]:
+        """Values as the program takes them, from values as people type them."""
+        return flags
+
+    def rescale(self, flags: dict[str, str], scale: float) -> dict[str, str]:
+        """The other flags of a step that must change when the keys are multiplied by `scale`."""
+        return {}
+
+    def is_load(self, flags: dict[str, str]) -> bool:
+        """A load ends with its keys, so `duration` and `threads` leave it alone."""
+        return self.duration_flag not in flags
+
+    @abstractmethod
+    def needs(self, work: Work) -> Needs: ...
+
+    @abstractmethod
+    def commands(self, work: Work, setting: Setting) -> tuple[list[Command], list[Deviation]]:
+        """Pure. It is first called with a build that is not `built`, to refuse bad input before anything changes."""
+
+    def progress(self, command: Command, seconds: float, stdout: str, stderr: str) -> Progress:
+        """From the last few kilobytes of a running command's output."""
+        return Progress()
+
+    @abstractmethod
+    def measure(self, raw: RawStep, earlier: list[RawStep]) -> list[Reading]:
+        """Read a step that has ended, however it ended. The lab itself reports a crash, a hang or a stop."""
+
+    def parse(self, path: Path) -> list[dict[str, Any]]:
+        """For `rockslab parse`: one object for each result, and none if the file is another program's."""
+        return []

@@ -1,0 +1,85 @@
+"""A command, the files that running it left, and what an engine reads from them."""
+
+import json
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from rockslab.model import Model
+
+Timeline = tuple[tuple[float, float], ...]
+"""Pairs of seconds and a value."""
+
+
+class Inspection(Model):
+    """An untimed command that looks at what a step left."""
+
+    argv: tuple[str, ...]
+    keep: dict[str, tuple[str, str]] = {}
+
+
+class Command(Model):
+    """It runs in its own raw folder, so whatever it writes to a relative path is collected."""
+
+    step: str
+    """Unique within a work."""
+    argv: tuple[str, ...]
+    flags: dict[str, str] = {}
+    timed: bool = True
+    env: dict[str, str] = {}
+    files: dict[str, str] = {}
+    """Written into the raw folder first."""
+    keep: dict[str, tuple[str, str]] = {}
+    """Copied into the raw folder afterwards: a name, and the folder and pattern that it comes from."""
+    inspections: dict[str, Inspection] = {}
+    conditions: dict[str, Any] = {}
+    """Modules of rockslab/host/conditions/, with their arguments."""
+    time_limit_seconds: int | None = None
+    expect: dict[str, Any] = {}
+    """Whatever the engine's checks need to know."""
+    published: dict[str, float] = {}
+    note: str = ""
+
+
+class Reading(Model):
+    benchmark: str
+    parameters: dict[str, str] = {}
+    """What tells the readings of one step apart."""
+    metrics: dict[str, float] = {}
+    """Each name carries its unit."""
+    published: dict[str, float] = {}
+    """The command's, unless given."""
+    problems: tuple[str, ...] = ()
+    """Any of them makes the measurement invalid."""
+    warnings: tuple[str, ...] = ()
+    timelines: dict[str, Timeline] = {}
+    details: dict[str, Any] = {}
+    window: tuple[float, float] | None = None
+    """The seconds of the step in which this was measured, for CPU and disk figures. All of it, unless given."""
+
+
+class RawStep:
+    def __init__(self, command: Command, folder: Path) -> None:
+        self.command = command
+        self.folder = folder
+        self.outcome: dict[str, Any] = json.loads((folder / "outcome.json").read_text(encoding="utf-8"))
+        self.status: str = self.outcome["status"]
+        """finished, failed, time-limit, hung, stopped or lost."""
+
+    def lines(self, name: str) -> Iterator[str]:
+        """Nothing, for a file that the step did not leave."""
+        if (self.folder / name).is_file():
+            with (self.folder / name).open(encoding="utf-8", errors="replace") as file:
+                yield from file
+
+    @cached_property
+    def samples(self) -> list[dict[str, Any]]:
+        """See rockslab/host/sampler.py."""
+        return [json.loads(line) for line in self.lines("samples.jsonl") if line.endswith("}\n") and line[0] == "{"]
+
+    def seconds_at(self, stream: str, offset: int) -> float | None:
+        """The time of the first sample at which `stdout` or `stderr` had reached this size."""
+        index = bisect_left(self.samples, offset, key=lambda sample: sample[stream + "_bytes"])
+        return float(self.samples[index]["seconds"]) if index < len(self.samples) else None

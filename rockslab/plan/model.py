@@ -1,0 +1,58 @@
+"""A plan: everything that one host will do."""
+
+from typing import Any
+
+from rockslab.engines.raw import Command
+from rockslab.model import Model
+from rockslab.scenario.deviation import Deviation
+
+
+class Place(Model):
+    """A scratch folder, and the filesystem that it must be on."""
+
+    path: str
+    kind: str
+    space_bytes: int
+    tmpfs_bytes: int = 0
+    mount_point: str
+    fstype: str
+    drives: tuple[str, ...] = ()
+
+
+class Series(Model):
+    """Steps that share a database: one scenario, on one build, once."""
+
+    scenario: str
+    engine: str
+    rocksdb: str
+    build: str
+    repeat: int
+    places: dict[str, Place]
+    steps: dict[str, Command]
+    """By the name of the step's raw folder."""
+    deviations: tuple[Deviation, ...]
+    memory_bytes: int
+    guessed_seconds: float
+
+
+class Plan(Model):
+    series: tuple[Series, ...]
+    conditions: dict[str, Any] = {}
+    """Modules of rockslab/host/conditions/, with their arguments, around the job and around each step."""
+
+    def for_runner(self, series: list[Series], hang_limit_seconds: int) -> dict[str, Any]:
+        return {
+            "conditions": self.conditions,
+            "series": [
+                {
+                    "places": {role: place.plain() for role, place in one.places.items()},
+                    "steps": [
+                        command.plain()
+                        | {"id": name, "hang_limit_seconds": hang_limit_seconds}
+                        | {"conditions": self.conditions | command.conditions}
+                        for name, command in one.steps.items()
+                    ],
+                }
+                for one in series
+            ],
+        }

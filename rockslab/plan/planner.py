@@ -1,0 +1,119 @@
+"""Making one host's plan, or refusing to, with the numbers."""
+
+import re
+from collections.abc import Mapping, Sequence
+from zlib import crc32
+
+from rockslab.build.pin import Pin, known_release
+from rockslab.build.recipe import Build
+from rockslab.engines import engine_named
+from rockslab.engines.engine import Setting, Work
+from rockslab.errors import LabError
+from rockslab.plan import storage
+from rockslab.plan.facts import Facts
+from rockslab.plan.model import Place, Plan, Series
+from rockslab.plan.request import Request
+from rockslab.plan.sizing import shortages
+from rockslab.scenario.deviation import Deviation
+from rockslab.values import show_bytes
+
+MAX_STEPS = 10_000
+
+
+def make_plan(run: str, request: Request, works: Sequence[Work], facts: Facts, builds: Mapping[str, Build]) -> Plan:
+    """Builds and repeats are interleaved, so that a host's drift falls on all alike. A missing build gets a stand-in."""
+    series: list[Series] = []
+    steps = 0
+    for repeat in range(1, max(work.repeats for work in works) + 1):
+        for work in (work for work in works if repeat <= work.repeats):
+            pins = request.builds(work.scenario.name, work.engine)
+            for pin, recipe in pins if repeat % 2 else reversed(pins):
+                build = builds.get(recipe.title, Build(title=recipe.title))
+                try:
+                    series.append(_series(f"rockslab-{run}", steps, work, pin, build, repeat, facts))
+                except LabError as error:
+                    raise LabError(f"{work.scenario.name}: {error}") from None
+                steps += len(series[-1].steps)
+                if steps > MAX_STEPS:
+                    raise LabError(f"The run has over {MAX_STEPS:,} steps, the limit. Split it, or lower `repeats`.")
+    return Plan(series=tuple(series))
+
+
+def refuse_shortages(works: Sequence[Work], facts: Facts) -> None:
+    for volume in facts.volumes:
+        if volume.offer.endswith("_dir") and not (volume.exists and volume.writable):
+            raise LabError(f"{volume.offer}={volume.path} is not a folder that can be written. Make it, or mount it.")
+    for work in works:
+        if found := shortages(work, facts):
+            size = work.settings.size
+            advice = "Use size=fit or a smaller `keys`" if size == "published" else "Set a smaller `keys`"
+            raise LabError(
+                f"{work.scenario.name} at size={size} {'; it '.join(found)}. Nothing was changed.\n"
+                f"{advice}, make room, or take a larger host."
+            )
+
+
+def _series(folder: str, steps_before: int, work: Work, pin: Pin, build: Build, repeat: int, facts: Facts) -> Series:
+    engine, scenario = engine_named(work.engine), work.scenario
+    needs = engine.needs(work)
+    choices = {
+        role: storage.choose(role, kind, facts) for role, kind in scenario.storage.items() if role in needs.space_bytes
+    }
+    places = {role: _place(f"{folder}-{role}", choice, needs.space_bytes[role]) for role, choice in choices.items()}
+    setting = Setting(
+        pin=pin,
+        build=build,
+        folders={role: f"{place.path}/db" for role, place in places.items()},
+        kinds={role: place.kind for role, place in places.items()},
+        memory_bytes=facts.memory_bytes,
+        seed=1 + crc32(f"{scenario.name} {repeat}".encode()) % 2**30,
+    )
+    commands, translated = engine.commands(work, setting)
+    misplaced = [found for role in choices for found in storage.deviations(role, scenario.storage[role], choices[role])]
+    return Series(
+        scenario=scenario.name,
+        engine=work.engine,
+        rocksdb=pin.label,
+        build=build.title,
+        repeat=repeat,
+        places=places,
+        steps={
+            re.sub(r"[^\w-]+", "_", f"{number:04}-{scenario.name}-{command.step}", flags=re.ASCII): command
+            for number, command in enumerate(commands, start=steps_before + 1)
+        },
+        deviations=tuple(dict.fromkeys([*work.deviations, *misplaced, *_of_setup(work, pin, facts), *translated])),
+        memory_bytes=needs.memory_bytes,
+        guessed_seconds=needs.seconds,
+    )
+
+
+def _place(name: str, choice: storage.Choice, space_bytes: int) -> Place:
+    volume = choice.volume
+    return Place(
+        path=f"{volume.path.rstrip('/')}/{name}",
+        kind=choice.kind,
+        space_bytes=space_bytes,
+        tmpfs_bytes=space_bytes if choice.private_tmpfs else 0,
+        mount_point=volume.path if volume.own_mount else volume.mount_point,
+        fstype="tmpfs" if choice.private_tmpfs else volume.fstype,
+        drives=() if choice.private_tmpfs else volume.drives,
+    )
+
+
+def _of_setup(work: Work, pin: Pin, facts: Facts) -> list[Deviation]:
+    """Another machine and another release are what users come to compare, so neither rules a comparison out."""
+    source, found = work.scenario.source, []
+    if source and source.rocksdb and work.engine == work.scenario.engine:
+        release = known_release(source.rocksdb)
+        if not release or release.commit != pin.commit:
+            published = release.name if release else source.rocksdb
+            reason = "another release, with its own defaults"
+            found.append(Deviation(what="RocksDB", published=published, ours=pin.label, reason=reason, effect="minor"))
+    if source and source.machine.cpu and facts.cpu_model:
+        machine = source.machine
+        published = f"{machine.cpu}, {machine.cores} cores" + (
+            f", {show_bytes(machine.memory)}" if machine.memory else ""
+        )
+        ours = f"{facts.cpu_model}, {facts.cores} cores, {show_bytes(facts.memory_bytes)}"
+        found.append(Deviation(what="machine", published=published, ours=ours, reason="other hardware", effect="minor"))
+    return found

@@ -1,0 +1,51 @@
+"""A request: what a user asked for, checked, with every `rocksdb` resolved once for all hosts."""
+
+from functools import cache
+
+from rockslab.build.pin import Pin, resolve
+from rockslab.build.recipe import Recipe
+from rockslab.engines import engine_named
+from rockslab.errors import LabError
+from rockslab.model import Model
+from rockslab.scenario.catalog import select
+from rockslab.scenario.model import Scenario
+from rockslab.scenario.settings import Settings
+
+
+class Request(Model):
+    settings: Settings
+    scenarios: dict[str, Scenario]
+    pins: dict[str, tuple[Pin, ...]]
+    """By scenario."""
+
+    def builds(self, scenario: str, engine: str) -> list[tuple[Pin, Recipe]]:
+        """One pin for each different build, so an engine that is no RocksDB runs once in an A/B run."""
+        found: dict[str, tuple[Pin, Recipe]] = {}
+        for pin in self.pins[scenario]:
+            recipe = engine_named(engine).recipe(pin, self.settings)
+            found.setdefault(recipe.title, (pin, recipe))
+        return list(found.values())
+
+    def recipes(self) -> list[tuple[Recipe, str | None]]:
+        """Every recipe in the order of building, with the engine whose program it makes."""
+        found: dict[str, tuple[Recipe, str | None]] = {}
+        for scenario in self.scenarios.values():
+            for engine in scenario.engines():
+                for _, recipe in self.builds(scenario.name, engine):
+                    for needed in recipe.with_needs():
+                        found.setdefault(needed.title, (needed, None))
+                    found[recipe.title] = (recipe, engine)
+        return list(found.values())
+
+
+def make_request(settings: Settings) -> Request:
+    if not settings.scenarios:
+        raise LabError("No scenario is named. Add -e scenarios=NAME; `rockslab scenarios` lists them.")
+    scenarios = {scenario.name: scenario for scenario in select(settings.scenarios)}
+    resolve_once = cache(resolve)
+    pins = {}
+    for name, scenario in scenarios.items():
+        published = scenario.source.rocksdb if scenario.source else ""
+        wanted = settings.rocksdb or scenario.rocksdb
+        pins[name] = tuple(resolve_once(text, settings.rocksdb_repo, published) for text in wanted)
+    return Request(settings=settings, scenarios=scenarios, pins=pins)

@@ -1,0 +1,143 @@
+"""Choosing how much work to do, once, so that every host does the same."""
+
+from collections.abc import Sequence
+
+from rockslab import values
+from rockslab.engines import engine_named
+from rockslab.engines.engine import Work
+from rockslab.errors import LabError
+from rockslab.plan import storage
+from rockslab.plan.facts import Facts
+from rockslab.plan.request import Request
+from rockslab.scenario.deviation import Deviation
+from rockslab.scenario.model import Scenario, Size, Step
+from rockslab.scenario.settings import Settings
+
+_QUICK = Size(keys=1_000_000, duration=10)
+"""For a scenario that gives no `quick` size."""
+
+
+def size_request(request: Request, hosts: Sequence[Facts]) -> list[Work]:
+    works = []
+    for scenario in request.scenarios.values():
+        try:
+            sizer = _Sizer(scenario, request.settings, hosts)
+            works += sizer.works(sizer.keys())
+        except LabError as error:
+            raise LabError(f"{scenario.name}: {error}") from None
+    return works
+
+
+def shortages(work: Work, facts: Facts) -> list[str]:
+    choices = {role: storage.choose(role, kind, facts) for role, kind in work.scenario.storage.items()}
+    needs = engine_named(work.engine).needs(work)
+    return storage.shortages(needs, {role: choices[role] for role in choices if role in needs.space_bytes}, facts)
+
+
+class _Sizer:
+    def __init__(self, scenario: Scenario, settings: Settings, hosts: Sequence[Facts]) -> None:
+        if "data" not in scenario.storage:
+            scenario = scenario.but(storage={"data": "disk"} | scenario.storage)
+        self._scenario, self._settings, self._hosts = scenario, settings, hosts
+        self._size = scenario.sizes.get(settings.size, _QUICK if settings.size == "quick" else Size())
+        self._engine = engine_named(scenario.engine)
+        self._overrides = self._engine.normalise(settings.flags)
+        flag = self._engine.keys_flag
+        counts = [step.flags[flag] for step in scenario.steps_of(scenario.engine).values() if flag in step.flags]
+        self._written_keys = max(map(values.count, counts), default=None)
+
+    def keys(self) -> int | None:
+        """None leaves the keys as the scenario has them."""
+        if asked := self._settings.keys or self._overrides.get(self._engine.keys_flag or ""):
+            return int(asked)
+        if not self._written_keys:
+            return None
+        if self._settings.size != "fit":
+            return min(self._written_keys, self._size.keys or self._written_keys)
+        keys, source = self._written_keys, self._scenario.source
+        if source and source.machine.memory:
+            keys = _rounded(keys * min(host.memory_bytes for host in self._hosts) / source.machine.memory)
+        keys = min(keys, self._size.keys or keys)
+        # A host that cannot take even a quick run is refused; it must not shrink everyone's work.
+        least = min(keys, self._scenario.sizes.get("quick", _QUICK).keys or keys)
+        able = [host for host in self._hosts if self._fits(least, [host])]
+        while keys > least and not self._fits(keys, able):
+            keys = max(least, _rounded(keys * 0.9))
+        return keys
+
+    def _fits(self, keys: int, hosts: Sequence[Facts]) -> bool:
+        return not any(shortages(work, host) for work in self.works(keys) for host in hosts)
+
+    def works(self, keys: int | None) -> list[Work]:
+        scale = keys / self._written_keys if keys and self._written_keys else 1.0
+        works = []
+        for engine in self._scenario.engines():
+            sized = {name: self._step(step, keys, scale) for name, step in self._scenario.steps_of(engine).items()}
+            changes = [change for _, changes in sized.values() for change in changes]
+            if self._settings.repeats:
+                repeats = str(self._settings.repeats)
+                changes.append(
+                    Deviation(
+                        what="repeats",
+                        published=str(self._size.repeats),
+                        ours=repeats,
+                        reason="you set it",
+                        effect="none",
+                    )
+                )
+            works.append(
+                Work(
+                    scenario=self._scenario,
+                    engine=engine,
+                    settings=self._settings,
+                    steps={name: step for name, (step, _) in sized.items()},
+                    scale=scale,
+                    repeats=self._settings.repeats or self._size.repeats,
+                    deviations=tuple(dict.fromkeys([*self._scenario.changes, *changes])),
+                )
+            )
+        return works
+
+    def _step(self, step: Step, keys: int | None, scale: float) -> tuple[Step, list[Deviation]]:
+        engine, settings = engine_named(step.engine), self._settings
+        written = engine.normalise(step.flags)
+        flags, reasons, by_size = dict(written), {}, f"size={settings.size}"
+
+        def change(new: dict[str, str], reason: str) -> None:
+            reasons.update({name: reason for name, value in new.items() if flags.get(name) != value})
+            flags.update(new)
+
+        def bound(flag: str | None, asked: int | None, most: int | None, reason: str) -> None:
+            if flag and asked:
+                change({flag: str(asked)}, "you set it")
+            elif flag and most and int(flags.get(flag, 0)) > most:
+                change({flag: str(most)}, reason)
+
+        if keys and engine.keys_flag and (scale != 1 or not self._written_keys):
+            count = max(1, round(int(flags[engine.keys_flag]) * scale)) if engine.keys_flag in flags else keys
+            change(
+                {engine.keys_flag: str(count)},
+                "you set it" if settings.keys or self._overrides.get(engine.keys_flag) else by_size,
+            )
+            change(engine.rescale(flags, scale), "scaled with the data")
+        if not engine.is_load(flags):
+            cpus = None if settings.size == "published" else min(host.threads for host in self._hosts)
+            bound(engine.duration_flag, settings.duration, self._size.duration, by_size)
+            bound(engine.threads_flag, settings.threads, cpus, f"{by_size}: at most one for each CPU")
+        if step.engine == self._scenario.engine:
+            change(engine.normalise(self._size.flags), by_size)
+            # Like the variables of their names, these two leave loads alone.
+            spared = (engine.duration_flag, engine.threads_flag) if engine.is_load(flags) else ()
+            change({name: value for name, value in self._overrides.items() if name not in spared}, "you set it")
+        limit = step.time_limit and min(step.time_limit, self._size.time_limit or step.time_limit)
+        return step.but(flags=flags, time_limit=limit), [
+            Deviation(what=name, published=written.get(name, "unset"), ours=flags[name], reason=reason)
+            for name, reason in reasons.items()
+            if written.get(name) != flags[name]
+        ]
+
+
+def _rounded(keys: float) -> int:
+    """To three digits, downward."""
+    unit: int = 10 ** max(0, len(str(int(keys))) - 3)
+    return max(1, int(keys) // unit * unit)

@@ -1,0 +1,89 @@
+"""Matching the storage that a scenario asks for with what a host offers."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from rockslab.engines.engine import Needs
+from rockslab.plan.facts import Facts, Volume
+from rockslab.scenario.deviation import Deviation
+from rockslab.values import show_bytes
+
+_NAMES = {
+    "tmpfs": "a tmpfs",
+    "disk": "a disk",
+    "spinning": "a spinning disk",
+    "raid0": "a software RAID0",
+    "nvme": "an NVMe drive",
+    "unknown": "a filesystem with no local drive",
+}
+_ROLES = {"data": "data", "wal": "WAL"}
+
+
+class Choice(NamedTuple):
+    volume: Volume
+    private_tmpfs: bool = False
+    """The runner mounts a tmpfs of its own in the volume's folder."""
+
+    @property
+    def kind(self) -> str:
+        if self.private_tmpfs:
+            return "tmpfs"
+        return self.volume.promised_kind if self.awaits_provisioning else self.volume.kind
+
+    @property
+    def awaits_provisioning(self) -> bool:
+        return self.volume.own_mount and self.volume.mount_point != self.volume.path
+
+
+def choose(role: str, kind: str, facts: Facts) -> Choice:
+    def offered(offer: str) -> list[Volume]:
+        return [volume for volume in facts.volumes if volume.offer == offer]
+
+    fitting = [volume for volume in offered("inventory") if volume.promised_kind == kind]
+    if volumes := offered(f"{role}_dir") or fitting:
+        return Choice(volumes[0])
+    if kind == "tmpfs" and facts.can_mount:
+        return Choice(offered("default")[0], private_tmpfs=True)
+    if kind == "tmpfs":
+        usable = [volume for volume in offered("shm") if volume.kind == "tmpfs" and volume.writable]
+        return Choice((usable or offered("default"))[0])
+    # Of other drives, a spinning one is the worst stand-in for flash.
+    drives = [volume for volume in offered("inventory") if volume.promised_kind != "tmpfs"]
+    return Choice((sorted(drives, key=lambda volume: volume.promised_kind == "spinning") or offered("default"))[0])
+
+
+def deviations(role: str, kind: str, choice: Choice) -> list[Deviation]:
+    what, volume = f"{_ROLES[role]} storage", choice.volume
+    if volume.offer == "shm":
+        reason = "the lab may not mount a tmpfs of its own here"
+        return [Deviation(what=what, published="its own tmpfs", ours=volume.path, reason=reason, effect="minor")]
+    if choice.kind == kind or (kind == "disk" and choice.kind not in ("tmpfs", "unknown")):
+        return []
+    ours = (
+        f"{volume.fstype} on {_NAMES[choice.kind]}" if choice.kind not in ("tmpfs", "unknown") else _NAMES[choice.kind]
+    )
+    reason = "the disk does not spin, or is virtual" if kind == "spinning" else "the wrong kind of storage"
+    return [Deviation(what=what, published=_NAMES[kind], ours=ours, reason=f"{reason}; name one in `storage`")]
+
+
+def shortages(needs: Needs, choices: dict[str, Choice], facts: Facts) -> list[str]:
+    """Each way in which the host cannot take the work, with the numbers."""
+    in_memory = sum(needs.space_bytes[role] for role, choice in choices.items() if choice.kind == "tmpfs")
+    found = []
+    if needs.memory_bytes + in_memory > facts.memory_available_bytes:
+        found.append(
+            f"needs {show_bytes(needs.memory_bytes + in_memory)} of memory"
+            + (f" ({show_bytes(in_memory)} of it as tmpfs)" if in_memory else "")
+            + f", and the host has {show_bytes(facts.memory_bytes)}, with {show_bytes(facts.memory_available_bytes)} free"
+        )
+    space: Counter[str] = Counter()
+    volumes = {}
+    for role, choice in choices.items():
+        if not choice.private_tmpfs and not choice.awaits_provisioning:
+            space[choice.volume.mount_point] += needs.space_bytes[role]
+            volumes[choice.volume.mount_point] = choice.volume
+    for point, volume in volumes.items():
+        if space[point] > volume.free_bytes:
+            free = show_bytes(volume.free_bytes)
+            found.append(f"needs {show_bytes(space[point])} in {volume.path}, which has {free} free")
+    return found

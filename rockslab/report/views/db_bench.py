@@ -1,0 +1,84 @@
+"""Throughput beside the published figures, and over time."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from rockslab.report.figures import ABSENT, Chart, Row, Table, cell, grouped, namer, repeats, typical
+from rockslab.results.model import Measurement, Results
+from rockslab.values import show_bytes
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_COLUMNS: dict[str, tuple[str, str | Callable[[float], str]]] = {
+    "ops_per_sec": ("ops/s", ",.0f"),
+    "ops_per_sec_per_core": ("per core", ",.0f"),
+    "micros_per_op": ("µs/op", ",.3f"),
+    "p99_us": ("p99 µs", ",.1f"),
+    "hit_rate": ("found", ".0%"),
+    "writes_per_sec": ("writes/s", ",.0f"),
+    "writes_asked_per_sec": ("asked", ",.0f"),
+    "cpu_user_share": ("user", ".1%"),
+    "cpu_kernel_share": ("kernel", ".1%"),
+    "database_bytes": ("size", show_bytes),
+}
+_MOST_LINES = 10
+
+
+def _cells(figures: dict[str, float | None], cores: int | None) -> list[str]:
+    rate = figures.get("ops_per_sec")
+    figures = figures | {"ops_per_sec_per_core": rate / cores if rate and cores else None}
+    return [cell(figures.get(metric), form) for metric, (_, form) in _COLUMNS.items()]
+
+
+def tables(measurements: list[Measurement], results: Results) -> list[Table]:
+    name = namer(measurements, "scenario")
+    cores = {host.name: host.record.facts.cores for host in results.hosts if host.record}
+    rows = []
+    for same_step in grouped(measurements, lambda one: (one.scenario, one.step)).values():
+        for group in repeats(same_step):
+            valid, first = sum(one.valid for one in group), group[0]
+            label = name(first) + (f" ({valid} of {len(group)} valid)" if 0 < valid < len(group) else "")
+            figures = {metric: typical(group, metric) for metric in _COLUMNS}
+            if not valid:
+                rows.append(Row([label, "invalid", *[ABSENT] * (len(_COLUMNS) - 1)], "invalid"))
+            elif (done := typical(group, "operations_done")) is not None:
+                rows.append(Row([label, f"{done:,.0f} ops by the time limit", *_cells(figures, None)[1:]]))
+            else:
+                rows.append(Row([label, *_cells(figures, cores[first.host])]))
+        if published := same_step[0].published:
+            source = results.run.request.scenarios[same_step[0].scenario].source
+            label = "published" if all(one.comparable for one in same_step) else "published *"
+            rows.append(Row([label, *_cells(dict(published), source and source.machine.cores)], "published"))
+    headings = ["scenario", *(heading for heading, _ in _COLUMNS.values())]
+    filled = [index for index in range(len(headings)) if any(row.cells[index] != ABSENT for row in rows)]
+    notes = ["ops/s counts the measured threads, not a background writer. Per core divides it by all physical cores."]
+    if any(one.repeat > 1 for one in measurements):
+        notes.append("Each figure is the median of the valid repeats.")
+    if any(row.cells[0] == "published *" for row in rows):
+        notes.append("* Not comparable with ours.")
+    rows = [Row([row.cells[index] for index in filled], row.style) for row in rows]
+    return [Table("Throughput", [headings[index] for index in filled], rows, " ".join(notes))]
+
+
+def draw_throughput(measurements: list[Measurement], name: Callable[[Measurement], str], axes: "Axes") -> None:
+    for index, group in enumerate(repeats(measurements)[:_MOST_LINES]):
+        for one in group:
+            seconds, rates = zip(*one.timelines["ops_per_sec"], strict=True)
+            axes.plot(seconds, rates, color=f"C{index}", label=name(one) if one is group[0] else None)
+    axes.set(xlabel="seconds", ylabel="ops/s", xlim=(0, None), ylim=(0, axes.get_ylim()[1] * 1.05))
+    axes.yaxis.set_major_formatter("{x:,.0f}")
+
+
+def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
+    drawn = [one for one in measurements if one.valid and one.timelines.get("ops_per_sec")]
+    together = len(repeats(drawn)) <= _MOST_LINES
+    return [
+        Chart(
+            f"Throughput over time{title}",
+            partial(draw_throughput, group, namer(group, "scenario")),
+            f"The first {_MOST_LINES} of {len(repeats(group))}." if len(repeats(group)) > _MOST_LINES else "",
+        )
+        for title, group in grouped(drawn, lambda one: "" if together else f": {one.scenario}").items()
+    ]

@@ -1,0 +1,1 @@
+"""Stored runs, and the measurements that are derived from their raw files."""

@@ -1,0 +1,52 @@
+"""Results as JSON and as CSV."""
+
+import csv
+import io
+from typing import Any
+
+from rockslab.results.model import Results
+from rockslab.results.store import FORMAT_VERSION
+
+_IDENTITY = ("host", "scenario", "step", "benchmark", "engine", "rocksdb", "repeat", "valid", "comparable")
+
+
+def as_json(results: Results) -> dict[str, Any]:
+    return {
+        "format_version": FORMAT_VERSION,
+        "run": results.run.id,
+        "size": results.run.request.settings.size,
+        "state": results.state,
+        "hosts": {host.name: host.status.plain() | {"steps_left": host.steps_left} for host in results.hosts},
+        "measurements": [measurement.plain() for measurement in results.measurements],
+    }
+
+
+def _cell(value: object) -> object:
+    """A spreadsheet would run text that starts like a formula."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
+
+
+def rows_as_csv(rows: list[dict[str, Any]], first: tuple[str, ...] = ()) -> str:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(dict.fromkeys([*first, *(name for row in rows for name in row)])))
+    writer.writerow({name: _cell(name) for name in writer.fieldnames})
+    writer.writerows({name: _cell(value) for name, value in row.items()} for row in rows)
+    return text.getvalue()
+
+
+def as_csv(results: Results) -> str:
+    """An invalid measurement keeps its row and loses its figures, so that no column's average takes them in."""
+    rows = [
+        {"run": results.run.id}
+        | {name: getattr(one, name) for name in _IDENTITY}
+        | {"problems": " ".join(one.problems), "warnings": " ".join(one.warnings)}
+        | one.parameters
+        | (one.metrics if one.valid else {})
+        | {f"published_{name}": value for name, value in one.published.items()}
+        for one in results.measurements
+    ]
+    return rows_as_csv(rows, first=("run", *_IDENTITY))

@@ -1,0 +1,67 @@
+"""A measurement: one result of one step on one host, with all that is needed to judge it."""
+
+from typing import Any
+
+from rockslab.engines.raw import Timeline
+from rockslab.model import Model
+from rockslab.results.store import HostRecord, Run, Status
+from rockslab.scenario.deviation import Deviation
+
+
+class Measurement(Model):
+    host: str
+    scenario: str
+    step: str
+    engine: str
+    rocksdb: str
+    build: str
+    repeat: int
+    benchmark: str
+    parameters: dict[str, str] = {}
+    valid: bool
+    problems: tuple[str, ...] = ()
+    """Why it is invalid."""
+    warnings: tuple[str, ...] = ()
+    metrics: dict[str, float] = {}
+    published: dict[str, float] = {}
+    comparable: bool = False
+    """It is valid, has published figures, and did the published work on the right storage with a release build."""
+    deviations: tuple[Deviation, ...] = ()
+    timelines: dict[str, Timeline] = {}
+    details: dict[str, Any] = {}
+    note: str = ""
+    commands: tuple[tuple[str, ...], ...] = ()
+    """Those that prepared it, then its own."""
+    raw: str = ""
+    """Its folder, from the run's."""
+
+
+class HostResults(Model):
+    name: str
+    status: Status
+    record: HostRecord | None
+    steps_left: tuple[str, ...]
+    measurements: tuple[Measurement, ...]
+
+    @property
+    def trouble(self) -> str:
+        """Why the host's results are not whole; empty if they are."""
+        if self.record and not self.steps_left:
+            return self.status.error
+        left = f", {len(self.steps_left)} steps left" if self.steps_left else ""
+        return f"{self.status.state}{left}. {self.status.error}".strip()
+
+
+class Results(Model):
+    run: Run
+    hosts: tuple[HostResults, ...]
+
+    @property
+    def measurements(self) -> list[Measurement]:
+        return [measurement for host in self.hosts for measurement in host.measurements]
+
+    @property
+    def state(self) -> str:
+        if any(host.status.state == "running" for host in self.hosts):
+            return "running"
+        return "partial" if any(host.trouble for host in self.hosts) else "complete"

@@ -1,0 +1,42 @@
+"""Taking in an archive of raw files from a host, which is trusted with nothing."""
+
+import re
+import shutil
+import tarfile
+import tempfile
+from pathlib import Path
+
+from rockslab.build.source import sha256
+from rockslab.errors import LabError
+from rockslab.results.store import HostFolder, read_json, write_json
+
+_RAW_FILE = re.compile(r"raw/\w[\w.-]*(/(?!\.\.?(/|$))[^/\0]+)+")
+
+
+def receive(archive_path: Path, hashes: dict[str, str], host: HostFolder) -> None:
+    """Check every file against its hash, and only then move each step's folder into place."""
+    with tempfile.TemporaryDirectory(dir=host.path, prefix=".") as scratch:
+        try:
+            with tarfile.open(archive_path) as archive:
+                for member in archive:
+                    _extract(archive, member, Path(scratch))
+        except (tarfile.TarError, EOFError) as error:
+            raise LabError(f"The results were damaged on their way ({error}). Collect them again.") from None
+        found = {str(path.relative_to(scratch)): sha256(path) for path in Path(scratch).rglob("*") if path.is_file()}
+        if found != hashes:
+            raise LabError("The results that arrived differ from those on the host. Collect them again.")
+        listing = host.path / "hashes.json"
+        write_json(listing, hashes | (read_json(listing) if listing.exists() else {}))
+        (host.path / "raw").mkdir(exist_ok=True)
+        for step in Path(scratch).glob("raw/*"):
+            if not (host.path / "raw" / step.name).exists():
+                step.rename(host.path / "raw" / step.name)
+
+
+def _extract(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) -> None:
+    content = archive.extractfile(member) if member.isreg() and _RAW_FILE.fullmatch(member.name) else None
+    if content is None:
+        raise LabError(f"The host sent {member.name!r}, which is no raw file. Nothing was stored; check that host.")
+    (folder / member.name).parent.mkdir(parents=True, exist_ok=True)
+    with (folder / member.name).open("wb") as file:
+        shutil.copyfileobj(content, file)

@@ -1,0 +1,54 @@
+"""The variables of a run. docs/variables.md describes each."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from rockslab.build.pin import known_release
+from rockslab.errors import LabError
+from rockslab.model import Model
+from rockslab.scenario.flags import Flags
+from rockslab.scenario.model import Figure, Positive, SizeName, Time
+from rockslab.values import Names, Seconds, Truth, names
+
+Text = Annotated[str, BeforeValidator(lambda value: str(value).strip())]
+
+
+def _versions(value: object) -> tuple[str, ...]:
+    for item in value if isinstance(value, list) else [value]:
+        if isinstance(item, float) and known_release(f"{item}0"):
+            raise LabError(f'YAML reads both {item} and {item}0 as the number {item}. Put it in quotes: "{item}0".')
+    return names(value)
+
+
+class Settings(Model):
+    """The same for all hosts."""
+
+    scenarios: Names = ()
+    size: SizeName = "quick"
+    rocksdb: Annotated[tuple[str, ...], BeforeValidator(_versions)] = ()
+    rocksdb_repo: Text = ""
+    repeats: Annotated[Positive, Field(le=1000)] | None = None
+    keys: Positive | None = None
+    duration: Time | None = None
+    threads: Annotated[Positive, Field(le=10_000)] | None = None
+    flags: Flags = {}
+    label: Annotated[Text, Field(max_length=200)] = ""
+    results_dir: Text = ""
+    detach: Truth = False
+    resume: Text = ""
+    engine_variables: dict[str, Any] = {}
+    """Those that engines declare in `Engine.variables`, as given."""
+
+
+class HostSettings(Model):
+    """May differ from host to host."""
+
+    data_dir: Text = ""
+    wal_dir: Text = ""
+    cache_dir: Text = ""
+    state_dir: Text = ""
+    lock_name: Annotated[Text, Field(min_length=1, max_length=80)] = "rockslab"
+    hang_limit: Time = 900
+    reconnect_limit: Seconds = 600
+    price: Annotated[Figure, Field(gt=0)] | None = None

@@ -1,0 +1,100 @@
+"""Bring a host's raw files to the control node. They leave the host only when the job is over and the copy is verified."""
+
+import tempfile
+from pathlib import Path
+
+from rockslab.errors import LabError, unknown
+from rockslab.results import parcel
+from rockslab.results.derive import derive_host
+from rockslab.results.store import HostRecord, Run, RunFolder, Status, results_root
+from rockslab.stages import job, session
+from rockslab.stages.task import Result, Task
+from rockslab.stages.variables import read_settings, refuse_misspelt
+from rockslab.values import names
+
+ABOUT = "about.json"
+"""The run and the host's record, kept with the job so that any control node can collect it."""
+
+
+def run(task: Task) -> Result:
+    if session.load("run", "run"):
+        folder = session.run_folder()
+        fetch(task, session.run().id, folder.path.parent, folder)
+        _judge(task, folder, must_be_whole=True)
+        return {"changed": True}
+    refuse_misspelt(task)
+    root, stopping = results_root(read_settings(task).results_dir), task.args.get("stop", False)
+    chosen = _chosen_jobs(task)
+    for name in chosen:
+        if task.check_mode:
+            task.say(f"would {'stop and ' * stopping}collect {name}")
+            continue
+        if stopping:
+            task.call("jobs.stop", folder=job.folder(task, name))
+        if name.startswith("build-"):
+            task.say(f"the build is {'stopped, and the next run goes on with it' if stopping else 'not a run'}")
+        else:
+            fetch(task, name, root)
+    if not chosen:
+        task.say("there is nothing to " + ("stop" if stopping else "collect"))
+    for name in () if task.check_mode or stopping else chosen:
+        if (root / name / "run.json").exists():
+            _judge(task, RunFolder(root / name), must_be_whole=False)
+    return {"changed": bool(chosen)}
+
+
+def _chosen_jobs(task: Task) -> list[str]:
+    present: list[str] = task.call("jobs.names", jobs_dir=session.login(task.host).jobs_dir)
+    wanted = names(task.variable("run", ""))
+    if wanted == ("latest",):
+        return [name for name in present if not name.startswith("build-")][-1:]
+    chosen = [name for name in present if not wanted or name in wanted or name.partition("-")[2] in wanted]
+    if present and not chosen and not task.variable("rockslab_interrupted"):
+        raise unknown("run on this host called", wanted[0], present)
+    return chosen
+
+
+def fetch(task: Task, name: str, root: Path, folder: RunFolder | None = None) -> job.Status:
+    remote = job.folder(task, name)
+    status: job.Status = task.call("jobs.follow", folder=remote)
+    if status["state"] == "absent":
+        return status
+    folder = folder or RunFolder(root / name)
+    host = folder.host(task.host)
+    packed = task.call(
+        "parcel.pack", folder=remote, documents=[ABOUT], have=[path.name for path in host.raw_folders().values()]
+    )
+    try:
+        about = packed["documents"][ABOUT]
+        if about["host"] != task.host:
+            raise LabError(f"Run {name} knows this host as {about['host']!r}. Use that name in the inventory.")
+        if not (folder.path / "run.json").exists():
+            folder.save_run(Run.read(about["run"], "The host's copy of the run"))
+        if not host.record():
+            host.save_record(HostRecord.read(about["record"], "The host's copy of its plan"))
+        session.touch(folder)
+        with tempfile.NamedTemporaryFile(dir=host.path, prefix=".") as archive:
+            task.fetch(packed["path"], Path(archive.name))
+            parcel.receive(Path(archive.name), packed["hashes"], host)
+    except OSError as error:
+        raise LabError(
+            f"The results cannot be stored ({error}). They are safe on the host.\n"
+            "Make room or set results_dir, then run `ansible-playbook playbooks/collect.yml`."
+        ) from None
+    finally:
+        task.call("parcel.discard", path=packed["path"])
+    host.save_status(Status(state=status["state"], error=status.get("error", "")))
+    if status["state"] != "running":
+        task.call("jobs.discard", folder=remote)
+    return status
+
+
+def _judge(task: Task, folder: RunFolder, must_be_whole: bool) -> None:
+    results = derive_host(folder.host(task.host))
+    invalid = [one for one in results.measurements if not one.valid]
+    if invalid:
+        raise LabError(
+            "\n".join(f"{one.scenario} {one.step} is invalid: {' '.join(one.problems)}" for one in invalid[:10])
+        )
+    if results.trouble and (must_be_whole or results.status.state != "running"):
+        raise LabError(f"The run is not whole: {results.trouble}")

@@ -1,0 +1,21 @@
+"""List the packages that the builds need and the host lacks."""
+
+from rockslab.errors import LabError
+from rockslab.stages import session
+from rockslab.stages.task import Result, Task
+
+
+def run(task: Task) -> Result:
+    facts = task.variable("ansible_facts")
+    recipes = [recipe for recipe, _ in session.run().request.recipes()]
+    needed = sorted({name for recipe in recipes for name in recipe.packages.get(facts["os_family"], ())})
+    missing = task.call_as_login("builder.missing_packages", names=needed) if needed else []
+    if missing and task.check_mode:
+        task.say(f"would install {' '.join(missing)}")
+    elif missing and not facts["rockslab_root"]:
+        manager = "apt-get" if facts["os_family"] == "Debian" else "dnf"
+        raise LabError(
+            "Packages are missing, and the lab has no root here. Add -K to give the sudo password, or run:\n"
+            f"sudo {manager} install {' '.join(missing)}"
+        )
+    return {"missing": [] if task.check_mode else missing}

@@ -1,0 +1,57 @@
+"""Make the host's plan, store it, and leave the runner working on it."""
+
+from rockslab.build.recipe import Build
+from rockslab.errors import LabError
+from rockslab.plan.planner import make_plan, refuse_shortages
+from rockslab.results.derive import derive_host
+from rockslab.results.store import HostRecord, Status
+from rockslab.stages import collect, job, session
+from rockslab.stages.task import Result, Task
+
+
+def run(task: Task) -> Result:
+    begun, folder = session.run(), session.run_folder()
+    host, remote = folder.host(task.host), job.folder(task, begun.id)
+    job.claim(task, begun.id)
+    if session.is_resumed():
+        session.touch(folder)
+        if collect.fetch(task, begun.id, folder.path.parent, folder)["state"] == "running":
+            return {}
+    record = _stored_record(task) if session.is_resumed() else _new_record(task)
+    left = derive_host(host).steps_left if session.is_resumed() else None
+    series = [one for one in record.plan.series if left is None or set(one.steps) & set(left)]
+    if not series:
+        return {}
+    login = session.login(task.host)
+    attempt = 1 + max((attempt for _, attempt in host.raw_folders()), default=0)
+    work = job.header(task, f"run {begun.id}", attempt) | record.plan.for_runner(series, login.settings.hang_limit)
+    folder.save_run(begun)
+    host.save_record(record)
+    session.touch(folder)
+    task.call_as_login("jobs.prepare", folder=remote, scratch_dirs=[login.scratch_dir])
+    about = {"run": begun.without_secrets().plain(), "host": task.host, "record": record.plain()}
+    task.call("jobs.start", folder=remote, job=work, documents={collect.ABOUT: about})
+    host.save_status(Status(state="running"))
+    return {"changed": True}
+
+
+def _new_record(task: Task) -> HostRecord:
+    begun, works, facts = session.run(), session.works(), session.facts(task.host)
+    builds = {title: Build.model_validate(build) for title, build in session.load("builds", task.host).items()}
+    refuse_shortages(works, facts)
+    return HostRecord(facts=facts, builds=builds, plan=make_plan(begun.id, begun.request, works, facts, builds))
+
+
+def _stored_record(task: Task) -> HostRecord:
+    """The stored plan goes on only on the machine, and with the programs, that it began with."""
+    record, facts = session.run_folder().host(task.host).record(), session.facts(task.host)
+    if record is None:
+        raise LabError("This host never began that run, so there is nothing to resume. Start a new run on it.")
+    if (record.facts.hostname, record.facts.cpu_model) != (facts.hostname, facts.cpu_model):
+        raise LabError(f"That run began on another machine, {record.facts.hostname}. Start a new run on this one.")
+    for title, build in session.load("builds", task.host).items():
+        if (build["prefix"], build["hashes"]) != (record.builds[title].prefix, record.builds[title].hashes):
+            raise LabError(
+                f"{title} has changed since that run began, so the two halves would not agree. Start a new run."
+            )
+    return record

@@ -1,0 +1,53 @@
+"""Reading the lab's variables from Ansible."""
+
+from typing import Any
+
+import yaml
+
+from rockslab import ROOT
+from rockslab.engines import engine_named, engine_names
+from rockslab.errors import LabError, nearest
+from rockslab.scenario.settings import HostSettings, Settings
+from rockslab.stages.task import Task
+
+
+def _given(task: Task, names: list[str]) -> dict[str, Any]:
+    return {name: value for name in names if (value := task.variable(name)) not in (None, "")}
+
+
+def _engine_variables() -> list[str]:
+    return [variable for name in engine_names() for variable in engine_named(name).variables]
+
+
+def read_settings(task: Task) -> Settings:
+    """`suite` is how a suite's playbook names its scenarios, so that `scenarios` can narrow them from anywhere."""
+    given = _given(task, [name for name in Settings.model_fields if name != "engine_variables"])
+    defaults = {"scenarios": task.variable("suite", ()), "engine_variables": _given(task, _engine_variables())}
+    return Settings.read(defaults | given, "Variables")
+
+
+def read_host_settings(task: Task) -> HostSettings:
+    return HostSettings.read(_given(task, list(HostSettings.model_fields)), "Variables")
+
+
+def known_variables() -> set[str]:
+    specs = [yaml.safe_load(path.read_text(encoding="utf-8")) for path in ROOT.glob("roles/*/meta/argument_specs.yml")]
+    of_roles = {
+        name
+        for spec in specs
+        for entry in spec.get("argument_specs", spec).values()
+        for name in entry.get("options", ())
+    }
+    return {*Settings.model_fields, *HostSettings.model_fields, *_engine_variables(), *of_roles} - {"engine_variables"}
+
+
+def refuse_misspelt(task: Task) -> None:
+    """Ansible ignores a variable that nothing reads. One that is far from all of ours may be the inventory's."""
+    known = known_variables()
+    for name in task.extra_variables():
+        if name == "_raw_params":
+            raise LabError(
+                f"-e needs name=value, and got {task.variable(name)!r}. Put quotes round a value with spaces."
+            )
+        if name not in known and not name.startswith("ansible_") and (guess := nearest(name, known, cutoff=0.72)):
+            raise LabError(f"There is no variable {name!r}. Did you mean {guess!r}?")

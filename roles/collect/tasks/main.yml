@@ -1,0 +1,6 @@
+---
+- name: Collect the raw files
+  rockslab:
+    stage: collect
+    stop: "{{ collect_stop | default(false) }}"
+  become: "{{ rockslab_become }}"

@@ -1,0 +1,10 @@
+---
+- name: Find the host's Python and distribution
+  ansible.builtin.setup:
+    gather_subset: ["!all", "!min", distribution, pkg_mgr, platform]
+  become: false
+
+- name: Find the lab's folders, and whether root is to be had
+  rockslab:
+    stage: login
+  become: true

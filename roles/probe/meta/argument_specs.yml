@@ -1,0 +1,21 @@
+---
+argument_specs:
+  main:
+    short_description: Read the request, survey the hosts, and refuse what does not fit
+    # `raw`, because the lab reads values as people type them, and Ansible would turn `7.10` into 7.1.
+    options:
+      suite: {type: raw, description: "The scenarios that a suite's playbook runs by default"}
+      scenarios: {type: raw, description: "Names, suites, patterns or paths"}
+      size: {type: raw, description: "quick, fit or published"}
+      rocksdb: {type: raw, description: "Releases, commits, branches, published, system, or paths of binaries"}
+      rocksdb_repo: {type: raw, description: "A git URL or a local path"}
+      repeats: {type: raw, description: "How often to run each scenario"}
+      keys: {type: raw, description: "The number of keys"}
+      duration: {type: raw, description: "The length of each timed step"}
+      threads: {type: raw, description: "The threads of each timed step"}
+      flags: {type: raw, description: "Flags for every step"}
+      label: {type: raw, description: "The run's name"}
+      results_dir: {type: raw, description: "Where runs are stored"}
+      resume: {type: raw, description: "A run to go on with"}
+      data_dir: {type: raw, description: "A folder for the data"}
+      wal_dir: {type: raw, description: "A folder for the WAL"}
