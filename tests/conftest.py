@@ -1,0 +1,42 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import settings
+
+from tests.lab import Lab
+
+settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def lab(tmp_path):
+    return Lab(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def module_lab(tmp_path_factory):
+    return Lab(tmp_path_factory.mktemp("lab"))
+
+
+@pytest.fixture(scope="session")
+def db_bench():
+    return shutil.which("db_bench") or pytest.skip("needs the distribution's db_bench (rocksdb-tools)")
+
+
+@pytest.fixture(scope="session")
+def root():
+    if os.geteuid():
+        pytest.skip("needs root")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or pytest.skip("needs chromium")
+    with sync_playwright() as playwright:
+        started = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+        yield started
+        started.close()
