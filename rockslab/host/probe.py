@@ -7,7 +7,7 @@ import resource
 import socket
 from typing import Dict, List
 
-from rockslab.host import Json, Refusal, filesystems, lock, workspace
+from rockslab.host import Json, Refusal, filesystems, hardware, journal, lock, workspace
 from rockslab.host.files import read
 
 
@@ -50,12 +50,14 @@ def _first(pattern: str, text: str, default: str = "") -> str:
     return " ".join(match.group(1).split()) if match else default
 
 
-def survey(paths: List[str], lock_name: str) -> Json:
+def survey(paths: List[str], lock_name: str, jobs_dir: str) -> Json:
     if platform.system() != "Linux":
         raise Refusal(f"The host runs {platform.system()}, and the lab measures Linux only. Name Linux hosts with -i.")
     cpus = sorted(os.sched_getaffinity(0))
     siblings = {read(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list", str(cpu)) for cpu in cpus}
     cpuinfo, memory, limit = read("/proc/cpuinfo"), meminfo(), memory_limit_bytes()
+    volumes = [filesystems.describe(os.path.expanduser(path)) for path in paths]
+    owed = journal.owed_by_all(jobs_dir)
     return {
         "hostname": socket.gethostname(),
         "os": _first(r'^PRETTY_NAME="?([^"\n]*)', read("/etc/os-release"), "Linux"),
@@ -71,6 +73,8 @@ def survey(paths: List[str], lock_name: str) -> Json:
         "open_files_limit": resource.getrlimit(resource.RLIMIT_NOFILE)[1],
         "root": is_root(),
         "can_mount": workspace.can_mount(),
-        "volumes": [filesystems.describe(os.path.expanduser(path)) for path in paths],
+        "volumes": volumes,
+        "system": hardware.system(memory["MemTotal"], owed),
+        "drives": {name: hardware.drive(name, owed) for volume in volumes for name in volume["drives"]},
         "held_by": lock.holder(lock_name),
     }

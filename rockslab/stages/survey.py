@@ -22,7 +22,8 @@ def run(task: Task) -> Result:
         for offer in offers(task.variable("storage"))
     ]
     wanted += [{"offer": "default", "path": login.scratch_dir}, {"offer": "shm", "path": "/dev/shm"}]
-    found = task.call("probe.survey", paths=[one["path"] for one in wanted], lock_name=login.settings.lock_name)
+    paths = [one["path"] for one in wanted]
+    found = task.call("probe.survey", paths=paths, lock_name=login.settings.lock_name, jobs_dir=login.jobs_dir)
     session.save("holder", task.host, found.pop("held_by"))
     volumes = [one | volume for one, volume in zip(wanted, found["volumes"], strict=True)]
     inventory = {"groups": task.variable("group_names"), "price": login.settings.price}

@@ -1,0 +1,53 @@
+"""The kernel's settings that the lab can tune: where they are, and what they hold. Nothing here writes."""
+
+import glob
+import os
+import re
+from typing import Dict, List
+
+from rockslab.host.files import read
+from rockslab.host.filesystems import block_device, drives_under
+
+CPUS = "/sys/devices/system/cpu"
+DROP_CACHES = "/proc/sys/vm/drop_caches"
+_OF_HOST = {
+    "governor": CPUS + "/cpu[0-9]*/cpufreq/scaling_governor",
+    "transparent_hugepages": "/sys/kernel/mm/transparent_hugepage/enabled",
+    "swappiness": "/proc/sys/vm/swappiness",
+}
+
+Files = Dict[str, List[str]]
+"""The files behind each knob."""
+
+
+def of_host() -> Files:
+    """A CPU that is offline has a governor that cannot be read."""
+    return {
+        knob: sorted({os.path.realpath(path) for path in glob.glob(pattern) if read(path)})
+        for knob, pattern in _OF_HOST.items()
+    }
+
+
+def queue_file(device: str, name: str) -> str:
+    node = os.path.realpath("/sys/class/block/" + device)
+    return os.path.join(os.path.dirname(node) if os.path.exists(node + "/partition") else node, "queue", name)
+
+
+def under(folder: str) -> Files:
+    """Requests are scheduled on an array's members, but a filesystem reads ahead as the array itself says."""
+    device = block_device(folder)
+    return {
+        "scheduler": [queue_file(drive, "scheduler") for drive in drives_under(device)] if device else [],
+        "read_ahead_kib": [queue_file(device, "read_ahead_kb")] if device else [],
+    }
+
+
+def value(path: str) -> str:
+    """Of a file such as `always [madvise] never`, the word in force."""
+    text = read(path)
+    chosen = re.search(r"\[(.*)\]", text)
+    return chosen.group(1) if chosen else text
+
+
+def choices(path: str) -> List[str]:
+    return re.findall(r"[\w+-]+", read(path.replace("scaling_governor", "scaling_available_governors")))
