@@ -1,0 +1,58 @@
+BIN := .venv/bin
+PIP := $(BIN)/pip install --quiet --no-compile --constraint constraints.txt
+# Ansible refuses to start in a locale that is not UTF-8.
+export LC_ALL := C.UTF-8
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.DEFAULT_GOAL := help
+.PHONY: help bench test lint format setup constraints clean test-build
+
+help: ## List the targets
+	@grep -h '^[a-z-]*:.*## ' $(MAKEFILE_LIST) | sed 's/:.*## /\t/' | expand -t 18
+
+bench: .venv/installed ## Run the in-memory benchmark on this machine; ARGS goes to ansible-playbook
+	$(BIN)/ansible-playbook bench_inmem.yml $(ARGS)
+
+test: setup lint ## Run the linters and the tests
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+lint: setup ## Run ruff, mypy, ansible-lint and shellcheck
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/ansible-lint --offline
+	@if command -v shellcheck >/dev/null; then set -x; shellcheck .ci/run $$(find make templates tests -name '*.sh'); \
+	else echo 'shellcheck is not installed, so the scripts were not checked'; fi
+
+format: setup ## Format the Python code
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+
+setup: .venv/installed-dev ## Install the lab, the linters and the system packages that the tests use
+	@make/install-packages.sh $$(cat tests/packages/*.txt | grep -v '^#')
+
+test-build: setup ## Build RocksDB 7.8.3 and 9.10.0 from source, and run the in-memory suite on both
+	$(BIN)/pytest -m slow tests/build $(ARGS)
+
+constraints: ## Pin the newest versions of the Python dependencies
+	make/venv.sh .venv/newest
+	.venv/newest/bin/pip install --quiet '.[dev]'
+	{ head -n 1 constraints.txt; .venv/newest/bin/pip freeze --exclude rockslab; } > .venv/constraints.txt
+	mv .venv/constraints.txt constraints.txt
+	rm -r .venv/newest build
+
+clean: ## Remove .venv; results and cached builds stay
+	rm -rf .venv
+
+$(BIN)/pip:
+	make/venv.sh .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(PIP) --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(PIP) --editable '.[dev]'
+	@touch .venv/installed $@
+
+include make/*.mk
