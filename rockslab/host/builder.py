@@ -59,7 +59,7 @@ def _hashes(prefix: str) -> Dict[str, str]:
     return {os.path.relpath(path, prefix): sha256(path) for path in sorted(paths) if os.path.isfile(path)}
 
 
-def _intact_record(entry: str) -> Optional[Json]:
+def intact_record(entry: str) -> Optional[Json]:
     record = read_json(os.path.join(entry, "record.json"))
     return record if record and record["hashes"] == _hashes(os.path.join(entry, "prefix")) else None
 
@@ -69,7 +69,7 @@ def look_up(recipe: Json, cache_dir: str) -> Json:
     inputs = {name: recipe[name] for name in ("script", "files", "env", "commit")}
     key = hashlib.sha256((json.dumps(inputs, sort_keys=True) + _ask(recipe, "identify", "/")).encode()).hexdigest()
     entry = os.path.join(cache_dir, "builds", f"{recipe['name']}-{key[:16]}")
-    return {"entry": entry, "record": _intact_record(entry), "unpacked": os.path.isdir(os.path.join(entry, "work"))}
+    return {"entry": entry, "record": intact_record(entry), "unpacked": os.path.isdir(os.path.join(entry, "work"))}
 
 
 def inbox(entry: str) -> str:
@@ -96,6 +96,7 @@ def _compile(recipe: Json, work: str, prefix: str) -> None:
     jobs = max(1, min(len(os.sched_getaffinity(0)), memory // _BYTES_PER_COMPILER))
     env = _environment(recipe, PREFIX=prefix, JOBS=str(jobs))
     process = subprocess.Popen(["sh", "-c", recipe["script"], recipe["name"], "build"], cwd=work, env=env)
+    reported = 0
     while True:
         try:
             if process.wait(2):
@@ -106,7 +107,9 @@ def _compile(recipe: Json, work: str, prefix: str) -> None:
             expected = read(os.path.join(work, "expected-objects"))
             if expected.isdigit():
                 done = sum(name.endswith(".o") for _, _, names in os.walk(work) for name in names)
-                print(f"\nobjects {done}/{expected}", flush=True)
+                if done != reported:
+                    print(f"\nobjects {done}/{expected}", flush=True)
+                reported = done
 
 
 def build(order_path: str) -> None:
@@ -117,7 +120,7 @@ def build(order_path: str) -> None:
     os.makedirs(entry, exist_ok=True)
     with open(os.path.join(entry, "lock"), "w", encoding="utf-8") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # Hosts may share a home folder.
-        if _intact_record(entry):
+        if intact_record(entry):
             return
         if not os.path.isdir(work):
             _unpack(entry, order["source_sha256"])
@@ -149,9 +152,10 @@ def missing_packages(names: List[str]) -> List[str]:
     return [name for name in names if not installed(name)]
 
 
-def start(folder: str, job: Json, order: Json) -> None:
+def start(folder: str, job: Json, order: Json, hang_limit_seconds: int) -> None:
     """Build as a job of one step: it outlives the connection, and nothing is timed on the host meanwhile."""
     jobs.discard(folder)
     jobs.prepare(folder, [])
     argv = [sys.executable, "-I", "-S", os.path.join(folder, "agent.pyz"), "builder.build", folder + "/order.json"]
-    jobs.start(folder, dict(job, series=[{"steps": [{"id": "build", "argv": argv}]}]), {"order.json": order})
+    step = {"id": "build", "argv": argv, "hang_limit_seconds": hang_limit_seconds}
+    jobs.start(folder, dict(job, series=[{"steps": [step]}]), {"order.json": order})

@@ -23,8 +23,9 @@ def mount_of(path: str) -> Json:
         point = re.sub(r"\\([0-7]{3})", lambda match: chr(int(match.group(1), 8)), left.split(" ")[4])
         if (path + "/").startswith(point.rstrip("/") + "/") and len(point) >= len(found["mount_point"]):
             fstype, source, options = right.split(" ")[:3]
-            # A network filesystem's options can hold credentials.
+            # A network filesystem's options and address can hold credentials.
             options = re.sub(r",?\b(pass\w*|secret|user\w*)=[^,]*", "", left.split(" ")[5] + "," + options)
+            source = re.sub(r"//[^/]*@", "//", source)
             found = {"mount_point": point, "fstype": fstype, "source": source, "options": options}
     return found
 

@@ -26,7 +26,8 @@ def prepare(folder: str, scratch_dirs: List[str]) -> None:
 
 def start(folder: str, job: Json, documents: Json) -> None:
     """Leave a runner working on `job`. `documents` are JSON files that travel back with the raw files."""
-    if is_alive(folder):
+    # The control node may ask twice, when the first answer was lost.
+    if is_alive(folder) or (os.path.exists(folder + "/status.json") and read_json(folder + "/job.json") == job):
         return
     try:
         lock.require_free(job["lock"])

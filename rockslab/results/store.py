@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from rockslab import ROOT, VERSION
 from rockslab.build.git import without_credentials
 from rockslab.build.recipe import Build
+from rockslab.engines.engine import Work
 from rockslab.errors import LabError, unknown
 from rockslab.model import Model
 from rockslab.plan.facts import Facts
@@ -27,6 +28,8 @@ class Run(Model):
     started: str
     hosts: tuple[str, ...]
     request: Request
+    works: tuple[Work, ...] = ()
+    """As sized for all hosts."""
 
     @classmethod
     def begin(cls, request: Request, hosts: list[str]) -> "Run":
@@ -40,7 +43,9 @@ class Run(Model):
         request = self.request
         repo = without_credentials(request.settings.rocksdb_repo)
         pins = {name: tuple(pin.but(repo=repo) for pin in pins) for name, pins in request.pins.items()}
-        return self.but(request=request.but(settings=request.settings.but(rocksdb_repo=repo), pins=pins))
+        settings = request.settings.but(rocksdb_repo=repo)
+        works = tuple(work.but(settings=settings) for work in self.works)
+        return self.but(request=request.but(settings=settings, pins=pins), works=works)
 
 
 class Status(Model):

@@ -1,6 +1,5 @@
-"""Make sure that the host has every build that the run needs."""
+"""Make sure that the host has every build that the run needs: cached, handed over from its kind, or built here."""
 
-import fcntl
 import re
 from typing import Any
 
@@ -10,76 +9,96 @@ from rockslab.engines import engine_named
 from rockslab.engines.engine import Progress
 from rockslab.errors import LabError
 from rockslab.stages import job, session
+from rockslab.stages.depot import Shelf, alone_with
 from rockslab.stages.task import Result, Task
 from rockslab.values import show_seconds
 
 HOLDER = "a build"
+Order = dict[str, Any]
+"""`Recipe.for_host`."""
 
 
 def run(task: Task) -> Result:
+    """With `offer`, only put what is cached in the depot, so that no host builds what another already has."""
     builds: dict[str, Build] = {}
     changed = False
     for recipe, engine in session.run().request.recipes():
         order = recipe.for_host({title: build.prefix for title, build in builds.items()})
         cached = _look_up(task, order)
-        if not cached["record"]:
-            _build(task, recipe, order, cached)
+        if task.args.get("offer"):
+            if not cached["record"]:
+                return {}
+            if recipe.source or recipe.files:
+                with alone_with((shelf := Shelf(task, cached["entry"])).path):
+                    shelf.stock()
+        elif not cached["record"]:
+            _obtain(task, recipe, order, cached)
             cached, changed = _look_up(task, order), True
-        build = Build(title=recipe.title, prefix=f"{cached['entry']}/prefix", built=True, **cached["record"])
-        needs = tuple(builds[needed.title] for needed in recipe.needs)
-        builds[recipe.title] = build.but(commit=order["commit"], needs=needs)
-        # What one engine's program is built on, such as RocksDB's library, must pass its own engine's checks too.
+        builds[recipe.title] = Build(
+            title=recipe.title,
+            prefix=f"{cached['entry']}/prefix",
+            built=True,
+            commit=order["commit"],
+            needs=tuple(builds[needed.title] for needed in recipe.needs),
+            **cached["record"],
+        )
+        # RocksDB's library must pass its checks also when another engine's program is built on it.
         if vetter := engine or ("db_bench" if recipe.name == "rocksdb" else None):
             engine_named(vetter).vet(builds[recipe.title])
     session.save("builds", task.host, {title: build.plain() for title, build in builds.items()})
     return {"changed": changed}
 
 
-def _look_up(task: Task, order: dict[str, Any]) -> Any:
+def _look_up(task: Task, order: Order) -> Any:
     return task.call_as_login("builder.look_up", recipe=order, cache_dir=session.login(task.host).settings.cache_dir)
 
 
-def _fetch(wanted: source.Source) -> source.Archive:
-    cache = source.default_cache()
-    cache.mkdir(parents=True, exist_ok=True)
-    with (cache / ".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # One host's worker downloads, and the others find it cached.
-        return source.fetch(wanted, cache)
+def _obtain(task: Task, recipe: Recipe, order: Order, cached: dict[str, Any]) -> None:
+    if not (recipe.source or recipe.files):
+        _build(task, recipe, order, cached)
+        return
+    shelf = Shelf(task, cached["entry"])
+    with alone_with(shelf.path):
+        if not shelf.is_stocked():
+            shelf.clear()
+            _build(task, recipe, order, cached)
+            if len(task.variable("ansible_play_hosts")) > 1:
+                shelf.stock()
+            return
+    shelf.deliver()
+    task.say(f"received {recipe.title} from a host of its kind")
 
 
-def _build(task: Task, recipe: Recipe, order: dict[str, Any], cached: dict[str, Any]) -> None:
+def _build(task: Task, recipe: Recipe, order: Order, cached: dict[str, Any]) -> None:
     name = "build-" + cached["entry"].rpartition("/")[2]
-    folder = job.folder(task, name)
-    archive = _fetch(recipe.source) if recipe.source else None
-    if archive:
-        task.say(
-            f"building {recipe.title}"
-            + (", from where it stopped" if cached["unpacked"] else f" from {archive.origin}")
-        )
+    folder, title = job.folder(task, name), f"building {recipe.title}"
     job.claim(task, name)
     if task.call_as_login("jobs.follow", folder=folder)["state"] != "running":
-        if archive and not cached["unpacked"]:
-            task.put(archive.path, task.call_as_login("builder.inbox", entry=cached["entry"]))
-        document = {"recipe": order, "entry": cached["entry"]}
-        document |= {"source_sha256": archive and archive.sha256, "origin": archive.origin if archive else ""}
-        task.call_as_login("builder.start", folder=folder, job=job.header(task, HOLDER), order=document)
+        document = {"recipe": order, "entry": cached["entry"], "source_sha256": None, "origin": ""}
+        if recipe.source:
+            with alone_with(source.default_cache() / recipe.source.commit):
+                archive = source.fetch(recipe.source, source.default_cache())
+            task.say(f"{title}, from {'where it stopped' if cached['unpacked'] else archive.origin}")
+            if not cached["unpacked"]:
+                task.put(archive.path, task.call_as_login("builder.inbox", entry=cached["entry"]))
+            document |= {"source_sha256": archive.sha256, "origin": archive.origin}
+        hang_limit = session.login(task.host).settings.hang_limit
+        task.call_as_login(
+            "builder.start", folder=folder, job=job.header(task, HOLDER), order=document, hang_limit_seconds=hang_limit
+        )
 
     def report(status: job.Status) -> None:
-        if "seconds" not in status:
-            return
-        counts = re.findall(r"^objects (\d+)/(\d+)$", status["stdout"], re.MULTILINE)
-        task.say(
-            job.progress_line(
-                f"building {recipe.title}",
-                status["seconds"],
-                Progress(int(counts[-1][0]) / int(counts[-1][1]) if counts else None),
-            )
-        )
+        if "seconds" in status:
+            counts = re.findall(r"^objects (\d+)/(\d+)$", status["stdout"], re.MULTILINE)
+            fraction = int(counts[-1][0]) / int(counts[-1][1]) if counts else None
+            task.say(job.progress_line(title, status["seconds"], Progress(fraction)))
 
     status = job.watch(task, name, report)
     if [step["status"] for step in status["ended"]] != ["finished"]:
-        said = status.get("error") or task.call_as_login("jobs.last_words", folder=folder, step="build").strip()[-2000:]
-        raise LabError(f"{recipe.title} was not built ({status['state']}). Run again to go on from there.\n{said}")
+        said = status.get("error") or task.call_as_login("jobs.last_words", folder=folder, step="build")
+        raise LabError(
+            f"{recipe.title} was not built. Another run goes on from where it stopped.\n{said.strip()[-2000:]}"
+        )
     task.call_as_login("jobs.discard", folder=folder)
-    if archive:
+    if recipe.source or recipe.files:
         task.say(f"built {recipe.title} in {show_seconds(status['ended'][0]['seconds'])}")

@@ -8,6 +8,7 @@ from rockslab.results import parcel
 from rockslab.results.derive import derive_host
 from rockslab.results.store import HostRecord, Run, RunFolder, Status, results_root
 from rockslab.stages import job, session
+from rockslab.stages.follow import Narrator
 from rockslab.stages.task import Result, Task
 from rockslab.stages.variables import read_settings, refuse_misspelt
 from rockslab.values import names
@@ -86,6 +87,8 @@ def fetch(task: Task, name: str, root: Path, folder: RunFolder | None = None) ->
     host.save_status(Status(state=status["state"], error=status.get("error", "")))
     if status["state"] != "running":
         task.call("jobs.discard", folder=remote)
+    elif record := host.record():
+        Narrator(task, record.plan).tell_progress(status)
     return status
 
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from rockslab.build.git import without_credentials
 from rockslab.report.publish import publish
 from rockslab.report.terminal import show_results
 from rockslab.results.store import RunFolder, Status
@@ -15,11 +16,11 @@ def summaries(failures: dict[str, Status]) -> list[str]:
 def _summary(folder: RunFolder, failures: dict[str, Status]) -> str:
     for name in failures.keys() & set(folder.run().hosts):
         if folder.host(name).status().state in ("not started", "running", "unreachable"):
-            folder.host(name).save_status(failures[name])
+            folder.host(name).save_status(failures[name].but(error=without_credentials(failures[name].error)))
     results = publish(folder)
     lines = [show_results(results), ""]
     if results.state == "running":
         lines.append("It goes on. Fetch it with `ansible-playbook playbooks/collect.yml`, or end it with stop.yml.")
-    elif any(host.steps_left for host in results.hosts):
+    elif any(host.steps_left or not host.record for host in results.hosts):
         lines.append(f"What was measured is kept. To go on, run the same command with: -e resume={folder.path.name}")
     return "\n".join([*lines, f"Report: {folder.path / 'report.html'}"])

@@ -1,34 +1,46 @@
 """Show the run's progress on this host until it ends."""
 
 from rockslab.engines import engine_named
+from rockslab.plan.model import Plan
 from rockslab.stages import job, session
 from rockslab.stages.task import Result, Task
 from rockslab.values import show_seconds
+
+_FEW_HOSTS = 5
 
 
 def run(task: Task) -> Result:
     record = session.run_folder().host(task.host).record()
     assert record
-    steps = {name: (series, command) for series in record.plan.series for name, command in series.steps.items()}
-    several = len({series.build for series in record.plan.series}) > 1
-    announced = set()
-
-    def title(name: str) -> str:
-        series, command = steps[name]
-        words = [f"[{list(steps).index(name) + 1}/{len(steps)}]", series.scenario, command.step]
-        return " ".join(words + [f"on {series.build}"] * several)
-
-    def report(status: job.Status) -> None:
-        for step in status["ended"]:
-            if step["step"] not in announced:
-                announced.add(step["step"])
-                task.say(f"{title(step['step'])}  {step['status']} after {show_seconds(step['seconds'] or 0)}")
-        if "seconds" in status and status["step"] not in announced:
-            series, command = steps[status["step"]]
-            progress = engine_named(series.engine).progress(
-                command, status["seconds"], status["stdout"], status["stderr"]
-            )
-            task.say(job.progress_line(title(status["step"]), status["seconds"], progress))
-
-    job.watch(task, session.run().id, report)
+    narrator = Narrator(task, record.plan)
+    # In a fleet, a line for every step of every host would bury the rest.
+    few = len(task.variable("ansible_play_hosts")) <= _FEW_HOSTS
+    job.watch(task, session.run().id, narrator.tell_all if few else narrator.tell_progress)
     return {}
+
+
+class Narrator:
+    def __init__(self, task: Task, plan: Plan) -> None:
+        self._task = task
+        self._steps = {name: (series, command) for series in plan.series for name, command in series.steps.items()}
+        self._several_builds = len({series.build for series in plan.series}) > 1
+        self._told: set[str] = set()
+
+    def _title(self, name: str) -> str:
+        series, command = self._steps[name]
+        title = f"[{list(self._steps).index(name) + 1}/{len(self._steps)}] {series.scenario} {command.step}"
+        return f"{title} on {series.build}" if self._several_builds else title
+
+    def tell_all(self, status: job.Status) -> None:
+        for step in status["ended"]:
+            if step["step"] not in self._told:
+                self._told.add(step["step"])
+                took = f" after {show_seconds(step['seconds'])}" if step["seconds"] is not None else ""
+                self._task.say(f"{self._title(step['step'])}  {step['status']}{took}")
+        self.tell_progress(status)
+
+    def tell_progress(self, status: job.Status) -> None:
+        if "seconds" in status and status["step"] not in self._told:
+            (series, command), seconds = self._steps[status["step"]], status["seconds"]
+            progress = engine_named(series.engine).progress(command, seconds, status["stdout"], status["stderr"])
+            self._task.say(job.progress_line(self._title(status["step"]), seconds, progress))

@@ -9,7 +9,7 @@ from rockslab.stages.task import Result, Task
 
 
 def run(task: Task) -> Result:
-    begun, works, facts = session.run(), session.works(), session.facts(task.host)
+    begun, facts = session.run(), session.facts(task.host)
     holder = session.load("holder", task.host)
     # A build that an earlier playbook left running is joined, if it is the one needed.
     if holder and not holder.startswith(HOLDER) and not task.check_mode:
@@ -17,6 +17,6 @@ def run(task: Task) -> Result:
             f"The host is in use by {holder}. Nothing was changed.\n"
             "Wait for it, or have its owner end it with `ansible-playbook playbooks/stop.yml`."
         )
-    refuse_shortages(works, facts)
-    task.say(show_plan(make_plan(begun.id, begun.request, works, facts, builds={}), in_full=task.check_mode))
+    refuse_shortages(begun.works, facts)
+    task.say(show_plan(make_plan(begun.id, begun.request, begun.works, facts, builds={}), in_full=task.check_mode))
     return {}

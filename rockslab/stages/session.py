@@ -6,7 +6,6 @@ from typing import Any
 
 from ansible import constants
 
-from rockslab.engines.engine import Work
 from rockslab.model import Model
 from rockslab.plan.facts import Facts
 from rockslab.results.store import Run, RunFolder, folder_name, write_json
@@ -55,10 +54,6 @@ def run_folder() -> RunFolder:
 
 def is_resumed() -> bool:
     return bool(load("run", "resumed"))
-
-
-def works() -> list[Work]:
-    return [Work.model_validate(work) for work in load("run", "works")]
 
 
 def login(host: str) -> Login:

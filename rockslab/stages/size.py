@@ -6,6 +6,9 @@ from rockslab.stages.task import Result, Task
 
 
 def run(task: Task) -> Result:
+    if session.is_resumed():
+        return {}
+    begun = session.run()
     hosts = [session.facts(host) for host in task.variable("ansible_play_hosts")]
-    session.save("run", "works", [work.plain() for work in size_request(session.run().request, hosts)])
+    session.save("run", "run", begun.but(works=tuple(size_request(begun.request, hosts))).plain())
     return {}

@@ -13,19 +13,23 @@ def run(task: Task) -> Result:
     begun, folder = session.run(), session.run_folder()
     host, remote = folder.host(task.host), job.folder(task, begun.id)
     job.claim(task, begun.id)
+    if task.host not in begun.hosts:
+        raise LabError("This host is no part of that run. Leave it out with --limit, or start a new run.")
     if session.is_resumed():
         session.touch(folder)
         if collect.fetch(task, begun.id, folder.path.parent, folder)["state"] == "running":
             return {}
-    record = _stored_record(task) if session.is_resumed() else _new_record(task)
-    left = derive_host(host).steps_left if session.is_resumed() else None
+    stored = host.record()
+    record = _still_true(task, stored) if stored else _new_record(task)
+    left = derive_host(host).steps_left if stored else None
     series = [one for one in record.plan.series if left is None or set(one.steps) & set(left)]
     if not series:
         return {}
     login = session.login(task.host)
     attempt = 1 + max((attempt for _, attempt in host.raw_folders()), default=0)
     work = job.header(task, f"run {begun.id}", attempt) | record.plan.for_runner(series, login.settings.hang_limit)
-    folder.save_run(begun)
+    if not session.is_resumed():
+        folder.save_run(begun)
     host.save_record(record)
     session.touch(folder)
     task.call_as_login("jobs.prepare", folder=remote, scratch_dirs=[login.scratch_dir])
@@ -36,17 +40,15 @@ def run(task: Task) -> Result:
 
 
 def _new_record(task: Task) -> HostRecord:
-    begun, works, facts = session.run(), session.works(), session.facts(task.host)
+    begun, facts = session.run(), session.facts(task.host)
     builds = {title: Build.model_validate(build) for title, build in session.load("builds", task.host).items()}
-    refuse_shortages(works, facts)
-    return HostRecord(facts=facts, builds=builds, plan=make_plan(begun.id, begun.request, works, facts, builds))
+    refuse_shortages(begun.works, facts)
+    return HostRecord(facts=facts, builds=builds, plan=make_plan(begun.id, begun.request, begun.works, facts, builds))
 
 
-def _stored_record(task: Task) -> HostRecord:
+def _still_true(task: Task, record: HostRecord) -> HostRecord:
     """The stored plan goes on only on the machine, and with the programs, that it began with."""
-    record, facts = session.run_folder().host(task.host).record(), session.facts(task.host)
-    if record is None:
-        raise LabError("This host never began that run, so there is nothing to resume. Start a new run on it.")
+    facts = session.facts(task.host)
     if (record.facts.hostname, record.facts.cpu_model) != (facts.hostname, facts.cpu_model):
         raise LabError(f"That run began on another machine, {record.facts.hostname}. Start a new run on this one.")
     for title, build in session.load("builds", task.host).items():

@@ -3,6 +3,7 @@
 import io
 import json
 import shlex
+import signal
 import time
 import zipfile
 from functools import cache
@@ -14,6 +15,7 @@ from ansible.utils.display import Display
 
 from rockslab import ROOT
 from rockslab.errors import LabError
+from rockslab.values import show_seconds
 
 Result = dict[str, Any]
 
@@ -24,6 +26,15 @@ _BOOT = (
     "from rockslab.host.dispatch import answer;answer(f.name,i.read())"
 )
 _ANSWER = "rockslab-answer:"
+_SILENCE_SECONDS = 300
+
+
+class _CutOff(LabError):
+    """A call ended without an answer, as when the host goes down under it."""
+
+
+def _silence(*_: object) -> None:
+    raise _CutOff(f"The host hangs: it gave no answer in {_SILENCE_SECONDS} s.")
 
 
 @cache
@@ -85,25 +96,29 @@ class Task:
         )
         _, found, text = done["stdout"].rpartition(_ANSWER)
         if not found:
-            raise LabError(f"`{function}` failed on the host: {(done['stderr'] or done['stdout']).strip()[-1500:]}")
+            raise _CutOff(f"`{function}` failed on the host: {(done['stderr'] or done['stdout']).strip()[-1500:]}")
         answer = json.JSONDecoder().raw_decode(text)[0]
         if "refusal" in answer:
             raise LabError(answer["refusal"])
         return answer["value"]
 
     def call_patiently(self, function: str, patience_seconds: int, /, **arguments: Any) -> Any:
-        """Like `call`, for a function that is safe to repeat, through dropped connections."""
+        """Like `call`, for a function that is quick and safe to repeat, through dropped connections."""
         deadline = None
+        signal.signal(signal.SIGALRM, _silence)
         while True:
+            signal.alarm(_SILENCE_SECONDS)
             try:
                 return self.call(function, **arguments)
-            except AnsibleConnectionFailure:
+            except (AnsibleConnectionFailure, _CutOff) as error:
                 if deadline is None:
                     deadline = time.monotonic() + patience_seconds
-                    self.say("connection lost; the work goes on there, and I keep trying")
+                    self.say(f"connection lost; trying again for {show_seconds(patience_seconds)}")
                 if time.monotonic() > deadline:
-                    raise
+                    raise AnsibleConnectionFailure(str(error)) from None
                 time.sleep(2)
+            finally:
+                signal.alarm(0)
 
     def put(self, local: Path, remote: str) -> None:
         """Copy a file to the host, as the login user."""

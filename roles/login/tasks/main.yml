@@ -3,8 +3,10 @@
   ansible.builtin.setup:
     gather_subset: ["!all", "!min", distribution, pkg_mgr, platform]
   become: false
+  timeout: 300
 
 - name: Find the lab's folders, and whether root is to be had
   rockslab:
     stage: login
   become: true
+  timeout: 300

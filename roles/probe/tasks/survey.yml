@@ -3,6 +3,7 @@
   rockslab:
     stage: survey
   become: "{{ rockslab_become }}"
+  timeout: 300
 
 - name: Size the work for all hosts  # noqa: run-once[task]
   rockslab:

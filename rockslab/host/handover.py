@@ -1,0 +1,48 @@
+"""Handing a finished build from one host to others of its kind."""
+
+import hashlib
+import os
+import platform
+import re
+import shutil
+import subprocess
+from typing import Optional
+
+from rockslab.host import Refusal
+from rockslab.host.builder import intact_record
+from rockslab.host.files import read, sha256
+
+
+def kind() -> str:
+    """Equal on hosts with the same distribution, architecture and CPU features, whatever a recipe looks at."""
+    features = re.findall(r"^(?:flags|Features)\s*:(.*)", read("/proc/cpuinfo"), re.MULTILINE)
+    common = set.intersection(*(set(line.split()) for line in features)) if features else set()
+    system = re.findall(r"^(?:ID|VERSION_ID)=.*", read("/etc/os-release"), re.MULTILINE)
+    return hashlib.sha256(" ".join([platform.machine(), *sorted(system), *sorted(common)]).encode()).hexdigest()[:12]
+
+
+def parcel_path(entry: str) -> str:
+    os.makedirs(entry, exist_ok=True)
+    return os.path.join(entry, f"handover-{platform.node()}.tar.gz")
+
+
+def pack(entry: str) -> Optional[str]:
+    """Pack a build and give the parcel's hash. One that only points to the host's own files cannot travel."""
+    for parent, folders, files in os.walk(os.path.join(entry, "prefix")):
+        if any(os.path.islink(os.path.join(parent, name)) for name in folders + files):
+            return None
+    if subprocess.call(["tar", "-czf", parcel_path(entry), "-C", entry, "prefix", "record.json"]):
+        raise Refusal(f"The build could not be packed in {entry}. Make room there and run again.")
+    return sha256(parcel_path(entry))
+
+
+def unpack(entry: str, parcel_sha256: str) -> None:
+    try:
+        if sha256(parcel_path(entry)) != parcel_sha256:
+            raise Refusal("The build was damaged on its way to the host. Run again.")
+        shutil.rmtree(os.path.join(entry, "prefix"), ignore_errors=True)
+        failed = subprocess.call(["tar", "-xzf", parcel_path(entry), "-C", entry, "--no-same-owner"])
+        if failed or not intact_record(entry):
+            raise Refusal(f"The build could not be unpacked whole in {entry}. Make room there and run again.")
+    finally:
+        os.unlink(parcel_path(entry))
