@@ -22,12 +22,12 @@ std::optional<Usage::Device> DeviceUnder(const std::string& path) {
   const auto number = std::to_string(major(info.st_dev)) + ":" + std::to_string(minor(info.st_dev));
   FILE* const file = std::fopen(("/sys/dev/block/" + number + "/stat").c_str(), "r");
   if (file == nullptr) return std::nullopt;
-  uint64_t reads, sectors_read, sectors_written;
-  const int fields =
-      std::fscanf(file, "%" SCNu64 " %*s %" SCNu64 " %*s %*s %*s %" SCNu64, &reads, &sectors_read, &sectors_written);
+  uint64_t reads, sectors_read, writes, sectors_written;
+  const int fields = std::fscanf(file, "%" SCNu64 " %*s %" SCNu64 " %*s %" SCNu64 " %*s %" SCNu64, &reads,
+                                 &sectors_read, &writes, &sectors_written);
   std::fclose(file);
-  if (fields != 3) return std::nullopt;
-  return Usage::Device{reads, sectors_read * kSectorBytes, sectors_written * kSectorBytes};
+  if (fields != 4) return std::nullopt;
+  return Usage::Device{reads, sectors_read * kSectorBytes, writes, sectors_written * kSectorBytes};
 }
 
 }  // namespace
@@ -46,6 +46,7 @@ void Usage::WriteChangeSince(const Usage& earlier, Record& record) const {
   if (!device || !earlier.device) return;
   record.Count("device_reads", device->reads - earlier.device->reads)
       .Count("device_read_bytes", device->read_bytes - earlier.device->read_bytes)
+      .Count("device_writes", device->writes - earlier.device->writes)
       .Count("device_written_bytes", device->written_bytes - earlier.device->written_bytes);
 }
 

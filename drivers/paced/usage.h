@@ -19,6 +19,7 @@ struct Usage {
   struct Device {
     uint64_t reads;
     uint64_t read_bytes;
+    uint64_t writes;
     uint64_t written_bytes;
   };
   std::optional<Device> device;

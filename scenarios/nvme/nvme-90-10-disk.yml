@@ -11,6 +11,7 @@ flags:
 steps:
   workload:
     published:
+      target_ops_per_sec: 800,000
       ops_per_sec: 22,660
       reads_per_sec: 20,393
       writes_per_sec: 2,267

@@ -11,6 +11,7 @@ flags:
 steps:
   workload:
     published:
+      target_ops_per_sec: 800,000
       ops_per_sec: 26,645
       reads_per_sec: 26,377
       writes_per_sec: 267

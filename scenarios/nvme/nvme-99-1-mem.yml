@@ -10,6 +10,7 @@ flags:
 steps:
   workload:
     published:
+      target_ops_per_sec: 800,000
       ops_per_sec: 541,797
       reads_per_sec: 536,384
       writes_per_sec: 5,413

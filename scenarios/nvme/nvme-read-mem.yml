@@ -10,6 +10,7 @@ flags:
 steps:
   workload:
     published:
+      target_ops_per_sec: 1,000,000
       ops_per_sec: 880,435
       reads_per_sec: 880,435
       writes_per_sec: 0

@@ -36,8 +36,8 @@ def on_a_disk_of(size, folder):
 
 def test_a_reachable_target_is_met_within_one_percent_and_spread_evenly(driver):
     began = time.monotonic()
-    workload = driver.run(rate=2000, duration=4, threads=3).workload
-    assert time.monotonic() - began > 3.99
+    workload = driver.run(rate=2000, duration=3, threads=3).workload
+    assert time.monotonic() - began > 2.99
     assert workload.ops_per_sec == pytest.approx(2000, rel=0.01)
     assert workload.finished.reached
     sent = itertools.accumulate(second.reads for second in workload.seconds)

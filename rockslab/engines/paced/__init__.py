@@ -25,9 +25,6 @@ class Paced(Engine):
     def normalise(self, flags: dict[str, str]) -> dict[str, str]:
         return normalise(flags)
 
-    def rescale(self, flags: dict[str, str], scale: float) -> dict[str, str]:
-        return sizes.rescale(flags, scale)
-
     def is_load(self, flags: dict[str, str]) -> bool:
         return False
 

@@ -33,7 +33,7 @@ def warnings(start: Start, workload: Workload) -> list[str]:
     found = []
     target = workload.begun.target_ops_per_sec
     if target and workload.finished and not workload.finished.reached:
-        found.append(_shortfall(target, workload.ops_per_sec, workload.finished.unsent))
+        found.append(_shortfall(workload.finished.unsent))
     if not target:
         found.append("The run was unpaced, so its response times are service times and leave out queueing.")
     if not start.verify:
@@ -46,11 +46,10 @@ def warnings(start: Start, workload: Workload) -> list[str]:
     return found
 
 
-def _shortfall(target: float, ops_per_sec: float, unsent: int) -> str:
-    fact = f"The target of {target:,.0f} ops/s was NOT reached: the run managed {ops_per_sec / target:.1%} of it"
+def _shortfall(unsent: int) -> str:
     if not unsent:
-        return f"{fact}, and its last requests were answered after its time was up."
+        return "The target rate was NOT reached: the last requests were answered well after the run's time was up."
     return (
-        f"{fact}, and {unsent:,} requests were never sent. Response times then measure a queue that grows with "
-        "the run's length. For tails that mean something, lower `rate` or set p99_limit."
+        "The target rate was NOT reached, so response times measure a queue that grew for as long as the run lasted. "
+        "For response times that mean something, lower `rate` or set p99_limit."
     )

@@ -14,6 +14,7 @@ from rockslab.engines.raw import RawStep, Reading, Timeline
 
 BENCHMARK = "paced"
 _MB = 1e6
+_DEVICE_COUNTERS = ("device_reads", "device_read_bytes", "device_writes", "device_written_bytes")
 _MAX_TIMELINE_POINTS = 600
 
 
@@ -40,7 +41,7 @@ def reading_of(output: Output, claim: str | None, limit: dict[str, Any]) -> Read
         return reading
     workload, curve = output.workloads[0], curve_of(output)
     latencies = {f"{op}_{kind}": Latency.of(workload, op, kind) for op in OPERATIONS for kind in KINDS}
-    metrics = _throughput(output.start, workload) | _faults(output) | _device(workload) | _preparation(output)
+    metrics = _throughput(output.start, workload) | _faults(output) | _usage(workload) | _preparation(output)
     for name, latency in latencies.items():
         metrics |= {f"{name}_{rank}_us": value for rank, value in latency.table_us().items()}
     if curve:
@@ -67,6 +68,7 @@ def _throughput(start: Start, workload: Workload) -> dict[str, float]:
         "writes_per_sec": round(writes, 1),
         "read_mb_per_sec": round(reads * start.value_bytes / _MB, 3),
         "write_mb_per_sec": round(writes * start.value_bytes / _MB, 3),
+        **({"requests_unsent": workload.finished.unsent} if workload.finished else {}),
         "seconds": round(workload.elapsed_s, 3),
     }
 
@@ -75,14 +77,17 @@ def _faults(output: Output) -> dict[str, float]:
     return {name: output.total(name) for name in checks.FAULTS}
 
 
-def _device(workload: Workload) -> dict[str, float]:
-    metrics = {}
+def _usage(workload: Workload) -> dict[str, float]:
+    """In place of the runner's figures of the same names, which in a short run would take in some of the load."""
+    metrics = {"sampled_seconds": round(workload.elapsed_s, 3)}
+    if cpu_s := workload.total("user_cpu_s") + workload.total("kernel_cpu_s"):
+        metrics["cpu_user_share"] = round(workload.total("user_cpu_s") / cpu_s, 4)
+        metrics["cpu_kernel_share"] = round(workload.total("kernel_cpu_s") / cpu_s, 4)
+        metrics["cpus_used"] = round(cpu_s / workload.elapsed_s, 2)
+    if residence.names_a_device(workload):
+        metrics |= {f"data_{name}": workload.total(name) for name in _DEVICE_COUNTERS}
     if (per_lookup := residence.device_reads_per_lookup(workload)) is not None:
         metrics["device_reads_per_lookup"] = round(per_lookup, 4)
-    if residence.names_a_device(workload):
-        metrics["device_reads_per_sec"] = round(workload.per_sec("device_reads"), 1)
-        metrics["device_read_mb_per_sec"] = round(workload.per_sec("device_read_bytes") / _MB, 3)
-        metrics["device_write_mb_per_sec"] = round(workload.per_sec("device_written_bytes") / _MB, 3)
     return metrics
 
 

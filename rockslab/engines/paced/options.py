@@ -15,6 +15,7 @@ CACHE_CAPACITY = f"{CACHE}.capacity"
 _MAX_CHARACTERS = 20_000
 _MAX_DEPTH = 8
 _NAME = re.compile(r"[A-Za-z_][\w.]*")
+_TYPED_SIZE = re.compile(r"(?i)\d[\d.,_ ]{0,30}(e\d+|[kmgt]i?b?)|\d+([,_ ]\d{3})+")
 _PLACES = ("wal_dir", "db_log_dir", "db_paths", "cf_paths")
 # What RocksDB uses when the options leave it out; the cache had 8 MiB before release 8.2.
 _DEFAULTS = {
@@ -52,15 +53,21 @@ def read_options(text: str) -> Options:
 def _option(name: str, value: str) -> Options:
     if name in _PLACES:
         raise LabError(f"The lab chooses {name}, so that a run stays on the storage that it was given. Leave it out.")
-    # RocksDB reads a number up to its first odd letter: to it `1.5G` is 1, and `64 MiB` is 64.
-    if value[:1].isdigit() and (
-        name in (CACHE, CACHE_CAPACITY) or re.search(r"_size(_base)?$|bytes_for_level_base$", name)
-    ):
-        try:
-            value = value if value.isdigit() else str(values.size_bytes(value))
-        except LabError as error:
-            raise LabError(f"{name}: {error}") from None
+    value = plain_value(name, value)
     return {CACHE_CAPACITY if name == CACHE and value.isdigit() else name: value}
+
+
+def plain_value(name: str, value: str) -> str:
+    """RocksDB reads a number up to its first odd character: to it `1.5G`, `1e9` and `1,000` are all 1."""
+    if value.lower() in ("true", "false"):
+        return value.lower()
+    if not _TYPED_SIZE.fullmatch(value):
+        return value
+    try:
+        # As in RocksDB, 64MB is 64 MiB.
+        return str(values.size_bytes(re.sub("(?i)(?<=[kmgt])b$", "", value)))
+    except LabError as error:
+        raise LabError(f"{name}: {error}") from None
 
 
 def write_options(options: Options) -> str:

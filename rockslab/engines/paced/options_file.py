@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from rockslab.engines.paced.options import TABLE, Options
+from rockslab.engines.paced.options import TABLE, Options, plain_value
 from rockslab.errors import LabError
 from rockslab.text import open_text
 
@@ -37,7 +37,7 @@ def read_options_file(path: str) -> OptionsFile:
             prefix = _SECTIONS.get(line)
         elif prefix is not None and "=" in line:
             name, _, value = line.partition("=")
-            options[prefix + name.strip()] = value.strip()
+            options[prefix + name.strip()] = plain_value(name, value.strip())
     for section in ("[Version]", "[DBOptions]", '[CFOptions "default"]'):
         if section not in seen:
             raise LabError(f"{path} has no {section} section. Give the OPTIONS-NNNNNN file from a database's folder.")

@@ -1,11 +1,24 @@
 """The driver's output: JSON records, one a line, gathered into the workloads that they describe."""
 
 import json
+import zlib
+from base64 import b64decode
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import AfterValidator, BaseModel
+
+_HISTOGRAM_HEADER_BYTES = 8
+
+
+def _whole(encoded: str) -> str:
+    """Its own checksum finds a histogram that was damaged on the way, such as by a mail program."""
+    zlib.decompress(b64decode(encoded, validate=True)[_HISTOGRAM_HEADER_BYTES:])
+    return encoded
+
+
+Histogram = Annotated[str, AfterValidator(_whole)]
 
 
 class Start(BaseModel, frozen=True):
@@ -43,11 +56,12 @@ class Second(BaseModel, frozen=True):
     process_read_bytes: int
     device_reads: int | None = None
     device_read_bytes: int | None = None
+    device_writes: int | None = None
     device_written_bytes: int | None = None
-    read_service_ns: str
-    read_response_ns: str
-    write_service_ns: str
-    write_response_ns: str
+    read_service_ns: Histogram
+    read_response_ns: Histogram
+    write_service_ns: Histogram
+    write_response_ns: Histogram
 
 
 class Finished(BaseModel, frozen=True):
@@ -112,7 +126,7 @@ def read_output(lines: Iterable[str]) -> Output:
             continue
         try:
             _add(output, json.loads(brace + rest))
-        except (json.JSONDecodeError, ValidationError, LookupError):
+        except (ValueError, LookupError, zlib.error):
             output.damaged_lines.append(number)
     return output
 

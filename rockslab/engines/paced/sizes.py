@@ -1,15 +1,12 @@
-"""How a paced workload shrinks, and how much of a host it takes."""
+"""How much of a host a paced workload takes."""
 
 from rockslab.engines.engine import Needs, Work
 from rockslab.engines.paced.flags import Flags
-from rockslab.engines.paced.options import CACHE_CAPACITY, number, read_options, write_options
+from rockslab.engines.paced.options import CACHE_CAPACITY, number
 from rockslab.engines.paced.residence import Claim
 from rockslab.engines.paced.step import PacedStep, paced_steps
 
 _MIB = 1 << 20
-_SMALLEST_WRITE_BUFFER = 4 * _MIB
-_SMALLEST_CACHE = 8 * _MIB
-_LSM_SHAPE = ("write_buffer_size", "target_file_size_base", "max_bytes_for_level_base")
 _BULK_LOAD_MEMTABLES = 6
 _INDEX_BYTES_PER_KEY = 24
 
@@ -18,20 +15,6 @@ _MOST_WRITTEN_BYTES_PER_SEC = 200e6
 _LOADED_BYTES_PER_SEC = 100e6
 _CURVE_POINTS = 11
 _CURVE_MEAN_LOAD = 0.7
-
-
-def rescale(flags: dict[str, str], scale: float) -> dict[str, str]:
-    """Shrink the tree and the cache with the data, so that reads reach files and writes cause compactions."""
-    if scale >= 1:
-        return {}
-    options = read_options(flags.get("options", ""))
-    # One factor keeps the tree's shape. Below the smallest buffer, the run would time the making of files.
-    factor = min(1.0, max(scale, _SMALLEST_WRITE_BUFFER / max(1, number(options, "write_buffer_size"))))
-    scaled = {name: max(1, round(number(options, name) * factor / 4096)) * 4096 for name in _LSM_SHAPE if factor < 1}
-    if CACHE_CAPACITY in options:
-        cache = number(options, CACHE_CAPACITY)
-        scaled[CACHE_CAPACITY] = min(cache, max(_SMALLEST_CACHE, round(cache * scale)))
-    return {"options": write_options(options | {name: str(value) for name, value in scaled.items()})}
 
 
 def process_bytes(step: PacedStep) -> int:

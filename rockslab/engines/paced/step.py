@@ -1,11 +1,12 @@
-"""One step as it will run: its flags, with the run's variables and any OPTIONS file applied."""
+"""One step as it will run: its flags, with the run's size, its variables and any OPTIONS file applied."""
 
 from typing import NamedTuple
 
 from rockslab.engines.engine import Work
 from rockslab.engines.paced.flags import VARIABLES, Flags, normalise
-from rockslab.engines.paced.options import CACHE, Options, read_options, write_options
+from rockslab.engines.paced.options import CACHE, TABLE, Options, read_options, write_options
 from rockslab.engines.paced.options_file import OptionsFile, read_options_file
+from rockslab.engines.paced.scaling import scaled_options
 from rockslab.errors import LabError
 from rockslab.scenario.deviation import Deviation
 
@@ -24,47 +25,62 @@ class PacedStep(NamedTuple):
 
 
 def paced_steps(work: Work) -> dict[str, PacedStep]:
-    variables = {name: str(value).strip() for name, value in work.settings.engine_variables.items() if name in _FLAGS}
-    variables = normalise({name: value for name, value in variables.items() if value})
-    added = _added_options(work.settings.engine_variables.get("rocksdb_options", ""))
-    return {name: _step(normalise(step.flags), variables, added) for name, step in work.steps.items()}
+    given = work.settings.engine_variables
+    variables = normalise({name: str(value).strip() for name, value in given.items() if name in _FLAGS})
+    added = _added_options(given.get("rocksdb_options", ""))
+    # Options that the user typed for this run are meant as they stand.
+    scale = 1 if "options" in work.settings.flags else work.scale
+    return {name: _step(normalise(step.flags), variables, added, scale) for name, step in work.steps.items()}
 
 
 def _added_options(value: object) -> Options:
-    """From a string, or from a mapping in an inventory."""
-    if isinstance(value, dict):
-        value = ";".join(
-            f"{name}={str(item).lower() if isinstance(item, bool) else item}" for name, item in value.items()
-        )
     try:
-        return read_options(str(value))
+        return read_options(_as_string(value))
     except LabError as error:
         raise LabError(f"rocksdb_options: {error}") from None
 
 
-def _step(own: dict[str, str], variables: dict[str, str], added: Options) -> PacedStep:
+def _as_string(value: object) -> str:
+    """An inventory may give a mapping."""
+    if isinstance(value, dict):
+        texts = {
+            name: f"{{{_as_string(item)}}}" if isinstance(item, dict) else _as_string(item)
+            for name, item in value.items()
+        }
+        return ";".join(f"{name}={text}" for name, text in texts.items())
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _step(own: dict[str, str], variables: dict[str, str], added: Options, scale: float) -> PacedStep:
     given = own | variables
-    deviations = [_changed(name, own.get(name), value) for name, value in variables.items() if own.get(name) != value]
-    options = read_options(given.get("options", ""))
+    written = read_options(given.get("options", ""))
+    options = written | scaled_options(written, scale)
     file = read_options_file(given["options_file"]) if given.get("options_file") else None
     if file:
         # The scenario's options would hide the file's. Only the block cache stays, since no OPTIONS file records it.
         options = {name: value for name, value in options.items() if name.startswith(CACHE) and file.uses_block_cache}
-    deviations += [
-        _changed(name, options.get(name), value) for name, value in added.items() if options.get(name) != value
-    ]
     given["options"] = write_options(options | added)
 
     flags = Flags.read(given, "The paced driver's flags")
     if flags.keys < flags.threads:
         raise LabError(
-            f"Each of the {flags.threads} threads reads keys of its own, and there are {flags.keys}. Raise `keys`."
+            f"Each of the {flags.threads} threads reads keys of its own, but `keys` is {flags.keys}. Raise it."
         )
-    return PacedStep(given, flags, file, deviations)
+    scaled = {name: value for name, value in options.items() if name not in added}
+    deviations = _changes(own, variables, "you set it") + _changes(written, added, "you set it")
+    return PacedStep(given, flags, file, deviations + _changes(written, scaled, "scaled with the data"))
 
 
-def _changed(what: str, published: str | None, ours: str) -> Deviation:
-    deviation = Deviation(what=what, published=published or "unset", ours=ours, reason="your setting")
-    if what == "p99_limit":
-        return deviation.but(reason="the load curve runs after the workload", effect="none")
-    return deviation
+def _changes(before: dict[str, str], after: dict[str, str], reason: str) -> list[Deviation]:
+    return [
+        Deviation(
+            what=name.removeprefix(f"{TABLE}."),
+            published=before.get(name, "unset"),
+            ours=value,
+            reason=reason,
+            # The load curve runs after the workload, and leaves that as it was.
+            effect="none" if name == "p99_limit" else "major",
+        )
+        for name, value in after.items()
+        if before.get(name) != value
+    ]

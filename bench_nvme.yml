@@ -1,0 +1,3 @@
+---
+- name: Run the paced mixed-load suite
+  ansible.builtin.import_playbook: playbooks/bench_nvme.yml

@@ -1,0 +1,5 @@
+---
+- name: Run the paced mixed-load suite
+  ansible.builtin.import_playbook: bench.yml
+  vars:
+    suite: nvme

@@ -1,0 +1,140 @@
+"""The paced load: throughput and both latencies beside the published tables, and the load curve."""
+
+from collections.abc import Callable, Iterator
+
+from rockslab.engines.paced.latency import OPERATIONS, PERCENTILES, Kind
+from rockslab.report import paced_charts
+from rockslab.report.figures import ABSENT, Chart, Row, Table, cell, grouped, namer, repeats, typical
+from rockslab.report.paced_charts import show_ms
+from rockslab.report.views import db_bench
+from rockslab.results.model import Measurement, Results
+
+_THROUGHPUT = {
+    "target_ops_per_sec": ("target", ",.0f"),
+    "ops_per_sec": ("ops/s", ",.0f"),
+    "reads_per_sec": ("reads/s", ",.0f"),
+    "writes_per_sec": ("writes/s", ",.0f"),
+    "read_mb_per_sec": ("read MB/s", ",.1f"),
+    "write_mb_per_sec": ("write MB/s", ",.1f"),
+}
+_NOT_COMPARABLE = "*\xa0Not comparable with ours."
+
+
+def tables(measurements: list[Measurement], results: Results) -> list[Table]:
+    found = [
+        _throughput(measurements),
+        _latency(measurements, "service", "From sending a request to its answer, as the published report measured."),
+        _latency(measurements, "response", "From the moment at which a request was due, so queueing counts."),
+        _highest_rates(measurements),
+        _curve_points(measurements),
+    ]
+    return [table for table in found if table.rows]
+
+
+def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
+    valid = [one for one in measurements if one.valid]
+    found = []
+    for scenario, group in grouped(valid, lambda one: one.scenario).items():
+        found += paced_charts.load_curve(scenario, group) + paced_charts.percentiles(scenario, group)
+    # On one scale with those in memory, the runs on disk would lie flat on the axis.
+    for place, group in grouped(valid, lambda one: one.details["data_claimed"]).items():
+        where = f", {place.replace('-', ' ')}" if place else ", paced"
+        found += [chart._replace(title=chart.title + where) for chart in db_bench.charts(group, results)]
+    return found
+
+
+def _steps(measurements: list[Measurement]) -> Iterator[tuple[list[Measurement], str]]:
+    """The measurements of each step, and the label for its published row."""
+    for same_step in grouped(measurements, lambda one: (one.scenario, one.step)).values():
+        yield same_step, "published" if all(one.comparable for one in same_step) else "published *"
+
+
+def _agreed(group: list[Measurement], detail: str, word: Callable[[object], str]) -> str:
+    values = {one.details[detail] for one in group if one.valid}
+    return "varies" if len(values) > 1 else ABSENT if values == {None} else word(values.pop())
+
+
+def _with_notes(table: Table, measurements: list[Measurement]) -> Table:
+    notes = [table.note]
+    if any(one.repeat > 1 for one in measurements):
+        notes.append("Each figure is the median of the valid repeats.")
+    if any(row.cells[0] == "published *" for row in table.rows):
+        notes.append(_NOT_COMPARABLE)
+    return table._replace(note=" ".join(notes))
+
+
+def _throughput(measurements: list[Measurement]) -> Table:
+    name, rows = namer(measurements, "scenario"), []
+    for same_step, published_label in _steps(measurements):
+        for group in repeats(same_step):
+            valid = sum(one.valid for one in group)
+            label = name(group[0]) + (f" ({valid} of {len(group)} valid)" if 0 < valid < len(group) else "")
+            if not valid:
+                rows.append(Row([label, "invalid", *[ABSENT] * (len(_THROUGHPUT) + 1)], "invalid"))
+                continue
+            place = _agreed(group, "data_seen", lambda seen: str(seen).replace("-", " "))
+            reached = _agreed(group, "target_reached", lambda reached: "yes" if reached else "NO")
+            figures = [cell(typical(group, metric), form) for metric, (_, form) in _THROUGHPUT.items()]
+            rows.append(Row([label, place, reached, *figures]))
+        if published := same_step[0].published:
+            figures = [cell(published.get(metric), form) for metric, (_, form) in _THROUGHPUT.items()]
+            target = published.get("target_ops_per_sec")
+            reached = ABSENT if not target else "yes" if published.get("ops_per_sec", 0) >= 0.99 * target else "no"
+            rows.append(Row([published_label, ABSENT, reached, *figures], "published"))
+    columns = ["scenario", "data was", "reached", *(heading for heading, _ in _THROUGHPUT.values())]
+    note = "Where the data was is judged from the device's reads. MB/s counts the workload's values, never the load's."
+    return _with_notes(Table("Paced load", columns, rows, note, text_columns=3), measurements)
+
+
+def _latency(measurements: list[Measurement], kind: Kind, note: str) -> Table:
+    name, rows = namer(measurements, "scenario"), []
+    for same_step, published_label in _steps(measurements):
+        for operation in OPERATIONS:
+            metrics = [f"{operation}_{kind}_{rank}_us" for rank in PERCENTILES]
+            for group in repeats(same_step):
+                if any(ours := [typical(group, metric) for metric in metrics]):
+                    label = name(group[0]) + (" †" if kind == "response" and _fell_behind(group) else "")
+                    rows.append(Row([label, operation, *(cell(value, show_ms) for value in ours)]))
+            if any(one.valid for one in same_step) and any(theirs := list(map(same_step[0].published.get, metrics))):
+                rows.append(Row([published_label, operation, *(cell(value, show_ms) for value in theirs)], "published"))
+    if any(row.cells[0].endswith("†") for row in rows):
+        note += " † The target was not reached, so the queue grew for as long as the run lasted."
+    columns = ["scenario", "op", *(rank.replace("_", ".") for rank in PERCENTILES)]
+    return _with_notes(Table(f"{kind.capitalize()} time, ms", columns, rows, note, text_columns=2), measurements)
+
+
+def _fell_behind(group: list[Measurement]) -> bool:
+    return any(one.details["target_reached"] is False for one in group if one.valid)
+
+
+def _swept(measurements: list[Measurement]) -> list[Measurement]:
+    return [one for one in measurements if one.valid and "curve" in one.details]
+
+
+def _highest_rates(measurements: list[Measurement]) -> Table:
+    name, rows = namer(measurements, "scenario"), []
+    for group in repeats(_swept(measurements)):
+        limit = show_ms(group[0].details["curve"]["p99_limit_us"])
+        rows.append(Row([name(group[0]), limit, cell(typical(group, "highest_ops_per_sec_within_limit"))]))
+    note = "The highest rate that was reached with the response-time p99 of reads and of writes within the limit."
+    columns = ["scenario", "p99 limit, ms", "ops/s"]
+    return _with_notes(Table("Highest rate within the p99 limit", columns, rows, note), measurements)
+
+
+def _curve_points(measurements: list[Measurement]) -> Table:
+    name = namer(measurements, "scenario")
+    rows = [
+        Row(
+            [
+                name(one),
+                "holds" if point["within_limit"] else "p99 too high" if point["reached"] else "not reached",
+                *(cell(point[rate]) for rate in ("target_ops_per_sec", "ops_per_sec")),
+                *(show_ms(point[latency]) for latency in ("service_p99_us", "response_p50_us", "response_p99_us")),
+            ]
+        )
+        for one in paced_charts.middle_repeats(_swept(measurements))
+        for point in one.details["curve"]["points"]
+    ]
+    columns = ["scenario", "verdict", "target", "ops/s", "service p99", "response p50", "response p99"]
+    note = "In ms, of reads or of writes, whichever is worse."
+    return Table("Points of the load curve", columns, rows, note, text_columns=2, in_terminal=False)

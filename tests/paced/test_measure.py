@@ -1,0 +1,129 @@
+import json
+
+import pytest
+
+from rockslab.engines.paced import ENGINE
+from rockslab.engines.paced.curve import Curve, Point
+from rockslab.engines.paced.measure import reading_of
+from rockslab.engines.paced.progress import progress
+from rockslab.engines.paced.records import read_output
+from rockslab.engines.raw import Command
+from rockslab.report import svg
+from rockslab.report.views import paced as view
+from rockslab.results.model import Measurement
+from tests.paced.driver import Driver
+
+BLOOM = "block_based_table_factory={filter_policy=bloomfilter:10:false}"
+
+
+@pytest.fixture(scope="module")
+def clean(paced_binary, tmp_path_factory):
+    driver = Driver(paced_binary, tmp_path_factory.mktemp("clean"))
+    return driver.run(keys=5000, value_size=4000, rate=1000, write_percent=10, duration=1.6, options=BLOOM)
+
+
+def reading(lines, claim=None, **limit):
+    return reading_of(read_output(lines), claim, limit)
+
+
+def with_every_second(ran, **fields):
+    records = map(json.loads, ran.stdout.splitlines())
+    return [json.dumps(record | fields if record["record"] == "second" else record) for record in records]
+
+
+def test_the_loads_bytes_never_count_toward_the_workloads_bandwidth(clean):
+    found = reading(clean.stdout.splitlines())
+    assert found.problems == ()
+    assert found.metrics["loaded_bytes"] > 20e6
+    assert found.metrics["write_mb_per_sec"] == pytest.approx(100 * 4000 / 1e6, rel=0.05)
+    assert found.metrics["read_mb_per_sec"] == pytest.approx(900 * 4000 / 1e6, rel=0.05)
+    assert found.window[0] >= found.metrics["load_seconds"] + found.metrics["compaction_seconds"] - 0.002
+
+
+@pytest.mark.parametrize("fault", ["misses", "failures", "corrupt"])
+def test_any_fault_makes_the_run_invalid(clean, fault):
+    (problem,) = reading(with_every_second(clean, **{fault: 1})).problems
+    assert problem.startswith(f"{len(clean.workload.seconds)} ")
+
+
+def test_a_run_that_was_cut_short_is_invalid_and_keeps_its_figures(clean):
+    found = reading(clean.stdout.splitlines()[:-3], oom_kills=1, bytes=2**20)
+    assert "memory limit of 1.0 MiB" in found.problems[0]
+    assert "did not run to its end" in found.problems[1]
+    assert found.metrics["read_service_p50_us"] > 0
+
+
+@pytest.mark.parametrize(
+    "damage", [{"reads": "many"}, {"read_service_ns": "HISTFAAAAsF4AS1T"}, {"read_service_ns": "?"}]
+)
+def test_a_damaged_record_makes_the_run_invalid(clean, damage):
+    assert "is damaged" in reading(with_every_second(clean, **damage)).problems[0]
+
+
+@pytest.mark.parametrize(
+    ("device_reads", "process_read_bytes", "seen"),
+    [(400, 400 * 2**17, "on-disk"), (0, 0, "in-memory"), (10**6, 0, "in-memory"), (20, 20 * 2**19, "mixed")],
+    ids=["half the lookups", "none", "another program's", "few, with much read-ahead"],
+)
+def test_the_datas_place_is_judged_from_the_devices_reads(clean, device_reads, process_read_bytes, seen):
+    lines = with_every_second(clean, device_reads=device_reads, process_read_bytes=process_read_bytes)
+    for claim in ("on-disk", "in-memory"):
+        found = reading(lines, claim)
+        assert found.details["data_seen"] == seen
+        assert any("The run was NOT" in warning for warning in found.warnings) == (seen != claim)
+
+
+def test_a_missing_cgroup_is_said(clean):
+    assert "Memory could not be limited" in " ".join(reading(clean.stdout.splitlines(), unavailable="no").warnings)
+
+
+def test_parse_reads_a_pasted_log_and_leaves_other_programs_output_alone(clean, tmp_path):
+    (tmp_path / "clean").write_text(clean.stdout)
+    (tmp_path / "mail").write_text("Hello,\n" + "".join(f"> {line}\r\n" for line in clean.stdout.splitlines()))
+    (tmp_path / "other").write_text('{"fio version": "fio-3.33"}')
+    assert ENGINE.parse(tmp_path / "mail") == ENGINE.parse(tmp_path / "clean")
+    assert ENGINE.parse(tmp_path / "mail")[0]["ops_per_sec"] == pytest.approx(1000, rel=0.05)
+    assert ENGINE.parse(tmp_path / "other") == []
+
+
+def test_progress_follows_the_drivers_stderr(clean):
+    command, lines = Command(step="s", argv=(), flags={"duration": "2"}), clean.stderr.splitlines(keepends=True)
+    shown = [progress(command, "".join(lines[: count + 1])) for count in range(len(lines))]
+    assert [one.fraction for one in shown] == sorted(one.fraction for one in shown)
+    assert (shown[0].fraction <= 0.25, shown[-1].fraction) == (True, 1)
+    assert shown[-1].ops_per_sec == pytest.approx(1000, rel=0.5)
+
+
+def test_the_load_curve_closes_in_on_the_highest_rate_within_the_limit_and_is_drawn(driver):
+    found = reading_of(driver.run(rate=100, p99_limit_us=50_000, duration=0.2).output, None, {})
+    points, best = found.details["curve"]["points"], found.metrics["highest_ops_per_sec_within_limit"]
+    assert len(points) >= 6
+    holding = [p["target_ops_per_sec"] for p in points if p["reached"] and p["response_p99_us"] <= 50_000]
+    assert best == max(holding, default=0)
+    assert found.metrics["target_ops_per_sec"] == 100
+
+    names = dict.fromkeys(("host", "scenario", "step", "engine", "rocksdb", "build", "benchmark"), "x")
+    shown = [Measurement(**names, repeat=1, valid=True, metrics=found.metrics, details=found.details)]
+    tables = {table.title: table for table in view.tables(shown, None)}
+    assert tables["Highest rate within the p99 limit"].rows[0].cells == ["x", "50.000", f"{best:,.0f}"]
+    assert "p99 limit, 50 ms" in svg.draw(view.charts(shown, None)[0])
+
+
+def test_a_limit_that_no_rate_can_hold_sends_the_search_downward_and_is_said(driver):
+    output = driver.run(p99_limit_us=0.01, duration=0.1).output
+    rates = [workload.begun.target_ops_per_sec for workload in output.workloads]
+    assert rates[-4:] == pytest.approx([rates[2] / 2**halvings for halvings in (1, 2, 3, 4)], abs=1)
+    found = reading_of(output, None, {})
+    assert found.metrics["highest_ops_per_sec_within_limit"] == 0
+    assert "No rate kept p99 within" in found.warnings[-1]
+
+
+@pytest.mark.parametrize(
+    ("holds", "doubt"),
+    [([True, True, False], None), ([False, True, False], "below the highest rate"), ([True, True], "higher rate is")],
+)
+def test_a_load_curve_of_a_doubtful_shape_is_said(holds, doubt):
+    points = [Point(rate, rate, 1, 1, 1, True, within, 10**6) for rate, within in enumerate(holds, start=1)]
+    curve = Curve(1000, points)
+    assert curve.best.target_ops_per_sec == 2
+    assert [doubt in said for said in curve.doubts()] == ([True] if doubt else [])
