@@ -85,7 +85,8 @@ def _link(function: str, kind: str) -> Json:
     return {prefix + "speed": speed.replace(" PCIe", ""), prefix + "width": int(width)}
 
 
-def drive(name: str, owed: Dict[str, str]) -> Json:
+def drive(name: str, above: str, owed: Dict[str, str]) -> Json:
+    """`above` is the device that holds the filesystem, such as an array. Its read-ahead is the one that counts."""
     node = "/sys/class/block/" + name
     device, function = node + "/device", _pci_function(node + "/device")
     millidegrees = _first_file(*(f"{device}/{way}hwmon[0-9]*/temp1_input" for way in ("", "hwmon/", "nvme[0-9]*/")))
@@ -97,7 +98,7 @@ def drive(name: str, owed: Dict[str, str]) -> Json:
         "size_bytes": int(read(node + "/size", "0")) * 512,
         "sector_bytes": int(read(node + "/queue/logical_block_size", "512")),
         "scheduler": in_force([knobs.queue_file(name, "scheduler")], owed),
-        "read_ahead_kib": in_force([knobs.queue_file(name, "read_ahead_kb")], owed),
+        "read_ahead_kib": in_force([knobs.queue_file(above, "read_ahead_kb")], owed),
         "write_cache": read(node + "/queue/write_cache"),
         "numa_node": numa_node if numa_node.isdigit() else "",
         "temperature_celsius": round(int(millidegrees) / 1000) if millidegrees.isdigit() else None,

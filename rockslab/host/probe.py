@@ -5,9 +5,9 @@ import platform
 import re
 import resource
 import socket
-from typing import Dict, List
+from typing import Dict, Iterator, List
 
-from rockslab.host import Json, Refusal, filesystems, hardware, journal, lock, workspace
+from rockslab.host import Json, Refusal, drives, filesystems, hardware, journal, lock, tunables, workspace
 from rockslab.host.files import read
 
 
@@ -15,17 +15,20 @@ def meminfo() -> Dict[str, int]:
     return {name: int(kib) * 1024 for name, kib in re.findall(r"(\w+): +(\d+) kB", read("/proc/meminfo"))}
 
 
-def memory_limit_bytes() -> int:
-    """The host's memory, or the limit of this process's cgroups where that is less, as in a container."""
-    limits = [meminfo()["MemTotal"]]
+def cgroup_files(controller: str, in_version_1: str, in_version_2: str) -> Iterator[str]:
+    """A controller's file in this process's cgroup and in each one above it. Not all of them exist."""
     for line in read("/proc/self/cgroup").splitlines():
         _, controllers, path = line.split(":", 2)
-        root, name = ("memory", "memory.limit_in_bytes") if controllers == "memory" else ("", "memory.max")
-        parts = path.split("/") if controllers in ("", "memory") else []
+        root, name = (controller, in_version_1) if controllers else ("", in_version_2)
+        parts = path.rstrip("/").split("/") if not controllers or controller in controllers.split(",") else []
         for depth in range(len(parts)):
-            limit = read(os.path.join("/sys/fs/cgroup", root, *parts[: depth + 1], name))
-            limits += [int(limit)] if limit.isdigit() else []
-    return min(limits)
+            yield os.path.join("/sys/fs/cgroup", root, *parts[: depth + 1], name)
+
+
+def memory_limit_bytes() -> int:
+    """The host's memory, or the limit of this process's cgroups where that is less, as in a container."""
+    limits = map(read, cgroup_files("memory", "memory.limit_in_bytes", "memory.max"))
+    return min([meminfo()["MemTotal"], *(int(limit) for limit in limits if limit.isdigit())])
 
 
 def login(cache_dir: str, state_dir: str) -> Json:
@@ -50,13 +53,23 @@ def _first(pattern: str, text: str, default: str = "") -> str:
     return " ".join(match.group(1).split()) if match else default
 
 
-def survey(paths: List[str], lock_name: str, jobs_dir: str) -> Json:
+def _volume(path: str, drive_paths: List[str]) -> Json:
+    """One that is yet to be provisioned will lie on the drives that the inventory names, not on those of its path."""
+    volume = filesystems.describe(os.path.expanduser(path))
+    if drive_paths and volume["mount_point"] != volume["path"]:
+        devices = filter(None, map(drives.name_of, drive_paths))
+        volume.update(device="", drives=[name for device in devices for name in filesystems.drives_under(device)])
+    return volume
+
+
+def survey(paths: List[str], drive_paths: Dict[str, List[str]], lock_name: str, jobs_dir: str) -> Json:
     if platform.system() != "Linux":
         raise Refusal(f"The host runs {platform.system()}, and the lab measures Linux only. Name Linux hosts with -i.")
     cpus = sorted(os.sched_getaffinity(0))
     siblings = {read(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list", str(cpu)) for cpu in cpus}
     cpuinfo, memory, limit = read("/proc/cpuinfo"), meminfo(), memory_limit_bytes()
-    volumes = [filesystems.describe(os.path.expanduser(path)) for path in paths]
+    volumes = [_volume(path, drive_paths.get(path, [])) for path in paths]
+    above = {name: volume["device"] or name for volume in volumes for name in volume["drives"]}
     owed = journal.owed_by_all(jobs_dir)
     return {
         "hostname": socket.gethostname(),
@@ -75,6 +88,7 @@ def survey(paths: List[str], lock_name: str, jobs_dir: str) -> Json:
         "can_mount": workspace.can_mount(),
         "volumes": volumes,
         "system": hardware.system(memory["MemTotal"], owed),
-        "drives": {name: hardware.drive(name, owed) for volume in volumes for name in volume["drives"]},
+        "drives": {name: hardware.drive(name, device, owed) for name, device in above.items()},
+        "tunable": tunables.describe(list(above)),
         "held_by": lock.holder(lock_name),
     }

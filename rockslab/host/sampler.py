@@ -1,9 +1,8 @@
 """One reading of the host and of a step's process. Counters are left cumulative; the control node takes differences."""
 
-import glob
 import os
 import re
-from typing import Dict, List
+from typing import Dict, List, Set
 
 from rockslab.host import Json
 from rockslab.host.files import read
@@ -19,11 +18,12 @@ class Sampler:
     def __init__(self, folder: str, places: Dict[str, str]) -> None:
         self._folder = folder
         self._places = places
+        self._family = _Family()
         self._devices = {role: block_device(path) for role, path in places.items()}
 
     def sample(self, pid: int) -> Json:
         reading = _host()
-        reading.update(_process(pid))
+        reading.update(_processes(self._family.of(pid)))
         reading["disks"] = {role: self._disk(role) for role in self._places}
         # The size of the output gives each of its lines a time, whatever the program prints.
         for stream in ("stdout", "stderr"):
@@ -54,19 +54,34 @@ def _host() -> Json:
     }
 
 
-def _family(pid: int) -> List[int]:
-    """A process and its descendants, such as the JVMs that JMH forks."""
-    lists = (read(path) for path in glob.glob(f"/proc/{pid}/task/*/children"))
-    return [pid, *(member for children in lists for child in children.split() for member in _family(int(child)))]
+def _stat(pid: str) -> List[str]:
+    return read(f"/proc/{pid}/stat").rpartition(")")[2].split()
 
 
-def _process(pid: int) -> Json:
-    stats = [
-        fields
-        for member in _family(pid)
-        for fields in [read(f"/proc/{member}/stat").rpartition(")")[2].split()]
-        if fields
-    ]
+class _Family:
+    """A process and its descendants, such as the JVMs that JMH forks.
+
+    Only a process that is new since the last look is asked for its parent. Asking for children would cost a file for
+    each thread at every sample.
+    """
+
+    def __init__(self) -> None:
+        self._seen: Set[str] = set()
+        self._members: Set[str] = set()
+
+    def of(self, pid: int) -> Set[str]:
+        present = set(os.listdir("/proc"))
+        parents = {new: _stat(new)[1:2] for new in present - self._seen if new.isdigit()}
+        self._seen, self._members = present, self._members & present
+        found = {str(pid)}
+        while found:
+            self._members |= found
+            found = {new for new, parent in parents.items() if self._members.intersection(parent)} - self._members
+        return self._members
+
+
+def _processes(family: Set[str]) -> Json:
+    stats = list(filter(None, map(_stat, family)))
 
     def total(*columns: int) -> int:
         return sum(int(fields[column]) for fields in stats for column in columns)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from rockslab.model import Model
+from rockslab.scenario.deviation import Deviation
 
 
 class Volume(Model):
@@ -27,6 +28,29 @@ class Volume(Model):
     device: str = ""
     drives: tuple[str, ...] = ()
 
+    @property
+    def named(self) -> bool:
+        """The user chose it, so its drives may be tuned and their logs read."""
+        return self.offer not in ("default", "shm")
+
+
+class Tuning(Model):
+    """What the runner does to the host, as rockslab/tuning/ decided it."""
+
+    of_host: dict[str, str] = {}
+    of_drives: dict[str, str] = {}
+    """Knobs of the drives under named volumes."""
+    cpus: tuple[int, ...] = ()
+    memory_policy: str = ""
+    """An option of numactl."""
+    drop_caches: bool = False
+    trimmed: tuple[str, ...] = ()
+    """Mount points."""
+    drive_logs: bool = True
+    packages: tuple[str, ...] = ()
+    """Those that it needs and the host lacks. Debian and Red Hat name them alike."""
+    deviations: tuple[Deviation, ...] = ()
+
 
 class Facts(Model):
     hostname: str = ""
@@ -45,10 +69,15 @@ class Facts(Model):
     can_mount: bool = False
     volumes: tuple[Volume, ...]
     system: dict[str, Any] = {}
-    """Settings that move a benchmark, tuned or not, by name."""
+    """Settings that move a benchmark, as they are during the run, tuned or not."""
+    tuning: Tuning = Tuning()
     drives: dict[str, dict[str, Any]] = {}
     """What is known of each drive under a volume."""
     groups: tuple[str, ...] = ()
     """The inventory's."""
     price: float | None = None
     """The inventory's, in any one currency."""
+
+    @property
+    def usable_threads(self) -> int:
+        return len(self.tuning.cpus) or self.threads

@@ -33,6 +33,8 @@ class Series(Model):
     deviations: tuple[Deviation, ...]
     memory_bytes: int
     guessed_seconds: float
+    conditions: dict[str, Any] = {}
+    """Those around each of its steps. They are innermost, so that they watch nothing but the step."""
 
 
 class Plan(Model):
@@ -49,7 +51,7 @@ class Plan(Model):
                     "steps": [
                         command.plain()
                         | {"id": name, "hang_limit_seconds": hang_limit_seconds}
-                        | {"conditions": self.conditions | command.conditions}
+                        | {"conditions": self.conditions | command.conditions | one.conditions}
                         for name, command in one.steps.items()
                     ],
                 }

@@ -9,7 +9,7 @@ from rockslab.build.recipe import Build
 from rockslab.engines import engine_named
 from rockslab.engines.engine import Setting, Work
 from rockslab.errors import LabError
-from rockslab.plan import storage
+from rockslab.plan import conditions, storage
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Place, Plan, Series
 from rockslab.plan.request import Request
@@ -21,7 +21,7 @@ MAX_STEPS = 10_000
 
 
 def make_plan(run: str, request: Request, works: Sequence[Work], facts: Facts, builds: Mapping[str, Build]) -> Plan:
-    """Builds and repeats are interleaved, so that a host's drift falls on all alike. A missing build gets a stand-in."""
+    """Builds and repeats are interleaved, so a host's drift falls on all alike. A missing build gets a stand-in."""
     series: list[Series] = []
     steps = 0
     for repeat in range(1, max(work.repeats for work in works) + 1):
@@ -36,7 +36,7 @@ def make_plan(run: str, request: Request, works: Sequence[Work], facts: Facts, b
                 steps += len(series[-1].steps)
                 if steps > MAX_STEPS:
                     raise LabError(f"The run has over {MAX_STEPS:,} steps, the limit. Split it, or lower `repeats`.")
-    return Plan(series=tuple(series))
+    return Plan(series=tuple(series), conditions=conditions.of_plan(facts))
 
 
 def refuse_shortages(works: Sequence[Work], facts: Facts) -> None:
@@ -69,6 +69,8 @@ def _series(folder: str, steps_before: int, work: Work, pin: Pin, build: Build, 
         seed=1 + crc32(f"{scenario.name} {repeat}".encode()) % 2**30,
     )
     commands, translated = engine.commands(work, setting)
+    volumes = {role: choice.volume for role, choice in choices.items()}
+    first = commands[0].but(conditions=conditions.of_first_step(facts, volumes) | commands[0].conditions)
     misplaced = [found for role in choices for found in storage.deviations(role, scenario.storage[role], choices[role])]
     return Series(
         scenario=scenario.name,
@@ -79,11 +81,12 @@ def _series(folder: str, steps_before: int, work: Work, pin: Pin, build: Build, 
         places=places,
         steps={
             re.sub(r"[^\w-]+", "_", f"{number:04}-{scenario.name}-{command.step}", flags=re.ASCII): command
-            for number, command in enumerate(commands, start=steps_before + 1)
+            for number, command in enumerate([first, *commands[1:]], start=steps_before + 1)
         },
         deviations=tuple(dict.fromkeys([*work.deviations, *misplaced, *_of_setup(work, pin, facts), *translated])),
         memory_bytes=needs.memory_bytes,
         guessed_seconds=needs.seconds,
+        conditions=conditions.of_series(facts, volumes),
     )
 
 
@@ -116,4 +119,4 @@ def _of_setup(work: Work, pin: Pin, facts: Facts) -> list[Deviation]:
         )
         ours = f"{facts.cpu_model}, {facts.cores} cores, {show_bytes(facts.memory_bytes)}"
         found.append(Deviation(what="machine", published=published, ours=ours, reason="other hardware", effect="minor"))
-    return found
+    return [*found, *facts.tuning.deviations]

@@ -4,6 +4,8 @@ import signal
 from typing import Any
 
 from rockslab.engines.raw import RawStep
+from rockslab.results.drive_logs import log_metrics, log_warnings, read_logs
+from rockslab.results.host_state import state_warnings
 from rockslab.values import show_bytes, show_seconds
 
 _FULL_BYTES = 1 << 20
@@ -12,6 +14,8 @@ _FULL_BYTES = 1 << 20
 class Usage:
     def __init__(self, raw: RawStep, window: tuple[float, float] | None) -> None:
         self._raw = raw
+        self._conditions = raw.outcome.get("conditions", {})
+        self._logs = read_logs(self._conditions.get("drive_logs", {}))
         start, end = window or (0.0, float("inf"))
         # Samples fall between the window's ends, so a short window may hold too few.
         inside = [sample for sample in raw.samples if start <= sample["seconds"] <= end]
@@ -38,7 +42,7 @@ class Usage:
             for counter in ("reads", "read_bytes", "writes", "written_bytes"):
                 metrics[f"{role}_device_{counter}"] = self._growth(counter, role)
         metrics["sampled_seconds"] = round(seconds, 3)
-        return {name: value for name, value in metrics.items() if value is not None}
+        return {name: value for name, value in metrics.items() if value is not None} | log_metrics(self._logs)
 
     def problems(self) -> list[str]:
         roles = {
@@ -66,6 +70,10 @@ class Usage:
         return [f"{ending}. Its last words: {' | '.join(said[-2:])[-400:]}" if said else f"{ending}."]
 
     def warnings(self) -> list[str]:
+        state = state_warnings(self._conditions.get("host_state", {}), self._raw.outcome.get("seconds", 0))
+        return [*self._disturbances(), *state, *log_warnings(self._logs)]
+
+    def _disturbances(self) -> list[str]:
         warnings, seconds = [], self._growth("seconds") or 0.0
         if swapped := self._growth("swapped_bytes"):
             warnings.append(f"The host swapped {show_bytes(swapped)}. Free some memory, or turn swap off.")
@@ -79,3 +87,6 @@ class Usage:
         if (stolen := (self._growth("host_stolen_seconds") or 0) / seconds) > 0.03 * cpus:
             warnings.append(f"The hypervisor withheld {stolen:.1f} CPUs. Use a dedicated machine.")
         return warnings
+
+    def details(self) -> dict[str, Any]:
+        return {"drive_logs": [log._asdict() for log in self._logs]} if self._logs else {}

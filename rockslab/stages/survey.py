@@ -1,4 +1,4 @@
-"""Read the host's CPU, memory and storage."""
+"""Read the host's CPU, memory and storage, and check its `tuning` against them."""
 
 from typing import Any
 
@@ -6,11 +6,16 @@ from rockslab.errors import LabError
 from rockslab.plan.facts import Facts
 from rockslab.stages import session
 from rockslab.stages.task import Result, Task
+from rockslab.stages.variables import known_variables
 from rockslab.storage import offers
+from rockslab.storage.inventory import volumes as named_volumes
+from rockslab.tuning.decision import tuned
+from rockslab.tuning.offered import Offered
+from rockslab.tuning.wanted import Wanted, read_wanted
 
 
 def run(task: Task) -> Result:
-    login = session.login(task.host)
+    login, tuning = session.login(task.host), _tuning(task)
     wanted: list[dict[str, Any]] = [
         {"offer": name, "path": path} for name in ("data_dir", "wal_dir") if (path := getattr(login.settings, name))
     ]
@@ -22,11 +27,30 @@ def run(task: Task) -> Result:
         for offer in offers(task.variable("storage"))
     ]
     wanted += [{"offer": "default", "path": login.scratch_dir}, {"offer": "shm", "path": "/dev/shm"}]
-    paths = [one["path"] for one in wanted]
-    found = task.call("probe.survey", paths=paths, lock_name=login.settings.lock_name, jobs_dir=login.jobs_dir)
+    named = named_volumes(task.variable("storage")).values()
+    found = task.call(
+        "probe.survey",
+        paths=[one["path"] for one in wanted],
+        drive_paths={volume.path: [drive.path for drive in volume.drives] for volume in named},
+        lock_name=login.settings.lock_name,
+        jobs_dir=login.jobs_dir,
+    )
+    offered = Offered.model_validate(found.pop("tunable"))
     session.save("holder", task.host, found.pop("held_by"))
     volumes = [one | volume for one, volume in zip(wanted, found["volumes"], strict=True)]
     inventory = {"groups": task.variable("group_names"), "price": login.settings.price}
     facts = Facts.model_validate(found | inventory | {"volumes": volumes})
-    session.save("facts", task.host, facts.plain())
+    session.save("facts", task.host, tuned(facts, tuning, offered).plain())
     return {}
+
+
+def _tuning(task: Task) -> Wanted:
+    wanted = read_wanted(task.variable("tuning"))
+    # One that is set may be so through the variable, as in `governor: "{{ governor }}"`.
+    unset = set(Wanted.model_fields) - wanted.model_fields_set
+    for name in task.extra_variables():
+        if name.startswith("tuning.") or (name in unset and name not in known_variables()):
+            example = f"-e '{{tuning: {{{name.removeprefix('tuning.')}: {task.variable(name)}}}}}'"
+            raise LabError(f"Ansible would ignore {name!r}. Put it inside `tuning`, in the inventory or as {example}.")
+    # A resumed run is tuned as its stored plan says.
+    return Wanted() if session.is_resumed() else wanted

@@ -1,0 +1,17 @@
+"""Starts a step with the page cache, dentries and inodes dropped."""
+
+import contextlib
+import os
+from typing import Iterator
+
+from rockslab.host import Json, knobs
+from rockslab.host.conditions import Scope
+
+
+@contextlib.contextmanager
+def around_step(arguments: Json, step: Scope) -> Iterator[None]:
+    os.sync()  # Dirty pages would stay.
+    with open(knobs.DROP_CACHES, "w", encoding="ascii") as file:
+        file.write("3")
+    step.records["cold_caches"] = True
+    yield

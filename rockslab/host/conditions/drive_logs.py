@@ -1,0 +1,23 @@
+"""Records, before and after a step, the log of each drive under the places that `roles` names."""
+
+import contextlib
+from typing import Iterator
+
+from rockslab.host import Json, drive_logs
+from rockslab.host.conditions import Scope
+from rockslab.host.filesystems import block_device, drives_under
+
+
+@contextlib.contextmanager
+def around_step(arguments: Json, step: Scope) -> Iterator[None]:
+    record: Json = {}
+    step.records["drive_logs"] = record
+    for role in arguments["roles"]:
+        device = block_device(step.places[role])
+        for name in drives_under(device) if device else []:
+            record.setdefault(name, {"roles": []})["roles"].append(role)
+    for name, drive in record.items():
+        drive["before"] = drive_logs.fetch(name)
+    yield
+    for name, drive in record.items():
+        drive["after"] = drive_logs.fetch(name)

@@ -1,0 +1,34 @@
+"""Records, before and after a step, the knobs in force and the counts of throttling. They cost too much to sample."""
+
+import contextlib
+import glob
+import re
+from typing import Dict, Iterator
+
+from rockslab.host import Json, hardware, knobs
+from rockslab.host.conditions import Scope
+from rockslab.host.files import read
+from rockslab.host.probe import cgroup_files
+
+
+def _state(places: Dict[str, str]) -> Json:
+    files = knobs.of_host()
+    for role, path in places.items():
+        files.update({f"{role} {knob}": paths for knob, paths in knobs.under(path).items()})
+    counts = (read(path) for path in glob.glob(knobs.CPUS + "/cpu[0-9]*/thermal_throttle/*_throttle_count"))
+    return {
+        "knobs": {knob: hardware.in_force(paths, {}) for knob, paths in files.items() if paths},
+        "thermal_events": sum(int(count) for count in counts if count.isdigit()),
+        "quota_seconds": {
+            path: int(number) / (1e6 if unit == "usec" else 1e9)
+            for path in cgroup_files("cpu", "cpu.stat", "cpu.stat")
+            for unit, number in re.findall(r"^throttled_(usec|time) (\d+)", read(path), re.MULTILINE)
+        },
+    }
+
+
+@contextlib.contextmanager
+def around_step(arguments: Json, step: Scope) -> Iterator[None]:
+    record = step.records["host_state"] = {"expected": arguments["expected"], "before": _state(step.places)}
+    yield
+    record["after"] = _state(step.places)

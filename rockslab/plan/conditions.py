@@ -1,0 +1,40 @@
+"""A host's tuning, and the watch that is kept on it, as the runner's conditions."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rockslab.plan.facts import Facts, Volume
+
+Conditions = dict[str, Any]
+_WATCHED = ("governor", "transparent_hugepages", "swappiness")
+
+
+def of_plan(facts: Facts) -> Conditions:
+    tuning = facts.tuning
+    found: Conditions = {}
+    if tuning.of_host or tuning.of_drives:
+        volumes = [
+            {"path": volume.path, "mount_point": volume.mount_point, "fstype": volume.fstype}
+            for volume in facts.volumes
+            if tuning.of_drives and volume.named and volume.drives
+        ]
+        found["tuned_knobs"] = {"values": tuning.of_host | tuning.of_drives, "volumes": volumes}
+    if tuning.cpus or tuning.memory_policy:
+        found["pinning"] = {"cpus": tuning.cpus, "memory_policy": tuning.memory_policy}
+    if tuning.drop_caches:
+        found["cold_caches"] = {}
+    return found
+
+
+def of_first_step(facts: Facts, volumes: Mapping[str, Volume]) -> Conditions:
+    points = sorted({volume.path for volume in volumes.values()} & set(facts.tuning.trimmed))
+    return {"trim": {"mount_points": points}} if points else {}
+
+
+def of_series(facts: Facts, volumes: Mapping[str, Volume]) -> Conditions:
+    """`volumes` are those that the series uses, by role."""
+    roles = [role for role, volume in volumes.items() if volume.named and volume.drives]
+    expected = {knob: facts.system[knob] for knob in _WATCHED if knob in facts.system}
+    expected |= {f"{role} {knob}": value for role in roles for knob, value in facts.tuning.of_drives.items()}
+    logs = {"drive_logs": {"roles": roles}} if roles and facts.tuning.drive_logs else {}
+    return logs | {"host_state": {"expected": expected}}

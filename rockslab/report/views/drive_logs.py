@@ -1,0 +1,48 @@
+"""What the drives' own logs say of each step, whichever engine ran it."""
+
+from typing import Any
+
+from rockslab.report.figures import ABSENT, Chart, Row, Table, cell, grouped, namer
+from rockslab.results.model import Measurement, Results
+from rockslab.values import show_bytes, show_seconds
+
+_COLUMNS = ("step", "drive", "holds", "written", "read", "°C", "throttled", "errors")
+_NOTE = "From each drive's SMART or NVMe log, over the whole step and whoever caused it. – is a figure that it lacks."
+
+
+def _cells(figures: dict[str, Any]) -> list[str]:
+    start, end = figures.get("start_temperature_celsius"), figures.get("temperature_celsius")
+    events = figures.get("throttle_events")
+    return [
+        cell(figures.get("written_bytes"), show_bytes),
+        cell(figures.get("read_bytes"), show_bytes),
+        ABSENT if start is None else f"{start:.0f} → {end:.0f}",
+        cell(figures.get("throttled_seconds"), show_seconds) + (f" ({events:,.0f}×)" if events else ""),
+        cell(figures.get("errors")),
+    ]
+
+
+def tables(measurements: list[Measurement], results: Results) -> list[Table]:
+    logged = [one for one in measurements if one.details.get("drive_logs")]
+    # The readings of one step share its log.
+    steps = [group[0].but(benchmark="") for group in grouped(logged, lambda one: (one.host, one.raw)).values()]
+    name, repeated, fleet = (
+        namer(steps, "scenario", "step"),
+        any(one.repeat > 1 for one in steps),
+        len(results.hosts) > 1,
+    )
+    rows, silent = [], {}
+    for one in steps:
+        for log in one.details["drive_logs"]:
+            if log["absent"]:
+                silent[f"No log from {log['drive']}{f' of {one.host}' * fleet}: {log['absent']}."] = None
+            else:
+                words = [name(one) + f" #{one.repeat}" * repeated, log["drive"], ", ".join(log["roles"])]
+                rows.append(Row([*words, *_cells(log["figures"])], "" if one.valid else "invalid"))
+    note = " ".join([*[_NOTE] * bool(rows), *silent])
+    table = Table("What the drives logged", _COLUMNS if rows else (), rows, note, text_columns=3, in_terminal=False)
+    return [table] if steps else []
+
+
+def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
+    return []

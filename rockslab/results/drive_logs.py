@@ -1,0 +1,133 @@
+"""What each drive's own log says of a step: the difference between a reading before it and one after."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from rockslab.values import show_seconds
+
+Figures = dict[str, float]
+
+_NVME_UNIT_BYTES = 512_000
+_NVME_COUNTERS = {
+    "written_bytes": {"data_units_written": _NVME_UNIT_BYTES},
+    "read_bytes": {"data_units_read": _NVME_UNIT_BYTES},
+    "throttle_events": {"thm_temp1_trans_count": 1, "thm_temp2_trans_count": 1},
+    "throttled_seconds": {"thm_temp1_total_time": 1, "thm_temp2_total_time": 1},
+    "overheated_seconds": {"warning_temp_time": 60, "critical_comp_time": 60},
+    # `num_err_log_entries` also counts every optional command that a drive turns down.
+    "errors": {"media_errors": 1},
+}
+_NVME_ALARMS = (
+    "few spare blocks",
+    "a temperature out of range",
+    "degraded reliability",
+    "read-only media",
+    "a failed backup of its cache",
+)
+# Reallocated sectors, uncorrectable errors, and errors on the cable. Other attributes differ from maker to maker.
+_ATA_ERRORS = (5, 187, 198, 199)
+
+
+class DriveLog(NamedTuple):
+    drive: str
+    roles: list[str]
+    figures: Figures
+    """Only what the drive offers."""
+    alarms: list[str]
+    absent: str
+    """Why there are no figures."""
+
+
+def _at(log: object, *keys: str) -> Any:
+    for key in keys:
+        log = log.get(key) if isinstance(log, Mapping) else None
+    return log
+
+
+def _number(value: object) -> float | None:
+    """nvme-cli writes wide counters as text in some releases, and some fields as objects in others."""
+    text = str(value.get("value") if isinstance(value, Mapping) else value).replace(",", "")
+    return float(text) if re.fullmatch(r"-?[0-9]{1,39}(\.[0-9]+)?(e\+?[0-9]{1,2})?", text) else None
+
+
+def _total(*terms: tuple[object, float]) -> float | None:
+    found = [number * unit for value, unit in terms if (number := _number(value)) is not None]
+    return sum(found) if found else None
+
+
+def _nvme(log: object) -> tuple[dict[str, float | None], list[str]]:
+    figures = {
+        name: _total(*((_at(log, key), unit) for key, unit in terms.items())) for name, terms in _NVME_COUNTERS.items()
+    }
+    kelvin, bits = _number(_at(log, "temperature")), int(_number(_at(log, "critical_warning")) or 0)
+    figures["temperature_celsius"] = kelvin - 273 if kelvin else None
+    return figures, [alarm for bit, alarm in enumerate(_NVME_ALARMS) if bits >> bit & 1]
+
+
+def _smartctl(log: object) -> tuple[dict[str, float | None], list[str]]:
+    pages = _at(log, "ata_device_statistics", "pages") or ()
+    statistics = {row.get("name"): row.get("value") for page in pages for row in page.get("table", ())}
+    attributes = {row.get("id"): _at(row, "raw", "value") for row in _at(log, "ata_smart_attributes", "table") or ()}
+    sector, scsi = _number(_at(log, "logical_block_size")) or 512, _at(log, "scsi_error_counter_log")
+    figures = {
+        name: _total((statistics.get(f"Logical Sectors {ata}"), sector), (_at(scsi, way, "gigabytes_processed"), 1e9))
+        for name, ata, way in (("written_bytes", "Written", "write"), ("read_bytes", "Read", "read"))
+    }
+    figures["overheated_seconds"] = _total((statistics.get("Time in Over-Temperature"), 60))
+    figures["errors"] = _total(
+        *((attributes.get(number), 1) for number in _ATA_ERRORS),
+        *((_at(scsi, way, "total_uncorrected_errors"), 1) for way in ("read", "write")),
+        (_at(log, "scsi_grown_defect_list"), 1),
+    )
+    # A SCSI drive without a sensor reads 0.
+    figures["temperature_celsius"] = _number(_at(log, "temperature", "current")) or None
+    return figures, ["a failed health check"] * (_at(log, "smart_status", "passed") is False)
+
+
+def _difference(name: str, record: Mapping[str, Any]) -> DriveLog:
+    readings = [record.get(when, {"absent": "the step was cut short"}) for when in ("before", "after")]
+    if absent := next((reading["absent"] for reading in readings if "absent" in reading), ""):
+        return DriveLog(name, record["roles"], {}, [], absent)
+    (before, _), (after, alarms) = ((_nvme if one["reader"] == "nvme" else _smartctl)(one["log"]) for one in readings)
+    figures = {}
+    for figure, last in after.items():
+        first = before[figure]
+        if first is None or last is None:
+            continue
+        if figure == "temperature_celsius":
+            figures |= {"start_temperature_celsius": first, figure: last}
+        elif last >= first:  # A counter that was reset tells nothing.
+            figures[figure] = round(last - first)
+    return DriveLog(name, record["roles"], figures, alarms, "" if figures else "it offers no SMART figures")
+
+
+def read_logs(record: Mapping[str, Any]) -> list[DriveLog]:
+    """`record` is that of rockslab/host/conditions/drive_logs.py."""
+    return [_difference(name, drive) for name, drive in record.items()]
+
+
+def log_metrics(logs: list[DriveLog]) -> Figures:
+    """For each role, the sum over its drives and the hottest one. A figure that one of them lacks is left out."""
+    metrics = {}
+    for role in dict.fromkeys(role for log in logs for role in log.roles):
+        members = [log.figures for log in logs if role in log.roles]
+        for name in (name for name in members[0] if all(name in figures for figures in members)):
+            found = [figures[name] for figures in members]
+            metrics[f"{role}_smart_{name}"] = max(found) if name.endswith("celsius") else sum(found)
+    return metrics
+
+
+def log_warnings(logs: list[DriveLog]) -> list[str]:
+    warnings = []
+    for drive, _, figures, alarms, _ in logs:
+        if seconds := figures.get("throttled_seconds", 0) or figures.get("throttle_events", 0):
+            span = f" for {show_seconds(seconds)}" if figures.get("throttled_seconds") else ""
+            warnings.append(f"The drive {drive} throttled itself{span} because of heat. Cool it and run again.")
+        elif figures.get("overheated_seconds"):
+            warnings.append(f"The drive {drive} was above its warning temperature, and may have slowed. Cool it.")
+        if errors := figures.get("errors"):
+            warnings.append(f"The drive {drive} logged new errors ({errors:,.0f}). Check it and its cable.")
+        if alarms:
+            warnings.append(f"The drive {drive} reports {' and '.join(alarms)}. Check it before trusting its figures.")
+    return warnings
