@@ -5,6 +5,7 @@
   roles:
     - probe
     - storage
+    - java
     - build
     - bench
     - role: collect

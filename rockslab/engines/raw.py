@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from rockslab.model import Model
+from rockslab.scenario.deviation import Deviation
 
 Timeline = tuple[tuple[float, float], ...]
 """Pairs of seconds and a value."""
@@ -54,6 +55,8 @@ class Reading(Model):
     problems: tuple[str, ...] = ()
     """Any of them makes the measurement invalid."""
     warnings: tuple[str, ...] = ()
+    deviations: tuple[Deviation, ...] = ()
+    """Those that only the run itself showed."""
     timelines: dict[str, Timeline] = {}
     details: dict[str, Any] = {}
     window: tuple[float, float] | None = None

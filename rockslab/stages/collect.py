@@ -1,4 +1,4 @@
-"""Bring a host's raw files to the control node. They leave the host only when the job is over and the copy is verified."""
+"""Bring a host's raw files to the control node. They leave the host once the job is over and the copy verified."""
 
 import tempfile
 from pathlib import Path

@@ -6,10 +6,14 @@ from rockslab.stages.task import Result, Task
 
 
 def run(task: Task) -> Result:
-    facts = task.variable("ansible_facts")
+    family = task.variable("ansible_facts")["os_family"]
     recipes = [recipe for recipe, _ in session.run().request.recipes()]
-    needed = sorted({name for recipe in recipes for name in recipe.packages.get(facts["os_family"], ())})
-    missing = task.call_as_login("builder.missing_packages", names=needed) if needed else []
+    needed = sorted({name for recipe in recipes for name in recipe.packages.get(family, ())})
+    return to_install(task, task.call_as_login("builder.missing_packages", names=needed) if needed else [])
+
+
+def to_install(task: Task, missing: list[str]) -> Result:
+    facts = task.variable("ansible_facts")
     if missing and task.check_mode:
         task.say(f"would install {' '.join(missing)}")
     elif missing and not facts["rockslab_root"]:
