@@ -52,14 +52,24 @@ def identity(name: str) -> str:
     return " ".join(" ".join(parts).split())
 
 
-def find(wanted_identity: str, uuid: str, taken: List[Optional[str]]) -> Optional[str]:
-    """The drive with an identity. Where that is not unique, the UUID that the lab wrote on the drive decides."""
-    every = sorted(os.listdir("/sys/block")) if wanted_identity else names()
-    alike = [name for name in every if identity(name) == wanted_identity and os.path.exists(node(name))]
-    if wanted_identity and len(alike) == 1:
-        return None if alike[0] in taken else alike[0]
+def find(remembered: Json, uuid: str, taken: List[Optional[str]]) -> Optional[str]:
+    """A drive by its identity, or else by its serial and the UUID that the lab wrote on it.
+
+    The second serves drives with no serial, and those whose WWID a new kernel spells differently.
+    """
+    wanted, serial = remembered["identity"], remembered["serial"]
+    same = _with_identity(wanted)
+    if len(same) == 1:
+        return None if same[0] in taken else same[0]
+    alike = same or [name for name in names() if (_serial(name) or identity(name)) == (serial or wanted)]
     marked = (name for name in alike if any(found["uuid"] == uuid for found in signatures(node(name))))
     return next((name for name in marked if name not in taken), None)
+
+
+def _with_identity(wanted: str) -> List[str]:
+    """More than one name where a drive is attached by several paths."""
+    present = [name for name in sorted(os.listdir("/sys/block")) if os.path.exists(node(name))]
+    return [name for name in present if wanted and identity(name) == wanted]
 
 
 def number(name: str) -> str:
@@ -138,7 +148,7 @@ def require_unchanged(facts: Json, fstab: str = "/etc/fstab") -> None:
 
 
 def _uses(name: str, found: List[Json], fstab: str) -> List[Json]:
-    stack = _stack(name)
+    stack = _stack(name).union(*map(_stack, _with_identity(identity(name))))
     own = [name, *_partitions(name)]
     numbers = set(map(number, stack))
     uses = [

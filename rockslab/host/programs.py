@@ -15,9 +15,13 @@ def find(program: str) -> Optional[str]:
     return shutil.which(program, path=_PATH)
 
 
+def require(program: str) -> None:
+    if not find(program):
+        raise Refusal(f"The host lacks the program {program}. Install it and run again.")
+
+
 def run(*argv: str) -> str:
-    if not find(argv[0]):
-        raise Refusal(f"The host lacks the program {argv[0]}. Install it and run again.")
+    require(argv[0])
     done = subprocess.run(
         argv,
         stdin=subprocess.DEVNULL,

@@ -21,6 +21,8 @@ def provision(order: Json, journal: str, fstab: str, lock_name: str) -> None:
             raise Refusal(_STALE)
         leftovers = [drives.node(name) for record in order["undo"] for name in volumes.owned_members(record)]
         for creation in order["create"]:
+            for program in creation["mkfs"][:1] + ["mdadm"] * bool(creation["record"]["array_uuid"]):
+                programs.require(program)
             for drive in creation["drives"]:
                 if drive["device"] not in leftovers:
                     drives.require_unchanged(drive, fstab)

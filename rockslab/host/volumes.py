@@ -68,7 +68,7 @@ def members(record: Json) -> List[Optional[str]]:
     """The kernel's present names for a volume's drives."""
     found: List[Optional[str]] = []
     for drive in record["drives"]:
-        found.append(drives.find(drive["identity"], record["array_uuid"] or record["uuid"], taken=found))
+        found.append(drives.find(drive, record["array_uuid"] or record["uuid"], taken=found))
     return found
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from rockslab.errors import LabError
+from rockslab.scenario.settings import HostSettings
 from rockslab.stages.task import Result, Task
 from rockslab.storage import guard, inventory, listing, provisioning, teardown
 from rockslab.storage.facts import Drive, Record, Survey
@@ -81,10 +82,11 @@ def list_drives(task: Task) -> Result:
 
 
 def _where(task: Task) -> dict[str, str]:
+    name = task.variable("lock_name")
     return {
         "journal": task.variable("storage_journal"),
         "fstab": task.variable("storage_fstab"),
-        "lock_name": task.variable("lock_name", "rockslab"),
+        "lock_name": HostSettings.read({"lock_name": name} if name else {}, "variables").lock_name,
     }
 
 

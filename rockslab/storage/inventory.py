@@ -65,7 +65,7 @@ def _options(value: object) -> tuple[str, ...]:
 def _several(value: object) -> object:
     if isinstance(value, str):
         return [path for path in re.split(r"[,\s]+", value) if path]
-    return [value] if isinstance(value, Mapping) else value
+    return [value] if isinstance(value, Mapping) else value or []
 
 
 AbsolutePath = Annotated[str, BeforeValidator(_absolute)]

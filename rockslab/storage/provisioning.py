@@ -95,15 +95,16 @@ def _resolve(volume: Volume, state: Provisioned | None, survey: Survey) -> list[
 
 
 def _named_twice(volumes: Mapping[str, Volume], drives: Mapping[str, list[Drive | None]]) -> list[str]:
-    first: dict[str, str] = {}
+    first: dict[str | None, str] = {}
     reasons = []
     for name, volume in volumes.items():
         for named, drive in zip(volume.drives, drives[name], strict=True):
             here = f"{named.path} in {name}"
-            if drive and drive.device in first:
-                reasons.append(f"{drive} is named twice: as {first[drive.device]}, and as {here}.\nName it once.")
-            elif drive:
-                first[drive.device] = here
+            key = drive and (drive.identity or drive.device)
+            if key in first:
+                reasons.append(f"{drive} is named twice: as {first[key]}, and as {here}.\nName it once.")
+            elif key:
+                first[key] = here
     return reasons
 
 
@@ -128,6 +129,8 @@ def _refusals(
     reasons = [] if state and state.mounted else _unfit_mount_point(name, volume.path, place, state)
     if state and state.record.ready:
         return _changed_since(volume, drives, state, survey) or reasons
+    if state and None in state.drives:
+        return [f"{name}: an interrupted run began it on a drive that cannot be found now.\nRun {_TEARDOWN} first."]
     reasons += teardown.refusals(state, wipe) if state else []
     reasons += [
         f"{name}: this host's kernel has no {driver} driver.\nLoad it, or choose other storage."

@@ -150,6 +150,15 @@ class Guest:
         command = self.ssh_command("sudo", "sh", "-ec", shlex.quote(script))
         return subprocess.run(command, check=True, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True).stdout
 
+    def state(self) -> str:
+        """All that provisioning and benchmarks may change, in a form that does not depend on the drives' names."""
+        return self.run(
+            "cat /etc/fstab /etc/mdadm/mdadm.conf; grep ^md /proc/mdstat || true; find /mnt; ls /var/lib;"
+            "findmnt --list --types ext4,xfs,tmpfs --output TARGET | grep -v ^/run | sort;"
+            f"for drive in {' '.join(drive.by_id for drive in DRIVES)}; do wipefs --output TYPE,UUID $drive; done;"
+            "cat /proc/sys/vm/swappiness /sys/kernel/mm/transparent_hugepage/enabled"
+        )
+
     def inventory(self, **variables: object) -> Path:
         connection = {
             "ansible_host": "127.0.0.1",

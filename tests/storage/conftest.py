@@ -6,23 +6,21 @@ import json
 import os
 import subprocess
 import sys
-import uuid
-from pathlib import Path
 
 import pytest
 
-from rockslab import ROOT
 from rockslab.host import mounts
+from tests.lab import Lab
 
 
-class Lab:
+class Bed:
     def __init__(self, folder, cleanup):
         self.folder = folder
         self.cleanup = cleanup
         self.fstab = folder / "fstab"
         self.fstab.write_text("# the user's own\nproc  /proc\tproc defaults 0 0\n")
         self.journal = folder / "state/storage.json"
-        self.lock_name = f"rockslab-test-{uuid.uuid4()}"
+        self.lab = Lab(folder / "lab")
 
     def sh(self, script, *arguments):
         command = ["sh", "-ec", script, "sh", *map(str, arguments)]
@@ -52,52 +50,39 @@ class Lab:
         path = str(self.folder / "mnt" / name)
         return {"kind": "disk", "drives": list(drives), "filesystem": "ext4", "path": path} | more
 
-    def play(self, playbook, storage, *arguments, path_first=None):
+    def play(self, playbook, storage, *arguments):
         host = {
             "ansible_connection": "local",
             "ansible_python_interpreter": sys.executable,
             "storage": storage,
             "storage_journal": str(self.journal),
             "storage_fstab": str(self.fstab),
-            "lock_name": self.lock_name,
         }
         inventory = self.folder / "inventory.json"
         inventory.write_text(json.dumps({"all": {"hosts": {"here": host}}}))
-        env = os.environ | ({"PATH": f"{path_first}:{os.environ['PATH']}"} if path_first else {})
-        program = Path(sys.executable).with_name("ansible-playbook")
-        done = subprocess.run(
-            [program, "-i", inventory, f"playbooks/{playbook}.yml", *arguments],
-            cwd=ROOT,
-            env=env,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-        )
-        assert "Traceback" not in done.stdout
-        return done
+        return self.lab.play(f"playbooks/{playbook}.yml", "-i", inventory, *arguments)
 
 
 @contextlib.contextmanager
-def _lab(folder):
+def _bed(folder):
     if os.geteuid() or not os.access("/dev/loop-control", os.W_OK):
         pytest.skip("loop devices need root")
     with contextlib.ExitStack() as cleanup:
-        lab = Lab(folder, cleanup)
+        bed = Bed(folder, cleanup)
         try:
-            yield lab
+            yield bed
         finally:
-            for path in reversed(lab.mounted()):
-                lab.sh('umount --lazy "$1"', path)
+            for path in reversed(bed.mounted()):
+                bed.sh('umount --lazy "$1"', path)
 
 
 @pytest.fixture
-def lab(tmp_path):
-    with _lab(tmp_path) as made:
+def bed(tmp_path):
+    with _bed(tmp_path) as made:
         yield made
 
 
 @pytest.fixture(scope="module")
-def shared_lab(tmp_path_factory):
-    with _lab(tmp_path_factory.mktemp("lab")) as made:
+def module_bed(tmp_path_factory):
+    with _bed(tmp_path_factory.mktemp("lab")) as made:
         yield made

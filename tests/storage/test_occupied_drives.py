@@ -28,6 +28,7 @@ IN_USE = {
     "read-only": ('blockdev --setro "$1"', "is read-only"),
     "open": ("", "is in use by cat (process"),
     "stacked": ("", "is in use by /dev/loop"),
+    "second-path": (_EXT4, "is mounted at"),
     "container": (_EXT4, "is in use by the kernel"),
 }
 
@@ -43,41 +44,42 @@ def md_superblock():
 
 
 @pytest.fixture(scope="module")
-def refused(shared_lab):
-    lab = shared_lab
-    (lab.folder / "superblock").write_bytes(md_superblock())
-    drives = {"blank": lab.drive("blank")}
+def refused(module_bed):
+    bed = module_bed
+    (bed.folder / "superblock").write_bytes(md_superblock())
+    drives = {"blank": bed.drive("blank")}
     for name, (script, _) in (HOLDING | IN_USE).items():
-        drives[name] = lab.drive(name, 320 if name == "xfs" else 40, script)
-    lab.attach(drives["stacked"])
+        drives[name] = bed.drive(name, 320 if name == "xfs" else 40, script)
+    bed.attach(drives["stacked"])
+    bed.sh('mkdir twin; mount -o ro "$1" twin', bed.attach(bed.folder / "second-path.img"))
     for command in (
         ["sh", "-c", f"exec 3<{drives['open']}; exec cat"],
         ["unshare", "-m", "sh", "-ec", f"mkdir inner; mount -o ro {drives['container']} inner; exec cat"],
     ):
-        user = subprocess.Popen(command, cwd=lab.folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
-        lab.cleanup.enter_context(user)
+        user = subprocess.Popen(command, cwd=bed.folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+        bed.cleanup.enter_context(user)
         user.stdin.write(b"\n")
         assert user.stdout.readline()
 
-    before = {name: lab.checksum(device) for name, device in drives.items()}
-    fstab = lab.fstab.read_text()
-    storage = {name: lab.volume(name, {"path": device, "wipe": name in IN_USE}) for name, device in drives.items()}
-    done = lab.play("provision", storage)
-    return SimpleNamespace(lab=lab, drives=drives, before=before, fstab=fstab, done=done)
+    before = {name: bed.checksum(device) for name, device in drives.items()}
+    fstab = bed.fstab.read_text()
+    storage = {name: bed.volume(name, {"path": device, "wipe": name in IN_USE}) for name, device in drives.items()}
+    done = bed.play("provision", storage)
+    return SimpleNamespace(bed=bed, drives=drives, before=before, fstab=fstab, done=done)
 
 
 @pytest.mark.parametrize("kind", HOLDING | IN_USE)
 def test_occupied_drive_is_refused_by_name_with_the_reason_and_keeps_its_checksum(refused, kind):
     device = refused.drives[kind]
-    assert refused.done.returncode != 0
-    assert f"{device} {(HOLDING | IN_USE)[kind][1]}" in " ".join(refused.done.stdout.split())
-    assert refused.lab.checksum(device) == refused.before[kind]
+    assert refused.done.code != 0
+    assert f"{device} {(HOLDING | IN_USE)[kind][1]}" in " ".join(refused.done.output.split())
+    assert refused.bed.checksum(device) == refused.before[kind]
 
 
 def test_one_refusal_leaves_even_the_blank_drive_and_the_host_unchanged(refused):
-    lab = refused.lab
-    assert "Nothing was changed." in refused.done.stdout
-    assert lab.checksum(refused.drives["blank"]) == refused.before["blank"]
-    assert lab.fstab.read_text() == refused.fstab
-    assert not lab.journal.parent.exists()
-    assert not (lab.folder / "mnt").exists()
+    bed = refused.bed
+    assert "Nothing was changed." in refused.done.output
+    assert bed.checksum(refused.drives["blank"]) == refused.before["blank"]
+    assert bed.fstab.read_text() == refused.fstab
+    assert not bed.journal.parent.exists()
+    assert not (bed.folder / "mnt").exists()
