@@ -1,28 +1,32 @@
 #!/bin/sh
-# The JMH suite (the work tree is drivers/jmh), joined with the library under test from $ROCKSDB_PREFIX.
+# The JMH suite (the work tree is drivers/jmh), joined with the library under test from $ROCKSDBJNI_PREFIX.
 #
 # $PREFIX gets lib/ (the jars and the native library) and bin/java, the JVM that was described.
 set -eu
 
-jvm() {
-    if [ -n "${JAVA_HOME:-}" ]; then readlink -f "$JAVA_HOME/bin/java"; else readlink -f "$(command -v java)"; fi
-}
+# Maven and the benchmarks use one JDK, whichever others the host has.
+JAVA_HOME=${JAVA_HOME:-$(dirname "$(dirname "$(readlink -f "$(command -v javac)")")")}
+export JAVA_HOME
 
 library() {
     "$PREFIX/bin/java" -cp "$PREFIX/lib/*" "-Djava.library.path=$PREFIX/lib" rockslab.jmh.Library "$@"
 }
 
 identify() {
-    jvm
-    "$(jvm)" -version 2>&1
+    if [ ! -x "$JAVA_HOME/bin/javac" ]; then
+        echo "There is no JDK in '$JAVA_HOME'. Install one, or correct JAVA_HOME." >&2
+        exit 1
+    fi
+    echo "$JAVA_HOME"
+    "$JAVA_HOME/bin/java" -version 2>&1
 }
 
 build() {
     rm -rf target
     mvn --batch-mode --no-transfer-progress --strict-checksums compiler:compile jar:jar dependency:copy-dependencies
     mkdir -p "$PREFIX/bin" "$PREFIX/lib"
-    cp target/jars/*.jar "$ROCKSDB_PREFIX/lib/rocksdbjni.jar" "$PREFIX/lib"
-    ln -sf "$(jvm)" "$PREFIX/bin/java"
+    cp target/jars/*.jar "$ROCKSDBJNI_PREFIX/lib/rocksdbjni.jar" "$PREFIX/lib"
+    ln -sf "$JAVA_HOME/bin/java" "$PREFIX/bin/java"
     library unpack "$PREFIX/lib"
 }
 

@@ -25,7 +25,7 @@ def suite(tmp_path_factory):
     described = ""
     for name, cwd, env in (
         ("rocksdbjni", top, {"PREFIX": top / "library", "JAR_VERSION": "7.8.3"}),
-        ("jmh", work, {"PREFIX": top / "suite", "ROCKSDB_PREFIX": top / "library"}),
+        ("jmh", work, {"PREFIX": top / "suite", "ROCKSDBJNI_PREFIX": top / "library"}),
     ):
         recipe(name, "build", cwd, **env)
         described += recipe(name, "describe", cwd, **env)

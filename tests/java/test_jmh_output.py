@@ -1,6 +1,7 @@
 """The samples are real output of the suite; all-modes.txt comes from a German locale and an ASCII console."""
 
 import json
+import tempfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rockslab.engines.jmh.output import read_scores, recognises
+from rockslab.engines.jmh.output import read_file
 from rockslab.errors import LabError
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -17,6 +18,12 @@ Benchmark                      (keyCount)  (multiGetSize)   Mode  Cnt      Score
 GetBenchmarks.get                    1000             N/A  thrpt   25  43496.578 ± 5743.090  ops/s
 MultiGetBenchmarks.multiGet10        1000             100  thrpt   25   8089.363 ±    8.772  ops/s
 """
+
+
+def read_scores(text):
+    with tempfile.TemporaryDirectory() as folder:
+        (Path(folder) / "output").write_bytes(text.encode())
+        return read_file(Path(folder) / "output")
 
 
 def sample(name):
@@ -78,7 +85,6 @@ def test_an_error_of_nan_is_no_error_and_stays_out_of_json():
     ],
 )
 def test_a_table_survives_consoles_logs_and_mail(mangle):
-    assert recognises(mangle(TABLE))
     assert read_scores(mangle(TABLE)) == read_scores(TABLE)
 
 
@@ -101,8 +107,8 @@ def test_json_that_was_cut_off_is_refused():
 
 
 def test_other_tools_output_is_not_taken_for_jmh():
-    assert not recognises("readrandom   :       1.0 micros/op 1000000 ops/sec;")
-    assert not recognises('[{"benchmark": "readrandom"}]')
+    assert not read_scores("readrandom   :       1.0 micros/op 1000000 ops/sec;")
+    assert not read_scores('[{"benchmark": "readrandom"}]')
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)

@@ -3,15 +3,17 @@
 import json
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
+from rockslab.engines.pasted import clean_lines
 from rockslab.errors import LabError
+from rockslab.text import open_text
 
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0, "min": 60.0, "hr": 3600.0, "day": 86400.0}
 _ALLOCATION = "gc.alloc.rate.norm"
-_ESCAPES = re.compile(r"\x1b\[[0-9;]*m")
 _HEADER = re.compile(r"\bBenchmark +((?:\(\w+\) +)*)Mode +(?:Cnt|Samples) +Score\b")
 # JMH prints in the user's locale, and its ± and ≈ suffer on the way through consoles and mail.
 _NUMBER = r"\d+[.,]\d+"
@@ -62,16 +64,13 @@ class Score:
         return {"benchmark": self.benchmark, "mode": self.mode, "params": dict(self.params)} | known
 
 
-def recognises(text: str) -> bool:
-    if text.lstrip("\ufeff \t\r\n").startswith("["):
-        if '"primaryMetric"' in text or '"jmhVersion"' in text:
-            return True
-    return "# JMH version" in text or bool(_HEADER.search(_plain_spaces(text)))
-
-
-def read_scores(text: str) -> list[Score]:
-    text = text.lstrip("\ufeff \t\r\n")
-    return _read_json(text) if re.match(r"\[\s*[{\]]", text) else list(_read_tables(text))
+def read_file(path: Path) -> list[Score]:
+    """Nothing, for another program's output."""
+    with open_text(path) as file:
+        start = file.read(4096)
+        if re.match(r'\s*\[\s*\{\s*"(jmhVersion|benchmark)"', start) and re.search(r'"(jmhVersion|forks)"', start):
+            return read_json(start + file.read())
+    return list(_read_tables(clean_lines(path)))
 
 
 def _short(benchmark: str) -> str:
@@ -85,9 +84,10 @@ def _finite(value: object) -> float | None:
     return number if math.isfinite(number) else None
 
 
-def _read_json(text: str) -> list[Score]:
+def read_json(text: str) -> list[Score]:
+    """JMH leaves its file empty when a benchmark fails."""
     try:
-        return [_from_json(entry) for entry in json.loads(text)]
+        return [_from_json(entry) for entry in json.loads(text.strip() or "[]")]
     except json.JSONDecodeError as error:
         raise LabError(
             f"JMH's JSON breaks off at line {error.lineno}. JMH was stopped while it wrote, or the file was cut."
@@ -116,18 +116,14 @@ def _from_json(entry: Mapping[str, Any]) -> Score:
     )
 
 
-def _plain_spaces(text: str) -> str:
-    return re.sub(r"[^\S\n]+", " ", _ESCAPES.sub("", text))
-
-
-def _read_tables(text: str) -> Iterator[Score]:
+def _read_tables(lines: Iterable[str]) -> Iterator[Score]:
     """Columns are counted from the right, so whatever a log or a mail puts before a line does no harm."""
     columns: list[str] | None = None
     current: Score | None = None
-    for number, line in enumerate(_plain_spaces(text).splitlines(), start=1):
+    for number, line in enumerate(lines, start=1):
         if header := _HEADER.search(line):
             columns = re.findall(r"\w+", header[1])
-        elif columns is not None and (figures := _FIGURES.search(line.rstrip()[-2000:])):
+        elif columns is not None and (figures := _FIGURES.search(" ".join(line.split()))):
             words = figures.string[: figures.start()].split()[-len(columns) - 1 :]
             if len(words) <= len(columns) or not re.match(r"[^\W\d]", words[0]):
                 raise LabError(f"Line {number} does not fit the columns of its table. Give JMH's JSON (`-rf json`).")

@@ -166,6 +166,7 @@ public class Database {
         }
         // Flushes too, so every read meets table files and no compaction runs beside it.
         db.compactRange(families[family]);
+        System.out.println("rockslab: filled family " + (family + 1) + " of " + families.length);
       }
     }
     Cursor at = cursor();

@@ -1,0 +1,3 @@
+---
+- name: Run the RocksJava suite
+  ansible.builtin.import_playbook: playbooks/bench_java.yml

@@ -1,0 +1,5 @@
+---
+- name: Run the RocksJava suite
+  ansible.builtin.import_playbook: bench.yml
+  vars:
+    suite: java

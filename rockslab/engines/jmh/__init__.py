@@ -1,0 +1,47 @@
+"""RocksJava's ways of reading, timed by the JMH suite in drivers/jmh."""
+
+from pathlib import Path
+from typing import Any
+
+from rockslab.build.pin import Pin
+from rockslab.build.recipe import Recipe
+from rockslab.engines.engine import Engine, Needs, Progress, Setting, Work
+from rockslab.engines.jmh import commands, measure, output
+from rockslab.engines.jmh.matrix import normalise
+from rockslab.engines.jmh.recipes import suite_recipe
+from rockslab.engines.raw import Command, RawStep, Reading
+from rockslab.scenario.deviation import Deviation
+from rockslab.scenario.settings import Settings
+
+
+class Jmh(Engine):
+    duration_flag = "duration"
+    threads_flag = "threads"
+    variables = ("rocksdbjni",)
+
+    def recipe(self, pin: Pin, settings: Settings) -> Recipe:
+        return suite_recipe(pin, settings.engine_variables.get("rocksdbjni"))
+
+    def normalise(self, flags: dict[str, str]) -> dict[str, str]:
+        return normalise(flags)
+
+    def is_load(self, flags: dict[str, str]) -> bool:
+        return False
+
+    def needs(self, work: Work) -> Needs:
+        return commands.needs(work)
+
+    def commands(self, work: Work, setting: Setting) -> tuple[list[Command], list[Deviation]]:
+        return commands.plan(work, setting)
+
+    def progress(self, command: Command, seconds: float, stdout: str, stderr: str) -> Progress:
+        return measure.progress(stdout)
+
+    def measure(self, raw: RawStep, earlier: list[RawStep]) -> list[Reading]:
+        return measure.readings(raw)
+
+    def parse(self, path: Path) -> list[dict[str, Any]]:
+        return [score.plain() for score in output.read_file(path)]
+
+
+ENGINE = Jmh()

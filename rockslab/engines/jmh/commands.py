@@ -1,0 +1,121 @@
+"""From a work's steps to JMH commands, one for each data set, and what running them takes."""
+
+from rockslab.engines.engine import Needs, Setting, Work
+from rockslab.engines.jmh.matrix import DataSet, Matrix
+from rockslab.engines.jmh.published import published_rows
+from rockslab.engines.raw import Command
+from rockslab.errors import LabError
+from rockslab.scenario.deviation import Deviation
+from rockslab.templates import render_command
+
+RESULT = "jmh.json"
+_MIB = 1 << 20
+_FORK_START_SECONDS = 2
+_LOAD_BYTES_PER_SEC = 200e6
+# Values are one repeated byte, which Snappy shrinks 21 times. A compaction holds a family twice.
+_COMPRESSION = 15
+_OWN_SUITE = Deviation(
+    what="benchmark code",
+    published="RocksDB's java/jmh",
+    ours="drivers/jmh",
+    reason="the same bytecode for every release: all families are read, from table files, with a fixed heap",
+    effect="minor",
+)
+
+
+def _matrices(work: Work) -> dict[str, Matrix]:
+    """`keys` is not the spine's to set, since `keyCount` is a list."""
+    keys = {"keyCount": work.settings.keys} if work.settings.keys else {}
+    return {name: Matrix.read(step.flags | keys, f"step {name}") for name, step in work.steps.items()}
+
+
+def _batch_bytes(matrix: Matrix, data: DataSet) -> int:
+    return matrix.threads * max(matrix.batches(data), default=1) * (data.keySize + data.valueSize + 64)
+
+
+def _heap_bytes(matrix: Matrix, data: DataSet) -> int:
+    """The JVM allows as much again for direct buffers."""
+    return 256 * _MIB + 3 * _batch_bytes(matrix, data)
+
+
+def needs(work: Work) -> Needs:
+    memory = space = 0
+    seconds = 0.0
+    for matrix in _matrices(work).values():
+        for data in matrix.data_sets():
+            if forks := len(matrix.benchmarks(data)) * matrix.forks:
+                native = 512 * _MIB + data.families * data.blockCacheSize + 2 * _batch_bytes(matrix, data)
+                memory = max(memory, _heap_bytes(matrix, data) + native)
+                stored = data.keyCount * (2 * data.keySize + data.valueSize // _COMPRESSION + 32)
+                space = max(space, (data.families + 1) * stored + 64 * _MIB)
+                seconds += data.families * data.keyCount * data.valueSize / _LOAD_BYTES_PER_SEC
+                seconds += forks * (_FORK_START_SECONDS + matrix.warmup + matrix.duration)
+    return Needs(memory, {"data": space}, seconds)
+
+
+def plan(work: Work, setting: Setting) -> tuple[list[Command], list[Deviation]]:
+    published_rows(work.scenario)  # A bad row must not wait for the report to be refused.
+    commands: list[Command] = []
+    deviations = [_OWN_SUITE] if work.scenario.source else []
+    if work.settings.keys:
+        keys = str(work.settings.keys)
+        deviations.append(Deviation(what="keys", published="the matrix", ours=keys, reason="your setting"))
+    for name, matrix in _matrices(work).items():
+        absent = _absent(matrix, setting)
+        for data in matrix.data_sets():
+            if any(method not in absent for method, _ in matrix.benchmarks(data)):
+                commands.append(_command(work, name, matrix, data, setting))
+        deviations += _left_out(matrix, absent, setting)
+    return commands, deviations
+
+
+def _absent(matrix: Matrix, setting: Setting) -> list[str]:
+    present = setting.build.facts["methods"].split() if setting.build.built else matrix.methods
+    absent = [method for method in matrix.methods if method not in present]
+    if len(absent) == len(matrix.methods):
+        raise LabError(f"RocksJava {setting.pin.label} has no {' or '.join(absent)}. Choose a later release.")
+    return absent
+
+
+def _left_out(matrix: Matrix, absent: list[str], setting: Setting) -> list[Deviation]:
+    reason = f"RocksJava {setting.pin.label} has no such call"
+    found = [Deviation(what=name, published="timed", ours="absent", reason=reason, effect="none") for name in absent]
+    if matrix.times_batches and max(matrix.multiGetSize) >= min(matrix.keyCount):
+        what, reason = "batches not smaller than keyCount", "the published suite times an empty method there"
+        found.append(Deviation(what=what, published="timed", ours="left out", reason=reason, effect="none"))
+    return found
+
+
+def _command(work: Work, name: str, matrix: Matrix, data: DataSet, setting: Setting) -> Command:
+    build, step, absent = setting.build, work.steps[name], _absent(matrix, setting)
+    benchmarks = matrix.benchmarks(data)
+    methods = list(dict.fromkeys(method for method, _ in benchmarks if method not in absent))
+    batches = ",".join(map(str, matrix.batches(data)))
+    params = data.params() | ({"multiGetSize": batches} if batches else {})
+    varying = [value for field, value in data.params().items() if len(getattr(matrix, field)) > 1]
+    return Command(
+        step="-".join([name, *varying]),
+        argv=render_command(
+            "jmh.j2",
+            java=build.program("java") if build.built else "java",
+            lib=f"{build.prefix}/lib",
+            folder=setting.folders["data"],
+            result=RESULT,
+            heap_mib=_heap_bytes(matrix, data) // _MIB,
+            run=matrix,
+            params=params,
+            methods=methods,
+        ),
+        flags=step.flags | params | {"methods": ",".join(methods)},
+        timed=step.timed,
+        time_limit_seconds=step.time_limit,
+        expect={
+            "benchmarks": benchmarks,
+            "absent": absent,
+            "forks": matrix.forks,
+            "iterations": matrix.iterations,
+            "version": build.facts.get("version", ""),
+            "release": setting.pin.release,
+        },
+        note=step.note,
+    )

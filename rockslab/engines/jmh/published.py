@@ -1,0 +1,59 @@
+"""The published rows that a scenario carries in `extra.published`."""
+
+from typing import NamedTuple
+
+from pydantic import Field
+
+from rockslab.errors import LabError
+from rockslab.model import Model
+from rockslab.scenario.model import Scenario
+
+BEFORE, AFTER = "before", "bytebuffer_fixed"
+FIRST_RELEASE_AFTER = (7, 10)
+# The published runs left the cache at the default of their release.
+_CACHE_BYTES = 8 << 20
+
+
+class Row(NamedTuple):
+    stage: str
+    method: str
+    columnFamilyTestType: str
+    keyCount: int
+    keySize: int
+    multiGetSize: int
+    """0 for a method that reads one key."""
+    valueSize: int
+    ops_per_sec: float
+    error: float
+
+    @property
+    def is_empty_method(self) -> bool:
+        """The published MultiGet returns at once unless the batch is smaller than the key count."""
+        return self.multiGetSize >= self.keyCount
+
+    def params(self) -> dict[str, str]:
+        names = ("columnFamilyTestType", "keyCount", "keySize", "multiGetSize", "valueSize")
+        return {name: str(value) for name in names if (value := getattr(self, name))} | {
+            "blockCacheSize": str(_CACHE_BYTES)
+        }
+
+
+class _Extra(Model):
+    published: tuple[Row, ...] = Field(default=(), max_length=10_000)
+
+
+def published_rows(scenario: Scenario) -> tuple[Row, ...]:
+    rows = _Extra.read(scenario.extra, "extra").published
+    if any(not 0 <= row.error < row.ops_per_sec for row in rows):
+        raise LabError("extra: each published row needs an error that is smaller than its calls/s.")
+    return rows
+
+
+def before_and_after(scenario: Scenario, method: str, params: dict[str, str]) -> tuple[Row, Row] | None:
+    """Never a pair that timed an empty method."""
+    rows = {
+        row.stage: row
+        for row in published_rows(scenario)
+        if (row.method, row.params()) == (method, params) and not row.is_empty_method
+    }
+    return (rows[BEFORE], rows[AFTER]) if rows.keys() >= {BEFORE, AFTER} else None

@@ -1,0 +1,39 @@
+"""The two builds behind a JMH step: the library under test, and the suite joined with it."""
+
+from rockslab.build.pin import UPSTREAM, Pin
+from rockslab.build.recipe import Recipe
+from rockslab.build.releases import version_of
+from rockslab.build.source import Source
+from rockslab.errors import LabError, unknown
+
+_OLDEST = (5, 18)
+_COMPILERS = {
+    "Debian": ("g++", "make", "libsnappy-dev", "zlib1g-dev", "liblz4-dev", "libzstd-dev"),
+    "RedHat": ("gcc-c++", "make", "tar", "findutils", "snappy-devel", "zlib-devel", "lz4-devel", "libzstd-devel"),
+}
+
+
+def suite_recipe(pin: Pin, rocksdbjni: object) -> Recipe:
+    library = _library_recipe(pin, str(rocksdbjni or "").strip().lower())
+    title = library.title.replace("rocksdbjni", "RocksJava", 1)
+    return Recipe(name="jmh", title=title, files=("drivers/jmh",), needs=(library,))
+
+
+def _library_recipe(pin: Pin, origin: str) -> Recipe:
+    if origin not in ("", "release", "source"):
+        raise unknown("value of rocksdbjni", origin, ("release", "source"))
+    if pin.kind != "source":
+        raise LabError(f"rocksdb={pin.label} names a db_bench, which Java cannot load. Give a release or a commit.")
+    if pin.release and ("." not in pin.release or version_of(pin.release) < _OLDEST):
+        raise LabError(f"RocksJava {pin.label} is too old for the suite. Give {_OLDEST[0]}.{_OLDEST[1]} or later.")
+    if origin == "release" and not pin.release:
+        raise LabError(f"rocksdb={pin.label} is no release, so it has no released jar. Leave rocksdbjni unset.")
+    if origin == "release" or not (origin or pin.by_commit):
+        return Recipe(name="rocksdbjni", title=f"rocksdbjni {pin.label}", env={"JAR_VERSION": pin.release})
+    return Recipe(
+        name="rocksdbjni",
+        title=f"rocksdbjni {pin.label} from source",
+        source=Source(commit=pin.commit, upstream=UPSTREAM, repo=pin.repo),
+        files=("templates/build/rocksdb.mk", "templates/build/rocksdbjni.mk"),
+        packages=_COMPILERS,
+    )

@@ -1,0 +1,243 @@
+"""RocksJava: each way of reading with its interval, and before and after beside the published ratios."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from rockslab.engines.jmh import estimates
+from rockslab.engines.jmh.estimates import Estimate
+from rockslab.engines.jmh.matrix import extra_families
+from rockslab.engines.jmh.published import FIRST_RELEASE_AFTER, before_and_after, published_rows
+from rockslab.report.figures import ABSENT, Chart, Row, Table, cell, grouped, typical
+from rockslab.results.model import Measurement, Results
+from rockslab.values import show_bytes
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_CHARTED = 24
+_WORDS = {
+    "columnFamilyTestType": lambda text: f"1 + {extra} families" if (extra := extra_families(text)) else "one family",
+    "keyCount": lambda text: f"{int(text):,} keys",
+    "keySize": lambda text: f"keys of {_size(text)}",
+    "valueSize": lambda text: f"values of {_size(text)}",
+    "blockCacheSize": lambda text: f"{_size(text)} cache",
+}
+
+
+class _Case(NamedTuple):
+    """One method on one data set and host, with its measurements by library, the baseline first."""
+
+    name: str
+    libraries: dict[str, list[Measurement]]
+
+
+class _Change(NamedTuple):
+    name: str
+    libraries: tuple[str, str]
+    ours: Estimate
+    published: Estimate | None
+
+
+def _size(text: str) -> str:
+    return show_bytes(int(text)).replace(".0 ", " ")
+
+
+def _library(one: Measurement) -> str:
+    return one.build.removeprefix("RocksJava ")
+
+
+def _has_fix(group: list[Measurement]) -> bool:
+    version = next((one.details["version"] for one in group if "version" in one.details), "")
+    return tuple(map(int, re.findall(r"\d+", version))) >= FIRST_RELEASE_AFTER
+
+
+def _forks(group: list[Measurement]) -> list[float]:
+    return [rate for one in group if one.valid for rate in one.details.get("fork_ops_per_sec", ())]
+
+
+def _varying(parameters: Sequence[Mapping[str, str]]) -> list[str]:
+    return [name for name in _WORDS if len({one[name] for one in parameters if name in one}) > 1]
+
+
+def _words(parameters: Mapping[str, str], names: Sequence[str]) -> list[str]:
+    return [_WORDS[name](parameters[name]) for name in names if name in parameters]
+
+
+def _method(name: str, parameters: Mapping[str, str]) -> str:
+    return name + (f" × {int(parameters['multiGetSize']):,}" if "multiGetSize" in parameters else "")
+
+
+def _cases(measurements: list[Measurement]) -> list[_Case]:
+    """A name holds only what tells its case from the others."""
+    varying = _varying([one.parameters for one in measurements])
+    steps = grouped(measurements, lambda one: (one.benchmark, tuple(one.parameters.items()))).values()
+    clash = any(len({(one.scenario, one.step) for one in same}) > 1 for same in steps)
+    hosts = len({one.host for one in measurements}) > 1
+
+    def name(one: Measurement) -> str:
+        where = [one.host] * hosts + [one.scenario, one.step] * clash
+        return " · ".join([*where, _method(one.benchmark, one.parameters), *_words(one.parameters, varying)])
+
+    by_identity = grouped(measurements, lambda one: (name(one), tuple(one.parameters.items())))
+    return [
+        _Case(label, dict(sorted(grouped(group, _library).items(), key=lambda item: _has_fix(item[1]))))
+        for (label, _), group in by_identity.items()
+    ]
+
+
+def _changes(cases: list[_Case], results: Results) -> Iterator[_Change]:
+    for case in cases:
+        (baseline, before), *others = case.libraries.items()
+        first = before[0]
+        rows = before_and_after(results.run.request.scenarios[first.scenario], first.benchmark, first.parameters)
+        for library, after in others:
+            if _forks(before) and _forks(after):
+                spans_fix = not _has_fix(before) and _has_fix(after)
+                published = estimates.published_ratio(*rows) if rows and spans_fix else None
+                yield _Change(case.name, (baseline, library), estimates.ratio(_forks(before), _forks(after)), published)
+
+
+def _interval(estimate: Estimate, form: str) -> str:
+    return " – ".join(format(bound, form) for bound in estimate.interval) if estimate.interval else ABSENT
+
+
+def tables(measurements: list[Measurement], results: Results) -> list[Table]:
+    cases = _cases(measurements)
+    found = [_rates(cases, measurements), *_ratios(cases, results), _published(measurements, results)]
+    return [table for table in found if table.rows]
+
+
+def _rates(cases: list[_Case], measurements: list[Measurement]) -> Table:
+    columns = ["method", "library", "calls/s", "95% interval", "keys/s", "forks", "B/call"]
+    if not any("allocated_bytes_per_op" in one.metrics for one in measurements):
+        columns.pop()
+    rows = []
+    for case in cases:
+        for index, (library, group) in enumerate(case.libraries.items()):
+            if forks := _forks(group):
+                rate, batch = estimates.mean(forks), int(group[0].parameters.get("multiGetSize", 1))
+                form = ",.0f" if rate.value >= 100 else ".2f"
+                spoilt = "" if all(one.valid for one in group) else " valid"
+                cells = [
+                    cell(rate.value, form),
+                    _interval(rate, form),
+                    cell(rate.value * batch),
+                    f"{len(forks)}{spoilt}",
+                ]
+                cells.append(cell(typical(group, "allocated_bytes_per_op")))
+            else:
+                cells = ["absent" if any(one.details.get("absent") for one in group) else "invalid", *[ABSENT] * 4]
+            cells = ["" if index else case.name, library, *cells]
+            rows.append(Row(cells[: len(columns)], "invalid" if cells[2] == "invalid" else ""))
+    parameters = [one.parameters for one in measurements if one.parameters] or [{}]
+    shared = _words(parameters[0], [name for name in _WORDS if name not in _varying(parameters)])
+    note = "A call of a method × N reads N keys. Means and intervals are over the valid forks."
+    return Table("RocksJava reads", columns, rows, (f"With {', '.join(shared)}. " if shared else "") + note, 2)
+
+
+def _ratios(cases: list[_Case], results: Results) -> Iterator[Table]:
+    by_libraries: dict[tuple[str, str], list[_Change]] = {}
+    for change in _changes(cases, results):
+        by_libraries.setdefault(change.libraries, []).append(change)
+    for (before, after), changes in by_libraries.items():
+        rows = [
+            Row(
+                [
+                    change.name,
+                    estimates.verdict(change.ours, change.published),
+                    f"{change.ours.value:.2f}",
+                    _interval(change.ours, ".2f"),
+                    cell(change.published.value if change.published else None, ".2f"),
+                ]
+            )
+            for change in changes
+        ]
+        notes = [f"The ratio is calls/s with {after} over calls/s with {before}."]
+        if any(change.published for change in changes):
+            notes.append("The published ratios are a best case from another machine; docs/java.md says why.")
+        if before.endswith("from source") != after.endswith("from source"):
+            notes.append("Only one of the two was compiled for this CPU, which moves the ratio too.")
+        columns = ["method", "verdict", "ratio", "95% interval", "published"]
+        yield Table(f"Before and after: {before} → {after}", columns, rows, " ".join(notes), text_columns=2)
+
+
+def _published(measurements: list[Measurement], results: Results) -> Table:
+    scenarios = [results.run.request.scenarios[name] for name in grouped(measurements, lambda one: one.scenario)]
+    found = list(dict.fromkeys(row for scenario in scenarios for row in published_rows(scenario)))
+    varying = _varying([row.params() for row in found])
+    rows = [
+        Row(
+            [
+                " · ".join([_method(row.method, row.params()), *_words(row.params(), varying)]),
+                row.stage.replace("_", " "),
+                "empty method" if row.is_empty_method else "",
+                cell(row.ops_per_sec),
+                f"± {row.error:,.0f}",
+            ]
+        )
+        for row in found
+    ]
+    note = (
+        "From a machine that the report does not name, so none is compared with ours. Where the batch is not smaller "
+        "than the key count, the published suite timed a method that reads nothing."
+    )
+    columns = ["method", "stage", "", "calls/s", "99.9% error"]
+    return Table("The published figures", columns, rows, note, text_columns=3, in_terminal=False)
+
+
+def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
+    cases = _cases(measurements)
+    # Those with a published ratio come first, so that a long run's chart still shows them.
+    changes = sorted(_changes(cases, results), key=lambda change: not change.published)
+    timed = [case for case in cases if any(map(_forks, case.libraries.values()))]
+    return [
+        Chart(
+            title,
+            partial(draw, shown[:_MOST_CHARTED]),
+            "Lines are 95% intervals."
+            + (f" The first {_MOST_CHARTED} of {len(shown)}." if len(shown) > _MOST_CHARTED else ""),
+            height_inches=1 + 0.38 * len(shown[:_MOST_CHARTED]),
+        )
+        for title, draw, shown in (("Before and after", _draw_ratios, changes), ("Keys read", _draw_rates, timed))
+        if shown
+    ]
+
+
+def _whiskers(estimate: Estimate) -> list[list[float]] | None:
+    return [[abs(bound - estimate.value)] for bound in estimate.interval] if estimate.interval else None
+
+
+def _label_rows(axes: "Axes", names: list[str], xlabel: str) -> None:
+    axes.set_yticks(range(len(names)), names)
+    axes.set(xlabel=xlabel, xlim=(0, None), ylim=(len(names) - 0.5, -0.5))
+    axes.grid(visible=False, axis="y")
+    handles, labels = axes.get_legend_handles_labels()
+    unique = dict(zip(labels, handles, strict=True))
+    axes.legend(unique.values(), unique.keys(), loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False)
+
+
+def _draw_ratios(changes: list[_Change], axes: "Axes") -> None:
+    pairs = list(dict.fromkeys(change.libraries for change in changes))
+    axes.axvline(1, color="#999", linewidth=1)
+    for row, (_, libraries, ours, published) in enumerate(changes):
+        colour = f"C{pairs.index(libraries)}"
+        axes.errorbar(ours.value, row, xerr=_whiskers(ours), fmt="o", color=colour, label=" → ".join(libraries))
+        if published:
+            axes.plot(published.value, row, "D", color="#555", markerfacecolor="none", label="published")
+    _label_rows(axes, [change.name for change in changes], "calls/s after over calls/s before")
+
+
+def _draw_rates(cases: list[_Case], axes: "Axes") -> None:
+    libraries = list(dict.fromkeys(library for case in cases for library in case.libraries))
+    height = 0.8 / len(libraries)
+    for row, case in enumerate(cases):
+        for library, group in case.libraries.items():
+            if forks := _forks(group):
+                batch, slot = int(group[0].parameters.get("multiGetSize", 1)), libraries.index(library)
+                keys = estimates.mean([rate * batch for rate in forks])
+                place = row - 0.4 + (slot + 0.5) * height
+                axes.barh(place, keys.value, height, xerr=_whiskers(keys), color=f"C{slot}", label=library)
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    _label_rows(axes, [case.name for case in cases], "keys/s")

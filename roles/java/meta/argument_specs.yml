@@ -1,0 +1,4 @@
+---
+argument_specs:
+  main:
+    short_description: Install a JDK and Maven where a scenario needs them and the host has none

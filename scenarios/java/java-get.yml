@@ -1,0 +1,56 @@
+extends: _java
+title: "RocksJava: three ways to get one key"
+
+steps:
+  get:
+    flags:
+      methods: [get, preallocatedGet, preallocatedByteBufferGet]
+
+extra:
+  # stage, method, columnFamilyTestType, keyCount, keySize, multiGetSize, valueSize, calls/s, error (99.9%, 25 samples)
+  published:
+    - [before, get, no_column_family, 1000, 128, 0, 32768, 43496.578, 5743.090]
+    - [before, preallocatedByteBufferGet, no_column_family, 1000, 128, 0, 32768, 70765.578, 697.548]
+    - [before, preallocatedGet, no_column_family, 1000, 128, 0, 32768, 69883.554, 944.184]
+    - [bytes_fixed, get, no_column_family, 1000, 128, 0, 32768, 149207.681, 2261.671]
+    - [bytes_fixed, preallocatedByteBufferGet, no_column_family, 1000, 128, 0, 32768, 68920.489, 1574.664]
+    - [bytes_fixed, preallocatedGet, no_column_family, 1000, 128, 0, 32768, 177399.022, 2107.375]
+    - [bytebuffer_fixed, get, no_column_family, 1000, 128, 0, 32768, 150389.259, 1371.473]
+    - [bytebuffer_fixed, preallocatedByteBufferGet, no_column_family, 1000, 128, 0, 32768, 179919.468, 1670.714]
+    - [bytebuffer_fixed, preallocatedGet, no_column_family, 1000, 128, 0, 32768, 178261.938, 2630.571]
+    - [matrix, get, no_column_family, 1000, 128, 0, 128, 1040276.805, 3898.461]
+    - [matrix, get, no_column_family, 1000, 128, 0, 32768, 152818.233, 692.914]
+    - [matrix, get, no_column_family, 10000, 128, 0, 128, 1006185.514, 5792.652]
+    - [matrix, get, no_column_family, 10000, 128, 0, 32768, 144471.995, 538.742]
+    - [matrix, get, no_column_family, 100000, 128, 0, 128, 831732.444, 2294.178]
+    - [matrix, get, no_column_family, 100000, 128, 0, 32768, 143192.638, 398.704]
+    - [matrix, get, 20_column_families, 1000, 128, 0, 128, 1107766.188, 8050.314]
+    - [matrix, get, 20_column_families, 1000, 128, 0, 32768, 217647.241, 1908.581]
+    - [matrix, get, 20_column_families, 10000, 128, 0, 128, 778699.934, 3443.921]
+    - [matrix, get, 20_column_families, 10000, 128, 0, 32768, 105104.236, 2022.214]
+    - [matrix, get, 20_column_families, 100000, 128, 0, 128, 561165.898, 1586.678]
+    - [matrix, get, 20_column_families, 100000, 128, 0, 32768, 5718.893, 64.869]
+    - [matrix, preallocatedByteBufferGet, no_column_family, 1000, 128, 0, 128, 1081739.161, 9602.010]
+    - [matrix, preallocatedByteBufferGet, no_column_family, 1000, 128, 0, 32768, 187284.845, 1553.376]
+    - [matrix, preallocatedByteBufferGet, no_column_family, 10000, 128, 0, 128, 1043906.755, 6952.511]
+    - [matrix, preallocatedByteBufferGet, no_column_family, 10000, 128, 0, 32768, 165457.287, 461.168]
+    - [matrix, preallocatedByteBufferGet, no_column_family, 100000, 128, 0, 128, 865971.949, 1932.030]
+    - [matrix, preallocatedByteBufferGet, no_column_family, 100000, 128, 0, 32768, 163411.699, 402.599]
+    - [matrix, preallocatedByteBufferGet, 20_column_families, 1000, 128, 0, 128, 1210377.042, 10180.450]
+    - [matrix, preallocatedByteBufferGet, 20_column_families, 1000, 128, 0, 32768, 277470.866, 569.519]
+    - [matrix, preallocatedByteBufferGet, 20_column_families, 10000, 128, 0, 128, 820732.161, 3385.851]
+    - [matrix, preallocatedByteBufferGet, 20_column_families, 10000, 128, 0, 32768, 123967.554, 3236.331]
+    - [matrix, preallocatedByteBufferGet, 20_column_families, 100000, 128, 0, 128, 577932.701, 930.964]
+    - [matrix, preallocatedByteBufferGet, 20_column_families, 100000, 128, 0, 32768, 5983.240, 50.000]
+    - [matrix, preallocatedGet, no_column_family, 1000, 128, 0, 128, 1037981.138, 15170.615]
+    - [matrix, preallocatedGet, no_column_family, 1000, 128, 0, 32768, 185562.520, 778.349]
+    - [matrix, preallocatedGet, no_column_family, 10000, 128, 0, 128, 1013894.445, 10635.658]
+    - [matrix, preallocatedGet, no_column_family, 10000, 128, 0, 32768, 164349.246, 728.333]
+    - [matrix, preallocatedGet, no_column_family, 100000, 128, 0, 128, 853305.608, 5843.986]
+    - [matrix, preallocatedGet, no_column_family, 100000, 128, 0, 32768, 162455.146, 796.872]
+    - [matrix, preallocatedGet, 20_column_families, 1000, 128, 0, 128, 1201097.934, 4083.034]
+    - [matrix, preallocatedGet, 20_column_families, 1000, 128, 0, 32768, 274395.085, 701.075]
+    - [matrix, preallocatedGet, 20_column_families, 10000, 128, 0, 128, 822409.028, 3162.956]
+    - [matrix, preallocatedGet, 20_column_families, 10000, 128, 0, 32768, 122689.824, 3496.732]
+    - [matrix, preallocatedGet, 20_column_families, 100000, 128, 0, 128, 576797.561, 1497.424]
+    - [matrix, preallocatedGet, 20_column_families, 100000, 128, 0, 32768, 5938.253, 57.218]
