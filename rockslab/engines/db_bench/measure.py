@@ -1,15 +1,18 @@
 """From a db_bench step's raw files to its readings."""
 
 import re
+from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
-from rockslab.engines.db_bench import output
-from rockslab.engines.db_bench.checks import CHECKS
+from rockslab.engines.db_bench import amplification, counters, output, timing
+from rockslab.engines.db_bench.checks import CHECKS, logged_error
 from rockslab.engines.db_bench.timeline import throughput
 from rockslab.engines.db_bench.workload import Workload
 from rockslab.engines.engine import Progress
 from rockslab.engines.raw import Command, RawStep, Reading, Timeline
 
+_PLAIN_WRITES = ("fillseq", "fillbatch", "fillrandom", "filluniquerandom", "fillsync", "overwrite")
 _SEQUENCE = re.compile(r"last_sequence is (\d+)")
 
 
@@ -30,7 +33,7 @@ def _is_measured(tick: output.Tick, load: Workload) -> bool:
     return tick.thread > 0 or not load.has_background_writer
 
 
-def readings(raw: RawStep) -> list[Reading]:
+def readings(raw: RawStep, earlier: Sequence[RawStep] = ()) -> list[Reading]:
     load = Workload(raw.command.flags)
     name = ",".join(load.measured)
     if raw.status == "time-limit":
@@ -40,24 +43,69 @@ def readings(raw: RawStep) -> list[Reading]:
     results = [result for result in output.results(raw.lines("stdout")) if result["benchmark"] in load.measured]
     missing = set(load.measured) - {result["benchmark"] for result in results}
     found = [_reading(raw, load, result, index if len(results) > 1 else None) for index, result in enumerate(results)]
+    if load.measured == ["compact"] and earlier:
+        found = [one.but(metrics=one.metrics | _with_load(earlier[-1], raw, one)) for one in found]
     problem = "db_bench exited 0 but printed no result for it. See its stderr."
     return found + [Reading(benchmark=benchmark, problems=(problem,)) for benchmark in sorted(missing)]
 
 
+def _with_load(before: RawStep, raw: RawStep, compaction: Reading) -> dict[str, float]:
+    """A timed load and its compaction as one job, from start to exit: the flush at the load's close is part of it."""
+    load = Workload(before.command.flags)
+    if not (before.command.timed and len(load.measured) == 1 and load.measured[0].startswith("fill")):
+        return {}
+    loaded = next(iter(readings(before)), Reading(benchmark="")).metrics
+    if "put_bytes" not in loaded:
+        return {}
+    seconds = before.outcome["seconds"] + raw.outcome["seconds"]
+    tables = [metrics.get("table_written_bytes") for metrics in (loaded, compaction.metrics)]
+    device = [amplification.device_written_bytes(step) for step in (before, raw)]
+    total = {
+        "seconds": round(seconds, 3),
+        "ops_per_sec": round(loaded["writes_stored"] / seconds),
+        "mb_per_sec": round(amplification.database_bytes(raw) / 2**20 / seconds, 1),
+        **amplification.ratios(loaded["put_bytes"], _sum_of_all(tables), _sum_of_all(device)),
+    }
+    return {f"total_{name}": value for name, value in total.items()}
+
+
+def _sum_of_all(counts: Sequence[float | None]) -> float | None:
+    return None if None in counts else sum(count or 0 for count in counts)
+
+
+def _counters(raw: RawStep) -> dict[str, float]:
+    """Statistics come last, on stdout, so they replace what the progress lines said."""
+    return counters.of_log(raw.lines("LOG")) | counters.of_output(chain(raw.lines("stderr"), raw.lines("stdout")))
+
+
+def _put_bytes_each(load: Workload) -> int | None:
+    """Of a write, where all of them are alike."""
+    plain = all(name in _PLAIN_WRITES or name.endswith("whilewriting") for name in load.measured)
+    return load.entry_bytes if plain and load.flags.get("value_size_distribution_type", "fixed") == "fixed" else None
+
+
 def _unfinished(raw: RawStep, load: Workload, name: str) -> Reading:
-    """What a step had done at its time limit. That is a count, and no throughput."""
-    done = {tick.thread: tick.operations for tick in output.ticks(raw.lines("stderr")) if _is_measured(tick, load)}
-    metrics = {"operations_done": sum(done.values()), "seconds_to_limit": raw.outcome["seconds"]}
-    return Reading(benchmark=name, metrics=metrics, timelines=_timelines(raw, load))
+    done: dict[int, int] = {}
+    counts = []
+    for tick in output.ticks(raw.lines("stderr")):
+        if _is_measured(tick, load):
+            done[tick.thread] = tick.operations
+            counts.append(sum(done.values()))
+    each = None if load.has_background_writer or len(load.measured) > 1 else _put_bytes_each(load)
+    reading = timing.cut_short(raw, name, counts, each, _counters(raw))
+    problems = (*reading.problems, *filter(None, [logged_error(raw, name, reading.metrics)]))
+    return reading.but(timelines=_timelines(raw, load), problems=problems)
 
 
 def _reading(raw: RawStep, load: Workload, result: dict[str, Any], position: int | None) -> Reading:
     benchmark = result["benchmark"]
     if "ops_per_sec" not in result:
         return Reading(benchmark=benchmark, problems=("The result has no ops/sec. Is this LevelDB's db_bench?",))
-    metrics = _metrics(result, load) | (_writes(raw, load, result) if position is None else {})
+    metrics = _metrics(result, load)
+    if position is None:
+        metrics |= _writes(raw, load, result) | _counters(raw)
+        metrics |= _amplification(raw, load, metrics)
     problems = tuple(problem for check in CHECKS if (problem := check(raw, benchmark, metrics)))
-    ended = raw.seconds_at("stdout", (raw.folder / "stdout").stat().st_size) or raw.outcome["seconds"]
     return Reading(
         benchmark=benchmark,
         parameters={} if position is None else {"position": str(position + 1)},
@@ -66,7 +114,7 @@ def _reading(raw: RawStep, load: Workload, result: dict[str, Any], position: int
         warnings=_warnings(raw, load, metrics),
         timelines=_timelines(raw, load) if position is None else {},
         details={"histograms": result["histograms"]} if "histograms" in result else {},
-        window=(max(0.0, ended - metrics["seconds"]), ended) if position is None else None,
+        window=timing.window(raw, metrics["seconds"]) if position is None else None,
     )
 
 
@@ -108,6 +156,14 @@ def _writes(raw: RawStep, load: Workload, result: dict[str, Any]) -> dict[str, f
     return metrics
 
 
+def _amplification(raw: RawStep, load: Workload, metrics: dict[str, float]) -> dict[str, float]:
+    each, share = _put_bytes_each(load), raw.command.expect["hit_rate"]
+    found = amplification.of_writes(raw, each and each * metrics.get("writes_stored", 0), metrics)
+    if each or load.measured == ["compact"]:
+        found |= amplification.of_space(raw, share and share * load.number("num") * load.entry_bytes)
+    return found
+
+
 def _warnings(raw: RawStep, load: Workload, metrics: dict[str, float]) -> tuple[str, ...]:
     warnings = []
     asked, reached = metrics.get("writes_asked_per_sec"), metrics.get("writes_per_sec", 0)
@@ -118,7 +174,12 @@ def _warnings(raw: RawStep, load: Workload, metrics: dict[str, float]) -> tuple[
     if "hit_rate" in metrics and not {"sst", "blob"} & set(raw.outcome["stored"]["data"]):
         warnings.append("All reads came from the memtable. Raise `keys`, or lower write_buffer_size.")
     if any(name.endswith("_us") for name in metrics):
-        warnings.append("db_bench waits for each operation before the next, so its percentiles leave out queueing.")
+        warnings.append(timing.CLOSED_LOOP)
+    if load.writes and load.number("disable_wal") and raw.outcome["seconds"] > 1.25 * metrics["seconds"] + 0.5:
+        warnings.append(
+            "db_bench ran for over a quarter longer than it timed: with the WAL off, the memtables that are left "
+            "are flushed after its clock stops. Raise `keys`."
+        )
     return tuple(warnings)
 
 

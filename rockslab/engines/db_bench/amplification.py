@@ -1,0 +1,31 @@
+"""Write and space amplification, defined alike for RocksDB and LevelDB."""
+
+from rockslab.engines.raw import RawStep
+
+
+def database_bytes(raw: RawStep) -> int:
+    return sum(kind["size_bytes"] for kind in raw.outcome["stored"]["data"].values())
+
+
+def device_written_bytes(raw: RawStep) -> int | None:
+    """Over the whole step, since the flush at its close belongs to its writes. None where there is no block device."""
+    counts = [disk["written_bytes"] for sample in raw.samples if "written_bytes" in (disk := sample["disks"]["data"])]
+    return counts[-1] - counts[0] if len(counts) > 1 else None
+
+
+def ratios(put_bytes: float, table_bytes: float | None, device_bytes: float | None) -> dict[str, float]:
+    """A count of 0 is no amplification: the writes were still in memory, or the device keeps no count."""
+    written = {"write_amp": table_bytes, "device_write_amp": device_bytes}
+    return {name: round(count / put_bytes, 3) for name, count in written.items() if count}
+
+
+def of_writes(raw: RawStep, put_bytes: float | None, figures: dict[str, float]) -> dict[str, float]:
+    """`put_bytes` are the keys and values that the step wrote. `figures` are the engine's own."""
+    if not put_bytes:
+        return {}
+    return {"put_bytes": put_bytes} | ratios(put_bytes, figures.get("table_written_bytes"), device_written_bytes(raw))
+
+
+def of_space(raw: RawStep, live_bytes: float | None) -> dict[str, float]:
+    """`live_bytes` are the keys and values that a scan would return."""
+    return {"space_amp": round(database_bytes(raw) / live_bytes, 3)} if live_bytes else {}

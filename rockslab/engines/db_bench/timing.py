@@ -1,0 +1,34 @@
+"""When a step of either db_bench measured, and what is said of one that its time limit ended."""
+
+from rockslab.engines.db_bench import amplification
+from rockslab.engines.raw import RawStep, Reading
+from rockslab.values import show_seconds
+
+CLOSED_LOOP = "db_bench waits for each operation before the next, so its percentiles leave out queueing."
+
+
+def window(raw: RawStep, seconds: float) -> tuple[float, float]:
+    """It ends when the result line appears. Statistics, and the closing of the database, come after that."""
+    offset = (raw.folder / "stdout").read_bytes().find(b"micros/op")
+    ended = raw.seconds_at("stdout", offset + 1) or raw.outcome["seconds"]
+    return max(0.0, ended - seconds), ended
+
+
+def keys_in(keys: float, seconds: float) -> str:
+    return f"{keys:,.0f} keys in {show_seconds(seconds)}"
+
+
+def cut_short(
+    raw: RawStep, benchmark: str, counts: list[int], entry_bytes: int | None, figures: dict[str, float]
+) -> Reading:
+    """A count, and no throughput. `counts` are the totals at each progress line; reads have no `entry_bytes`."""
+    before, done = [0, 0, *counts][-2:]
+    metrics = {"operations_done": done, "seconds_to_limit": raw.outcome["seconds"]} | figures
+    # What was written after the last line is not counted, and must be too little to bend a ratio.
+    if entry_bytes and done - before <= 0.05 * done:
+        metrics |= amplification.of_writes(raw, done * entry_bytes, figures)
+    said = f"stopped at its time limit, after {keys_in(done, raw.outcome['seconds'])}"
+    advice = "Raise `time_limit`, or lower `keys`."
+    if raw.command.timed:
+        return Reading(benchmark=benchmark, metrics=metrics, warnings=(f"It {said}, and has no throughput. {advice}",))
+    return Reading(benchmark=benchmark, metrics=metrics, problems=(f"This untimed step {said}. {advice}",))

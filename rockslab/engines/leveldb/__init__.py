@@ -1,0 +1,47 @@
+"""LevelDB's own db_bench, for the loads and overwrites that RocksDB was first compared with."""
+
+from rockslab.build.pin import Pin
+from rockslab.build.recipe import Build, Recipe
+from rockslab.engines.engine import Engine, Needs, Progress, Setting, Work
+from rockslab.engines.leveldb import commands, measure, program, sizes, workload
+from rockslab.engines.raw import Command, RawStep, Reading
+from rockslab.scenario.deviation import Deviation
+from rockslab.scenario.settings import Settings
+
+
+class LevelDb(Engine):
+    """It has no `parse`, since the db_bench engine's reads LevelDB's output too."""
+
+    keys_flag = "num"
+    threads_flag = "threads"
+    variables = ("leveldb", "leveldb_flags")
+
+    def recipe(self, pin: Pin, settings: Settings) -> Recipe:
+        return program.recipe(settings)
+
+    def vet(self, build: Build) -> None:
+        program.vet(build)
+
+    def normalise(self, flags: dict[str, str]) -> dict[str, str]:
+        return workload.normalise(flags)
+
+    def rescale(self, flags: dict[str, str], scale: float) -> dict[str, str]:
+        return sizes.rescale(flags, scale)
+
+    def is_load(self, flags: dict[str, str]) -> bool:
+        return flags.get("benchmarks", "").startswith("fill")
+
+    def needs(self, work: Work) -> Needs:
+        return sizes.needs(work)
+
+    def commands(self, work: Work, setting: Setting) -> tuple[list[Command], list[Deviation]]:
+        return commands.plan(work, setting)
+
+    def progress(self, command: Command, seconds: float, stdout: str, stderr: str) -> Progress:
+        return measure.progress(command, seconds, stderr)
+
+    def measure(self, raw: RawStep, earlier: list[RawStep]) -> list[Reading]:
+        return measure.readings(raw)
+
+
+ENGINE = LevelDb()

@@ -1,0 +1,71 @@
+"""From a work's steps to commands of LevelDB's db_bench."""
+
+from math import exp
+
+from rockslab.engines.engine import Setting, Work
+from rockslab.engines.leveldb import program
+from rockslab.engines.leveldb.workload import BENCHMARKS, Workload, normalise, overrides
+from rockslab.engines.raw import Command
+from rockslab.errors import LabError
+from rockslab.scenario.deviation import Deviation
+from rockslab.templates import render_command
+
+
+def plan(work: Work, setting: Setting) -> tuple[list[Command], list[Deviation]]:
+    commands: list[Command] = []
+    deviations = program.deviations(setting.build) + _of_release(work, setting)
+    folder, changed = setting.folders["data"], overrides(work.settings)
+    keys: float | None = None
+    for name, step in work.steps.items():
+        load = Workload(normalise(step.flags | changed))
+        _refuse_mistakes(name, load, is_first=not commands)
+        keys = _distinct_keys(load, keys)
+        flags = load.flags | {"db": folder}
+        commands.append(
+            Command(
+                step=name,
+                argv=render_command("db_bench.j2", program=setting.build.program("db_bench"), flags=flags),
+                flags=flags,
+                timed=step.timed,
+                keep={"LOG": (folder, "LOG")},
+                time_limit_seconds=step.time_limit,
+                expect={"distinct_keys": keys},
+                published=step.published,
+                note=step.note,
+            )
+        )
+        deviations += [
+            Deviation(what=flag, published=step.flags.get(flag, "unset"), ours=value, reason="you set it")
+            for flag, value in changed.items()
+            if step.flags.get(flag) != value
+        ]
+    return commands, deviations
+
+
+def _of_release(work: Work, setting: Setting) -> list[Deviation]:
+    if not work.scenario.source:
+        return []
+    ours, reason = setting.build.facts.get("version", setting.build.title.partition(" ")[2]), "the report names none"
+    return [Deviation(what="LevelDB", published="an unknown release", ours=ours, reason=reason, effect="minor")]
+
+
+def _refuse_mistakes(step: str, load: Workload, is_first: bool) -> None:
+    if not load.benchmark:
+        mistake = f"It names no benchmark. Set `benchmarks` to one of {', '.join(BENCHMARKS)}."
+    elif load.benchmark != "overwrite" and load.number("use_existing_db"):
+        mistake = "With use_existing_db=1, db_bench skips every fill. Set it to 0 for this step, or use `overwrite`."
+    elif load.benchmark == "overwrite" and (is_first or not load.number("use_existing_db")):
+        mistake = "It would overwrite an empty database. Put a LevelDB load before it, and set use_existing_db=1."
+    else:
+        return
+    raise LabError(f"step {step}: {mistake}")
+
+
+def _distinct_keys(load: Workload, before: float | None) -> float | None:
+    """After the step, where that can be told."""
+    keys = load.number("num")
+    if load.benchmark == "fillrandom":
+        return keys * (1 - exp(-load.number("threads")))
+    if load.benchmark == "overwrite":
+        return before if before and before >= keys else None
+    return keys

@@ -1,0 +1,52 @@
+"""Where LevelDB's db_bench comes from, and what a build of it must be."""
+
+from rockslab.build.recipe import Build, Recipe
+from rockslab.build.source import Source
+from rockslab.errors import LabError
+from rockslab.scenario.deviation import Deviation
+from rockslab.scenario.settings import Settings
+
+RELEASE = "1.23"
+SOURCE = Source(commit="99b3c03b3284f5886f9ef9a4ef703d57373e61be", upstream="https://github.com/google/leveldb.git")
+_PACKAGES = {
+    "Debian": ("g++", "make", "libsnappy-dev", "libjemalloc-dev"),
+    "RedHat": ("gcc-c++", "make", "tar", "snappy-devel", "jemalloc-devel"),
+}
+_FAULTS = {
+    ("assertions", "on"): "with assertions",
+    ("optimization", "off"): "without optimization",
+    ("snappy", "off"): "without snappy",
+}
+
+
+def recipe(settings: Settings) -> Recipe:
+    wanted = str(settings.engine_variables.get("leveldb", RELEASE)).strip()
+    if wanted.removeprefix("v") in (RELEASE, f"{RELEASE}.0"):
+        files = ("templates/build/leveldb.mk",)
+        return Recipe(name="leveldb", title=f"LevelDB {RELEASE}", source=SOURCE, files=files, packages=_PACKAGES)
+    if not wanted.startswith(("/", "~/")):
+        raise LabError(
+            f"leveldb={wanted} is neither {RELEASE}, which the lab builds, nor a full path. "
+            "For another release, give the path of its db_bench on the hosts."
+        )
+    return Recipe(name="leveldb", title=f"LevelDB {wanted}", env={"BINARY": wanted})
+
+
+def _faults(build: Build) -> str:
+    return " and ".join(fault for (fact, value), fault in _FAULTS.items() if build.facts.get(fact) == value)
+
+
+def vet(build: Build) -> None:
+    """A user's own binary is run as it is, with a deviation."""
+    if build.commit and (faults := _faults(build)):
+        raise LabError(
+            f"{build.title} came out {faults}, so its numbers would mislead. "
+            "Check that g++ and snappy are the distribution's own, or set `leveldb` to a release build."
+        )
+
+
+def deviations(build: Build) -> list[Deviation]:
+    if faults := _faults(build):
+        reason = "it does other work than a release build"
+        return [Deviation(what="build", published="release, with snappy", ours=f"built {faults}", reason=reason)]
+    return []

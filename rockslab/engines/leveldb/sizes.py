@@ -1,0 +1,35 @@
+"""How a LevelDB workload shrinks, and how much of a host it takes."""
+
+from rockslab.engines.db_bench import sizes as rocksdb
+from rockslab.engines.engine import Needs, Work
+from rockslab.engines.leveldb.workload import Workload, overrides
+
+_MIB = 1 << 20
+_ENTRY_OVERHEAD_BYTES = 20
+_LEVEL0_STOP_FILES = 12
+_GUESSED_OPS_PER_SEC = {"fillrandom": 15_000, "overwrite": 15_000}
+_GUESSED_OPS_PER_SEC_IN_ORDER = 150_000
+
+
+def rescale(flags: dict[str, str], scale: float) -> dict[str, str]:
+    """The write buffer shrinks by RocksDB's rule. LevelDB's levels have fixed sizes."""
+    buffer = {"write_buffer_size": str(Workload(flags).number("write_buffer_size"))}
+    return {name: value for name, value in rocksdb.rescale(buffer, scale).items() if name in buffer}
+
+
+def needs(work: Work) -> Needs:
+    memory = data = 0
+    seconds = 0.0
+    for step in work.steps.values():
+        load = Workload(step.flags | overrides(work.settings))
+        buffer, stored = (
+            load.number("write_buffer_size"),
+            load.number("num") * (load.entry_bytes + _ENTRY_OVERHEAD_BYTES),
+        )
+        # One thread compacts, and falls behind: by the end of an overwrite it may have dropped few old values.
+        copies = 2.1 if load.benchmark == "overwrite" else 1.3
+        data = max(data, round(stored * copies) + 2 * _LEVEL0_STOP_FILES * buffer + 64 * _MIB)
+        memory = max(memory, 2 * buffer + load.number("cache_size") + 128 * _MIB)
+        guess = load.operations / _GUESSED_OPS_PER_SEC.get(load.benchmark, _GUESSED_OPS_PER_SEC_IN_ORDER)
+        seconds += min(guess, step.time_limit or guess)
+    return Needs(memory, {"data": data}, seconds)

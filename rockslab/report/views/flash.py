@@ -1,0 +1,209 @@
+"""RocksDB and LevelDB side by side, with the published figures."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from rockslab.engines.db_bench.timing import keys_in
+from rockslab.report.figures import ABSENT, Chart, Row, Table, cell, grouped, typical
+from rockslab.report.views.db_bench import draw_throughput
+from rockslab.results.model import Measurement, Results
+from rockslab.values import show_bytes, show_seconds
+
+Figures = dict[str, float]
+Columns = dict[str, tuple[str, str | Callable[[float], str]]]
+_TOTAL = "total_"
+_PARTS = {"fillrandom": "load", "compact": "compaction"}
+
+
+class Line(NamedTuple):
+    """One build's part of a scenario on one host, over its repeats."""
+
+    first: Measurement
+    label: str
+    figures: Figures
+    """None are left if no repeat is valid."""
+    published: Figures
+    comparable: bool
+    whole: bool = True
+    """False for a load or a compaction that another line has together."""
+
+
+def _time(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds < 100 else show_seconds(seconds)
+
+
+def _medians(group: list[Measurement]) -> Figures:
+    """Repeats that finished and repeats that were cut short do not mix: the larger share speaks for all."""
+    valid = [one for one in group if one.valid]
+    alike = max(grouped(valid, lambda one: "operations_done" in one.metrics).values(), key=len, default=[])
+    names = dict.fromkeys(name for one in alike for name in one.metrics)
+    return {name: value for name in names if (value := typical(alike, name)) is not None}
+
+
+def _together(figures: Figures) -> Figures:
+    """A compaction carries the totals, and the size that both steps left."""
+    total = {name.removeprefix(_TOTAL): value for name, value in figures.items() if name.startswith(_TOTAL)}
+    return total and total | {name: figures[name] for name in ("database_bytes", "space_amp") if name in figures}
+
+
+def _lines(measurements: list[Measurement]) -> Iterator[Line]:
+    hosts = len({one.host for one in measurements})
+    for series in grouped(measurements, lambda one: (one.scenario, one.host, one.build)).values():
+        # A step that did not run has its name for a benchmark, and is a repeat of those that did.
+        groups = list(grouped(series, lambda one: one.step).values())
+        has_total = any(_together(one.metrics) or _together(one.published) for one in series)
+        for group in groups:
+            first, figures = next((one for one in group if one.valid), group[0]), _medians(group)
+            build = f"{first.host} · {first.build}" if hosts > 1 else first.build
+            part = _PARTS.get(first.benchmark, first.step) if has_total else first.step if len(groups) > 1 else ""
+            valid = sum(one.valid for one in group)
+            label = ", ".join(filter(None, (build, part))) + f" ({valid} of {len(group)} valid)" * (
+                0 < valid < len(group)
+            )
+            comparable = all(one.comparable for one in group)
+            if _together(figures) or _together(first.published):
+                yield Line(first, label, figures, {}, comparable, whole=False)
+                yield Line(first, f"{build}, together", _together(figures), _together(first.published), comparable)
+            else:
+                yield Line(first, label, figures, first.published, comparable, whole=not has_total)
+
+
+def _rows(lines: list[Line], cells: Callable[[Figures], list[str]], with_invalid: bool = False) -> list[Row]:
+    """Each engine's lines stand together, with its published figures under them."""
+    rows = []
+    for scenario, of_scenario in grouped(lines, lambda line: line.first.scenario).items():
+        for of_engine in grouped(of_scenario, lambda line: line.first.engine).values():
+            for line in of_engine:
+                shown = cells(line.figures)
+                if line.figures and set(shown) != {ABSENT}:
+                    rows.append(Row([scenario, line.label, *shown]))
+                elif not line.figures and with_invalid:
+                    rows.append(Row([scenario, line.label, "invalid", *shown[1:]], "invalid"))
+            for same in grouped(of_engine, lambda line: tuple(line.published.items())).values():
+                if set(shown := cells(same[0].published)) != {ABSENT}:
+                    label = "  published" if all(line.comparable for line in same) else "  published *"
+                    rows.append(Row([scenario, label, *shown], "published"))
+    return rows
+
+
+def _table(title: str, headings: list[str], rows: list[Row], notes: list[str]) -> list[Table]:
+    """Without empty columns, and with each scenario named once."""
+    headings = ["scenario", "engine", *headings]
+    kept = [index for index in range(len(headings)) if any(row.cells[index] != ABSENT for row in rows)]
+    shown = []
+    for above, row in zip([None, *rows], rows, strict=False):
+        cells = ["" if above and above.cells[0] == row.cells[0] else row.cells[0], *row.cells[1:]]
+        shown.append(Row([cells[index] for index in kept], row.style))
+    if any(row.cells[1].endswith("*") for row in rows):
+        notes = [*notes, "* Not comparable with ours."]
+    return [Table(title, [headings[index] for index in kept], shown, " ".join(notes), text_columns=2)] if rows else []
+
+
+def _cells(columns: Columns, figures: Figures) -> list[str]:
+    return [cell(figures.get(metric), form) for metric, (_, form) in columns.items()]
+
+
+def _headings(columns: Columns) -> list[str]:
+    return [heading for heading, _ in columns.values()]
+
+
+_SPEED: Columns = {
+    "ops_per_sec": ("keys/s", ",.0f"),
+    "against_leveldb": ("× LevelDB", ",.2f"),
+    "micros_per_op": ("µs/key", ",.3f"),
+    "mb_per_sec": ("MiB/s", ",.1f"),
+    "database_bytes": ("on disk", show_bytes),
+}
+_LATENCY: Columns = {
+    **{f"p{rank.replace('.', '_')}_us": (f"p{rank} µs", ",.1f") for rank in ("50", "99", "99.9", "99.99")},
+    "write_slowdowns": ("slowdowns", ",.0f"),
+    "write_stops": ("stops", ",.0f"),
+    "stall_seconds": ("stalled", _time),
+}
+_AMPLIFICATION: Columns = {
+    "write_amp": ("write: tables", ",.2f"),
+    "device_write_amp": ("write: device", ",.2f"),
+    "rocksdb_write_amp": ("RocksDB's W-Amp", ",.1f"),
+    "space_amp": ("space", ",.2f"),
+}
+
+
+def _speed_cells(figures: Figures) -> list[str]:
+    if "operations_done" in figures:
+        return [keys_in(figures["operations_done"], figures["seconds_to_limit"]), *_cells(_SPEED, figures)]
+    return [cell(figures.get("seconds"), _time), *_cells(_SPEED, figures)]
+
+
+def _against_leveldb(line: Line, lines: list[Line]) -> Line:
+    """Only of whole jobs that both finished on one host, with the same bytes to write."""
+
+    def put_bytes(one: Line) -> list[float]:
+        same = [other for other in lines if _job(other) == _job(one) and other.first.build == one.first.build]
+        return [other.figures["put_bytes"] for other in same if "put_bytes" in other.figures]
+
+    rivals = [one for one in lines if _job(one) == _job(line) and one.first.engine == "leveldb"]
+    if line.first.engine == "leveldb" or not line.whole or len(rivals) != 1 or put_bytes(line) != put_bytes(rivals[0]):
+        return line
+    ours, theirs = line.figures.get("ops_per_sec"), rivals[0].figures.get("ops_per_sec")
+    return line._replace(figures=line.figures | {"against_leveldb": ours / theirs}) if ours and theirs else line
+
+
+def _job(line: Line) -> tuple[str, str]:
+    return line.first.scenario, line.first.host
+
+
+def _speed(lines: list[Line], repeated: bool) -> list[Table]:
+    notes = []
+    if not all(line.whole for line in lines):
+        notes.append(
+            "Together is both programs from start to exit, with the flush between them; "
+            "its MiB/s is the final size over that time, as published."
+        )
+    if any("operations_done" in line.figures for line in lines):
+        notes.append("A step that met its time limit shows the keys at its last progress line, and no rate.")
+    if repeated:
+        notes.append("Each figure is the median of the valid repeats.")
+    rows = _rows([_against_leveldb(line, lines) for line in lines], _speed_cells, with_invalid=True)
+    return _table("Time and throughput", ["time", *_headings(_SPEED)], rows, notes)
+
+
+def _latency(lines: list[Line]) -> list[Table]:
+    writing = [line for line in lines if line.first.benchmark != "compact"]
+    notes = ["Slowdowns and stops are counted from each engine's LOG."]
+    if leveldb := [line for line in writing if line.first.engine == "leveldb" and line.figures]:
+        notes.append("LevelDB logs neither its slowdowns nor how long it stalled.")
+    if any("ops_per_sec" in line.figures and "p50_us" not in line.figures for line in leveldb):
+        notes.append("Its published commands keep no histogram: add -e leveldb_flags=histogram=1 for percentiles.")
+    rows = _rows(writing, partial(_cells, _LATENCY))
+    return _table("Latency of a write, and stalls", _headings(_LATENCY), rows, notes)
+
+
+def _amplification(lines: list[Line]) -> list[Table]:
+    notes = [
+        "Write: bytes of table files made, and bytes that the device took, over the keys and values put. "
+        "The device also counts LevelDB's WAL and any other program's writes. "
+        "Space: size on disk over the distinct keys and their values."
+    ]
+    shown = [line for line in lines if line.whole or line.first.benchmark != "compact"]
+    rows = _rows(shown, partial(_cells, _AMPLIFICATION))
+    return _table("Amplification", _headings(_AMPLIFICATION), rows, notes)
+
+
+def tables(measurements: list[Measurement], results: Results) -> list[Table]:
+    lines = list(_lines(measurements))
+    return [*_speed(lines, any(one.repeat > 1 for one in measurements)), *_latency(lines), *_amplification(lines)]
+
+
+def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
+    drawn = [one for one in measurements if one.valid and len(one.timelines.get("ops_per_sec", ())) > 1]
+    hosts = len({one.host for one in measurements})
+    note = "LevelDB reports up to 100,000 keys apart, so its line is the mean between two reports."
+    return [
+        Chart(
+            f"Throughput over time: {scenario}" + f" on {host}" * (hosts > 1),
+            partial(draw_throughput, group, lambda one: one.build),
+            note if any(one.engine == "leveldb" for one in group) else "",
+        )
+        for (scenario, host), group in grouped(drawn, lambda one: (one.scenario, one.host)).items()
+    ]
