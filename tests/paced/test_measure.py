@@ -71,6 +71,7 @@ def test_the_datas_place_is_judged_from_the_devices_reads(clean, device_reads, p
         found = reading(lines, claim)
         assert found.details["data_seen"] == seen
         assert any("The run was NOT" in warning for warning in found.warnings) == (seen != claim)
+        assert [one.effect for one in found.deviations] == ["major"] * (seen != claim)
 
 
 def test_a_missing_cgroup_is_said(clean):

@@ -50,6 +50,7 @@ def reading_of(output: Output, claim: str | None, limit: dict[str, Any]) -> Read
     return reading.but(
         metrics=metrics,
         warnings=tuple(warnings + (curve.doubts() if curve else [])),
+        deviations=tuple(residence.deviations(claim, workload)),
         timelines={"ops_per_sec": _timeline(workload)},
         details=_details(workload, latencies, curve)
         | {"data_claimed": claim, "memory_limit_bytes": limit.get("bytes")},

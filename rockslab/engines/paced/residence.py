@@ -6,12 +6,18 @@ from pydantic import Field
 
 from rockslab.engines.paced.records import Workload
 from rockslab.model import Model
+from rockslab.scenario.deviation import Deviation
 from rockslab.scenario.model import Scenario, one_of
 
 # With 64 GB of memory for 120 GB of data, uniform reads miss the page cache at least 47% of the time.
 ON_DISK_FROM = 0.2
 IN_MEMORY_UP_TO = 0.002
 _PAGE_BYTES = 4096
+_MISPLACED = {
+    "on-disk": f"The run was NOT on disk: {{}}, where {ON_DISK_FROM} or more is expected. Its figures owe more to the "
+    "page cache than to the drive. Raise `keys`, keep them uniform, and see that memory can be limited.",
+    "in-memory": "The run was NOT in memory: {}. Lower `keys`, or free memory on the host.",
+}
 
 
 class Claim(Model):
@@ -44,24 +50,20 @@ def seen(per_lookup: float) -> str:
     return "on-disk" if per_lookup >= ON_DISK_FROM else "in-memory" if per_lookup <= IN_MEMORY_UP_TO else "mixed"
 
 
+def deviations(claim: str | None, workload: Workload) -> list[Deviation]:
+    """A run whose data was not where the scenario says did other work, whatever its plan was."""
+    per_lookup = device_reads_per_lookup(workload)
+    if claim is None or per_lookup is None or seen(per_lookup) == claim:
+        return []
+    reason = f"{per_lookup:.3f} device reads for each lookup"
+    return [Deviation(what="where the data was", published=claim, ours=seen(per_lookup), reason=reason)]
+
+
 def doubts(claim: str | None, workload: Workload, limit: dict[str, Any]) -> list[str]:
     """`limit` is what rockslab/host/conditions/memory_limit.py recorded."""
-    found = []
-    if limit.get("unavailable"):
-        found.append(
-            f"Memory could not be limited, so the page cache was free to hold all data: {limit['unavailable']}"
-        )
-    per_lookup = device_reads_per_lookup(workload)
-    if per_lookup is None or claim is None:
-        return found
-    fact = f"{per_lookup:.3f} device reads for each lookup"
-    if claim == "on-disk" and seen(per_lookup) != claim:
-        found.append(
-            f"The run was NOT on disk: {fact}, where {ON_DISK_FROM} or more is expected. It measured the page cache, "
-            "not the drive. Raise `keys`, use uniform keys, or run as root so that memory can be limited."
-        )
-    elif claim == "in-memory" and seen(per_lookup) != claim:
-        found.append(f"The run was NOT in memory: {fact}. Lower `keys`, or free memory on the host.")
-    elif claim == "on-disk" and not names_a_device(workload):
+    found = [_MISPLACED[wrong.published].format(wrong.reason) for wrong in deviations(claim, workload)]
+    if claim == "on-disk" and not found and not names_a_device(workload):
         found.append("The filesystem names no block device, so reads were counted as pages, read-ahead included.")
+    if reason := limit.get("unavailable"):
+        found.append(f"Memory could not be limited, so the page cache was free to hold all data: {reason}")
     return found
