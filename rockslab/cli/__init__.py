@@ -15,7 +15,8 @@ _COMMANDS = {
     "list": "List stored runs.",
     "show": "Print a run's results.",
     "export": "Print a run's results as CSV or JSON.",
-    "report": "Write a run's results and report again, from its raw files.",
+    "compare": "Compare hosts, kinds of host, builds or runs, and name the outliers.",
+    "report": "Write the HTML report of a run, or of a comparison.",
 }
 
 

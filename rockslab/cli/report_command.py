@@ -1,14 +1,32 @@
+from pathlib import Path
+from typing import Any
+
 import click
 
-from rockslab.cli import options
+from rockslab.cli import options, question
+from rockslab.comparison.model import Question
+from rockslab.errors import LabError
 from rockslab.report.publish import publish
-from rockslab.results.store import find_run, results_root
+from rockslab.results.store import write_text
 
 
 @click.command("report")
-@options.run
+@question.arguments
+@click.option("-o", "--output", metavar="FILE", help="The page.  [default: comparison.html beside the first run]")
 @options.results_dir
-def command(run: str, results_dir: str) -> None:
-    folder = find_run(run, results_root(results_dir))
-    publish(folder)
-    click.echo(folder.path / "report.html")
+def command(runs: tuple[str, ...], output: str | None, results_dir: str, **asked: Any) -> None:
+    """One RUN and no option: its own results and report, again from its raw files. Otherwise a comparison."""
+    folders, wanted = question.folders_of(runs, results_dir), question.question_of(**asked)
+    if len(set(folders)) == 1 and wanted == Question() and not output:
+        publish(folders[0])
+        click.echo(folders[0].path / "report.html")
+        return
+    from rockslab.report.comparison_page import comparison_html  # matplotlib takes a second to import.
+
+    path = Path(output).expanduser().resolve() if output else folders[0].path.parent / "comparison.html"
+    if path.is_dir():
+        path /= "comparison.html"
+    if path.exists() and path.suffix.lower() not in (".html", ".htm"):
+        raise LabError(f"{path} exists, and is no page. Nothing was changed. Name a file that ends in .html.")
+    write_text(path, comparison_html(question.answer(folders, wanted)))
+    click.echo(path)

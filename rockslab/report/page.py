@@ -4,24 +4,30 @@ import shlex
 
 from markupsafe import Markup
 
+from rockslab.build.recipe import Build
+from rockslab.comparison.samples import listed
 from rockslab.report import svg
+from rockslab.report.comparison_page import page_parts
 from rockslab.report.figures import grouped, namer
+from rockslab.report.overview import is_fleet, own_comparison
 from rockslab.report.remarks import remarks
 from rockslab.report.views import sections
-from rockslab.results.model import Results
+from rockslab.results.model import Measurement, Results
 from rockslab.templates import render_html
 
 
 def report_html(results: Results) -> str:
-    measurements = results.measurements
+    measurements, fleet, comparison = results.measurements, is_fleet(results), own_comparison(results)
     sources = {one.source.title: one for one in results.run.request.scenarios.values() if one.source}
     shown = [
         {
             "tables": view.tables(found, results),
             "charts": [(chart, Markup(svg.draw(chart))) for chart in view.charts(found, results)],
         }
-        for view, found in sections(results)
+        for view, found in (() if fleet else sections(results))
     ]
+    # Of a fleet, one host's commands stand for all that had the same deviations.
+    steps = grouped(measurements, lambda one: (_majors(one) if fleet else one.host, one.scenario, one.step, one.build))
     return render_html(
         "report/run.html.j2",
         results=results,
@@ -29,8 +35,25 @@ def report_html(results: Results) -> str:
         measurements=measurements,
         remarks=remarks(results),
         sections=shown,
-        steps=list(grouped(measurements, lambda one: (one.host, one.scenario, one.step, one.build)).values()),
+        steps=list(steps.values()),
+        fleet=fleet,
+        comparison=comparison and page_parts(comparison),
+        builds=_builds(results),
         name=namer(measurements, "scenario"),
         sources=list(sources.values()),
         shell=shlex.join,
+        listed=listed,
     )
+
+
+def _majors(one: Measurement) -> tuple[str, ...]:
+    return tuple(found.what for found in one.deviations if found.effect == "major")
+
+
+def _builds(results: Results) -> list[tuple[Build, list[str]]]:
+    """Each distinct binary, with the hosts that ran it."""
+    found: dict[tuple[str, ...], tuple[Build, list[str]]] = {}
+    for host in results.hosts:
+        for build in host.record.builds.values() if host.record else ():
+            found.setdefault((build.title, *build.hashes.values()), (build, []))[1].append(host.name)
+    return list(found.values())

@@ -2,15 +2,20 @@
 
 from rockslab.results import export
 from rockslab.results.derive import derive
+from rockslab.results.digest import digest_of, results_json
 from rockslab.results.model import Results
-from rockslab.results.store import RunFolder, write_json, write_text
+from rockslab.results.store import RunFolder, write_text
 
 
 def publish(folder: RunFolder) -> Results:
     from rockslab.report.page import report_html  # matplotlib takes a second to import.
 
     results = derive(folder)
-    write_json(folder.path / "results.json", export.as_json(results))
-    write_text(folder.path / "results.csv", export.as_csv(results))
+    write_results(folder, results)
     write_text(folder.path / "report.html", report_html(results))
     return results
+
+
+def write_results(folder: RunFolder, results: Results) -> None:
+    write_text(folder.path / "results.json", results_json(export.as_json(results), digest_of(results)))
+    write_text(folder.path / "results.csv", export.as_csv(results))

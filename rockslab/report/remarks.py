@@ -1,11 +1,15 @@
 """What a reader must know before trusting the tables, said once however many measurements it concerns."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from rockslab.comparison.model import Comparison
+from rockslab.comparison.outliers import wording
+from rockslab.comparison.samples import listed
 from rockslab.report.figures import namer
 from rockslab.results.model import Results
 
-_MOST_NAMES = 4
+_MOST_WORDINGS = 2
 
 
 class Remark(NamedTuple):
@@ -18,27 +22,41 @@ class Remark(NamedTuple):
 def remarks(results: Results) -> list[Remark]:
     measurements = results.measurements
     name = namer(measurements, "scenario")
-    subjects: dict[tuple[str, str], list[str]] = {}
-    for host in results.hosts:
-        if host.trouble:
-            subjects.setdefault(("host", host.trouble), []).append(host.name)
-    for one in measurements:
-        for problem in one.problems:
-            subjects.setdefault(("invalid", problem), []).append(name(one))
-    for one in measurements:
-        for warning in one.warnings if one.valid else ():
-            subjects.setdefault(("warning", warning), []).append(name(one))
-    for one in measurements:
-        if one.valid and one.published and not one.comparable:
-            major = [found for found in one.deviations if found.effect == "major"]
-            causes = [found.what for found in major if found.reason != "scaled with the data"]
-            text = f"It differs from the published run in: {', '.join(dict.fromkeys(causes))}."
-            subjects.setdefault(("not comparable", text), []).append(name(one))
-    return [Remark(kind, _listed(names, kind), text) for (kind, text), names in subjects.items()]
+    valid = [one for one in measurements if one.valid]
+    unlike = [
+        (one.scenario if len(results.hosts) > 1 else name(one), f"It differs from the published run in: {causes}.")
+        for one in valid
+        if one.published and not one.comparable
+        for major in [[found for found in one.deviations if found.effect == "major"]]
+        for causes in [", ".join({found.what: None for found in major if found.reason != "scaled with the data"})]
+    ]
+    return [
+        *_gathered("host", ((host.name, host.trouble) for host in results.hosts if host.trouble)),
+        *_gathered("invalid", ((name(one), problem) for one in measurements for problem in one.problems)),
+        *_gathered("warning", ((name(one), warning) for one in valid for warning in one.warnings)),
+        *_gathered("not comparable", unlike),
+    ]
 
 
-def _listed(names: list[str], kind: str) -> str:
-    names = list(dict.fromkeys(names))
-    if len(names) <= _MOST_NAMES or kind == "host":
-        return ", ".join(names)
-    return f"{', '.join(names[: _MOST_NAMES - 1])} and {len(names) - _MOST_NAMES + 1} more"
+def comparison_remarks(comparison: Comparison) -> list[Remark]:
+    hosts = comparison.hosts.items()
+    return [
+        *_gathered("left out", ((name, text) for name, host in hosts for text in host.troubles)),
+        *_gathered(
+            "warning",
+            ((f"{scenario} · {name}", text) for name, host in hosts for text, scenario in host.warnings.items()),
+        ),
+    ]
+
+
+def _gathered(kind: str, said: Iterable[tuple[str, str]]) -> Iterator[Remark]:
+    """Many messages that differ only in their figures are one remark. A host that failed is always named."""
+    alike: dict[str, dict[str, list[str]]] = {}
+    for subject, text in said:
+        alike.setdefault(wording(text), {}).setdefault(text, []).append(subject)
+    for texts in alike.values():
+        if len(texts) > _MOST_WORDINGS:
+            example = f"{next(iter(texts))} (The first of {len(texts):,} such messages.)"
+            texts = {example: [subject for subjects in texts.values() for subject in subjects]}
+        for text, subjects in texts.items():
+            yield Remark(kind, listed(subjects, len(subjects) if kind in ("host", "left out") else 4), text)

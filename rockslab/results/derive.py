@@ -5,6 +5,8 @@ from pathlib import Path
 from rockslab.engines import engine_named
 from rockslab.engines.raw import RawStep, Reading
 from rockslab.plan.model import Series
+from rockslab.plan.request import BASELINE
+from rockslab.results import steadiness
 from rockslab.results.model import HostResults, Measurement, Results
 from rockslab.results.store import HostFolder, RunFolder
 from rockslab.results.usage import Usage
@@ -27,7 +29,12 @@ def derive_host(host: HostFolder) -> HostResults:
         measurements += [measurement for found in by_step.values() for measurement in found]
         left += [step for step in series.steps if step not in by_step]
     return HostResults(
-        name=host.name, status=host.status(), record=record, steps_left=tuple(left), measurements=tuple(measurements)
+        name=host.name,
+        status=host.status(),
+        record=record,
+        steps_left=tuple(left),
+        measurements=tuple(one for one in measurements if one.scenario != BASELINE),
+        baselines=tuple(one for one in measurements if one.scenario == BASELINE),
     )
 
 
@@ -64,7 +71,8 @@ def _readings(series: Series, raw: RawStep, earlier: list[RawStep]) -> list[Read
             reading.but(
                 metrics=reading.metrics | {k: v for k, v in usage.metrics().items() if k not in reading.metrics},
                 problems=(*usage.problems(), *reading.problems),
-                warnings=(*reading.warnings, *usage.warnings()),
+                warnings=(*reading.warnings, *steadiness.warnings(raw.command, reading), *usage.warnings()),
+                details=reading.details | usage.details(),
             )
         )
     return readings
@@ -73,6 +81,7 @@ def _readings(series: Series, raw: RawStep, earlier: list[RawStep]) -> list[Read
 def _measurement(host: HostFolder, series: Series, step: str, raw: RawStep | None, reading: Reading) -> Measurement:
     command, steps = series.steps[step], list(series.steps)
     published, valid = reading.published or command.published, not reading.problems
+    deviations = (*series.deviations, *reading.deviations)
     return Measurement(
         host=host.name,
         scenario=series.scenario,
@@ -88,8 +97,8 @@ def _measurement(host: HostFolder, series: Series, step: str, raw: RawStep | Non
         warnings=reading.warnings,
         metrics=reading.metrics,
         published=published,
-        comparable=valid and bool(published) and all(found.effect != "major" for found in series.deviations),
-        deviations=series.deviations,
+        comparable=valid and bool(published) and all(found.effect != "major" for found in deviations),
+        deviations=deviations,
         timelines=reading.timelines,
         details=reading.details,
         note=command.note,

@@ -18,6 +18,7 @@ def as_json(results: Results) -> dict[str, Any]:
         "state": results.state,
         "hosts": {host.name: host.status.plain() | {"steps_left": host.steps_left} for host in results.hosts},
         "measurements": [measurement.plain() for measurement in results.measurements],
+        "baselines": [baseline.plain() for baseline in results.baselines],
     }
 
 

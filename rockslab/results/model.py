@@ -42,6 +42,8 @@ class HostResults(Model):
     record: HostRecord | None
     steps_left: tuple[str, ...]
     measurements: tuple[Measurement, ...]
+    baselines: tuple[Measurement, ...] = ()
+    """What fio got from the volumes under the measurements."""
 
     @property
     def trouble(self) -> str:
@@ -59,6 +61,10 @@ class Results(Model):
     @property
     def measurements(self) -> list[Measurement]:
         return [measurement for host in self.hosts for measurement in host.measurements]
+
+    @property
+    def baselines(self) -> list[Measurement]:
+        return [baseline for host in self.hosts for baseline in host.baselines]
 
     @property
     def state(self) -> str:

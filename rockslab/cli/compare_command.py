@@ -1,0 +1,36 @@
+from typing import Any
+
+import click
+
+from rockslab.cli import options, question
+from rockslab.report import comparison_export, comparison_tables
+from rockslab.report.remarks import comparison_remarks
+from rockslab.report.terminal import printable, show_comparison, show_table
+
+_FORMS = ("table", "markdown", "md", "csv", "hosts-csv", "json")
+
+
+@click.command("compare")
+@question.arguments
+@click.option("--format", "form", type=click.Choice(_FORMS, case_sensitive=False), default="table", show_default=True)
+@click.option("--facts", is_flag=True, help="List the facts that the runs recorded.")
+@options.results_dir
+@options.as_json
+def command(runs: tuple[str, ...], form: str, facts: bool, results_dir: str, as_json: bool, **asked: Any) -> None:
+    """RUN is a path, a folder's name, a label, or `latest`. `rockslab report` writes the same as a page."""
+    comparison = question.answer(question.folders_of(runs, results_dir), question.question_of(**asked))
+    if as_json or form == "json":
+        options.echo_json(comparison_export.as_json(comparison))
+    elif facts:
+        click.echo(show_table(comparison_tables.facts_table(comparison)))
+    elif form in ("markdown", "md"):
+        click.echo(comparison_export.as_markdown(comparison), nl=False)
+    elif form.endswith("csv"):
+        click.echo(
+            (comparison_export.groups_csv if form == "csv" else comparison_export.hosts_csv)(comparison), nl=False
+        )
+        remarks = [f"{one.kind} ({one.subject}): {one.text}" for one in comparison_remarks(comparison)]
+        for line in (*comparison.notes, *remarks):
+            click.echo(printable(line), err=True)
+    else:
+        click.echo(show_comparison(comparison))

@@ -1,0 +1,47 @@
+"""The arguments that `compare` and `report` share."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import click
+
+from rockslab.comparison.compare import compare
+from rockslab.comparison.model import Comparison, Question
+from rockslab.comparison.samples import listed
+from rockslab.errors import LabError
+from rockslab.results.digest import read_digest
+from rockslab.results.store import RunFolder, find_run, results_root
+from rockslab.values import names
+
+_OPTIONS = (
+    click.argument("runs", nargs=-1, metavar="[RUN]..."),
+    click.option("--by", multiple=True, metavar="FACT", help="Group by a fact, or host, run, build or work."),
+    click.option("--metric", multiple=True, metavar="NAME", help="Any metric.  [default: each benchmark's main one]"),
+    click.option("--baseline", default="", metavar="GROUP", help="[default: the largest group, else the first]"),
+    click.option("--only", multiple=True, metavar="FACT=VALUE", help="Keep only these; takes * and commas."),
+)
+
+
+def arguments(command: Callable[..., Any]) -> Callable[..., Any]:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def question_of(by: Sequence[str], metric: Sequence[str], baseline: str, only: Sequence[str]) -> Question:
+    return Question(names(",".join(by)), names(",".join(metric)), baseline.strip(), tuple(only))
+
+
+def folders_of(runs: Sequence[str], results_dir: str) -> list[RunFolder]:
+    root = results_root(results_dir)
+    return [find_run(run, root) for run in runs or ["latest"]]
+
+
+def answer(folders: Sequence[RunFolder], question: Question) -> Comparison:
+    comparison = compare([read_digest(folder) for folder in folders], question)
+    if not comparison.rankings:
+        reasons = listed(
+            (f"{name}: {text}" for name, host in comparison.hosts.items() for text in host.troubles), 3, "\n"
+        )
+        raise LabError(f"There is no valid measurement to compare. `rockslab show RUN` tells more.\n{reasons}".strip())
+    return comparison

@@ -1,0 +1,140 @@
+"""From the digests of some runs, and a question, to the answer."""
+
+from collections.abc import Iterator, Sequence
+
+from rockslab.comparison.differences import separating_facts
+from rockslab.comparison.facts import FactReader, resolve
+from rockslab.comparison.groups import Members, Trial, trial
+from rockslab.comparison.metrics import sense_of
+from rockslab.comparison.model import Comparison, Question, Ranking
+from rockslab.comparison.outliers import Candidate, outliers
+from rockslab.comparison.samples import Pool, Sample, listed, pool_of
+from rockslab.comparison.sheets import Sheet, Sorter, split
+from rockslab.errors import LabError
+from rockslab.results.digest import Digest
+
+_MOST_GROUPS_TO_READ = 8
+_KINDS = ("cpu_model", "drive_model", "cores")
+_NOT_GROUPS = ("scenario", "step", "benchmark", "engine")
+_ADVICE = {
+    "one host": "One host cannot speak for its kind: a verdict needs two a side. `--by host` compares the hosts.",
+    "one sample": "One sample gives no verdict. Run with `-e repeats=5`.",
+}
+
+
+def compare(digests: Sequence[Digest], question: Question) -> Comparison:
+    pool = pool_of(digests)
+    facts, samples, notes = FactReader(pool), pool.samples, pool.notes
+    for condition in question.only:
+        samples = facts.only(condition, samples)
+    valid = [sample for sample in samples if sample.entry.metrics]
+    by = tuple(dict.fromkeys(map(facts.name, question.by))) or _default_by(facts, valid)
+    if wrong := [fact for fact in by if fact in _NOT_GROUPS]:
+        raise LabError(
+            f"Each {wrong[0]} is other work, with a ranking of its own. Choose one with --only {wrong[0]}=NAME."
+        )
+    known_metrics = {name for sample in valid for name in sample.entry.metrics} if question.metrics else set()
+    metrics = list(dict.fromkeys(resolve("metric", name, known_metrics) for name in question.metrics))
+
+    sorter = Sorter(pool, facts, by, notes)
+    sheets = list(sorter.sheets(valid, metrics))
+    names = {group.name for sheet in sheets for group in sheet.groups}
+    wanted = resolve("group", question.baseline, names) if question.baseline else ""
+    baselines = [_baseline(sheet, wanted, notes) for sheet in sheets]
+    trials = [
+        {group: trial(group, baseline, "host" in by) for group in sheet.groups if group is not baseline}
+        for sheet, baseline in zip(sheets, baselines, strict=True)
+    ]
+    count = sum(bool(one.estimate) for found in trials for one in found.values())
+    rankings = [
+        _ranking(pool, sheet, baseline, found, count)._replace(
+            outliers=outliers(_candidates(sheet, by, sorter.sameness), sense_of(sheet.metric))
+        )
+        for sheet, baseline, found in zip(sheets, baselines, trials, strict=True)
+    ]
+    notes += _mixtures(sheets, by)
+    notes += [_ADVICE[one.basis] for found in trials for one in found.values() if one.basis in _ADVICE]
+    shown = {sample.host for sample in samples} if question.only else pool.hosts
+    hosts = {name: host for name, host in pool.hosts.items() if name in shown}
+    return Comparison(pool.runs, by, count, list(dict.fromkeys(notes)), rankings, hosts)
+
+
+def _default_by(facts: FactReader, samples: Sequence[Sample]) -> tuple[str, ...]:
+    """What the user most likely came to compare."""
+    cases = split(samples, lambda sample: sample.case).values()
+
+    def varies(fact: str) -> bool:
+        return any(len(facts.values(fact, found)) > 1 for found in cases)
+
+    hosts = len({sample.host for sample in samples})
+    kind = next((fact for fact in (*_KINDS, "groups") if varies(fact)), None)
+    kinds = len(facts.values(kind, samples)) if kind else hosts
+    if varies("build"):
+        return ("build", kind) if kind in _KINDS and kinds < hosts else ("build",)
+    if kind and kinds < hosts and (kind != "groups" or kinds <= _MOST_GROUPS_TO_READ):
+        return (kind,)
+    if hosts > _MOST_GROUPS_TO_READ:
+        return ()
+    return ("host",) if varies("host") else ("run",) if varies("run") else ()
+
+
+def _baseline(sheet: Sheet, wanted: str, notes: list[str]) -> Members:
+    """Never chosen by its result: the best of many equals would seem better than the worst."""
+    largest = max(sheet.groups, key=lambda group: len(group.hosts))
+    named = next((group for group in sheet.groups if group.name == wanted), None)
+    if wanted and not named:
+        notes.append(f"{wanted} has no result for {sheet.title}, where the baseline is {largest.name}.")
+    return named or largest
+
+
+def _ranking(pool: Pool, sheet: Sheet, baseline: Members, trials: dict[Members, Trial], comparisons: int) -> Ranking:
+    sense, case = sense_of(sheet.metric), sheet.case
+    groups = [one.group(trials[one].contrast(comparisons, sense) if one in trials else None) for one in sheet.groups]
+    return Ranking(
+        title=sheet.title,
+        scenario=case.scenario,
+        step=case.step,
+        benchmark=case.benchmark,
+        parameters=dict(case.parameters),
+        metric=sheet.metric,
+        better=sense.better,
+        baseline=baseline.name,
+        published=pool.published[case].get(sheet.metric),
+        comparable=all(
+            one.entry.comparable for group in sheet.groups for found in group.samples.values() for one in found
+        ),
+        groups=sorted(groups, key=lambda group: group.median, reverse=sense.better != "lower"),
+        outliers=[],
+    )
+
+
+def _candidates(sheet: Sheet, by: Sequence[str], sameness: dict[str, str]) -> list[Candidate]:
+    return [
+        Candidate(
+            host, "" if "host" in by else group.name, sameness[found[0].entry.work], group.hosts[host].median, found
+        )
+        for group in sheet.groups
+        for host, found in group.samples.items()
+    ]
+
+
+def _mixtures(sheets: Sequence[Sheet], by: Sequence[str]) -> Iterator[str]:
+    """What else may explain a difference between groups, and what a group's figure mixes."""
+    seen = set()
+    for sheet in sheets:
+        tables = [[found[-1].facts for found in group.samples.values()] for group in sheet.groups]
+        if (key := tuple(tuple(map(id, hosts)) for hosts in tables)) in seen:
+            continue
+        seen.add(key)
+        if 1 < len(tables) <= _MOST_GROUPS_TO_READ:
+            others = [fact for fact in separating_facts(tables) if fact not in (*by, "groups")]
+            if others:
+                yield f"The groups also differ in {listed(others, 10)}. Any of these may be the cause."
+        for fact in ("cpu_model", "drive_model", "data_storage", "compiler"):
+            mixed = [
+                group.name
+                for group in sheet.groups
+                if len({str(one.facts.get(fact)) for found in group.samples.values() for one in found}) > 1
+            ]
+            if mixed:
+                yield f"More than one {fact} is pooled in {listed(mixed)}. `--by {','.join([*by, fact])}` parts them."

@@ -1,0 +1,44 @@
+"""Which metric speaks for a measurement, and which way is better."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+_HEADLINES = ("ops_per_sec", "iops", "operations_done", "mb_per_sec", "seconds")
+# A load that is held to a target has the same throughput on every host that keeps up.
+_PACED_HEADLINES = ("read_response_p99_us", "write_response_p99_us")
+
+
+class Sense(NamedTuple):
+    better: str
+    """`higher`, `lower`, or empty where neither is."""
+    above: str
+    below: str
+    """The verdicts on a ratio above 1, and below it."""
+
+    @property
+    def is_rate(self) -> bool:
+        return self.above == "faster"
+
+
+_NEUTRAL = Sense("", "higher", "lower")
+_SENSES = (
+    (r"target|asked|^sampled|limit_(us|bytes|seconds)$|to_limit", _NEUTRAL),
+    (r"per_sec|iops|^operations_done$", Sense("higher", "faster", "slower")),
+    (r"_(ns|us|ms)$|seconds$|^micros_per", Sense("lower", "slower", "faster")),
+    (
+        r"amplification|stall|error|bytes_per_op|^(database|peak_resident|loaded)_bytes",
+        Sense("lower", "higher", "lower"),
+    ),
+)
+
+
+def sense_of(metric: str) -> Sense:
+    return next((sense for pattern, sense in _SENSES if re.search(pattern, metric)), _NEUTRAL)
+
+
+def headline(metrics: Collection[str]) -> str | None:
+    paced = _PACED_HEADLINES if "target_ops_per_sec" in metrics else ()
+    rates = [name for name in metrics if sense_of(name).is_rate]
+    choices = ("highest_ops_per_sec_within_limit", *paced, *_HEADLINES[:-1], *rates, _HEADLINES[-1])
+    return next((name for name in choices if name in metrics), None)

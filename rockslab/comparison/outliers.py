@@ -1,0 +1,100 @@
+"""Hosts that are much slower or faster than their like, and what else sets them apart."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from math import log
+from statistics import median
+from typing import NamedTuple
+
+from rockslab.comparison import statistics
+from rockslab.comparison.differences import differences, usual_facts
+from rockslab.comparison.metrics import Sense
+from rockslab.comparison.model import Outlier
+from rockslab.comparison.samples import Sample
+from rockslab.results.host_facts import Fact
+
+_ALPHA = 0.01
+_FEWEST_HOSTS = 3
+_SMALLEST_GAP = log(1.05)
+_GROSS_GAP = log(1.5)
+_GROSS_RANGES = 3
+_OBSERVED = re.compile("temperature|celsius|mhz|throttl")
+
+
+class Candidate(NamedTuple):
+    host: str
+    group: str
+    """Its group, as far as that says what kind of host it is."""
+    work: str
+    median: float
+    samples: list[Sample]
+
+    @property
+    def latest(self) -> Sample:
+        return max(self.samples, key=lambda sample: sample.run)
+
+
+def outliers(candidates: Sequence[Candidate], sense: Sense) -> list[Outlier]:
+    """The worst first. A host is judged among its closest peers or, if those are few, among all with its hardware."""
+    families: dict[Hashable, dict[Hashable, list[Candidate]]] = {}
+    for one in candidates:
+        facts = one.latest.facts
+        family = families.setdefault((one.work, facts.get("cpu_model"), facts.get("drive_model")), {})
+        family.setdefault((one.group, facts.get("cores"), facts.get("drives")), []).append(one)
+    found: list[Outlier] = []
+    for family in families.values():
+        strays = {one.host for peers in family.values() if len(peers) < _FEWEST_HOSTS for one in peers}
+        for peers in family.values():
+            found += _among(peers, sense)
+        if strays:
+            everyone = list({one.host: one for peers in family.values() for one in peers}.values())
+            found += [outlier for outlier in _among(everyone, sense) if outlier.host in strays]
+    return sorted(found, key=lambda outlier: -outlier.ratio if sense.better == "lower" else outlier.ratio)
+
+
+def odd_places(values: Sequence[float]) -> list[int]:
+    middle = median(values)
+    if len(values) < _FEWEST_HOSTS or middle <= 0:
+        return []
+    logs = [log(max(value / middle, 1e-6)) for value in values]
+    return [place for place in statistics.extremes(logs, _ALPHA) or _gross(logs) if abs(logs[place]) > _SMALLEST_GAP]
+
+
+def _gross(logs: list[float]) -> list[int]:
+    """A test has little power among three or four hosts, where one at half the speed is still plain to see."""
+    farthest = max(range(len(logs)), key=lambda place: abs(logs[place]))
+    others = logs[:farthest] + logs[farthest + 1 :]
+    gap = min(abs(logs[farthest] - other) for other in others)
+    return [farthest] if gap > max(_GROSS_GAP, _GROSS_RANGES * (max(others) - min(others))) else []
+
+
+def _among(hosts: Sequence[Candidate], sense: Sense) -> Iterator[Outlier]:
+    odd = set(odd_places([one.median for one in hosts]))
+    if not odd:
+        return
+    peers = [one for place, one in enumerate(hosts) if place not in odd]
+    middle, tables = median(one.median for one in peers), [_facts(one) for one in peers]
+    suspects = [(hosts[place], _facts(hosts[place])) for place in sorted(odd)]
+    usual = usual_facts(tables, list(dict.fromkeys([*tables[0], *(name for _, facts in suspects for name in facts)])))
+    shared = Counter(kind for one in peers for kind in _warnings(one))
+    for one, facts in suspects:
+        ratio = one.median / middle
+        own = [warning for kind, warning in _warnings(one).items() if 2 * shared[kind] <= len(peers)]
+        verdict = sense.above if ratio > 1 else sense.below
+        yield Outlier(one.host, one.median, len(peers), middle, ratio, verdict, differences(facts, usual), own)
+
+
+def _facts(one: Candidate) -> dict[str, Fact]:
+    """With what was seen of the hardware while it worked."""
+    latest = one.latest
+    return latest.facts | {name: value for name, value in latest.entry.metrics.items() if _OBSERVED.search(name)}
+
+
+def _warnings(one: Candidate) -> dict[str, str]:
+    return {wording(warning): warning for sample in one.samples for warning in sample.entry.warnings}
+
+
+def wording(text: str) -> str:
+    """A message without its figures."""
+    return re.sub(r"(?<![\w.-])\d[\d.,]*( [KMGT]?i?B\b)?", "#", text)

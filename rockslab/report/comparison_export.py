@@ -1,0 +1,96 @@
+"""A comparison as JSON, CSV and Markdown."""
+
+import re
+from typing import Any
+
+from rockslab.comparison.facts import show_fact
+from rockslab.comparison.model import Comparison, Group, Ranking
+from rockslab.comparison.statistics import ALPHA
+from rockslab.report import comparison_tables
+from rockslab.report.figures import Table
+from rockslab.report.remarks import comparison_remarks
+from rockslab.results.export import rows_as_csv
+from rockslab.results.store import FORMAT_VERSION
+
+
+def as_json(comparison: Comparison) -> dict[str, Any]:
+    return {"format_version": FORMAT_VERSION, "confidence": 1 - ALPHA, **_plain(comparison)}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict) or hasattr(value, "_asdict"):
+        return {key: _plain(item) for key, item in (value if isinstance(value, dict) else value._asdict()).items()}
+    return [_plain(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def _identity(ranking: Ranking, group: Group) -> dict[str, Any]:
+    return {"ranking": ranking.title, "scenario": ranking.scenario, "metric": ranking.metric, "group": group.name}
+
+
+def groups_csv(comparison: Comparison) -> str:
+    rows = []
+    for ranking in comparison.rankings:
+        for group in ranking.groups:
+            contrast = group.contrast
+            row = _identity(ranking, group) | {
+                "hosts": len(group.hosts),
+                "samples": group.samples,
+                "median": group.median,
+            }
+            row["median_low"], row["median_high"] = group.interval or (None, None)
+            row |= {name: getattr(group, name) for name in ("within_hosts", "between_hosts", "per_core", "per_price")}
+            row |= {"baseline": ranking.baseline, "ratio": contrast and contrast.ratio}
+            row["ratio_low"], row["ratio_high"] = (contrast and contrast.interval) or (None, None)
+            rows.append(row | {"verdict": contrast and contrast.verdict, "basis": contrast and contrast.basis})
+    return rows_as_csv(rows)
+
+
+def hosts_csv(comparison: Comparison) -> str:
+    """A host without a result keeps a row, which says why."""
+    rows: list[dict[str, Any]] = []
+    for ranking in comparison.rankings:
+        verdicts = {outlier.host: outlier.verdict for outlier in ranking.outliers}
+        rows += [
+            _identity(ranking, group)
+            | {"host": name, "samples": len(figures.values), "median": figures.median}
+            | {"per_core": figures.per_core, "per_price": figures.per_price, "outlier": verdicts.get(name)}
+            for group in ranking.groups
+            for name, figures in group.hosts.items()
+        ]
+    measured = {row["host"] for row in rows}
+    rows += [{"host": name} for name in comparison.hosts if name not in measured]
+    about = {
+        name: {"troubles": " ".join(host.troubles)}
+        | {fact: show_fact(value) if isinstance(value, list) else value for fact, value in host.facts.items()}
+        for name, host in comparison.hosts.items()
+    }
+    return rows_as_csv([row | about[row["host"]] | row for row in rows])
+
+
+def _text(text: str) -> str:
+    """It stays text: no markup, link, mention or new cell. An underscore inside a word means nothing."""
+    one_line = re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]", " ", text)
+    return re.sub(r"[\\`*\[\]<>|&~#@$!]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", r"\\\g<0>", one_line)
+
+
+def _table(table: Table) -> str:
+    rules = [":--" if index < table.text_columns else "--:" for index in range(len(table.columns))]
+    rows = [map(_text, table.columns), rules, *(map(_text, row.cells) for row in table.rows)]
+    grid = "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
+    return "\n\n".join(filter(None, [f"## {_text(table.title)}", grid, _text(table.note)]))
+
+
+def as_markdown(comparison: Comparison) -> str:
+    outliers = []
+    for host, found in comparison_tables.outliers_by_host(comparison).items():
+        gap, *causes = map(_text, comparison_tables.outlier_lines(found))
+        outliers += [f"- Host {_text(host)} is {gap}", *(f"  - {cause}" for cause in causes)]
+    remarks = [
+        f"- {one.kind.capitalize()} ({_text(one.subject)}): {_text(one.text)}" for one in comparison_remarks(comparison)
+    ]
+    notes = [f"- Note: {_text(note)}" for note in comparison.notes]
+    parts = [f"# {_text(comparison_tables.heading(comparison))}", f"Runs: {_text(', '.join(comparison.runs))}"]
+    parts += map(_table, comparison_tables.tables(comparison))
+    for title, lines in (("Outliers", outliers), ("Remarks", notes + remarks)):
+        parts += [f"## {title}", "\n".join(lines)] if lines else []
+    return "\n\n".join(parts) + "\n"

@@ -1,0 +1,171 @@
+"""A comparison as tables, which the terminal, Markdown and the page all show."""
+
+from collections.abc import Iterator, Sequence
+from math import floor, log10
+
+from rockslab.comparison.facts import show_fact
+from rockslab.comparison.model import Comparison, Group, Outlier, Ranking
+from rockslab.comparison.samples import listed
+from rockslab.comparison.statistics import Interval
+from rockslab.report.figures import ABSENT, Row, Table
+
+MOST_GROUPS = 20
+_BASES = {
+    "hosts": "Each host counts once, with its median.",
+    "paired hosts": "Each host is compared with itself.",
+    "repeats": "A verdict from repeats holds for these hosts on these days, not for their kind.",
+}
+
+
+def number(value: float | None) -> str:
+    """At least four significant digits."""
+    if value is None:
+        return ABSENT
+    return f"{value:,.{min(9, max(0, 3 - floor(log10(abs(value))))) if value else 0}f}"
+
+
+def change(ratio: float | None) -> str:
+    if ratio is None:
+        return ABSENT
+    return f"{ratio:,.1f}×" if ratio >= 3 else f"{ratio - 1:+.1%}".replace("-", "−")
+
+
+def _span(interval: Interval | None, of_ratio: bool = False) -> str:
+    if not interval:
+        return ABSENT
+    if interval[1] > 1000 * interval[0] > 0:
+        return "very wide"
+    return " to ".join(map(change if of_ratio else number, interval))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def heading(comparison: Comparison) -> str:
+    by = f", by {' and '.join(comparison.by)}" if comparison.by else ""
+    return f"{counted(len(comparison.hosts), 'host')} in {counted(len(comparison.runs), 'run')}{by}"
+
+
+def metric_title(ranking: Ranking) -> str:
+    return ranking.metric + (f", {ranking.better} is better" if ranking.better else "")
+
+
+def shown_groups(ranking: Ranking, most: int = MOST_GROUPS) -> list[Group]:
+    """Of very many: the best, the worst and the baseline."""
+    groups = ranking.groups
+    return [
+        one for place, one in enumerate(groups) if min(place, len(groups) - 1 - place) < most / 2 or not one.contrast
+    ]
+
+
+def tables(comparison: Comparison) -> list[Table]:
+    by_metric: dict[str, list[Ranking]] = {}
+    for ranking in comparison.rankings:
+        by_metric.setdefault(metric_title(ranking), []).append(ranking)
+    found = [_ranking_table(title, rankings, comparison) for title, rankings in by_metric.items()]
+    return [*found, *filter(None, [_spread_table(comparison)])]
+
+
+def _without_empty_columns(table: Table) -> Table:
+    kept = [at for at in range(len(table.columns)) if any(row.cells[at] not in (ABSENT, "") for row in table.rows)]
+    return table._replace(
+        columns=[table.columns[at] for at in kept],
+        rows=[Row([row.cells[at] for at in kept], row.style) for row in table.rows],
+        text_columns=sum(at < table.text_columns for at in kept),
+    )
+
+
+def _names(comparison: Comparison, ranking: Ranking, group: Group, first: bool) -> list[str]:
+    return [ranking.title if first else "", group.name if comparison.by else ""]
+
+
+def _ranking_rows(ranking: Ranking, comparison: Comparison) -> Iterator[Row]:
+    for place, group in enumerate(shown_groups(ranking)):
+        contrast, verdict = group.contrast, "baseline" if len(ranking.groups) > 1 else ""
+        if contrast:
+            verdict = contrast.verdict + ("" if contrast.interval else f" ({contrast.basis})")
+        figures = [f"{len(group.hosts):,}" if len(comparison.hosts) > 1 else "", f"{group.samples:,}"]
+        figures += [number(group.median), _span(group.interval)]
+        figures += [change(contrast.ratio), _span(contrast.interval, of_ratio=True)] if contrast else ["", ""]
+        yield Row([*_names(comparison, ranking, group, not place), *figures, verdict], "" if place else "first")
+    if ranking.published is not None:
+        label = "published" if ranking.comparable else "published *"
+        yield Row([label, "", "", "", number(ranking.published), "", "", "", ""], "published")
+
+
+def _ranking_table(title: str, rankings: Sequence[Ranking], comparison: Comparison) -> Table:
+    rows = [row for ranking in rankings for row in _ranking_rows(ranking, comparison)]
+    groups = [group for ranking in rankings for group in ranking.groups]
+    bases = {group.contrast.basis for group in groups if group.contrast} | {f"{group.unit}s" for group in groups}
+    if not any(group.contrast and group.contrast.basis == "repeats" for group in groups):
+        bases.discard("repeats")
+    notes = [text for basis, text in _BASES.items() if basis in bases]
+    if comparison.comparisons > 1:
+        notes.append(
+            f"The changes' intervals and the verdicts are corrected for {comparison.comparisons:,} comparisons."
+        )
+    if any(len(ranking.groups) > MOST_GROUPS for ranking in rankings):
+        notes.append(f"Only the {MOST_GROUPS // 2} groups at each end are shown; CSV and JSON have all.")
+    if any(row.cells[0] == "published *" for row in rows):
+        notes.append("* Not comparable with ours.")
+    columns = ["scenario", " · ".join(comparison.by), "hosts", "samples", "median", "95% interval"]
+    columns += ["change", "95% interval", "verdict"]
+    return _without_empty_columns(Table(f"Medians of {title}", columns, rows, " ".join(notes), text_columns=2))
+
+
+def _spread_table(comparison: Comparison) -> Table | None:
+    rows = []
+    for ranking in comparison.rankings if len(comparison.hosts) > 1 else ():
+        for place, group in enumerate(shown_groups(ranking)):
+            metric = ranking.metric if len({one.metric for one in comparison.rankings}) > 1 else ""
+            shares = [
+                ABSENT if share is None else f"{share:.1%}" for share in (group.within_hosts, group.between_hosts)
+            ]
+            cells = [*_names(comparison, ranking, group, not place), metric, *shares]
+            rows.append(Row([*cells, number(group.per_core), number(group.per_price)], "" if place else "first"))
+    if all(cell == ABSENT for row in rows for cell in row.cells[3:]):
+        return None
+    columns = [
+        "scenario",
+        " · ".join(comparison.by),
+        "metric",
+        "within a host",
+        "between hosts",
+        "per core",
+        "per price",
+    ]
+    note = "Variation is a standard deviation. Without repeats, that between hosts includes that within one."
+    return _without_empty_columns(Table("Variation and value", columns, rows, note, text_columns=3))
+
+
+def outliers_by_host(comparison: Comparison) -> dict[str, list[tuple[Ranking, Outlier]]]:
+    """Those that are worse than their peers first, and the worst of them at the top."""
+
+    def merit(found: tuple[Ranking, Outlier]) -> float:
+        return 1 / max(found[1].ratio, 1e-9) if found[0].better == "lower" else found[1].ratio
+
+    hosts: dict[str, list[tuple[Ranking, Outlier]]] = {}
+    for found in sorted(((one, outlier) for one in comparison.rankings for outlier in one.outliers), key=merit):
+        hosts.setdefault(found[1].host, []).append(found)
+    return hosts
+
+
+def outlier_lines(found: Sequence[tuple[Ranking, Outlier]]) -> list[str]:
+    """How far one host is from its peers, then each thing that may explain it."""
+    gaps = (
+        f"{one.verdict} than its {one.peers:,} peers in {ranking.title} ({ranking.metric} {change(one.ratio)})"
+        for ranking, one in found
+    )
+    facts = {odd.fact: f"{odd.fact} is {odd.value} (peers: {odd.peers})" for _, one in found for odd in one.differences}
+    causes = [*facts.values(), *next((one.warnings for _, one in found if one.warnings), [])]
+    return [listed(gaps, 3, "; "), *(causes or ["No recorded fact sets it apart."])]
+
+
+def facts_table(comparison: Comparison) -> Table:
+    values: dict[str, list[str]] = {}
+    for host in comparison.hosts.values():
+        for name, value in host.facts.items():
+            values.setdefault(name, []).append(show_fact(value))
+    rows = [Row([name, listed(found, 3, " | "), str(len(set(found)))]) for name, found in sorted(values.items())]
+    return Table("", ["fact", "values", "distinct"], rows, "Also: host, run, build and work.", text_columns=2)

@@ -1,0 +1,24 @@
+"""What a run's own summary and report compare."""
+
+from rockslab.comparison.compare import compare
+from rockslab.comparison.model import Comparison, Question
+from rockslab.results.digest import digest_of
+from rockslab.results.model import Results
+
+_MOST_HOSTS_IN_FULL = 4
+
+
+def is_fleet(results: Results) -> bool:
+    """Too many hosts for a row each: the comparison stands in place of the views."""
+    return len(results.hosts) > _MOST_HOSTS_IN_FULL
+
+
+def own_comparison(results: Results) -> Comparison | None:
+    """None where one host measured each thing once."""
+    if len(results.hosts) == 1 and all(one.repeat == 1 for one in results.measurements):
+        return None
+    comparison = compare([digest_of(results)], Question())
+    if is_fleet(results):
+        return comparison
+    # The views show the published figures.
+    return comparison._replace(rankings=[ranking._replace(published=None) for ranking in comparison.rankings])

@@ -1,0 +1,124 @@
+"""A run's digest: what a comparison needs of it, small enough to read for a thousand hosts and many runs."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter
+
+from rockslab.build.recipe import Build
+from rockslab.results.derive import derive
+from rockslab.results.host_facts import Fact, flat_facts
+from rockslab.results.model import HostResults, Measurement, Results
+from rockslab.results.store import RunFolder
+from rockslab.results.work import Work, asked_of, fingerprint, work_of
+
+KEY = "digest_1"
+"""Its key in results.json. Raise the number when a digest's form or meaning changes: older runs are derived again."""
+
+
+class Case(NamedTuple):
+    """What was measured."""
+
+    scenario: str
+    step: str
+    engine: str
+    benchmark: str
+    parameters: tuple[tuple[str, str], ...]
+
+
+class Entry(NamedTuple):
+    """A measurement. `case` and `work` point into the digest's tables."""
+
+    case: int
+    work: str
+    repeat: int
+    metrics: dict[str, float]
+    problems: tuple[str, ...]
+    warnings: tuple[str, ...]
+    comparable: bool
+
+
+class HostDigest(NamedTuple):
+    facts: dict[str, Fact]
+    trouble: str
+    entries: list[Entry]
+
+
+class Digest(NamedTuple):
+    run: str
+    cases: list[tuple[Case, dict[str, float]]]
+    """Each with its published figures."""
+    works: dict[str, Work]
+    hosts: dict[str, HostDigest]
+
+
+def digest_of(results: Results) -> Digest:
+    request = results.run.request
+    asked = {name: asked_of(request, name) for name in request.scenarios}
+    digest = Digest(results.run.id, [], {}, {})
+    cases: dict[Case, int] = {}
+    for host in results.hosts:
+        digest.hosts[host.name] = HostDigest(flat_facts(host.record) if host.record else {}, host.trouble, [])
+        for one, work in _with_work(host, asked):
+            case = Case(one.scenario, one.step, one.engine, one.benchmark, tuple(one.parameters.items()))
+            if case not in cases:
+                cases[case] = len(cases)
+                digest.cases.append((case, one.published))
+            digest.works[name := fingerprint(work)] = work
+            metrics = one.metrics if one.valid else {}
+            entry = Entry(cases[case], name, one.repeat, metrics, one.problems, one.warnings, one.comparable)
+            digest.hosts[host.name].entries.append(entry)
+    return digest
+
+
+def _with_work(host: HostResults, asked: dict[str, dict[str, str]]) -> Iterator[tuple[Measurement, Work]]:
+    if record := host.record:
+        plan = {(one.scenario, one.engine, one.build, one.repeat): one for one in record.plan.series}
+        for one in host.measurements:
+            series = plan[one.scenario, one.engine, one.build, one.repeat]
+            build = record.builds.get(one.build, Build(title=one.build))
+            yield one, work_of(asked[one.scenario], series, one.step, build)
+
+
+def read_digest(folder: RunFolder) -> Digest:
+    """From results.json, unless that is missing, damaged, or older than what has been collected."""
+    path = folder.path / "results.json"
+    with suppress(OSError, ValueError):
+        digest = _stored(path)
+        if digest and not _collected_since(folder, digest, path.stat().st_mtime):
+            return digest
+    return digest_of(derive(folder))
+
+
+def results_json(document: dict[str, Any], digest: Digest) -> str:
+    """The digest has the file's second line to itself, so that a comparison reads no further."""
+    lines = [f'"{KEY}": {json.dumps(digest, ensure_ascii=False)}']
+    for key, value in document.items():
+        if isinstance(value, list):
+            items = ",\n".join(json.dumps(item, ensure_ascii=False) for item in value)
+            lines.append(f'"{key}": [\n{items}\n]')
+        else:
+            lines.append(f'"{key}": {json.dumps(value, ensure_ascii=False)}')
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+@cache
+def _reader() -> TypeAdapter[Digest]:
+    return TypeAdapter(Digest)
+
+
+def _stored(path: Path) -> Digest | None:
+    with path.open("rb") as file:
+        file.readline()
+        key, _, text = file.readline().partition(b": ")
+    return _reader().validate_json(text.rstrip(b",\r\n")) if key == f'"{KEY}"'.encode() else None
+
+
+def _collected_since(folder: RunFolder, digest: Digest, written: float) -> bool:
+    """Only a host that had not finished can have more to tell."""
+    unfinished = [folder.host(name).path for name, host in digest.hosts.items() if host.trouble]
+    return any(part.stat().st_mtime > written for path in unfinished for part in path.glob("*"))
