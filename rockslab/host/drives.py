@@ -48,7 +48,7 @@ def name_of(path: str) -> Optional[str]:
 
 def identity(name: str) -> str:
     """What stays the same when the kernel's names change. Empty for a drive that reports no serial of any sort."""
-    parts = [_serial(name), _sysfs(name, "wwid") or _sysfs(name, "device/wwid"), _sysfs(name, "loop/backing_file")]
+    parts = [serial_of(name), _sysfs(name, "wwid") or _sysfs(name, "device/wwid"), _sysfs(name, "loop/backing_file")]
     return " ".join(" ".join(parts).split())
 
 
@@ -61,7 +61,7 @@ def find(remembered: Json, uuid: str, taken: List[Optional[str]]) -> Optional[st
     same = _with_identity(wanted)
     if len(same) == 1:
         return None if same[0] in taken else same[0]
-    alike = same or [name for name in names() if (_serial(name) or identity(name)) == (serial or wanted)]
+    alike = same or [name for name in names() if (serial_of(name) or identity(name)) == (serial or wanted)]
     marked = (name for name in alike if any(found["uuid"] == uuid for found in signatures(node(name))))
     return next((name for name in marked if name not in taken), None)
 
@@ -112,7 +112,7 @@ def describe(name: str, fstab: str = "/etc/fstab") -> Json:
         "device": node(name),
         "type": _type(name),
         "identity": identity(name),
-        "serial": _serial(name),
+        "serial": serial_of(name),
         "model": _sysfs(name, "device/model"),
         "size_bytes": int(_sysfs(name, "size")) * 512,
         "rotational": _sysfs(name, "queue/rotational") == "1",
@@ -217,7 +217,7 @@ def _display(name: str) -> str:
     return "/dev/mapper/" + mapped if mapped else node(name)
 
 
-def _serial(name: str) -> str:
+def serial_of(name: str) -> str:
     try:
         with open(f"/sys/class/block/{name}/device/vpd_pg80", "rb") as page:
             return page.read()[4:].decode(errors="replace").strip(" \0")  # SCSI and SATA

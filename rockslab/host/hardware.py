@@ -94,7 +94,7 @@ def drive(name: str, above: str, owed: Dict[str, str]) -> Json:
     facts: Json = {
         "model": read(device + "/model"),
         "firmware": _first_file(device + "/firmware_rev", device + "/rev"),
-        "serial": drives._serial(name),
+        "serial": drives.serial_of(name),
         "size_bytes": int(read(node + "/size", "0")) * 512,
         "sector_bytes": int(read(node + "/queue/logical_block_size", "512")),
         "scheduler": in_force([knobs.queue_file(name, "scheduler")], owed),

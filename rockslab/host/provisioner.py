@@ -70,13 +70,13 @@ def _create(creation: Json, journal: str, fstab: str, leftovers: List[str]) -> N
         if drive["device"] not in leftovers:
             # Formatting the volume before this one may have taken minutes.
             drives.require_unchanged(drive, fstab)
-        _wipe(drive["device"])
+        wipe(drive["device"])
     if record["array_uuid"]:
         layout = ["--level=0", "--metadata=1.2", f"--chunk={record['chunk_bytes'] // 1024}"]
         identity = [f"--uuid={record['array_uuid']}", f"--raid-devices={len(nodes)}"]
         run("mdadm", "--create", volumes.array_path(record), "--run", *layout, *identity, *nodes)
         nodes = [drives.node(drives.holders(os.path.basename(nodes[0]))[0])]
-        _wipe(nodes[0])
+        wipe(nodes[0])
     if nodes:
         run(*creation["mkfs"], nodes[0])
         _settle()
@@ -124,13 +124,13 @@ def _erase(record: Json) -> None:
     if array:
         # Or the filesystem would come back with the next array over these drives.
         if drives.name_of(drives.node(array)):
-            _wipe(drives.node(array))
+            wipe(drives.node(array))
         run("mdadm", "--stop", drives.node(array))
     for name in members:
-        _wipe(drives.node(name))
+        wipe(drives.node(name))
 
 
-def _wipe(device: str) -> None:
+def wipe(device: str) -> None:
     """Without `--force`, wipefs opens the device exclusively, and so fails on one that is in use."""
     run("wipefs", "--all", "--quiet", device)
     _settle()
