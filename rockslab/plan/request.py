@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from rockslab import values
 from rockslab.build.pin import Pin, resolve
 from rockslab.build.recipe import Recipe
 from rockslab.engines import engine_named
@@ -11,12 +12,20 @@ from rockslab.scenario.catalog import select
 from rockslab.scenario.model import Scenario
 from rockslab.scenario.settings import Settings
 
+BASELINE = "disk baseline"
+"""The name of the fio scenario that goes with a disk benchmark."""
+
 
 class Request(Model):
     settings: Settings
     scenarios: dict[str, Scenario]
     pins: dict[str, tuple[Pin, ...]]
     """By scenario."""
+    baseline: Scenario | None = None
+
+    def with_baseline(self) -> list[Scenario]:
+        """The scenarios in the order of running."""
+        return [*filter(None, [self.baseline]), *self.scenarios.values()]
 
     def builds(self, scenario: str, engine: str) -> list[tuple[Pin, Recipe]]:
         """One pin for each different build, so an engine that is no RocksDB runs once in an A/B run."""
@@ -29,7 +38,7 @@ class Request(Model):
     def recipes(self) -> list[tuple[Recipe, str | None]]:
         """Every recipe in the order of building, with the engine whose program it makes."""
         found: dict[str, tuple[Recipe, str | None]] = {}
-        for scenario in self.scenarios.values():
+        for scenario in self.with_baseline():
             for engine in scenario.engines():
                 for _, recipe in self.builds(scenario.name, engine):
                     for needed in recipe.with_needs():
@@ -38,14 +47,31 @@ class Request(Model):
         return list(found.values())
 
 
+def wants_baseline(scenario: Scenario) -> bool:
+    """JMH reads a few cached keys, and fio is its own baseline."""
+    return scenario.storage.get("data") != "tmpfs" and scenario.engine not in ("fio", "jmh")
+
+
+def _baseline(settings: Settings, scenarios: dict[str, Scenario]) -> Scenario | None:
+    if BASELINE in scenarios:
+        raise LabError(f"The lab has a scenario of its own called {BASELINE!r}. Give yours another `name`.")
+    try:
+        wanted = values.truth(settings.engine_variables.get("baseline", False))
+    except LabError as error:
+        raise LabError(f"Variables: `baseline`: {error}") from None
+    return select(["_baseline"])[0] if wanted and any(map(wants_baseline, scenarios.values())) else None
+
+
 def make_request(settings: Settings) -> Request:
     if not settings.scenarios:
         raise LabError("No scenario is named. Add -e scenarios=NAME; `rockslab scenarios` lists them.")
     scenarios = {scenario.name: scenario for scenario in select(settings.scenarios)}
+    baseline = _baseline(settings, scenarios)
     resolve_once = cache(resolve)
     pins = {}
-    for name, scenario in scenarios.items():
+    for scenario in [*filter(None, [baseline]), *scenarios.values()]:
         published = scenario.source.rocksdb if scenario.source else ""
-        wanted = settings.rocksdb or scenario.rocksdb
-        pins[name] = tuple(resolve_once(text, settings.rocksdb_repo, published) for text in wanted)
-    return Request(settings=settings, scenarios=scenarios, pins=pins)
+        # fio needs no RocksDB, so none is looked up for it.
+        wanted = ("system",) if scenario.engines() == ["fio"] else settings.rocksdb or scenario.rocksdb
+        pins[scenario.name] = tuple(resolve_once(text, settings.rocksdb_repo, published) for text in wanted)
+    return Request(settings=settings, scenarios=scenarios, pins=pins, baseline=baseline)

@@ -9,19 +9,24 @@ from rockslab.errors import LabError
 from rockslab.plan import storage
 from rockslab.plan.facts import Facts
 from rockslab.plan.request import Request
+from rockslab.plan.targets import spread
 from rockslab.scenario.deviation import Deviation
 from rockslab.scenario.model import Scenario, Size, Step
 from rockslab.scenario.settings import Settings
+from rockslab.storage import guard
 
 _QUICK = Size(keys=1_000_000, duration=10)
 """For a scenario that gives no `quick` size."""
 
 
 def size_request(request: Request, hosts: Sequence[Facts]) -> list[Work]:
+    # One refusal stops the fleet: a mistake in a group's variables is a mistake for all its hosts.
+    guard.refuse(list(dict.fromkeys(target.refusal for host in hosts for target in host.targets if target.refusal)))
     works = []
-    for scenario in request.scenarios.values():
+    for scenario in request.with_baseline():
+        settings = Settings(size=request.settings.size) if scenario is request.baseline else request.settings
         try:
-            sizer = _Sizer(scenario, request.settings, hosts)
+            sizer = _Sizer(scenario, settings, hosts)
             works += sizer.works(sizer.keys())
         except LabError as error:
             raise LabError(f"{scenario.name}: {error}") from None
@@ -29,6 +34,10 @@ def size_request(request: Request, hosts: Sequence[Facts]) -> list[Work]:
 
 
 def shortages(work: Work, facts: Facts) -> list[str]:
+    return [shortage for one, host in spread([work], facts) for shortage in _shortages(one, host)]
+
+
+def _shortages(work: Work, facts: Facts) -> list[str]:
     choices = {role: storage.choose(role, kind, facts) for role, kind in work.scenario.storage.items()}
     needs = engine_named(work.engine).needs(work)
     return storage.shortages(needs, {role: choices[role] for role in choices if role in needs.space_bytes}, facts)
@@ -121,7 +130,7 @@ class _Sizer:
             )
             change(engine.rescale(flags, scale), "scaled with the data")
         if not engine.is_load(flags):
-            cpus = None if settings.size == "published" else min(host.threads for host in self._hosts)
+            cpus = None if settings.size == "published" else min(host.usable_threads for host in self._hosts)
             bound(engine.duration_flag, settings.duration, self._size.duration, by_size)
             bound(engine.threads_flag, settings.threads, cpus, f"{by_size}: at most one for each CPU")
         if step.engine == self._scenario.engine:

@@ -1,0 +1,50 @@
+"""fio: what the storage gives with no database on it. docs/qualify.md is the guide."""
+
+from pathlib import Path
+from typing import Any
+
+from rockslab.build.pin import Pin
+from rockslab.build.recipe import Build, Recipe
+from rockslab.engines.engine import Engine, Needs, Progress, Setting, Work
+from rockslab.engines.fio import commands, measure, options, output, text_output
+from rockslab.engines.pasted import clean_lines
+from rockslab.engines.raw import Command, RawStep, Reading
+from rockslab.errors import LabError
+from rockslab.scenario.deviation import Deviation
+from rockslab.scenario.settings import Settings
+
+
+class Fio(Engine):
+    duration_flag = "runtime"
+    variables = ("baseline", "precondition")
+
+    def recipe(self, pin: Pin, settings: Settings) -> Recipe:
+        return Recipe(name="fio", title="fio", packages={"Debian": ("fio",), "RedHat": ("fio",)})
+
+    def vet(self, build: Build) -> None:
+        major, minor = map(int, build.facts["version"].split(".")[:2])
+        if (major, minor) < (3, 5):
+            raise LabError(f"fio {build.facts['version']} does not time fsync. Install fio 3.5 or later.")
+
+    def normalise(self, flags: dict[str, str]) -> dict[str, str]:
+        return options.normalise(flags)
+
+    def needs(self, work: Work) -> Needs:
+        return commands.needs(work)
+
+    def commands(self, work: Work, setting: Setting) -> tuple[list[Command], list[Deviation]]:
+        return commands.plan(work, setting)
+
+    def progress(self, command: Command, seconds: float, stdout: str, stderr: str) -> Progress:
+        if "runtime" not in command.flags or "steady_state" in command.conditions:
+            return Progress()
+        return Progress(seconds / (int(command.flags["runtime"]) + int(command.flags.get("ramp_time", 0))))
+
+    def measure(self, raw: RawStep, earlier: list[RawStep]) -> list[Reading]:
+        return [measure.reading(raw, earlier)]
+
+    def parse(self, path: Path) -> list[dict[str, Any]]:
+        return output.results(clean_lines(path)) or text_output.results(clean_lines(path))
+
+
+ENGINE = Fio()

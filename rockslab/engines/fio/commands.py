@@ -1,0 +1,179 @@
+"""From a work and its target to fio's commands: a layout, the rounds to steady state if asked for, and the steps."""
+
+from typing import Any, NamedTuple
+
+from rockslab import values
+from rockslab.engines.engine import Needs, Setting, Work
+from rockslab.engines.fio import options
+from rockslab.engines.raw import Command
+from rockslab.engines.target import Target, TargetedWork
+from rockslab.errors import LabError
+from rockslab.host.steady import MOST_ROUNDS
+from rockslab.scenario.deviation import Deviation
+from rockslab.scenario.model import Step
+from rockslab.templates import render_command
+
+LAYOUT, PRECONDITION = "layout", "precondition"
+_MIB = 1 << 20
+_DEFAULTS = {"size": str(256 * _MIB), "bs": "4096", "ioengine": "libaio", "direct": "1", "iodepth": "1", "numjobs": "1"}
+_FILL = _DEFAULTS | {"rw": "write", "bs": str(_MIB), "iodepth": "8"}
+_LOG_SHARE = 4
+"""A step that syncs appends to a file of its own, which is at most the data file's size divided by this."""
+_GUESSED_BYTES_PER_SEC = 300e6
+
+
+class _Job(NamedTuple):
+    name: str
+    flags: dict[str, str]
+    step: Step
+
+
+def _target(work: Work) -> Target:
+    """With no host there is no target, and a folder of any size stands in."""
+    return work.target if isinstance(work, TargetedWork) else Target(scenario="", name="", room_bytes=2**62)
+
+
+def _preconditions(work: Work) -> bool:
+    try:
+        asked = values.truth(work.settings.engine_variables.get(PRECONDITION, False))
+    except LabError as error:
+        raise LabError(f"`{PRECONDITION}`: {error}") from None
+    return asked and not _target(work).in_memory
+
+
+def _written_size(work: Work) -> int:
+    return max(int((_DEFAULTS | step.flags)["size"]) for step in work.steps.values())
+
+
+def _log_count(work: Work) -> int:
+    return 0 if _target(work).drive else sum(options.syncs(step.flags) for step in work.steps.values())
+
+
+def _size(work: Work) -> tuple[int, str]:
+    """The bytes that the steps range over, and why, if that is not what the scenario says."""
+    target, size, reason = _target(work), _written_size(work), ""
+    users_own = "size" in work.settings.flags
+    if _preconditions(work) and target.dedicated and not users_own:
+        size, reason = target.room_bytes, "preconditioning fills it"
+        if not target.drive:
+            size = int(size * 0.9) - _log_count(work) * _written_size(work) // _LOG_SHARE
+            size = max(size, target.room_bytes // 2)
+    elif target.drive:
+        size, reason = min(size, target.room_bytes), "the drive is smaller"
+    elif work.settings.size != "published" and not users_own:
+        size, reason = min(size, max(4 * _MIB, target.room_bytes // 2)), "at most half of the free space"
+    whole = size // _MIB * _MIB
+    return whole, reason if whole != _written_size(work) // _MIB * _MIB else ""
+
+
+def _log_size(work: Work) -> int:
+    return min(_size(work)[0], _written_size(work)) // _LOG_SHARE
+
+
+def _jobs(work: Work) -> list[_Job]:
+    if reserved := {LAYOUT, PRECONDITION} & set(work.steps):
+        raise LabError(f"The lab adds a step called {reserved.pop()!r} itself. Give yours another name.")
+    size, steady = _size(work)[0], _preconditions(work)
+    # A block that was never written is read without touching the medium.
+    jobs = [_Job(LAYOUT, _FILL | {"size": str(size), "loops": "2" if steady else "1"}, Step(timed=False))]
+    for name, step in work.steps.items():
+        if missing := [flag for flag in ("rw", "runtime") if flag not in step.flags]:
+            raise LabError(f"Step {name} has no flag `{missing[0]}`. Add it, as in `rw: randread` and `runtime: 60`.")
+        flags = _DEFAULTS | step.flags | {"size": str(_log_size(work) if options.syncs(step.flags) else size)}
+        if work.settings.threads and flags["rw"].startswith("rand"):
+            flags["numjobs"] = str(work.settings.threads)
+        if steady and flags["rw"] == "randwrite" and not options.syncs(flags):
+            jobs.append(
+                _Job(PRECONDITION, {flag: value for flag, value in flags.items() if flag != "ramp_time"}, Step())
+            )
+            steady = False
+        jobs.append(_Job(name, flags, step))
+    if steady:
+        raise LabError("`precondition` repeats the random write step, and there is none. Add one with `rw: randwrite`.")
+    return jobs
+
+
+def needs(work: Work) -> Needs:
+    jobs, size = _jobs(work), _size(work)[0]
+    seconds = size * int(jobs[0].flags["loops"]) / _GUESSED_BYTES_PER_SEC
+    for job in jobs[1:]:
+        rounds = MOST_ROUNDS / 2 if job.name == PRECONDITION else 1
+        seconds += rounds * (int(job.flags["runtime"]) + int(job.flags.get("ramp_time", 0)))
+    buffers = max(int(job.flags["bs"]) * int(job.flags["iodepth"]) * int(job.flags["numjobs"]) for job in jobs)
+    space = {} if _target(work).drive else {"data": size + _log_count(work) * _log_size(work)}
+    return Needs(memory_bytes=64 * _MIB + buffers, space_bytes=space, seconds=seconds)
+
+
+def _possible(flags: dict[str, str], in_memory: bool) -> tuple[dict[str, str], list[Deviation]]:
+    """The flags that describe what will really happen."""
+    changes = {}
+    if in_memory:
+        reason = "a tmpfs is memory, and has no direct I/O"
+        changes = {"direct": ("0", reason), "ioengine": ("psync", reason), "iodepth": ("1", reason)}
+    elif flags["ioengine"] not in options.QUEUED_ENGINES:
+        changes = {"iodepth": ("1", "psync has one request in flight for each job")}
+    elif flags["ioengine"] == "libaio" and flags["direct"] == "0":
+        changes = {"iodepth": ("1", "libaio queues nothing without direct I/O")}
+    return flags | {name: value for name, (value, _) in changes.items()}, [
+        Deviation(what=name, published=flags[name], ours=value, reason=reason)
+        for name, (value, reason) in changes.items()
+        if flags[name] != value
+    ]
+
+
+def _shared_out(name: str, flags: dict[str, str]) -> dict[str, str]:
+    """Sequential jobs each get a stretch of their own: on one stretch, all but the first would read a cache."""
+    jobs, block = int(flags["numjobs"]), int(flags["bs"])
+    parts = 1 if flags["rw"].startswith("rand") else jobs
+    if not (size := int(flags["size"]) // parts // block * block):
+        raise LabError(f"Step {name} has no room for a block of {values.show_bytes(block)}. Raise the flag `size`.")
+    return flags | {"size": str(size)} | ({"offset_increment": str(size)} if parts > 1 else {})
+
+
+def plan(work: Work, setting: Setting) -> tuple[list[Command], list[Deviation]]:
+    target, (size, reason) = _target(work), _size(work)
+    commands, deviations = [], []
+    if reason:
+        deviations.append(Deviation(what="size", published=str(_written_size(work)), ours=str(size), reason=reason))
+    if threads := work.settings.threads:
+        deviations.append(Deviation(what="numjobs", published="the scenario's", ours=str(threads), reason="you set it"))
+    in_memory = setting.kinds.get("data") == "tmpfs"
+    for number, job in enumerate(_jobs(work)):
+        flags, changed = _possible(job.flags, in_memory)
+        flags = _shared_out(job.name, flags)
+        deviations += changed if job.name != LAYOUT else []
+        appends = options.syncs(flags) and not target.drive
+        conditions: dict[str, Any] = {"raw_drive": target.drive} if target.drive else {}
+        if job.name == PRECONDITION:
+            conditions["steady_state"] = {}
+        argv = render_command(
+            "fio.j2",
+            program=setting.build.program("fio"),
+            name=job.name,
+            path=target.drive["device"] if target.drive else f"{setting.folders['data']}/{number * appends}.fio",
+            flags=flags,
+            seed=setting.seed + 100 * number,
+            is_layout=job.name == LAYOUT,
+            appends=appends,
+            creates=not target.drive and (appends or job.name == LAYOUT),
+        )
+        expect = {
+            "job": job.name,
+            "volume": target.name or "directory",
+            "on": "raw drive" if target.drive else "tmpfs" if in_memory else "file",
+            "share": size / max(target.room_bytes, 1),
+            "thresholds": target.thresholds.get(job.name, {}),
+        }
+        commands.append(
+            Command(
+                step=f"{target.name} {job.name}".strip(),
+                argv=argv,
+                flags=flags,
+                timed=job.step.timed,
+                conditions=conditions,
+                expect=expect,
+                published={} if in_memory else job.step.published,
+                note=job.step.note,
+            )
+        )
+    return commands, deviations

@@ -1,0 +1,26 @@
+"""Work that measures storage is done once for each of a host's targets."""
+
+from collections.abc import Iterable, Iterator
+
+from rockslab.engines.engine import Work
+from rockslab.engines.target import TargetedWork
+from rockslab.plan.facts import Facts
+from rockslab.plan.request import BASELINE
+from rockslab.plan.storage import Choice
+
+
+def spread(works: Iterable[Work], facts: Facts) -> Iterator[tuple[Work, Facts]]:
+    """Each work that this host does, with facts that offer it the right volume first."""
+    for work in works:
+        targets = [target for target in facts.targets if target.scenario == work.scenario.name]
+        if work.engine != work.scenario.engine or (not targets and work.scenario.name != BASELINE):
+            yield work, facts
+            continue
+        for target in targets:
+            aimed = TargetedWork(**dict(work), target=target)
+            if target.drive:
+                yield aimed, facts
+                continue
+            volume = next(volume for volume in facts.volumes if volume.path == target.path)
+            scenario = work.scenario.but(storage={"data": volume.promised_kind or Choice(volume).kind})
+            yield aimed.but(scenario=scenario), facts.but(volumes=(volume.but(offer="data_dir"), *facts.volumes))

@@ -1,0 +1,142 @@
+"""Qualification: each volume's figures, its verdict, and its way to steady state."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from rockslab.engines.fio import thresholds
+from rockslab.engines.fio.commands import PRECONDITION
+from rockslab.host import steady
+from rockslab.report.figures import ABSENT, Chart, Row, Table, cell, grouped, repeats, typical
+from rockslab.results.model import Measurement, Results
+from rockslab.values import show_bytes
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_COLUMNS = {
+    "ops_per_sec": ("IOPS", ",.0f"),
+    "mb_per_sec": ("MB/s", ",.1f"),
+    "p50_us": ("p50 µs", ",.0f"),
+    "p99_us": ("p99 µs", ",.0f"),
+    "p999_us": ("p99.9 µs", ",.0f"),
+    "max_us": ("max µs", ",.0f"),
+}
+_MOST_LINES = 10
+
+
+def _volume(one: Measurement, results: Results) -> str:
+    name = one.parameters.get("volume") or one.step.partition(" ")[0]
+    words = [one.host] * (len(results.hosts) > 1) + [one.scenario] * (len(results.run.request.scenarios) > 1)
+    return " · ".join([*words, name])
+
+
+def _job(one: Measurement) -> str:
+    return one.benchmark if one.parameters else one.step.split(" ", 1)[-1]
+
+
+def _requests(one: Measurement) -> str:
+    if not (flags := one.details.get("flags")):
+        return ABSENT
+    return f"{show_bytes(int(flags['bs'])).replace('.0', '')} × {int(flags['iodepth']) * int(flags['numjobs'])}"
+
+
+def tables(measurements: list[Measurement], results: Results) -> list[Table]:
+    steps = [one for one in measurements if _job(one) != PRECONDITION]
+    rounds = [one for one in measurements if _job(one) == PRECONDITION and one.valid]
+    found = [_figures(steps, results), _steady_states(rounds, results), _verdicts(steps, results)]
+    return [table for table in found if table.rows]
+
+
+def _figures(measurements: list[Measurement], results: Results) -> Table:
+    rows = []
+    for volume, same_volume in grouped(measurements, partial(_volume, results=results)).items():
+        for group in repeats(same_volume):
+            first = group[0]
+            names = [volume + " (raw)" * (first.details.get("on") == "raw drive"), _job(first), _requests(first)]
+            if not any(one.valid for one in group):
+                rows.append(Row([*names, "invalid", *[ABSENT] * (len(_COLUMNS) - 1)], "invalid"))
+                continue
+            rows.append(Row([*names, *(cell(typical(group, name), form) for name, (_, form) in _COLUMNS.items())]))
+            if first.published:
+                label = "published" if all(one.comparable for one in group) else "published *"
+                figures = [cell(first.published.get(name), form) for name, (_, form) in _COLUMNS.items()]
+                rows.append(Row([label, _job(first), ABSENT, *figures], "published"))
+    notes = ["Requests: their size, and how many are in flight. For fsync, the latencies are those of the sync alone."]
+    if sources := {
+        one.source.title for one in results.run.request.scenarios.values() if one.engine == "fio" and one.source
+    }:
+        notes += [f"Published: {', '.join(sorted(sources))}."] * any(one.published for one in measurements)
+    if any(row.cells[0] == "published *" for row in rows):
+        notes.append("* Not comparable with ours.")
+    if any(one.repeat > 1 for one in measurements):
+        notes.append("Each figure is the median of the valid repeats.")
+    if not any(one.details.get("thresholds") for one in measurements) and all(one.valid for one in measurements):
+        notes.append("No `thresholds` are set, so nothing is judged.")
+    columns = ["volume", "step", "requests", *(heading for heading, _ in _COLUMNS.values())]
+    return Table("Storage", columns, rows, " ".join(notes), text_columns=3)
+
+
+def _verdicts(measurements: list[Measurement], results: Results) -> Table:
+    """From the plan, so that a threshold whose step never ran is listed too."""
+    rows = []
+    for host in results.hosts:
+        planned = [series for series in (host.record.plan.series if host.record else ()) if series.repeat == 1]
+        for series, command in [(one, step) for one in planned for step in one.steps.values()]:
+            identity = (host.name, series.scenario, command.step)
+            group = [one for one in measurements if (one.host, one.scenario, one.step) == identity]
+            volume = " · ".join([host.name] * (len(results.hosts) > 1) + [command.expect.get("volume", "")])
+            for metric, limit in command.expect.get("thresholds", {}).items():
+                seen = [one.metrics[metric] for one in group if one.valid and metric in one.metrics]
+                worst = (max if metric.endswith("_us") else min)(seen, default=None)
+                passed = len(seen) == len(group) and thresholds.is_met(metric, limit, worst)
+                verdict = "pass" if passed else "FAIL" if group else "not run"
+                cells = [
+                    volume,
+                    command.expect["job"],
+                    verdict,
+                    thresholds.in_words(metric, limit),
+                    cell(worst, ",.1f"),
+                ]
+                rows.append(Row(cells, "" if passed else "invalid"))
+    passes = sum(not row.style for row in rows)
+    title = f"Thresholds: {'PASS' if passes == len(rows) else 'FAIL'}, {passes} of {len(rows)} met"
+    note = "The worst repeat is judged." * any(one.repeat > 1 for one in measurements)
+    return Table(title, ["volume", "step", "verdict", "threshold", "measured"], rows, note, text_columns=4)
+
+
+def _steady_states(measurements: list[Measurement], results: Results) -> Table:
+    forms = {"rounds": ".0f", "ops_per_sec": ",.0f", "range_share": ".1%", "slope_share": ".1%"}
+    rows = [
+        Row(
+            [_volume(one, results), "reached" if one.details["steady"] else "not reached"]
+            + [cell(one.metrics[name], form) for name, form in forms.items()]
+        )
+        for one in measurements
+    ]
+    note = (
+        f"Of the last {steady.WINDOW} rounds of random writes. Steady: their range is within {steady.MOST_RANGE:.0%} "
+        f"of their mean, and the fitted line moves by at most {steady.MOST_SLOPE:.0%} of it."
+    )
+    columns = ["volume", "steady state", "rounds", "IOPS", "range", "slope"]
+    return Table("Preconditioning", columns, rows, note, text_columns=2)
+
+
+def _draw_rounds(measurements: list[Measurement], results: Results, axes: "Axes") -> None:
+    for index, one in enumerate(measurements[:_MOST_LINES]):
+        rates = [rate for _, rate in one.timelines["ops_per_sec"]]
+        mean, half = one.metrics["ops_per_sec"], steady.MOST_RANGE / 2
+        axes.plot(range(1, len(rates) + 1), rates, "o-", color=f"C{index}", label=_volume(one, results))
+        last = [len(rates) - steady.WINDOW + 1, len(rates)]
+        axes.fill_between(last, mean * (1 - half), mean * (1 + half), color=f"C{index}", alpha=0.15, linewidth=0)
+    axes.set(xlabel="round", ylabel="IOPS", ylim=(0, axes.get_ylim()[1] * 1.05))
+    axes.locator_params(axis="x", integer=True)
+    axes.yaxis.set_major_formatter("{x:,.0f}")
+
+
+def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
+    rounds = [one for one in measurements if _job(one) == PRECONDITION and one.valid]
+    note = "The band is as tall as the range that counts as steady."
+    note += f" The first {_MOST_LINES} of {len(rounds)}." * (len(rounds) > _MOST_LINES)
+    return [Chart("Random writes on the way to steady state", partial(_draw_rounds, rounds, results), note)] * bool(
+        rounds
+    )

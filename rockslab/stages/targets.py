@@ -1,0 +1,92 @@
+"""Find what fio is to measure on a host: its volumes, its raw drives, and the volumes under a benchmark."""
+
+from rockslab.engines.fio.thresholds import read_thresholds
+from rockslab.engines.target import Target
+from rockslab.errors import LabError
+from rockslab.plan.facts import Facts, Volume
+from rockslab.plan.request import BASELINE, wants_baseline
+from rockslab.plan.storage import Choice, choose
+from rockslab.stages import session
+from rockslab.stages.task import Task
+from rockslab.storage import inventory, raw
+from rockslab.storage.facts import Drive
+from rockslab.storage.guard import Wipe
+
+
+def find_targets(task: Task, facts: Facts) -> tuple[Target, ...]:
+    request = session.run().request
+    offered = [volume for volume in facts.volumes if volume.offer == "inventory"]
+    names = {volume.path: volume.offer for volume in facts.volumes if volume.offer.endswith("_dir")}
+    names |= {
+        volume.path: name for volume, name in zip(offered, inventory.volumes(task.variable("storage")), strict=True)
+    }
+    targets = []
+    if request.baseline:
+        measured = [one for one in request.scenarios.values() if wants_baseline(one)]
+        used = [choose("data", one.storage.get("data", "disk"), facts) for one in measured]
+        on_disks = {choice.volume.path: choice.volume for choice in used if choice.kind != "tmpfs"}
+        targets += [_of_volume(BASELINE, names, volume, facts) for volume in on_disks.values()]
+    for scenario in (one for one in request.scenarios.values() if one.engine == "fio"):
+        drives = _raw_drives(task, scenario.name)
+        volumes = [next(volume for volume in facts.volumes if volume.path == path) for path in names]
+        if not volumes and not drives:
+            volumes = [choose("data", "disk", facts).volume]
+        found = [*(_of_volume(scenario.name, names, volume, facts) for volume in volumes), *drives]
+        steps = [name for name, step in scenario.steps_of("fio").items() if step.timed]
+        if not any(target.refusal for target in found):
+            limits = read_thresholds(task.variable("thresholds"), found, steps)
+            found = [target.but(thresholds=own) for target, own in zip(found, limits, strict=True)]
+        targets += found
+    if session.is_resumed():
+        _require_still_named(task, targets)
+    return tuple(targets)
+
+
+def _require_still_named(task: Task, targets: list[Target]) -> None:
+    """A stored plan holds the kernel's names of its drives, and the user's consent of that day."""
+    record = session.run_folder().host(task.host).record()
+    passed = {target.drive["device"] for target in targets if target.drive}
+    for target in record.facts.targets if record and not any(one.refusal for one in targets) else ():
+        if target.drive and target.drive["device"] not in passed:
+            raise LabError(
+                f"That run overwrites {target.drive['device']}, which `raw_drives` does not name now. "
+                "Nothing was changed.\nName the drive again, or start a new run."
+            )
+
+
+def _of_volume(scenario: str, names: dict[str, str], volume: Volume, facts: Facts) -> Target:
+    in_memory = Choice(volume).kind == "tmpfs"
+    return Target(
+        scenario=scenario,
+        name=names.get(volume.path, "directory"),
+        path=volume.path,
+        room_bytes=min(volume.free_bytes, facts.memory_available_bytes) if in_memory else volume.free_bytes,
+        dedicated=volume.own_mount,
+        in_memory=in_memory,
+    )
+
+
+def _raw_drives(task: Task, scenario: str) -> list[Target]:
+    named = raw.named_drives(task.variable("raw_drives"))
+    if not named:
+        return []
+    wipe, fstab = Wipe.read(task.variable("wipe")), task.variable("storage_fstab", "/etc/fstab")
+
+    def describe(path: str) -> Drive | None:
+        found = task.call("drives.describe_path", path=path, fstab=fstab)
+        return Drive.model_validate(found) if found else None
+
+    drives = [describe(one.path) for one in named]
+    volumes = inventory.volumes(task.variable("storage"))
+    promised = [(name, describe(one.path)) for name, volume in volumes.items() for one in volume.drives]
+    if reasons := raw.refusals(named, drives, promised, wipe):
+        return [Target(scenario=scenario, name="", refusal=f"{task.host}: {reason}") for reason in reasons]
+    targets = []
+    for one, drive in zip(named, drives, strict=True):
+        assert drive
+        facts = drive.plain() | {"named": one.path, "fstab": fstab}
+        name = drive.handle.removeprefix("/dev/")
+        targets.append(Target(scenario=scenario, name=name, drive=facts, room_bytes=drive.size_bytes, dedicated=True))
+        if not session.load("facts", task.host):  # The first of a run's two surveys.
+            task.say(raw.announcement(drive, task.check_mode))
+    return targets

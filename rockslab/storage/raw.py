@@ -1,0 +1,48 @@
+"""The variable `raw_drives`: drives that fio may overwrite, with no filesystem between."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from rockslab.storage import guard
+from rockslab.storage.facts import Drive
+from rockslab.storage.inventory import NamedDrive
+
+_LEAST_BYTES = 16 << 20
+
+
+def named_drives(given: object) -> list[NamedDrive]:
+    if isinstance(given, str):
+        given = re.findall(r"""[^,\s\[\]'"]+""", given)
+    entries = given if isinstance(given, list) else [given] * bool(given)
+    return [NamedDrive.read(one if isinstance(one, Mapping) else {"path": one}, "raw_drives") for one in entries]
+
+
+def refusals(
+    named: Sequence[NamedDrive],
+    drives: Sequence[Drive | None],
+    promised: Sequence[tuple[str, Drive | None]],
+    wipe: guard.Wipe,
+) -> list[str]:
+    """Why any of the drives must not be overwritten. `promised` are the drives of `storage`, with their volumes."""
+    others = [(f"is a drive of the volume {name} in `storage`", drive) for name, drive in promised]
+    reasons = []
+    for one, drive in zip(named, drives, strict=True):
+        reason = guard.refusal(one, drive, wipe)
+        if drive and drive.size_bytes < _LEAST_BYTES:
+            reason = reason or f"{drive} is smaller than 16 MiB.\nName another drive."
+        if drive and (clash := next((fact for fact, other in others if other and _same(drive, other)), None)):
+            reason = f"{drive} {clash}.\nTake it out of `raw_drives`."
+        others.append((f"is named twice, once as {one.path}", drive))
+        reasons += [reason] if reason else []
+    return reasons
+
+
+def _same(drive: Drive, other: Drive) -> bool:
+    return drive.device == other.device or (bool(drive.identity) and drive.identity == other.identity)
+
+
+def announcement(drive: Drive, check_mode: bool) -> str:
+    held = guard.contents(drive)
+    return f"fio {'would' if check_mode else 'will'} overwrite {drive}, which " + (
+        f"holds {held}" if held else "is blank"
+    )
