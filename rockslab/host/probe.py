@@ -53,23 +53,29 @@ def _first(pattern: str, text: str, default: str = "") -> str:
     return " ".join(match.group(1).split()) if match else default
 
 
+def _drives_at(paths: List[str]) -> List[str]:
+    return [name for device in map(drives.name_of, paths) if device for name in filesystems.drives_under(device)]
+
+
 def _volume(path: str, drive_paths: List[str]) -> Json:
     """One that is yet to be provisioned will lie on the drives that the inventory names, not on those of its path."""
     volume = filesystems.describe(os.path.expanduser(path))
     if drive_paths and volume["mount_point"] != volume["path"]:
-        devices = filter(None, map(drives.name_of, drive_paths))
-        volume.update(device="", drives=[name for device in devices for name in filesystems.drives_under(device)])
+        volume.update(device="", drives=_drives_at(drive_paths))
     return volume
 
 
-def survey(paths: List[str], drive_paths: Dict[str, List[str]], lock_name: str, jobs_dir: str) -> Json:
+def survey(
+    paths: List[str], drive_paths: Dict[str, List[str]], raw_paths: List[str], lock_name: str, jobs_dir: str
+) -> Json:
     if platform.system() != "Linux":
         raise Refusal(f"The host runs {platform.system()}, and the lab measures Linux only. Name Linux hosts with -i.")
     cpus = sorted(os.sched_getaffinity(0))
     siblings = {read(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list", str(cpu)) for cpu in cpus}
     cpuinfo, memory, limit = read("/proc/cpuinfo"), meminfo(), memory_limit_bytes()
     volumes = [_volume(path, drive_paths.get(path, [])) for path in paths]
-    above = {name: volume["device"] or name for volume in volumes for name in volume["drives"]}
+    above = {name: name for name in _drives_at(raw_paths)}
+    above.update({name: volume["device"] or name for volume in volumes for name in volume["drives"]})
     owed = journal.owed_by_all(jobs_dir)
     return {
         "hostname": socket.gethostname(),

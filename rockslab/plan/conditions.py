@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from rockslab.engines.target import Target
 from rockslab.plan.facts import Facts, Volume
 
 Conditions = dict[str, Any]
@@ -31,10 +32,11 @@ def of_first_step(facts: Facts, volumes: Mapping[str, Volume]) -> Conditions:
     return {"trim": {"mount_points": points}} if points else {}
 
 
-def of_series(facts: Facts, volumes: Mapping[str, Volume]) -> Conditions:
+def of_series(facts: Facts, volumes: Mapping[str, Volume], target: Target | None = None) -> Conditions:
     """`volumes` are those that the series uses, by role."""
     roles = [role for role, volume in volumes.items() if volume.named and volume.drives]
     expected = {knob: facts.system[knob] for knob in _WATCHED if knob in facts.system}
     expected |= {f"{role} {knob}": value for role in roles for knob, value in facts.tuning.of_drives.items()}
-    logs = {"drive_logs": {"roles": roles}} if roles and facts.tuning.drive_logs else {}
+    raw = [target.drive["device"].removeprefix("/dev/")] if target and target.drive else []
+    logs = {"drive_logs": {"roles": roles, "raw": raw}} if (roles or raw) and facts.tuning.drive_logs else {}
     return logs | {"host_state": {"expected": expected}}

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from rockslab.engines.target import Target
 from rockslab.model import Model
 from rockslab.scenario.deviation import Deviation
 
@@ -27,11 +28,8 @@ class Volume(Model):
     options: str = ""
     device: str = ""
     drives: tuple[str, ...] = ()
-
-    @property
-    def named(self) -> bool:
-        """The user chose it, so its drives may be tuned and their logs read."""
-        return self.offer not in ("default", "shm")
+    named: bool = False
+    """The user chose it, so its drives may be tuned and their logs read."""
 
 
 class Tuning(Model):
@@ -72,7 +70,9 @@ class Facts(Model):
     """Settings that move a benchmark, as they are during the run, tuned or not."""
     tuning: Tuning = Tuning()
     drives: dict[str, dict[str, Any]] = {}
-    """What is known of each drive under a volume."""
+    """What is known of each drive under a volume, and of each raw one."""
+    targets: tuple[Target, ...] = ()
+    """The volumes and raw drives that fio measures."""
     groups: tuple[str, ...] = ()
     """The inventory's."""
     price: float | None = None

@@ -8,12 +8,14 @@ from rockslab.build.pin import Pin, known_release
 from rockslab.build.recipe import Build
 from rockslab.engines import engine_named
 from rockslab.engines.engine import Setting, Work
+from rockslab.engines.target import TargetedWork
 from rockslab.errors import LabError
 from rockslab.plan import conditions, storage
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Place, Plan, Series
 from rockslab.plan.request import Request
 from rockslab.plan.sizing import shortages
+from rockslab.plan.targets import spread
 from rockslab.scenario.deviation import Deviation
 from rockslab.values import show_bytes
 
@@ -25,12 +27,12 @@ def make_plan(run: str, request: Request, works: Sequence[Work], facts: Facts, b
     series: list[Series] = []
     steps = 0
     for repeat in range(1, max(work.repeats for work in works) + 1):
-        for work in (work for work in works if repeat <= work.repeats):
+        for work, host in spread((work for work in works if repeat <= work.repeats), facts):
             pins = request.builds(work.scenario.name, work.engine)
             for pin, recipe in pins if repeat % 2 else reversed(pins):
                 build = builds.get(recipe.title, Build(title=recipe.title))
                 try:
-                    series.append(_series(f"rockslab-{run}", steps, work, pin, build, repeat, facts))
+                    series.append(_series(f"rockslab-{run}", steps, work, pin, build, repeat, host))
                 except LabError as error:
                     raise LabError(f"{work.scenario.name}: {error}") from None
                 steps += len(series[-1].steps)
@@ -86,7 +88,7 @@ def _series(folder: str, steps_before: int, work: Work, pin: Pin, build: Build, 
         deviations=tuple(dict.fromkeys([*work.deviations, *misplaced, *_of_setup(work, pin, facts), *translated])),
         memory_bytes=needs.memory_bytes,
         guessed_seconds=needs.seconds,
-        conditions=conditions.of_series(facts, volumes),
+        conditions=conditions.of_series(facts, volumes, work.target if isinstance(work, TargetedWork) else None),
     )
 
 

@@ -5,9 +5,10 @@ from typing import Any
 from rockslab.errors import LabError
 from rockslab.plan.facts import Facts
 from rockslab.stages import session
+from rockslab.stages.targets import find_targets
 from rockslab.stages.task import Result, Task
 from rockslab.stages.variables import known_variables
-from rockslab.storage import offers
+from rockslab.storage import offers, raw
 from rockslab.storage.inventory import volumes as named_volumes
 from rockslab.tuning.decision import tuned
 from rockslab.tuning.offered import Offered
@@ -26,12 +27,14 @@ def run(task: Task) -> Result:
         {"offer": "inventory", "path": offer["path"], "promised_kind": offer["kind"], "own_mount": offer["mounted"]}
         for offer in offers(task.variable("storage"))
     ]
+    wanted = [one | {"named": True} for one in wanted]
     wanted += [{"offer": "default", "path": login.scratch_dir}, {"offer": "shm", "path": "/dev/shm"}]
     named = named_volumes(task.variable("storage")).values()
     found = task.call(
         "probe.survey",
         paths=[one["path"] for one in wanted],
         drive_paths={volume.path: [drive.path for drive in volume.drives] for volume in named},
+        raw_paths=[drive.path for drive in raw.named_drives(task.variable("raw_drives"))],
         lock_name=login.settings.lock_name,
         jobs_dir=login.jobs_dir,
     )
@@ -40,6 +43,7 @@ def run(task: Task) -> Result:
     volumes = [one | volume for one, volume in zip(wanted, found["volumes"], strict=True)]
     inventory = {"groups": task.variable("group_names"), "price": login.settings.price}
     facts = Facts.model_validate(found | inventory | {"volumes": volumes})
+    facts = facts.but(targets=find_targets(task, facts))
     session.save("facts", task.host, tuned(facts, tuning, offered).plain())
     return {}
 

@@ -90,7 +90,9 @@ def _of_steps(wanted: Wanted, offered: Offered, trimmed: list[str]) -> dict[str,
 def _packages(facts: Facts, wanted: Wanted, offered: Offered, drives: list[str]) -> tuple[str, ...]:
     programs = {"numactl"} if _memory_policy(wanted) else set()
     programs |= {"fstrim"} if wanted.trim else set()
-    programs |= {offered.drives[name].log_reader for name in drives if wanted.drive_logs and facts.root}
+    raw = [target.drive["device"].removeprefix("/dev/") for target in facts.targets if target.drive]
+    logged = offered.drives.keys() & {*drives, *raw} if wanted.drive_logs and facts.root else ()
+    programs |= {offered.drives[name].log_reader for name in logged}
     return tuple(sorted(_PACKAGES[program] for program in programs - {"", *offered.programs}))
 
 
@@ -116,7 +118,10 @@ def _problems(facts: Facts, wanted: Wanted, offered: Offered, named: list[Volume
         elif key in offered.knobs:
             yield from _of_knob(key, asked[key], offered.knobs[key], "The host")
         elif not named:
-            yield key, f"The lab touches only drives that you name, and this host has none. {_NAME_ONE}, or remove it."
+            yield (
+                key,
+                f"It is only for volumes that you name, and this host has none on a drive. {_NAME_ONE}, or remove it.",
+            )
         elif key != "trim":
             for name in dict.fromkeys(name for volume in named for name in volume.drives):
                 yield from _of_knob(key, asked[key], getattr(offered.drives[name], key), f"The drive {name}")

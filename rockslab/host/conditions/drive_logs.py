@@ -1,4 +1,4 @@
-"""Records, before and after a step, the log of each drive under the places that `roles` names."""
+"""Records, before and after a step, the log of each `raw` drive and of those under the places of `roles`."""
 
 import contextlib
 from typing import Iterator
@@ -10,7 +10,7 @@ from rockslab.host.filesystems import block_device, drives_under
 
 @contextlib.contextmanager
 def around_step(arguments: Json, step: Scope) -> Iterator[None]:
-    record: Json = {}
+    record: Json = {name: {"roles": ["data"]} for name in arguments["raw"]}
     step.records["drive_logs"] = record
     for role in arguments["roles"]:
         device = block_device(step.places[role])
