@@ -32,10 +32,12 @@ class Lab:
     def __init__(self, path):
         self.path = path
         self.results_dir = path / "results"
+        self.prefix = []
         self.variables = {
             "results_dir": str(self.results_dir),
             "cache_dir": str(path / "cache"),
             "state_dir": str(path / "state"),
+            "baseline": False,
             "lock_name": f"rockslab-test-{uuid.uuid4().hex}",
         }
 
@@ -43,7 +45,14 @@ class Lab:
         """A variable that is None is left to the inventory."""
         given = {name: value for name, value in (self.variables | variables).items() if value is not None}
         return subprocess.Popen(
-            [BIN / "ansible-playbook", playbook, "-e", json.dumps(given, default=str), *map(str, arguments)],
+            [
+                *self.prefix,
+                BIN / "ansible-playbook",
+                playbook,
+                "-e",
+                json.dumps(given, default=str),
+                *map(str, arguments),
+            ],
             cwd=ROOT,
             env=os.environ | {"ANSIBLE_HOME": str(self.path / "ansible"), "LC_ALL": "C.UTF-8", "PYTHONUNBUFFERED": "1"},
             stdin=subprocess.DEVNULL,

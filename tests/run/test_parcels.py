@@ -1,0 +1,58 @@
+import hashlib
+import io
+import tarfile
+
+import pytest
+
+from rockslab.errors import LabError
+from rockslab.results.parcel import receive
+from rockslab.results.store import HostFolder, folder_name
+
+
+def parcel(tmp_path, name, kind=tarfile.REGTYPE):
+    with tarfile.open(tmp_path / "parcel.tgz", "w:gz") as archive:
+        member = tarfile.TarInfo(name)
+        member.type, member.size, member.linkname = kind, 4 * (kind == tarfile.REGTYPE), str(tmp_path)
+        archive.addfile(member, io.BytesIO(b"data"))
+    (tmp_path / "run/host").mkdir(parents=True, exist_ok=True)
+    return (
+        tmp_path / "parcel.tgz",
+        {name: hashlib.sha256(b"data").hexdigest()},
+        HostFolder("host", tmp_path / "run/host"),
+    )
+
+
+def files(tmp_path):
+    return sorted(str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*") if not path.is_dir())
+
+
+@pytest.mark.parametrize("name", ["../out", "raw/../../out", "raw/step/../../../../out", "{}/out", "plan.json"])
+def test_an_archive_cannot_write_outside_its_folder(tmp_path, name):
+    with pytest.raises(LabError, match="no raw file"):
+        receive(*parcel(tmp_path, name.format(tmp_path)))
+    assert files(tmp_path) == ["parcel.tgz"]
+
+
+@pytest.mark.parametrize("kind", [tarfile.SYMTYPE, tarfile.LNKTYPE, tarfile.FIFOTYPE])
+def test_an_archive_brings_only_plain_files(tmp_path, kind):
+    with pytest.raises(LabError, match="no raw file"):
+        receive(*parcel(tmp_path, "raw/step/stdout", kind))
+
+
+def test_a_copy_that_differs_is_not_stored_and_a_stored_one_never_changes(tmp_path):
+    archive, hashes, host = parcel(tmp_path, "raw/step/stdout")
+    with pytest.raises(LabError, match="differ"):
+        receive(archive, hashes | {"raw/step/stdout": "0"}, host)
+    assert files(tmp_path) == ["parcel.tgz"]
+    receive(archive, hashes, host)
+    (host.path / "raw/step/stdout").write_text("first")
+    receive(archive, hashes, host)
+    assert (host.path / "raw/step/stdout").read_text() == "first"
+
+
+def test_host_names_become_distinct_plain_folder_names():
+    names = ["db1", "db/1", "db 1", "..", "../db1", "run.json", "<b>", "数据库", "x" * 300]
+    folders = [folder_name(name) for name in names]
+    assert folders[0] == "db1"
+    assert len(set(folders)) == len(names)
+    assert not [name for name in folders if "/" in name or name.startswith(".") or name == "run.json" or len(name) > 80]

@@ -1,0 +1,41 @@
+import os
+import re
+
+import pytest
+
+
+def untouched(lab):
+    return [path.name for path in lab.path.iterdir() if path.name != "ansible"] == []
+
+
+def test_the_published_size_is_refused_with_the_memory_needed_and_present(lab):
+    if os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") > 103 * 2**30:
+        pytest.skip("this machine could run it")
+    played = lab.play("bench_inmem.yml", "-e", "size=published")
+    assert played.code == 2
+    assert re.search(r"needs 103\.1 GiB of memory .* the host has [\d.]+ GiB", played.output)
+    assert untouched(lab)
+
+
+def test_check_mode_prints_the_plan_and_changes_nothing(lab):
+    played = lab.play("bench_inmem.yml", "--check", "-e", "rocksdb=9.10")
+    assert played.code == 0, played.output
+    assert "inmem-prefix-seek on RocksDB 9.10.0" in played.output
+    assert "--benchmarks=seekrandomwhilewriting" in played.output
+    assert untouched(lab)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["-e", "repeat=3"], "Did you mean 'repeats'"),
+        (["-e", "size=quik"], "Did you mean 'quick'"),
+        (["-e", "data_dir=/no/such/mount"], "is not a folder that can be written"),
+        (["-i", ","], "No host was named"),
+    ],
+)
+def test_bad_input_fails_before_anything_changes(lab, arguments, message):
+    played = lab.play("bench_inmem.yml", *arguments)
+    assert played.code == 2
+    assert message in played.output
+    assert untouched(lab)
