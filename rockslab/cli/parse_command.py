@@ -11,6 +11,8 @@ from rockslab.errors import LabError
 from rockslab.report.figures import ABSENT, Row, Table
 from rockslab.report.terminal import show_table
 
+_MOST_COLUMNS = 16
+
 
 def _results(path: Path, name: str) -> list[dict[str, Any]]:
     for engine in engine_names():
@@ -23,6 +25,8 @@ def _results(path: Path, name: str) -> list[dict[str, Any]]:
 
 
 def _text(value: object) -> str:
+    if isinstance(value, list):
+        return " ".join(map(str, value)) or ABSENT
     return ABSENT if value is None else f"{value:,}" if isinstance(value, int | float) else str(value)
 
 
@@ -43,4 +47,8 @@ def command(file: str, as_json: bool) -> None:
         options.echo_json(results)
         return
     columns = list(dict.fromkeys(name for one in results for name, value in one.items() if not isinstance(value, dict)))
-    click.echo(show_table(Table("", columns, [Row([_text(one.get(name)) for name in columns]) for one in results])))
+    rows = [[_text(one.get(name)) for name in columns] for one in results]
+    if len(columns) <= _MOST_COLUMNS:
+        click.echo(show_table(Table("", columns, [Row(row) for row in rows])))
+    else:
+        click.echo("\n\n".join("\n".join(map("{}: {}".format, columns, row)) for row in rows))

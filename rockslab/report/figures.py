@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Key = TypeVar("Key", bound=Hashable)
+Item = TypeVar("Item")
 ABSENT = "–"
 
 
@@ -37,10 +38,10 @@ class Chart(NamedTuple):
     height_inches: float = 3.2
 
 
-def grouped(measurements: Iterable[Measurement], key: Callable[[Measurement], Key]) -> dict[Key, list[Measurement]]:
-    groups: dict[Key, list[Measurement]] = {}
-    for measurement in measurements:
-        groups.setdefault(key(measurement), []).append(measurement)
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
     return groups
 
 
@@ -68,8 +69,14 @@ def cell(value: float | None, form: str | Callable[[float], str] = ",.0f") -> st
 def namer(measurements: Sequence[Measurement], *always: str) -> Callable[[Measurement], str]:
     """Names a measurement by the fields in `always`, and by those of host, build and step that tell it from others."""
     fields = [name for name in ("host", "build") if len({getattr(one, name) for one in measurements}) > 1]
-    for name, within in (("step", "scenario"), ("benchmark", "step")):
-        kinds = grouped(measurements, lambda one, within=within: (one.scenario, getattr(one, within)))  # type: ignore[misc]
-        if any(len({getattr(one, name) for one in group if one.valid}) > 1 for group in kinds.values()):
-            fields.append(name)
-    return lambda one: " · ".join(getattr(one, name) for name in dict.fromkeys([*always, *fields]))
+    valid = [one for one in measurements if one.valid]
+    steps = {(one.scenario, one.step) for one in valid}
+    fields += ["step"] * (len(steps) > len({one.scenario for one in valid}))
+    fields += ["benchmark"] * (len({(one.scenario, one.step, one.benchmark) for one in valid}) > len(steps))
+
+    def name(one: Measurement) -> str:
+        # A load that failed must not pass for the step that it was to prepare.
+        own = ["step"] * (not one.valid)
+        return " · ".join(getattr(one, field) for field in dict.fromkeys([*always, *fields, *own]))
+
+    return name

@@ -32,6 +32,7 @@ class Settings(Model):
     keys: Positive | None = None
     duration: Time | None = None
     threads: Annotated[Positive, Field(le=10_000)] | None = None
+    time_limit: Time | None = None
     flags: Flags = {}
     label: Annotated[Text, Field(max_length=200)] = ""
     results_dir: Text = ""

@@ -99,5 +99,9 @@ def _judge(task: Task, folder: RunFolder, must_be_whole: bool) -> None:
         raise LabError(
             "\n".join(f"{one.scenario} {one.step} is invalid: {' '.join(one.problems)}" for one in invalid[:10])
         )
+    if missed := [
+        f"{one.step} fails: {text}" for one in results.measurements for text in one.details.get("missed", ())
+    ]:
+        raise LabError("\n".join(dict.fromkeys(missed)))
     if results.trouble and (must_be_whole or results.status.state != "running"):
         raise LabError(f"The run is not whole: {results.trouble}")

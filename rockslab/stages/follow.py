@@ -23,7 +23,9 @@ class Narrator:
     def __init__(self, task: Task, plan: Plan) -> None:
         self._task = task
         self._steps = {name: (series, command) for series in plan.series for name, command in series.steps.items()}
-        self._several_builds = len({series.build for series in plan.series}) > 1
+        self._several_builds = len({(one.scenario, one.build) for one in plan.series}) > len(
+            {one.scenario for one in plan.series}
+        )
         self._told: set[str] = set()
 
     def _title(self, name: str) -> str:

@@ -1,4 +1,4 @@
-"""List the packages that the builds need and the host lacks."""
+"""List the packages that the run needs and the host lacks."""
 
 from rockslab.errors import LabError
 from rockslab.stages import session
@@ -8,7 +8,8 @@ from rockslab.stages.task import Result, Task
 def run(task: Task) -> Result:
     family = task.variable("ansible_facts")["os_family"]
     recipes = [recipe for recipe, _ in session.run().request.recipes()]
-    needed = sorted({name for recipe in recipes for name in recipe.packages.get(family, ())})
+    of_builds = {name for recipe in recipes for name in recipe.packages.get(family, ())}
+    needed = sorted({*of_builds, *session.facts(task.host).tuning.packages})
     return to_install(task, task.call_as_login("builder.missing_packages", names=needed) if needed else [])
 
 

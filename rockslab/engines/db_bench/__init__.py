@@ -43,7 +43,7 @@ class DbBench(Engine):
         return measure.progress(command, seconds, stderr)
 
     def measure(self, raw: RawStep, earlier: list[RawStep]) -> list[Reading]:
-        return measure.readings(raw)
+        return measure.readings(raw, earlier)
 
     def parse(self, path: Path) -> list[dict[str, Any]]:
         return list(output.results(clean_lines(path)))

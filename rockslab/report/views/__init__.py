@@ -20,6 +20,10 @@ class Section(NamedTuple):
     measurements: list[Measurement]
 
 
+def _view(name: str) -> View:
+    return cast(View, import_module(f"{__name__}.{name}"))
+
+
 def sections(results: Results) -> Iterator[Section]:
     known = {module.name for module in pkgutil.iter_modules(__path__)}
 
@@ -28,4 +32,7 @@ def sections(results: Results) -> Iterator[Section]:
         return next((name for name in (scenario.view, scenario.engine) if name in known), "db_bench")
 
     for name, measurements in grouped(results.measurements, view_of).items():
-        yield Section(cast(View, import_module(f"{__name__}.{name}")), measurements)
+        yield Section(_view(name), measurements)
+    yield Section(_view("drive_logs"), results.measurements)
+    if results.baselines:
+        yield Section(_view("baseline"), results.baselines)

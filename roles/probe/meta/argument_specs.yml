@@ -19,3 +19,7 @@ argument_specs:
       resume: {type: raw, description: "A run to go on with"}
       data_dir: {type: raw, description: "A folder for the data"}
       wal_dir: {type: raw, description: "A folder for the WAL"}
+      time_limit: {type: raw, description: "When to give up a step that has a time limit"}
+      tuning: {type: raw, description: "Settings of the host for the length of the run"}
+      thresholds: {type: raw, description: "The rates and latencies with which a volume passes qualification"}
+      raw_drives: {type: raw, description: "Drives that qualification overwrites"}
