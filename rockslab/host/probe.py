@@ -57,11 +57,11 @@ def _drives_at(paths: List[str]) -> List[str]:
     return [name for device in map(drives.name_of, paths) if device for name in filesystems.drives_under(device)]
 
 
-def _volume(path: str, drive_paths: List[str]) -> Json:
+def _volume(path: str, drive_paths: Dict[str, List[str]]) -> Json:
     """One that is yet to be provisioned will lie on the drives that the inventory names, not on those of its path."""
     volume = filesystems.describe(os.path.expanduser(path))
-    if drive_paths and volume["mount_point"] != volume["path"]:
-        volume.update(device="", drives=_drives_at(drive_paths))
+    if path in drive_paths and volume["mount_point"] != volume["path"]:
+        volume.update(device="", drives=_drives_at(drive_paths[path]))
     return volume
 
 
@@ -73,7 +73,7 @@ def survey(
     cpus = sorted(os.sched_getaffinity(0))
     siblings = {read(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list", str(cpu)) for cpu in cpus}
     cpuinfo, memory, limit = read("/proc/cpuinfo"), meminfo(), memory_limit_bytes()
-    volumes = [_volume(path, drive_paths.get(path, [])) for path in paths]
+    volumes = [_volume(path, drive_paths) for path in paths]
     above = {name: name for name in _drives_at(raw_paths)}
     above.update({name: volume["device"] or name for volume in volumes for name in volume["drives"]})
     owed = journal.owed_by_all(jobs_dir)

@@ -90,7 +90,7 @@ def _difference(name: str, record: Mapping[str, Any]) -> DriveLog:
     if absent := next((reading["absent"] for reading in readings if "absent" in reading), ""):
         return DriveLog(name, record["roles"], {}, [], absent)
     (before, _), (after, alarms) = ((_nvme if one["reader"] == "nvme" else _smartctl)(one["log"]) for one in readings)
-    figures = {}
+    figures: Figures = {}
     for figure, last in after.items():
         first = before[figure]
         if first is None or last is None:

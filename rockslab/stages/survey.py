@@ -33,7 +33,7 @@ def run(task: Task) -> Result:
     found = task.call(
         "probe.survey",
         paths=[one["path"] for one in wanted],
-        drive_paths={volume.path: [drive.path for drive in volume.drives] for volume in named},
+        drive_paths={volume.path: [drive.path for drive in volume.drives] for volume in named if volume.provisioned},
         raw_paths=[drive.path for drive in raw.named_drives(task.variable("raw_drives"))],
         lock_name=login.settings.lock_name,
         jobs_dir=login.jobs_dir,

@@ -127,6 +127,9 @@ def _problems(facts: Facts, wanted: Wanted, offered: Offered, named: list[Volume
                 yield from _of_knob(key, asked[key], getattr(offered.drives[name], key), f"The drive {name}")
         elif len(reasons := _not_trimmed(named, offered)) == len(named):
             yield key, f"There is nothing to trim: {'; '.join(reasons)}. Name a mount point on flash, or remove it."
+    for volume in named if "read_ahead" in asked else ():
+        if volume.fstype == "btrfs" and not volume.own_mount:
+            yield "read_ahead", f"{volume.path} is on btrfs, which ignores its drives' read-ahead. Remove it."
     if (wanted.swappiness or 0) > 100 and [int(part) for part in re.findall(r"\d+", facts.kernel)[:2]] < [5, 8]:
         yield "swappiness", f"Linux {facts.kernel} takes no value above 100. Lower it."
     yield from _of_pinning(wanted, offered)

@@ -117,3 +117,10 @@ def test_drive_under_a_missing_mount_is_not_tuned(host, untuned):
     runner.communicate()
     assert "Mount it again" in status(job)["error"]
     assert host.knobs() == untuned
+
+
+def test_volume_that_awaits_provisioning_lies_on_its_named_drives_and_not_on_its_parents(host):
+    disk, ram = (str(host.volume / name) for name in ("disk", "ram"))
+    drive_paths = {disk: [f"/dev/{host.drive}"], ram: []}
+    found = host.call("probe", f"survey({[disk, ram]}, {drive_paths}, [], 'rockslab-test-{host.drive}', '/none')")
+    assert [volume["drives"] for volume in found["volumes"]] == [[host.drive], []]

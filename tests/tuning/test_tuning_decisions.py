@@ -161,6 +161,11 @@ def test_drive_that_nobody_named_is_never_tuned(value):
     assert SYSTEM.path not in str(conditions.of_plan(facts)) + str(conditions.of_first_step(facts, {"data": SYSTEM}))
 
 
+def test_read_ahead_that_would_have_no_effect_is_refused():
+    with pytest.raises(LabError, match="btrfs"):
+        decide({"read_ahead": "8K"}, volumes=(FLASH.but(fstype="btrfs"),))
+
+
 def test_folder_does_not_name_its_filesystem_for_trim():
     with pytest.raises(LabError, match="only a folder of the filesystem at /,"):
         decide({"trim": True}, volumes=(SYSTEM.but(named=True),))

@@ -31,15 +31,15 @@ def tables(measurements: list[Measurement], results: Results) -> list[Table]:
         any(one.repeat > 1 for one in steps),
         len(results.hosts) > 1,
     )
-    rows, silent = [], {}
+    rows, silent = [], []
     for one in steps:
         for log in one.details["drive_logs"]:
             if log["absent"]:
-                silent[f"No log from {log['drive']}{f' of {one.host}' * fleet}: {log['absent']}."] = None
+                silent.append(f"No log from {log['drive']}{f' of {one.host}' * fleet}: {log['absent']}.")
             else:
                 words = [name(one) + f" #{one.repeat}" * repeated, log["drive"], ", ".join(log["roles"])]
                 rows.append(Row([*words, *_cells(log["figures"])], "" if one.valid else "invalid"))
-    note = " ".join([*[_NOTE] * bool(rows), *silent])
+    note = " ".join([*[_NOTE] * bool(rows), *dict.fromkeys(silent)])
     table = Table("What the drives logged", _COLUMNS if rows else (), rows, note, text_columns=3, in_terminal=False)
     return [table] if steps else []
 
