@@ -56,7 +56,7 @@ def _baseline(settings: Settings, scenarios: dict[str, Scenario]) -> Scenario | 
     if BASELINE in scenarios:
         raise LabError(f"The lab has a scenario of its own called {BASELINE!r}. Give yours another `name`.")
     try:
-        wanted = values.truth(settings.engine_variables.get("baseline", False))
+        wanted = values.truth(settings.engine_variables.get("baseline", True))
     except LabError as error:
         raise LabError(f"Variables: `baseline`: {error}") from None
     return select(["_baseline"])[0] if wanted and any(map(wants_baseline, scenarios.values())) else None

@@ -138,7 +138,8 @@ class _Sizer:
             # Like the variables of their names, these two leave loads alone.
             spared = (engine.duration_flag, engine.threads_flag) if engine.is_load(flags) else ()
             change({name: value for name, value in self._overrides.items() if name not in spared}, "you set it")
-        limit = step.time_limit and min(step.time_limit, self._size.time_limit or step.time_limit)
+        limit = step.time_limit
+        limit = limit and (settings.time_limit or min(limit, self._size.time_limit or limit))
         return step.but(flags=flags, time_limit=limit), [
             Deviation(what=name, published=written.get(name, "unset"), ours=flags[name], reason=reason)
             for name, reason in reasons.items()

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import json
 import subprocess
 from pathlib import Path
 
@@ -46,6 +47,7 @@ def test_one_refusal_leaves_every_drive_unchanged(lab, fio, loop_device):
     assert [checksum(device) for device in (blank, occupied, promised, mounted)] == before
 
 
+@pytest.mark.slow
 def test_wipe_false_overrules_the_inventory(lab, fio, loop_device):
     before = checksum(device := loop_device(EXT4))
     played = lab.play("playbooks/qualify.yml", "-e", "wipe=false", raw_drives=[{"path": device, "wipe": True}], **SMALL)
@@ -54,20 +56,35 @@ def test_wipe_false_overrules_the_inventory(lab, fio, loop_device):
     assert checksum(device) == before
 
 
-def test_a_confirmed_drive_is_preconditioned_measured_and_passes(lab, fio, loop_device):
+def only_random_writes(lab):
+    (scenario := lab.path / "short.yml").write_text(
+        "extends: qualify\nsteps: {randread: , seqread: , seqwrite: , fsync: }"
+    )
+    return scenario
+
+
+def test_a_confirmed_drive_is_measured_passes_and_is_left_blank(lab, fio, loop_device):
     device = loop_device(EXT4)
-    (scenario := lab.path / "short.yml").write_text("extends: qualify\nsteps: {seqread: , seqwrite: , fsync: }")
     variables = {"raw_drives": device, "wipe": device, "thresholds": f"{device}.randwrite_iops=1"}
-    played = lab.play("playbooks/qualify.yml", scenarios=scenario, precondition="yes", **variables, **SMALL)
+    played = lab.play("playbooks/qualify.yml", scenarios=only_random_writes(lab), **variables, **SMALL)
     assert played.code == 0, played.output
     assert f'fio will overwrite {device}, which holds an ext4 filesystem labelled "pgdata"' in played.output
     assert "Thresholds: PASS, 1 of 1 met" in played.output
-    _, rounds, _ = played.measurements
+    assert f"--filename={device}" in played.measurements[0]["commands"][-1]
+    assert drives.signatures(device) == []
+
+
+@pytest.mark.slow
+def test_preconditioning_writes_the_whole_drive_twice_and_then_in_rounds(lab, fio, loop_device):
+    variables = {"raw_drives": loop_device(), "precondition": "yes"}
+    played = lab.play("playbooks/qualify.yml", scenarios=only_random_writes(lab), **variables, **SMALL)
+    assert played.code == 0, played.output
+    rounds, _ = played.measurements
     assert 5 <= rounds["metrics"]["rounds"] == len(rounds["timelines"]["ops_per_sec"]) <= 25
     assert rounds["details"]["steady"] or rounds["metrics"]["rounds"] == 25
-    assert "--loops=2" in rounds["commands"][0]
-    assert f"--size={20 << 20}" in rounds["commands"][0]
-    assert drives.signatures(device) == []
+    layout = json.loads(next(played.folder.glob("*/raw/*layout/stdout")).read_text())
+    assert layout["jobs"][0]["write"]["io_bytes"] == 2 * (20 << 20)
+    assert "Random writes on the way to steady state" in (played.folder / "report.html").read_text()
 
 
 def step_on(device, facts):

@@ -42,7 +42,10 @@ def _preconditions(work: Work) -> bool:
 
 
 def _written_size(work: Work) -> int:
-    return max(int((_DEFAULTS | step.flags)["size"]) for step in work.steps.values())
+    sizes = {int((_DEFAULTS | step.flags)["size"]) for step in work.steps.values()}
+    if len(sizes) > 1:
+        raise LabError("The steps differ in `size`, and they share one file. Set it once, in the scenario's `flags`.")
+    return sizes.pop()
 
 
 def _log_count(work: Work) -> int:

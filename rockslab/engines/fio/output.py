@@ -125,7 +125,7 @@ def _latencies(figures: Json) -> Json:
         for name, per_us in (("lat_ns", 1000), ("lat", 1), ("clat_ns", 1000), ("clat", 1))
         if figures.get(name, {}).get("max")
     ]
-    found = {}
+    found: Json = {}
     for latency, per_us in reversed(kinds):
         found |= {"micros_per_op": latency["mean"] / per_us, "max_us": latency["max"] / per_us}
         points = {float(point): value for point, value in latency.get("percentile", {}).items()}
