@@ -2,6 +2,8 @@
 
 from rockslab.engines.raw import RawStep
 
+_FILESYSTEM_SLACK_BYTES = 8 << 20
+
 
 def database_bytes(raw: RawStep) -> int:
     return sum(kind["size_bytes"] for kind in raw.outcome["stored"]["data"].values())
@@ -29,3 +31,16 @@ def of_writes(raw: RawStep, put_bytes: float | None, figures: dict[str, float]) 
 def of_space(raw: RawStep, live_bytes: float | None) -> dict[str, float]:
     """`live_bytes` are the keys and values that a scan would return."""
     return {"space_amp": round(database_bytes(raw) / live_bytes, 3)} if live_bytes else {}
+
+
+def warnings(metrics: dict[str, float], with_wal: bool) -> list[str]:
+    """A device counts the writes of every program, so its figure holds only if the engine's files explain it."""
+    if "device_write_amp" not in metrics or "table_written_bytes" not in metrics:
+        return []
+    explained = metrics["table_written_bytes"] + with_wal * metrics["put_bytes"]
+    if metrics["device_write_amp"] * metrics["put_bytes"] <= 1.25 * explained + _FILESYSTEM_SLACK_BYTES:
+        return []
+    return [
+        "The device took over a quarter more than the engine wrote, which swells its write amplification. "
+        "Unless each write is synced, another program is writing there: give the lab a drive of its own."
+    ]

@@ -165,7 +165,7 @@ def _amplification(raw: RawStep, load: Workload, metrics: dict[str, float]) -> d
 
 
 def _warnings(raw: RawStep, load: Workload, metrics: dict[str, float]) -> tuple[str, ...]:
-    warnings = []
+    warnings = amplification.warnings(metrics, with_wal=not load.number("disable_wal"))
     asked, reached = metrics.get("writes_asked_per_sec"), metrics.get("writes_per_sec", 0)
     if asked and reached < 0.9 * asked:
         warnings.append(

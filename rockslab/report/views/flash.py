@@ -22,7 +22,7 @@ class Line(NamedTuple):
     first: Measurement
     label: str
     figures: Figures
-    """None are left if no repeat is valid."""
+    """Empty if no repeat is valid."""
     published: Figures
     comparable: bool
     whole: bool = True
@@ -33,12 +33,15 @@ def _time(seconds: float) -> str:
     return f"{seconds:.1f} s" if seconds < 100 else show_seconds(seconds)
 
 
-def _medians(group: list[Measurement]) -> Figures:
-    """Repeats that finished and repeats that were cut short do not mix: the larger share speaks for all."""
+def _outcomes(group: list[Measurement]) -> list[list[Measurement]]:
+    """The valid repeats that finished, apart from those that were cut short; or all, if none is valid."""
     valid = [one for one in group if one.valid]
-    alike = max(grouped(valid, lambda one: "operations_done" in one.metrics).values(), key=len, default=[])
-    names = dict.fromkeys(name for one in alike for name in one.metrics)
-    return {name: value for name in names if (value := typical(alike, name)) is not None}
+    return list(grouped(valid, lambda one: "operations_done" in one.metrics).values()) or [group]
+
+
+def _medians(group: list[Measurement]) -> Figures:
+    names = dict.fromkeys(name for one in group for name in one.metrics)
+    return {name: value for name in names if (value := typical(group, name)) is not None}
 
 
 def _together(figures: Figures) -> Figures:
@@ -49,24 +52,20 @@ def _together(figures: Figures) -> Figures:
 
 def _lines(measurements: list[Measurement]) -> Iterator[Line]:
     hosts = len({one.host for one in measurements})
-    for series in grouped(measurements, lambda one: (one.scenario, one.host, one.build)).values():
-        # A step that did not run has its name for a benchmark, and is a repeat of those that did.
-        groups = list(grouped(series, lambda one: one.step).values())
+    for (_, host, build), series in grouped(measurements, lambda one: (one.scenario, one.host, one.build)).items():
+        name = f"{host} · {build}" if hosts > 1 else build
+        steps = grouped(series, lambda one: one.step)
         has_total = any(_together(one.metrics) or _together(one.published) for one in series)
-        for group in groups:
-            first, figures = next((one for one in group if one.valid), group[0]), _medians(group)
-            build = f"{first.host} · {first.build}" if hosts > 1 else first.build
-            part = _PARTS.get(first.benchmark, first.step) if has_total else first.step if len(groups) > 1 else ""
-            valid = sum(one.valid for one in group)
-            label = ", ".join(filter(None, (build, part))) + f" ({valid} of {len(group)} valid)" * (
-                0 < valid < len(group)
-            )
-            comparable = all(one.comparable for one in group)
-            if _together(figures) or _together(first.published):
-                yield Line(first, label, figures, {}, comparable, whole=False)
-                yield Line(first, f"{build}, together", _together(figures), _together(first.published), comparable)
-            else:
-                yield Line(first, label, figures, first.published, comparable, whole=not has_total)
+        for step, of_step in steps.items():
+            for group in _outcomes(of_step):
+                first, figures = group[0], _medians(group)
+                part = f", {_PARTS.get(first.benchmark, step) if has_total else step}" * (len(steps) > 1)
+                share = f" ({len(group)} of {len(of_step)})" * (len(group) < len(of_step))
+                line = Line(first, name + part + share, figures, first.published, all(one.comparable for one in group))
+                total, published = _together(figures), _together(first.published)
+                yield line._replace(published={} if published else first.published, whole=not has_total)
+                if total or (published and not figures):
+                    yield line._replace(label=f"{name}, together{share}", figures=total, published=published)
 
 
 def _rows(lines: list[Line], cells: Callable[[Figures], list[str]], with_invalid: bool = False) -> list[Row]:
@@ -124,6 +123,7 @@ _LATENCY: Columns = {
 _AMPLIFICATION: Columns = {
     "write_amp": ("write: tables", ",.2f"),
     "device_write_amp": ("write: device", ",.2f"),
+    "drive_write_amp": ("write: drive's log", ",.2f"),
     "rocksdb_write_amp": ("RocksDB's W-Amp", ",.1f"),
     "space_amp": ("space", ",.2f"),
 }
@@ -162,8 +162,15 @@ def _speed(lines: list[Line], repeated: bool) -> list[Table]:
         )
     if any("operations_done" in line.figures for line in lines):
         notes.append("A step that met its time limit shows the keys at its last progress line, and no rate.")
+    sizes = [
+        (_job(line), line.figures["put_bytes"])
+        for line in lines
+        if "put_bytes" in line.figures and line.figures.get("seconds")
+    ]
+    if len(set(sizes)) > len(dict(sizes)):
+        notes.append("Engines that wrote different amounts are not set against each other.")
     if repeated:
-        notes.append("Each figure is the median of the valid repeats.")
+        notes.append("Each figure is the median of the valid repeats; (2 of 3) says that only so many are in it.")
     rows = _rows([_against_leveldb(line, lines) for line in lines], _speed_cells, with_invalid=True)
     return _table("Time and throughput", ["time", *_headings(_SPEED)], rows, notes)
 
@@ -179,6 +186,12 @@ def _latency(lines: list[Line]) -> list[Table]:
     return _table("Latency of a write, and stalls", _headings(_LATENCY), rows, notes)
 
 
+def _amplification_cells(figures: Figures) -> list[str]:
+    if figures.get("data_smart_written_bytes") and "put_bytes" in figures:
+        figures = figures | {"drive_write_amp": figures["data_smart_written_bytes"] / figures["put_bytes"]}
+    return _cells(_AMPLIFICATION, figures)
+
+
 def _amplification(lines: list[Line]) -> list[Table]:
     notes = [
         "Write: bytes of table files made, and bytes that the device took, over the keys and values put. "
@@ -186,7 +199,7 @@ def _amplification(lines: list[Line]) -> list[Table]:
         "Space: size on disk over the distinct keys and their values."
     ]
     shown = [line for line in lines if line.whole or line.first.benchmark != "compact"]
-    rows = _rows(shown, partial(_cells, _AMPLIFICATION))
+    rows = _rows(shown, _amplification_cells)
     return _table("Amplification", _headings(_AMPLIFICATION), rows, notes)
 
 
