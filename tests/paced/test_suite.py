@@ -5,6 +5,8 @@ import pytest
 
 from tests.paced.driver import require_compiler
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def played(module_lab):
