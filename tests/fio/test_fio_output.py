@@ -34,6 +34,10 @@ def test_notes_before_and_inside_the_json_are_passed_over(run_fio):
     assert parsed(text.replace('  "jobs"', 'fio: terminating on signal 2\n  "jobs"')) == parsed(text)
 
 
+def test_json_that_was_saved_again_reads_the_same(reads, report):
+    assert parsed(json.dumps(report, indent=2, sort_keys=True)) == parsed(json.dumps(report)) == parsed(reads)
+
+
 def test_jobs_that_are_not_grouped_are_summed(reads, report):
     (result,) = parsed(reads)
     jobs = [job["read"] for job in report["jobs"]]

@@ -90,4 +90,4 @@ def test_a_disk_benchmark_has_a_baseline_that_is_not_one_of_its_results(lab, fio
     metrics, peak = played.measurements[0]["metrics"], played.results["baselines"][2]["metrics"]["mb_per_sec"]
     written = metrics["data_device_written_bytes"] / metrics["sampled_seconds"] / 1e6
     row = next(line for line in played.output.partition("Use of the device")[2].splitlines() if line.startswith("load"))
-    assert row.split()[-2:] == [f"{written:,.1f}", f"{written / peak:.0%}"]
+    assert row.split()[-2:] == [f"{written:,.1f}", f"{written / peak:.1%}"]

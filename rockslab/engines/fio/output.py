@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -13,29 +14,45 @@ Json = dict[str, Any]
 
 PERCENTILES = {50.0: "p50_us", 99.0: "p99_us", 99.9: "p999_us", 99.99: "p9999_us"}
 _MOST_LETTERS = 64 << 20
-_START = re.compile(r'\{\s*"fio version"')
+_MOST_FAILURES = 100
+_MARK = '"fio version"'
+_START = re.compile(r'\{\s*"(fio version|disk_util|client_stats|global options|jobs|time\w*)"')
 # With standard error in the same file, these land in the middle of a document.
 _NOTE = re.compile(r"(fio|note|warning): ", re.IGNORECASE)
 
 
 def documents(lines: Iterable[str]) -> Iterator[Json]:
     """Each whole report. Notes come before, between and after them."""
+    text, end, failures = _from_first_report(lines), 0, 0
+    for start in _START.finditer(text):
+        if start.start() < end or failures > _MOST_FAILURES:
+            continue
+        try:
+            document, after = json.JSONDecoder().raw_decode(text, start.start())
+        except (ValueError, RecursionError):
+            failures += 1
+            continue
+        if "fio version" in document and _MARK not in text[end : start.start()]:
+            end = after
+            yield document
+    if _MARK in text[end:]:
+        raise LabError("fio's JSON is cut off or damaged. Give its whole output.")
+
+
+def _from_first_report(lines: Iterable[str]) -> str:
+    """Empty for another program's output, however long. With sorted keys, a report begins well before its mark."""
+    before: deque[str] = deque(maxlen=1000)
     kept: list[str] = []
     letters = 0
-    for line in lines:
-        if letters or '"fio version"' in line:
+    for line in (line for line in lines if not _NOTE.match(line)):
+        if kept or _MARK in line:
+            kept.append(line)
             letters += len(line)
-            kept += [] if _NOTE.match(line) else [line]
-        elif line.strip():
-            kept = [line]
+        else:
+            before.append(line)
         if letters > _MOST_LETTERS:
             raise LabError("There is over 64 MiB of fio's output, the limit. Split the file.")
-    text = "".join(kept)
-    for start in _START.finditer(text):
-        try:
-            yield json.JSONDecoder().raw_decode(text, start.start())[0]
-        except (ValueError, RecursionError):
-            raise LabError("fio's JSON is cut off or damaged. Give its whole output.") from None
+    return "".join([*before, *kept]) if kept else ""
 
 
 def results(lines: Iterable[str]) -> list[Json]:

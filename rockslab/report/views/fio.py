@@ -43,7 +43,7 @@ def _requests(one: Measurement) -> str:
 def tables(measurements: list[Measurement], results: Results) -> list[Table]:
     steps = [one for one in measurements if _job(one) != PRECONDITION]
     rounds = [one for one in measurements if _job(one) == PRECONDITION and one.valid]
-    found = [_figures(steps, results), _steady_states(rounds, results), _verdicts(steps, results)]
+    found = [_verdicts(steps, results), _figures(steps, results), _steady_states(rounds, results)]
     return [table for table in found if table.rows]
 
 
