@@ -1,14 +1,14 @@
 """From the digests of some runs, and a question, to the answer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from rockslab.comparison.differences import separating_facts
+from rockslab.comparison.confounders import confounders
 from rockslab.comparison.facts import FactReader, resolve
 from rockslab.comparison.groups import Members, Trial, trial
 from rockslab.comparison.metrics import sense_of
 from rockslab.comparison.model import Comparison, Question, Ranking
 from rockslab.comparison.outliers import Candidate, outliers
-from rockslab.comparison.samples import Pool, Sample, listed, pool_of
+from rockslab.comparison.samples import Pool, Sample, pool_of
 from rockslab.comparison.sheets import Sheet, Sorter, split
 from rockslab.errors import LabError
 from rockslab.results.digest import Digest
@@ -52,7 +52,7 @@ def compare(digests: Sequence[Digest], question: Question) -> Comparison:
         )
         for sheet, baseline, found in zip(sheets, baselines, trials, strict=True)
     ]
-    notes += _mixtures(sheets, by)
+    notes += confounders(sheets, by)
     notes += [_ADVICE[one.basis] for found in trials for one in found.values() if one.basis in _ADVICE]
     shown = {sample.host for sample in samples} if question.only else pool.hosts
     hosts = {name: host for name, host in pool.hosts.items() if name in shown}
@@ -116,25 +116,3 @@ def _candidates(sheet: Sheet, by: Sequence[str], sameness: dict[str, str]) -> li
         for group in sheet.groups
         for host, found in group.samples.items()
     ]
-
-
-def _mixtures(sheets: Sequence[Sheet], by: Sequence[str]) -> Iterator[str]:
-    """What else may explain a difference between groups, and what a group's figure mixes."""
-    seen = set()
-    for sheet in sheets:
-        tables = [[found[-1].facts for found in group.samples.values()] for group in sheet.groups]
-        if (key := tuple(tuple(map(id, hosts)) for hosts in tables)) in seen:
-            continue
-        seen.add(key)
-        if 1 < len(tables) <= _MOST_GROUPS_TO_READ:
-            others = [fact for fact in separating_facts(tables) if fact not in (*by, "groups")]
-            if others:
-                yield f"The groups also differ in {listed(others, 10)}. Any of these may be the cause."
-        for fact in ("cpu_model", "drive_model", "data_storage", "compiler"):
-            mixed = [
-                group.name
-                for group in sheet.groups
-                if len({str(one.facts.get(fact)) for found in group.samples.values() for one in found}) > 1
-            ]
-            if mixed:
-                yield f"More than one {fact} is pooled in {listed(mixed)}. `--by {','.join([*by, fact])}` parts them."

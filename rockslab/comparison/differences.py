@@ -13,7 +13,8 @@ from rockslab.results.host_facts import Fact
 # These differ between any two machines, or explain no speed.
 _NO_CAUSE = re.compile(r"serial|hostname|uuid|wwn|eui|(^|_)id$|address|uptime|^price$|^drive_(name|path|device)$")
 # Readings, which are never quite equal; a setting differs as soon as it is another.
-_READING = re.compile(r"temperature|celsius|memory_gib")
+_TEMPERATURE = re.compile("temperature|celsius")
+_READING = re.compile(f"{_TEMPERATURE.pattern}|memory_gib")
 _READING_TOLERANCE = 0.1
 
 
@@ -68,3 +69,9 @@ def separating_facts(groups: Sequence[Sequence[Mapping[str, Fact]]]) -> list[str
             name in one and name in other and one[name].excludes(other[name].value) for one in usual for other in usual
         )
     ]
+
+
+def changed_facts(before: Mapping[str, Fact], after: Mapping[str, Fact]) -> list[str]:
+    """Of one host, between two runs."""
+    changed = [name for name, value in after.items() if before.get(name, value) != value]
+    return [name for name in changed if not (_NO_CAUSE.search(name) or _TEMPERATURE.search(name))]

@@ -1,6 +1,7 @@
 """The statistics. Speeds vary by factors, so all tests work on logarithms, and all differences are ratios."""
 
 from collections.abc import Sequence
+from functools import cache
 from math import exp, fsum, log, sqrt
 from statistics import fmean
 from typing import NamedTuple
@@ -17,6 +18,7 @@ _RESOLUTION = 1.001
 _LARGEST_EXPONENT = 700
 
 
+@cache
 def t_quantile(freedom: float, tail: float) -> float:
     """The value that Student's t exceeds with this probability."""
     from scipy.special import stdtrit  # A run with nothing to compare never pays for the import.
@@ -82,7 +84,7 @@ def independent(ours: Sequence[float], theirs: Sequence[float]) -> LogRatio:
     sides = [_location([log(value) for value in side]) for side in (ours, theirs)]
     variance = sum(side.error**2 for side in sides)
     # Welch's degrees of freedom are too generous to a few values set against many. The smaller side's never are.
-    if not variance or (len(ours) != len(theirs) and min(len(ours), len(theirs)) < _FEWEST_FOR_WELCH):
+    if not variance or (abs(len(ours) - len(theirs)) > 1 and min(len(ours), len(theirs)) < _FEWEST_FOR_WELCH):
         freedom = min(side.freedom for side in sides)
     else:
         freedom = variance**2 / sum(side.error**4 / side.freedom for side in sides)

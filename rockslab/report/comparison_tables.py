@@ -27,7 +27,7 @@ def number(value: float | None) -> str:
 def change(ratio: float | None) -> str:
     if ratio is None:
         return ABSENT
-    return f"{ratio:,.1f}×" if ratio >= 3 else f"{ratio - 1:+.1%}".replace("-", "−")
+    return f"{ratio:,.2f}×" if ratio >= 2 else f"{ratio - 1:+.1%}".replace("-", "−")
 
 
 def _span(interval: Interval | None, of_ratio: bool = False) -> str:
@@ -35,6 +35,8 @@ def _span(interval: Interval | None, of_ratio: bool = False) -> str:
         return ABSENT
     if interval[1] > 1000 * interval[0] > 0:
         return "very wide"
+    if not of_ratio and interval[0] >= 1e6:
+        return " to ".join(f"{number(end / 1e6)}M" for end in interval)
     return " to ".join(map(change if of_ratio else number, interval))
 
 
@@ -153,13 +155,15 @@ def outliers_by_host(comparison: Comparison) -> dict[str, list[tuple[Ranking, Ou
 
 def outlier_lines(found: Sequence[tuple[Ranking, Outlier]]) -> list[str]:
     """How far one host is from its peers, then each thing that may explain it."""
-    gaps = (
-        f"{one.verdict} than its {one.peers:,} peers in {ranking.title} ({ranking.metric} {change(one.ratio)})"
-        for ranking, one in found
-    )
+    gaps: dict[str, list[str]] = {}
+    for ranking, one in found:
+        metric = "" if ranking.metric == "ops_per_sec" else f"{ranking.metric} "
+        gaps.setdefault(one.verdict, []).append(f"{ranking.title} ({metric}{change(one.ratio)})")
+    peers = counted(found[0][1].peers, "peer")
+    gap = "; ".join(f"{verdict} than its {peers} in {listed(places, 3)}" for verdict, places in gaps.items())
     facts = {odd.fact: f"{odd.fact} is {odd.value} (peers: {odd.peers})" for _, one in found for odd in one.differences}
     causes = [*facts.values(), *next((one.warnings for _, one in found if one.warnings), [])]
-    return [listed(gaps, 3, "; "), *(causes or ["No recorded fact sets it apart."])]
+    return [gap, *(causes or ["No recorded fact sets it apart."])]
 
 
 def facts_table(comparison: Comparison) -> Table:

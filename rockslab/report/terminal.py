@@ -104,7 +104,8 @@ def show_plan(plan: Plan, in_full: bool) -> str:
         lines.append(f"  {role}: up to {show_bytes(most)} on {where}")
     found = dict.fromkeys(deviation for series in plan.series for deviation in series.deviations)
     if not in_full:
-        return "\n".join(lines + [f"  {deviation}" for deviation in found if deviation.what.endswith("storage")])
+        urgent = [one for one in found if one.what.endswith("storage") or one.what.startswith("tuning.")]
+        return "\n".join(lines + [f"  {deviation}" for deviation in urgent])
     for series in plan.series:
         if series.repeat == 1:
             lines.append(f"{series.scenario} on {series.build}")

@@ -77,9 +77,13 @@ def digest_of(results: Results) -> Digest:
 
 def _with_work(host: HostResults, asked: dict[str, dict[str, str]]) -> Iterator[tuple[Measurement, Work]]:
     if record := host.record:
-        plan = {(one.scenario, one.engine, one.build, one.repeat): one for one in record.plan.series}
+        plan = {
+            (one.scenario, one.engine, one.build, one.repeat, command.step): one
+            for one in record.plan.series
+            for command in one.steps.values()
+        }
         for one in host.measurements:
-            series = plan[one.scenario, one.engine, one.build, one.repeat]
+            series = plan[one.scenario, one.engine, one.build, one.repeat, one.step]
             build = record.builds.get(one.build, Build(title=one.build))
             yield one, work_of(asked[one.scenario], series, one.step, build)
 

@@ -1,0 +1,36 @@
+"""Small generated digests, for tests that need many of them or figures of their own choosing."""
+
+from rockslab.comparison.compare import compare
+from rockslab.comparison.model import Question
+from rockslab.results.digest import Case, Digest, Entry, HostDigest
+from rockslab.results.work import Work
+
+CASE = Case("generated", "read", "db_bench", "readrandom", ())
+WORK = Work("RocksDB 7.8.3", {"commit": "bf2c335184de"}, {"num": "1000"}, {"num": "1000"})
+
+
+def host(*values, metric="ops_per_sec", **facts):
+    metrics = [value if isinstance(value, dict) else {metric: value} for value in values]
+    entries = [Entry(0, "work", repeat, one, (), (), False) for repeat, one in enumerate(metrics, start=1)]
+    return HostDigest({"cpu_model": "A", "cores": 4} | facts, "", entries)
+
+
+def kind(name, values, **facts):
+    """A host for each value."""
+    return {f"{name}{index}": host(value, cpu_model=name, **facts) for index, value in enumerate(values)}
+
+
+def run(hosts, name="monday"):
+    return Digest(name, [(CASE, {})], {"work": WORK}, hosts)
+
+
+def ask(*runs, by="", metric="", baseline="", only=""):
+    def split(text):
+        return tuple(filter(None, text.split(";")))
+
+    return compare(runs, Question(split(by), split(metric), baseline, split(only)))
+
+
+def groups(comparison):
+    (ranking,) = comparison.rankings
+    return {group.name: group for group in ranking.groups}
