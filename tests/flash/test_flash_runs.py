@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -91,7 +92,8 @@ def test_amplification_is_what_the_arithmetic_of_a_bulk_load_says(suite):
     assert compaction["total_write_amp"] - load["write_amp"] == pytest.approx(0.64, abs=0.02)
     assert compaction["space_amp"] == pytest.approx(1.02, abs=0.03)
     assert load["space_amp"] > 1.4
-    assert metrics(suite, "seq", "leveldb-load")["space_amp"] == pytest.approx(1.02, abs=0.03)
+    # LevelDB may close with one memtable both in its WAL and in a table.
+    assert 1 < metrics(suite, "seq", "leveldb-load")["space_amp"] < 1.2
 
 
 def test_the_report_has_both_engines_beside_the_published_figures(suite):
@@ -108,7 +110,7 @@ def test_parse_reads_leveldbs_output(module_lab, suite):
 
 
 def test_a_time_limit_gives_a_count_and_spoils_only_what_needs_the_whole_load(lab, leveldb):
-    given = {"rocksdb": "system", "leveldb": leveldb, "keys": "20M", "flags": "value_size=8", "time_limit": "1s"}
+    given = {"rocksdb": "system", "leveldb": leveldb, "keys": "10M", "flags": "value_size=8", "time_limit": "1s"}
     played = lab.play("bench_flash.yml", scenarios="flash-seq,flash-overwrite", **given)
     steps = by_step(played)
     for engine in ("rocksdb", "leveldb"):
@@ -118,7 +120,9 @@ def test_a_time_limit_gives_a_count_and_spoils_only_what_needs_the_whole_load(la
         assert f"{timed['metrics']['operations_done']:,.0f} keys in " in played.output
         assert "untimed step stopped at its time limit" in untimed["problems"][0]
         assert not steps["overwrite", f"{engine}-overwrite"]["valid"]
-    assert 0 < steps["seq", "leveldb-load"]["metrics"]["operations_done"] < 20_000_000
+    cut = steps["seq", "leveldb-load"]
+    counts = re.findall(r"finished (\d+) ops", (played.folder / cut["raw"] / "stderr").read_text())
+    assert cut["metrics"]["operations_done"] == max(map(int, counts), default=0)
 
 
 def test_rocksdbs_db_bench_is_not_taken_for_leveldbs(tmp_path, db_bench):

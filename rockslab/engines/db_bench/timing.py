@@ -27,7 +27,7 @@ def cut_short(
     # What was written after the last line is not counted, and must be too little to bend a ratio.
     if entry_bytes and done - before <= 0.05 * done:
         metrics |= amplification.of_writes(raw, done * entry_bytes, figures)
-    said = f"stopped at its time limit, after {keys_in(done, raw.outcome['seconds'])}"
+    said = f"stopped at its time limit, after at least {keys_in(done, raw.outcome['seconds'])}"
     advice = "Raise `time_limit`, or lower `keys`."
     if raw.command.timed:
         return Reading(benchmark=benchmark, metrics=metrics, warnings=(f"It {said}, and has no throughput. {advice}",))

@@ -73,6 +73,7 @@ def _rows(lines: list[Line], cells: Callable[[Figures], list[str]], with_invalid
     rows = []
     for scenario, of_scenario in grouped(lines, lambda line: line.first.scenario).items():
         for of_engine in grouped(of_scenario, lambda line: line.first.engine).values():
+            above = len(rows)
             for line in of_engine:
                 shown = cells(line.figures)
                 if line.figures and set(shown) != {ABSENT}:
@@ -80,7 +81,7 @@ def _rows(lines: list[Line], cells: Callable[[Figures], list[str]], with_invalid
                 elif not line.figures and with_invalid:
                     rows.append(Row([scenario, line.label, "invalid", *shown[1:]], "invalid"))
             for same in grouped(of_engine, lambda line: tuple(line.published.items())).values():
-                if set(shown := cells(same[0].published)) != {ABSENT}:
+                if len(rows) > above and set(shown := cells(same[0].published)) != {ABSENT}:
                     label = "  published" if all(line.comparable for line in same) else "  published *"
                     rows.append(Row([scenario, label, *shown], "published"))
     return rows
