@@ -1,16 +1,11 @@
 #!/bin/sh
-# The JMH suite (the work tree is drivers/jmh), joined with the library under test from $ROCKSDBJNI_PREFIX.
+# The JMH suite (the work tree is drivers/jmh), compiled once for every library that it will measure.
 #
-# $PREFIX gets lib/ (the jars and the native library) and bin/java, the JVM that was described.
+# $PREFIX gets the jars in lib/, and bin/java: the JVM of the JDK that compiled them, whichever others the host has.
 set -eu
 
-# Maven and the benchmarks use one JDK, whichever others the host has.
 JAVA_HOME=${JAVA_HOME:-$(dirname "$(dirname "$(readlink -f "$(command -v javac)")")")}
 export JAVA_HOME
-
-library() {
-    "$PREFIX/bin/java" -cp "$PREFIX/lib/*" "-Djava.library.path=$PREFIX/lib" rockslab.jmh.Library "$@"
-}
 
 identify() {
     if [ ! -x "$JAVA_HOME/bin/javac" ]; then
@@ -23,18 +18,15 @@ identify() {
 
 build() {
     rm -rf target
-    mvn --batch-mode --no-transfer-progress --strict-checksums compiler:compile jar:jar dependency:copy-dependencies
+    MAVEN_OPTS="-XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}" \
+        mvn --batch-mode --no-transfer-progress --strict-checksums compiler:compile jar:jar dependency:copy-dependencies
     mkdir -p "$PREFIX/bin" "$PREFIX/lib"
-    cp target/jars/*.jar "$ROCKSDBJNI_PREFIX/lib/rocksdbjni.jar" "$PREFIX/lib"
-    ln -sf "$JAVA_HOME/bin/java" "$PREFIX/bin/java"
-    library unpack "$PREFIX/lib"
+    cp target/jars/*.jar "$PREFIX/lib"
+    ln -s "$JAVA_HOME/bin/java" "$PREFIX/bin/java"
 }
 
 describe() {
-    scratch=$(mktemp -d)
-    trap 'rm -rf "$scratch"' EXIT
-    library describe "$scratch"
-    echo "suite_sha256: $(sha256sum <"$PREFIX/lib/rockslab-jmh.jar" | cut -d ' ' -f 1)"
+    echo "compiler: $("$JAVA_HOME/bin/javac" -version 2>/dev/null)"
 }
 
 case ${1:-} in

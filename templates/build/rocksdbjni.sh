@@ -27,7 +27,7 @@ identify() {
 }
 
 fetch_release() {
-    if ! mvn --batch-mode --no-transfer-progress --strict-checksums \
+    if ! MAVEN_OPTS="-XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}" mvn --batch-mode --no-transfer-progress --strict-checksums \
         org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy \
         "-Dartifact=org.rocksdb:rocksdbjni:$JAR_VERSION" -DoutputDirectory=fetched -Dmdep.stripVersion=true; then
         echo "Maven could not fetch rocksdbjni $JAR_VERSION. If that release has no jar, build it with" \
@@ -64,7 +64,6 @@ describe() {
         echo "jar: make rocksdbjava DEBUG_LEVEL=0"
         echo "compiler: $("$CXX" --version | head -n 1)"
     fi
-    echo "jar_sha256: $(sha256sum <"$PREFIX/lib/rocksdbjni.jar" | cut -d ' ' -f 1)"
 }
 
 case ${1:-} in

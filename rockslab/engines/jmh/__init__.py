@@ -8,7 +8,7 @@ from rockslab.build.recipe import Recipe
 from rockslab.engines.engine import Engine, Needs, Progress, Setting, Work
 from rockslab.engines.jmh import commands, measure, output
 from rockslab.engines.jmh.matrix import normalise
-from rockslab.engines.jmh.recipes import suite_recipe
+from rockslab.engines.jmh.recipes import joined_recipe
 from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.scenario.deviation import Deviation
 from rockslab.scenario.settings import Settings
@@ -20,7 +20,7 @@ class Jmh(Engine):
     variables = ("rocksdbjni",)
 
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:
-        return suite_recipe(pin, settings.engine_variables.get("rocksdbjni"))
+        return joined_recipe(pin, settings.engine_variables.get("rocksdbjni"))
 
     def normalise(self, flags: dict[str, str]) -> dict[str, str]:
         return normalise(flags)

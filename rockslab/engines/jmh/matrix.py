@@ -98,6 +98,8 @@ class Matrix(Model):
                 f"A batch of {min(self.multiGetSize):,} is not smaller than the {max(self.keyCount):,} keys, so there "
                 "is nothing to time. Lower multiGetSize or raise keyCount."
             )
+        if self.prof == "gc" and not (self.warmup and self.warmup_iterations):
+            raise LabError("Without a warm-up, prof=gc would count what the set-up allocates. Raise `warmup`.")
         return self
 
     @property

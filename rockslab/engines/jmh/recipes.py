@@ -1,4 +1,4 @@
-"""The two builds behind a JMH step: the library under test, and the suite joined with it."""
+"""The builds behind a JMH step: the library under test, the suite, and the two joined."""
 
 from rockslab.build.pin import UPSTREAM, Pin
 from rockslab.build.recipe import Recipe
@@ -7,16 +7,17 @@ from rockslab.build.source import Source
 from rockslab.errors import LabError, unknown
 
 _OLDEST = (5, 18)
+_SUITE = Recipe(name="jmh", title="JMH suite", files=("drivers/jmh",))
 _COMPILERS = {
     "Debian": ("g++", "make", "libsnappy-dev", "zlib1g-dev", "liblz4-dev", "libzstd-dev"),
     "RedHat": ("gcc-c++", "make", "tar", "findutils", "snappy-devel", "zlib-devel", "lz4-devel", "libzstd-devel"),
 }
 
 
-def suite_recipe(pin: Pin, rocksdbjni: object) -> Recipe:
+def joined_recipe(pin: Pin, rocksdbjni: object) -> Recipe:
     library = _library_recipe(pin, str(rocksdbjni or "").strip().lower())
     title = library.title.replace("rocksdbjni", "RocksJava", 1)
-    return Recipe(name="jmh", title=title, files=("drivers/jmh",), needs=(library,))
+    return Recipe(name="rocksjava", title=title, needs=(library, _SUITE))
 
 
 def _library_recipe(pin: Pin, origin: str) -> Recipe:

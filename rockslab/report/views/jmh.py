@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from rockslab.engines.jmh import estimates
-from rockslab.engines.jmh.estimates import Estimate
 from rockslab.engines.jmh.matrix import extra_families
 from rockslab.engines.jmh.published import FIRST_RELEASE_AFTER, before_and_after, published_rows
+from rockslab.report import jmh_estimates as estimates
 from rockslab.report.figures import ABSENT, Chart, Row, Table, cell, grouped, typical
+from rockslab.report.jmh_estimates import Estimate
 from rockslab.results.model import Measurement, Results
 from rockslab.values import show_bytes
 
@@ -133,7 +133,7 @@ def _rates(cases: list[_Case], measurements: list[Measurement]) -> Table:
             rows.append(Row(cells[: len(columns)], "invalid" if cells[2] == "invalid" else ""))
     parameters = [one.parameters for one in measurements if one.parameters] or [{}]
     shared = _words(parameters[0], [name for name in _WORDS if name not in _varying(parameters)])
-    note = "A call of a method × N reads N keys. Means and intervals are over the valid forks."
+    note = "A call of a method × N reads N keys. Geometric means and intervals are over the valid forks."
     return Table("RocksJava reads", columns, rows, (f"With {', '.join(shared)}. " if shared else "") + note, 2)
 
 

@@ -1,14 +1,13 @@
-"""Means and ratios with 95% intervals.
+"""Means and ratios of JMH's figures, with 95% intervals.
 
 The sample is the fork. Iterations of one JVM share its compiled code and its memory layout, so JMH's own interval,
 which takes them as independent, is too narrow for a comparison.
 """
 
 from collections.abc import Sequence
-from math import exp, sqrt
-from statistics import fmean, variance
 from typing import NamedTuple
 
+from rockslab.comparison.statistics import independent, paired
 from rockslab.engines.jmh.published import Row
 
 
@@ -18,28 +17,19 @@ class Estimate(NamedTuple):
     """None where there are too few forks."""
 
 
-def _estimate(value: float, samples: Sequence[Sequence[float]]) -> Estimate:
-    """Welch's interval for the logarithm of a mean, or of a quotient of two, so that no bound is below zero."""
-    from scipy.special import stdtrit
-
-    if min(map(len, samples)) < 2:
-        return Estimate(value)
-    shares = [variance(sample) / fmean(sample) ** 2 / len(sample) for sample in samples]
-    if not any(shares):
-        return Estimate(value, (value, value))
-    freedom = sum(shares) ** 2 / sum(
-        share**2 / (len(sample) - 1) for share, sample in zip(shares, samples, strict=True)
-    )
-    spread = exp(stdtrit(freedom, 0.975) * sqrt(sum(shares)))
-    return Estimate(value, (value / spread, value * spread))
-
-
 def mean(forks: Sequence[float]) -> Estimate:
-    return _estimate(fmean(forks), [forks])
+    """Geometric, so that a ratio is the quotient of the two means shown, and no bound is below zero."""
+    if len(forks) < 2:
+        return Estimate(forks[0])
+    found = paired(forks, [1.0] * len(forks))
+    return Estimate(found.ratio, found.interval(comparisons=1))
 
 
 def ratio(before: Sequence[float], after: Sequence[float]) -> Estimate:
-    return _estimate(fmean(after) / fmean(before), [before, after])
+    if min(len(before), len(after)) < 2:
+        return Estimate(mean(after).value / mean(before).value)
+    found = independent(after, before)
+    return Estimate(found.ratio, found.interval(comparisons=1))
 
 
 def published_ratio(before: Row, after: Row) -> Estimate:
