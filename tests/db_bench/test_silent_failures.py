@@ -12,6 +12,7 @@ SCENARIOS = {
     "forgot-existing-db": [LOAD % "fillseq", "read: {flags: {benchmarks: readrandom}}"],
     "scan-of-nothing": ["read: {flags: {benchmarks: readseq}}"],
     "other-key-size": [LOAD % "fillseq", READ % "key_size: 24"],
+    "other-keys-written": [LOAD % "fillrandom, key_size: 24", WRITER.replace("3", "1") % 500],
     "more-keys-than-loaded": [LOAD % "fillseq", READ % "num: 40000"],
     "replayed-seed": [LOAD % "fillrandom, seed: 7", READ % "seed: 7"],
     "crashed-load": [LOAD % "fillseq, memtablerep: prefix_hash, write_buffer_size: 64M", READ % "sync: 0"],
@@ -47,6 +48,7 @@ def test_read_of_an_empty_database_is_invalid(played, scenario):
     ("scenario", "reason"),
     [
         ("other-key-size", "0.00% of lookups found their key, not 100.0%"),
+        ("other-keys-written", "not 63.2%"),
         ("more-keys-than-loaded", "not the one loaded"),
         ("replayed-seed", "the reads replay the load"),
         ("crashed-load", "depends on step load"),

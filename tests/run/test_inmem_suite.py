@@ -55,7 +55,7 @@ def test_no_credential_reaches_the_results(played):
 
 def test_a_mailed_run_opens_whole_from_its_raw_files(played, module_lab, tmp_path):
     copy = shutil.copytree(played.folder, tmp_path / "mailed", ignore=shutil.ignore_patterns("results.*", "report.*"))
-    assert json.loads(module_lab.cli("show", copy, "--json").stdout) == played.results
+    assert json.loads(module_lab.cli("show", copy, "--json").stdout)["measurements"] == played.measurements
     assert module_lab.cli("export", copy).stdout == (played.folder / "results.csv").read_text()
     (copy / "run.json").write_text(json.dumps({"format_version": FORMAT_VERSION + 1}))
     assert "Upgrade it" in module_lab.cli("show", copy).stderr

@@ -62,6 +62,6 @@ def test_flags_read_the_same_in_every_form(given):
 
 
 def test_a_release_that_yaml_may_have_shortened_is_refused():
-    with pytest.raises(LabError, match='quotes: "7.10"'):
+    with pytest.raises(LabError, match=r'quotes: "7\.10"'):
         Settings.read({"rocksdb": 7.10}, "Variables")
     assert Settings.read({"rocksdb": 7.8}, "Variables").rocksdb == ("7.8",)

@@ -15,20 +15,22 @@ _ERROR = re.compile(
 def hit_rate(raw: RawStep, benchmark: str, metrics: dict[str, float]) -> str | None:
     if "hit_rate" not in metrics:
         return None
-    expected = raw.command.expect["hit_rate"]
+    least, most = raw.command.expect["hit_rate"]
     if benchmark == "readmissing" and not raw.command.expect["hit_rate_given"]:
-        expected = 0.0
+        least = most = 0.0
     found, lookups = metrics["hit_rate"], metrics["lookups_per_thread"]
-    cause = "Check use_existing_db, and that key_size, num and the seed fit the load."
-    if expected is None:
-        return None if found else f"No lookup found its key: the database is empty, or is not the one loaded. {cause}"
+    expected = min(max(found, least), most)
     # Five standard errors, of the draw of the keys and of the draw of the lookups.
     sample = min(lookups, Workload(raw.command.flags).number("num"))
     margin = 5 * sqrt(expected * (1 - expected) / sample) + (0.01 if 0 < expected < 1 else 0)
-    if abs(found - expected) <= margin:
+    if abs(found - expected) <= margin and (found or not most):
         return None
-    seen = "the database is empty, or is not the one loaded" if found < expected else "the reads replay the load"
-    return f"{found:.2%} of lookups found their key, not {expected:.1%}: {seen}. {cause}"
+    seen = "the reads replay the load" if found > most else "the database is empty, or is not the one loaded"
+    wanted = f", not {expected:.1%}" if expected != found else ""
+    return (
+        f"{found:.2%} of lookups found their key{wanted}: {seen}. "
+        "Check use_existing_db, and that key_size, num and the seed fit the load."
+    )
 
 
 def empty_database(raw: RawStep, benchmark: str, metrics: dict[str, float]) -> str | None:

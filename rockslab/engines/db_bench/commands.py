@@ -16,6 +16,9 @@ from rockslab.templates import render_command
 
 # Each thread adds its number to the seed, so the seeds of two steps must lie far apart.
 _SEED_SPACING = 100_000
+Share = tuple[float, float]
+"""At least and at most."""
+_ANY_SHARE = (0.0, 1.0)
 
 
 def plan(work: Work, setting: Setting) -> tuple[list[Command], list[Deviation]]:
@@ -25,7 +28,7 @@ def plan(work: Work, setting: Setting) -> tuple[list[Command], list[Deviation]]:
     program = program_of(setting.pin, setting.build)
     commands: list[Command] = []
     deviations = _of_build(setting)
-    filled: float | None = None
+    filled = _ANY_SHARE
     for index, (name, step) in enumerate(work.steps.items()):
         try:
             flags = _placed(step.flags, setting.folders)
@@ -79,22 +82,23 @@ def _of_build(setting: Setting) -> list[Deviation]:
     return found
 
 
-def _share_filled(load: Workload, before: float | None) -> float | None:
-    """The share of all keys that reads in this step should find, where the loads so far tell."""
-    filled = before
+def _share_filled(load: Workload, before: Share) -> Share:
+    """The share of all keys that reads in this step should find, as far as the steps so far tell."""
+    least, most = before
     for name in load.measured:
-        draws = load.number("writes") if load.number("writes") >= 0 else load.number("num")
-        rounds = draws / load.number("num")
+        rounds = (load.number("writes") if load.number("writes") >= 0 else load.number("num")) / load.number("num")
         if name in EVERY_KEY_ONCE:
-            filled = min(1.0, rounds)
+            least = most = min(1.0, rounds)
         elif name == "fillrandom" and not load.number("duration"):
-            filled = 1 - exp(-rounds * load.number("threads"))
-        elif name.startswith("fill") or "delete" in name or (filled != 1 and Workload({"benchmarks": name}).writes):
-            filled = None
-    return filled
+            least = most = 1 - exp(-rounds * load.number("threads"))
+        elif name.startswith("fill") or "delete" in name:
+            least, most = _ANY_SHARE
+        elif Workload({"benchmarks": name}).writes:
+            most = 1.0
+    return least, most
 
 
-def _command(name: str, step: Step, flags: dict[str, str], filled: float | None, setting: Setting) -> Command:
+def _command(name: str, step: Step, flags: dict[str, str], filled: Share, setting: Setting) -> Command:
     def argv(flags: dict[str, str]) -> tuple[str, ...]:
         return render_command("db_bench.j2", program=setting.build.program("db_bench"), flags=flags)
 
@@ -106,7 +110,7 @@ def _command(name: str, step: Step, flags: dict[str, str], filled: float | None,
         reopen = argv(flags | {"benchmarks": "levelstats", "use_existing_db": "1", "disable_auto_compactions": "1"})
         inspections = {} if load.number("disable_wal") else {"recover": Inspection(argv=reopen)}
         inspections["count"] = Inspection(argv=reopen, keep=log)
-    given = step.expect.hit_rate
+    given = 1.0 if step.expect.hit_rate is None and load.number("use_existing_keys") else step.expect.hit_rate
     return Command(
         step=name,
         argv=argv(flags),
@@ -115,7 +119,7 @@ def _command(name: str, step: Step, flags: dict[str, str], filled: float | None,
         keep=log | {"OPTIONS": (flags["db"], "OPTIONS-*[0-9]")},
         inspections=inspections,
         time_limit_seconds=step.time_limit,
-        expect={"hit_rate": filled if given is None else given, "hit_rate_given": given is not None},
+        expect={"hit_rate": filled if given is None else (given, given), "hit_rate_given": given is not None},
         published=step.published,
         note=step.note,
     )
