@@ -9,7 +9,7 @@ import signal
 import subprocess
 import sys
 import time
-from typing import List
+from typing import Iterator, List
 
 from rockslab.host import Json, Refusal, conditions, dispatch, lock, workspace
 from rockslab.host.files import read, read_json, write_json
@@ -26,19 +26,36 @@ def prepare(folder: str, scratch_dirs: List[str]) -> None:
 
 def start(folder: str, job: Json, documents: Json) -> None:
     """Leave a runner working on `job`. `documents` are JSON files that travel back with the raw files."""
-    # The control node may ask twice, when the first answer was lost.
-    if is_alive(folder) or (os.path.exists(folder + "/status.json") and read_json(folder + "/job.json") == job):
-        return
+    with _in_turn(os.path.dirname(folder)):
+        started = os.path.exists(folder + "/status.json") and read_json(folder + "/job.json")
+        if started and started["host"] != job["host"]:
+            raise Refusal(
+                f"{started['host']} in the inventory is this same machine, or shares its state_dir. "
+                "Name a machine once, and give each its own state_dir."
+            )
+        # The control node may ask twice, when the first answer was lost.
+        if is_alive(folder) or started == job:
+            return
+        try:
+            lock.require_free(job["lock"])
+            for other in glob.glob(os.path.join(glob.escape(os.path.dirname(folder)), "*")):
+                with contextlib.suppress(PermissionError):
+                    _recover(other)
+            _launch(folder, job, documents)
+        except Refusal:
+            if not os.listdir(os.path.join(folder, "raw")):
+                shutil.rmtree(folder)
+            raise
+
+
+@contextlib.contextmanager
+def _in_turn(jobs_dir: str) -> Iterator[None]:
+    descriptor = os.open(jobs_dir, os.O_RDONLY)
     try:
-        lock.require_free(job["lock"])
-        for other in glob.glob(os.path.join(glob.escape(os.path.dirname(folder)), "*")):
-            with contextlib.suppress(PermissionError):
-                _recover(other)
-        _launch(folder, job, documents)
-    except Refusal:
-        if not os.listdir(os.path.join(folder, "raw")):
-            shutil.rmtree(folder)
-        raise
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def _launch(folder: str, job: Json, documents: Json) -> None:

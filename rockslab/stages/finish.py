@@ -15,7 +15,9 @@ def summaries(failures: dict[str, Status]) -> list[str]:
 
 def _summary(folder: RunFolder, failures: dict[str, Status]) -> str:
     for name in failures.keys() & set(folder.run().hosts):
-        if folder.host(name).status().state in ("not started", "running", "unreachable"):
+        state = folder.host(name).status().state
+        # What a runner said of itself holds, unless the host has gone silent since.
+        if state in ("not started", "unreachable") or (state, failures[name].state) == ("running", "unreachable"):
             folder.host(name).save_status(failures[name].but(error=without_credentials(failures[name].error)))
     results = publish(folder)
     lines = [show_results(results), ""]

@@ -17,7 +17,12 @@ Status = dict[str, Any]
 
 def header(task: Task, purpose: str, attempt: int = 1) -> dict[str, Any]:
     holder = f"{purpose} of {getpass.getuser()}@{socket.gethostname()}, since {datetime.now(UTC):%F %H:%M} UTC"
-    return {"lock": session.login(task.host).settings.lock_name, "holder": holder, "attempt": attempt}
+    return {
+        "lock": session.login(task.host).settings.lock_name,
+        "holder": holder,
+        "host": task.host,
+        "attempt": attempt,
+    }
 
 
 def folder(task: Task, name: str) -> str:
