@@ -1,0 +1,58 @@
+"""The docs and the layout stay true."""
+
+import ast
+import re
+
+import pytest
+
+from rockslab import ROOT
+from rockslab.results import export
+from rockslab.results.derive import derive
+from rockslab.results.store import RunFolder, read_json
+from rockslab.stages.variables import known_variables
+from tests.planning import planned
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def test_imports_run_down_the_table_in_the_architecture_page():
+    table = (ROOT / "docs/architecture.md").read_text().partition("## The package")[2].partition("\n## ")[0]
+    rows = [re.findall(r"`(\w+)/`", line.split("|")[1]) for line in table.splitlines() if line.startswith("| `")]
+    level = {folder: index for index, row in enumerate(rows) for folder in row}
+    upward = set()
+    for path in (ROOT / "rockslab").glob("*/**/*.py"):
+        own = level[path.relative_to(ROOT).parts[1]]
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("rockslab."):
+                upward |= {(path.name, node.module)} if level.get(node.module.split(".")[1], own) < own else set()
+    assert not upward
+
+
+def test_every_variable_is_in_the_docs():
+    text = " ".join(page.read_text() for page in PAGES)
+    assert not {name for name in known_variables() - {"collect_stop"} if not re.search(f"[` ]{name}[`=:]", text)}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+    assert not [target for target in targets if not (page.parent / target).exists()]
+
+
+def test_the_scenarios_in_the_guide_can_be_planned(tmp_path):
+    examples = re.findall(r"```yaml\n# (\S+)\n(.*?)```", (ROOT / "docs/scenarios.md").read_text(), re.DOTALL)
+    assert len(examples) == 2
+    for name, text in examples:
+        (tmp_path / name).write_text(text)
+        assert [command.step for command in planned(tmp_path / name, baseline="no")[0].steps.values()] == [
+            "load",
+            "read",
+        ]
+
+
+def test_a_run_stored_in_format_1_opens_whole():
+    (stored,) = read_json(ROOT / "results/example/results.json")["measurements"]
+    (derived,) = export.as_json(derive(RunFolder(ROOT / "results/example")))["measurements"]
+    assert derived["valid"]
+    assert stored["metrics"].items() <= derived["metrics"].items()
+    assert (stored["commands"], stored["deviations"]) == (derived["commands"], derived["deviations"])
