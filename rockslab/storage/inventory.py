@@ -23,6 +23,8 @@ _CHUNKS = [4096 << shift for shift in range(13)]
 
 def _one_of(what: str, choices: tuple[str, ...]) -> BeforeValidator:
     def choose(value: object) -> str:
+        if value is None:
+            raise LabError(f"It has no value. The choices are {', '.join(choices)}.")
         if (word := str(value).strip().lower()) not in choices:
             raise unknown(what, str(value), choices)
         return word

@@ -125,6 +125,8 @@ class Guest:
             return None
 
     def reboot(self, drives: tuple[Drive, ...]) -> None:
+        # On a busy machine, an emulated udev needs longer than the 90 s that systemd waits for a drive.
+        self.run(f"echo DefaultDeviceTimeoutSec={BOOT_LIMIT_SECONDS} >>/etc/systemd/system.conf")
         subprocess.run(self.ssh_command("sudo systemctl poweroff"), capture_output=True, check=False)
         self._wait_for_exit()
         self.start(drives)
@@ -149,6 +151,10 @@ class Guest:
         """Run a shell script in the guest as root, and return what it printed."""
         command = self.ssh_command("sudo", "sh", "-ec", shlex.quote(script))
         return subprocess.run(command, check=True, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True).stdout
+
+    def put(self, program: Path, remote: str) -> None:
+        with program.open("rb") as file:
+            subprocess.run(self.ssh_command("sudo", "install", "/dev/stdin", remote), stdin=file, check=True)
 
     def state(self) -> str:
         """All that provisioning and benchmarks may change, in a form that does not depend on the drives' names."""

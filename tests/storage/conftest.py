@@ -69,6 +69,10 @@ def _bed(folder):
         pytest.skip("loop devices need root")
     with contextlib.ExitStack() as cleanup:
         bed = Bed(folder, cleanup)
+        # Shared, as all mounts are under systemd. Or another test's mount namespace would keep copies of ours alive.
+        if subprocess.run(["mount", "--bind", "--make-shared", folder, folder], capture_output=True).returncode:
+            pytest.skip("mounting is not allowed here")
+        cleanup.callback(bed.sh, 'umount --lazy "$1"', folder)
         try:
             yield bed
         finally:

@@ -98,6 +98,7 @@ def test_volume_typed_loosely_means_the_same():
     [
         ({"kind": "nvme", "drive": "/dev/a"}, "Did you mean 'drives'"),
         ({"kind": "raid5", "drives": "/dev/a"}, "Did you mean 'raid0'"),
+        ({"kind": None, "drives": "/dev/a"}, "It has no value"),
         ({"drives": "/dev/a"}, "Add `kind`"),
         ({"kind": "nvme"}, "Give it `drives`"),
         ({"kind": "nvme", "drives": [], "path": "/data"}, "`drives` is empty"),
