@@ -101,17 +101,19 @@ def _default_metric(samples: list[Sample]) -> list[str]:
 
 def _titles(cases: list[Case]) -> dict[Case, str]:
     """The scenario, and whatever else tells its measurements apart."""
-    fields = {case: {"step": case.step, "engine": case.engine, "benchmark": case.benchmark} for case in cases}
-    seen: dict[tuple[str, str], set[str]] = {}
+    fields = {case: {"step": case.step, "benchmark": case.benchmark, "engine": case.engine} for case in cases}
+    seen: dict[tuple[str, ...], set[str]] = {}
     for case in cases:
         for name, value in (*fields[case].items(), *case.parameters):
             seen.setdefault((case.scenario, name), set()).add(value)
-    benchmarks = Counter((scenario, step) for scenario, step, _ in {(c.scenario, c.step, c.benchmark) for c in cases})
+            if name != "step":
+                seen.setdefault((case.scenario, case.step, name), set()).add(value)
     titles = {}
     for case in cases:
-        if benchmarks[case.scenario, case.step] == 1:
-            del fields[case]["benchmark"]
-        words = [value for name, value in fields[case].items() if len(seen[case.scenario, name]) > 1]
+        words = [case.step] if len(seen[case.scenario, "step"]) > 1 else []
+        words += [
+            fields[case][name] for name in ("benchmark", "engine") if len(seen[case.scenario, case.step, name]) > 1
+        ]
         words += [f"{name}={value}" for name, value in case.parameters if len(seen[case.scenario, name]) > 1]
         titles[case] = " · ".join(dict.fromkeys([case.scenario, *words]))
     return titles

@@ -62,11 +62,14 @@ def shown_groups(ranking: Ranking, most: int = MOST_GROUPS) -> list[Group]:
 
 
 def tables(comparison: Comparison) -> list[Table]:
+    return [*ranking_tables(comparison), *filter(None, [spread_table(comparison)])]
+
+
+def ranking_tables(comparison: Comparison) -> list[Table]:
     by_metric: dict[str, list[Ranking]] = {}
     for ranking in comparison.rankings:
         by_metric.setdefault(metric_title(ranking), []).append(ranking)
-    found = [_ranking_table(title, rankings, comparison) for title, rankings in by_metric.items()]
-    return [*found, *filter(None, [_spread_table(comparison)])]
+    return [_ranking_table(title, rankings, comparison) for title, rankings in by_metric.items()]
 
 
 def _without_empty_columns(table: Table) -> Table:
@@ -116,7 +119,7 @@ def _ranking_table(title: str, rankings: Sequence[Ranking], comparison: Comparis
     return _without_empty_columns(Table(f"Medians of {title}", columns, rows, " ".join(notes), text_columns=2))
 
 
-def _spread_table(comparison: Comparison) -> Table | None:
+def spread_table(comparison: Comparison) -> Table | None:
     rows = []
     for ranking in comparison.rankings if len(comparison.hosts) > 1 else ():
         for place, group in enumerate(shown_groups(ranking)):

@@ -31,7 +31,7 @@ def fingerprint(value: object) -> str:
 def asked_of(request: Request, scenario: str) -> dict[str, str]:
     steps = [(name, step.flags) for name, step in request.scenarios[scenario].steps.items()]
     flags = {name: value for name, value in request.settings.flags.items() if not _SEEDS_AND_PATHS.fullmatch(name)}
-    return {"size": str(request.settings.size), "scenario": fingerprint(steps)} | flags
+    return {"run size": str(request.settings.size), "scenario": fingerprint(steps)} | flags
 
 
 def work_of(asked: dict[str, str], series: Series, step: str, build: Build) -> Work:
@@ -51,7 +51,9 @@ def _given(command: Command, series: Series) -> dict[str, str]:
             text = text.replace(place.path, role)
         return text
 
-    given = {name: value for name, value in command.flags.items() if not _SEEDS_AND_PATHS.fullmatch(name)}
+    # An engine may say what a flag means where its value follows the host: `size` is "the whole volume".
+    flags = command.flags | command.expect.get("meant", {})
+    given = {name: value for name, value in flags.items() if not _SEEDS_AND_PATHS.fullmatch(name)}
     for name, text in command.files.items():
         lines = [line for line in text.splitlines() if not _SEEDS_AND_PATHS.fullmatch(line.partition("=")[0].strip())]
         given[f"file {name}"] = fingerprint([placeless(line) for line in lines])
