@@ -56,17 +56,15 @@ def test_wipe_false_overrules_the_inventory(lab, fio, loop_device):
     assert checksum(device) == before
 
 
-def only_random_writes(lab):
-    (scenario := lab.path / "short.yml").write_text(
-        "extends: qualify\nsteps: {randread: , seqread: , seqwrite: , fsync: }"
-    )
+def only_small_writes(lab):
+    (scenario := lab.path / "short.yml").write_text("extends: qualify\nsteps: {randread: , seqread: , seqwrite: }")
     return scenario
 
 
 def test_a_confirmed_drive_is_measured_passes_and_is_left_blank(lab, fio, loop_device):
     device = loop_device(EXT4)
     variables = {"raw_drives": device, "wipe": device, "thresholds": f"{device}.randwrite_iops=1"}
-    played = lab.play("playbooks/qualify.yml", scenarios=only_random_writes(lab), **variables, **SMALL)
+    played = lab.play("playbooks/qualify.yml", scenarios=only_small_writes(lab), **variables, **SMALL)
     assert played.code == 0, played.output
     assert f'fio will overwrite {device}, which holds an ext4 filesystem labelled "pgdata"' in played.output
     assert "Thresholds: PASS, 1 of 1 met" in played.output
@@ -77,9 +75,9 @@ def test_a_confirmed_drive_is_measured_passes_and_is_left_blank(lab, fio, loop_d
 @pytest.mark.slow
 def test_preconditioning_writes_the_whole_drive_twice_and_then_in_rounds(lab, fio, loop_device):
     variables = {"raw_drives": loop_device(), "precondition": "yes"}
-    played = lab.play("playbooks/qualify.yml", scenarios=only_random_writes(lab), **variables, **SMALL)
+    played = lab.play("playbooks/qualify.yml", scenarios=only_small_writes(lab), **variables, **SMALL)
     assert played.code == 0, played.output
-    rounds, _ = played.measurements
+    rounds, _, _ = played.measurements
     assert 5 <= rounds["metrics"]["rounds"] == len(rounds["timelines"]["ops_per_sec"]) <= 25
     assert rounds["details"]["steady"] or rounds["metrics"]["rounds"] == 25
     layout = json.loads(next(played.folder.glob("*/raw/*layout/stdout")).read_text())
