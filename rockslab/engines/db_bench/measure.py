@@ -157,7 +157,8 @@ def _writes(raw: RawStep, load: Workload, result: dict[str, Any]) -> dict[str, f
 
 
 def _amplification(raw: RawStep, load: Workload, metrics: dict[str, float]) -> dict[str, float]:
-    each, share = _put_bytes_each(load), raw.command.expect["hit_rate"]
+    least, most = raw.command.expect["hit_rate"]
+    each, share = _put_bytes_each(load), least if least == most else None
     found = amplification.of_writes(raw, each and each * metrics.get("writes_stored", 0), metrics)
     if each or load.measured == ["compact"]:
         found |= amplification.of_space(raw, share and share * load.number("num") * load.entry_bytes)
