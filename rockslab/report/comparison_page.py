@@ -83,7 +83,8 @@ def _columns(comparison: Comparison, rankings: list[Ranking]) -> dict[str, dict[
     for ranking in rankings:
         hosts = [name for group in ranking.groups for name in group.hosts]
         for group in ranking.groups:
-            title = " · ".join([ranking.title, ranking.metric, *[group.name] * (len(hosts) > len(set(hosts)))])
+            words = [ranking.title] * (len(rankings) > 1) + [group.name] * (len(hosts) > len(set(hosts)))
+            title = " · ".join([*words, ranking.metric])
             for suffix, field in (("", "median"), (" per core", "per_core"), (" per price", "per_price")):
                 if not suffix or len(comparison.rankings) == 1:
                     values = {name: getattr(figures, field) for name, figures in group.hosts.items()}

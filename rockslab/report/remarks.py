@@ -7,6 +7,7 @@ from rockslab.comparison.model import Comparison
 from rockslab.comparison.outliers import wording
 from rockslab.comparison.samples import listed
 from rockslab.report.figures import namer
+from rockslab.report.overview import is_fleet
 from rockslab.results.model import Results
 
 _MOST_WORDINGS = 2
@@ -14,7 +15,7 @@ _MOST_WORDINGS = 2
 
 class Remark(NamedTuple):
     kind: str
-    """`host`, `invalid`, `warning` or `not comparable`."""
+    """`host`, `failed`, `invalid`, `left out`, `warning` or `not comparable`."""
     subject: str
     text: str
 
@@ -32,6 +33,7 @@ def remarks(results: Results) -> list[Remark]:
     ]
     return [
         *_gathered("host", ((host.name, host.trouble) for host in results.hosts if host.trouble)),
+        *_gathered("failed", ((one.host, text) for one in valid for text in one.misses if is_fleet(results))),
         *_gathered("invalid", ((name(one), problem) for one in measurements for problem in one.problems)),
         *_gathered("warning", ((name(one), warning) for one in valid for warning in one.warnings)),
         *_gathered("not comparable", unlike),
@@ -59,4 +61,4 @@ def _gathered(kind: str, said: Iterable[tuple[str, str]]) -> Iterator[Remark]:
             example = f"{next(iter(texts))} (The first of {len(texts):,} such messages.)"
             texts = {example: [subject for subjects in texts.values() for subject in subjects]}
         for text, subjects in texts.items():
-            yield Remark(kind, listed(subjects, len(subjects) if kind in ("host", "left out") else 4), text)
+            yield Remark(kind, listed(subjects, len(subjects) if kind in ("host", "failed", "left out") else 4), text)

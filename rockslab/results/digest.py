@@ -70,7 +70,8 @@ def digest_of(results: Results) -> Digest:
                 digest.cases.append((case, one.published))
             digest.works[name := fingerprint(work)] = work
             metrics = one.metrics if one.valid else {}
-            entry = Entry(cases[case], name, one.repeat, metrics, one.problems, one.warnings, one.comparable)
+            warnings = (*one.misses, *one.warnings)
+            entry = Entry(cases[case], name, one.repeat, metrics, one.problems, warnings, one.comparable)
             digest.hosts[host.name].entries.append(entry)
     return digest
 

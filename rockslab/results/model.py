@@ -35,6 +35,11 @@ class Measurement(Model):
     raw: str = ""
     """Its folder, from the run's."""
 
+    @property
+    def misses(self) -> list[str]:
+        """The user's thresholds that it fails."""
+        return [f"{self.step} fails: {text}" for text in self.details.get("missed", ())]
+
 
 class HostResults(Model):
     name: str

@@ -145,3 +145,13 @@ print({{"scipy", "matplotlib", "numpy"}} & set(sys.modules))
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert done.stdout.splitlines()[-1] == "set()"
+
+
+def test_a_fleets_summary_names_every_host_that_fails_a_threshold():
+    results = generate(fleet(8))
+    failing = [
+        host.but(measurements=(host.measurements[0].but(details={"missed": [f"{at} IOPS is under 9"]}),))
+        for at, host in enumerate(results.hosts[:6])
+    ]
+    text = " ".join(show_results(results.but(hosts=(*failing, *results.hosts[6:]))).split())
+    assert f"Failed ({', '.join(host.name for host in failing)}): read fails: 0 IOPS is under 9" in text
