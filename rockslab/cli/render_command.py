@@ -18,7 +18,7 @@ from rockslab.scenario.settings import Settings
 @click.option("--flags", help="As the variable: 'value_size=400,sync=1'.")
 @options.as_json
 def command(scenario: str, as_json: bool, **variables: str | None) -> None:
-    """One a line; deviations go to stderr. It needs no host and no build: sizes follow this machine's CPUs and memory."""
+    """One a line; deviations go to stderr. It needs no host or build: sizes follow this machine's CPUs and memory."""
     given = {name: value for name, value in variables.items() if value is not None}
     request = make_request(Settings.read(given | {"scenarios": [scenario]}, "Options"))
     plan = imagined_plan(request)

@@ -74,7 +74,8 @@ def shortages(needs: Needs, choices: dict[str, Choice], facts: Facts) -> list[st
         found.append(
             f"needs {show_bytes(needs.memory_bytes + in_memory)} of memory"
             + (f" ({show_bytes(in_memory)} of it as tmpfs)" if in_memory else "")
-            + f", and the host has {show_bytes(facts.memory_bytes)}, with {show_bytes(facts.memory_available_bytes)} free"
+            + f", and the host has {show_bytes(facts.memory_bytes)}"
+            + f", with {show_bytes(facts.memory_available_bytes)} free"
         )
     space: Counter[str] = Counter()
     volumes = {}

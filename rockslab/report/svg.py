@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from typing import Any
 
 import matplotlib
 from cycler import cycler
@@ -11,7 +12,7 @@ from rockslab.report.figures import Chart
 
 # Distinct to colour-blind readers as far as ten can be.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#7a5195", "#8c8c00", "#555", "#a6761d")
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "axes.edgecolor": "#999",
     "axes.grid": True,
     "axes.axisbelow": True,

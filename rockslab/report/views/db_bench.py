@@ -50,7 +50,7 @@ def tables(measurements: list[Measurement], results: Results) -> list[Table]:
         if published := same_step[0].published:
             source = results.run.request.scenarios[same_step[0].scenario].source
             label = "published" if all(one.comparable for one in same_step) else "published *"
-            rows.append(Row([label, *_cells(dict(published), source and source.machine.cores)], "published"))
+            rows.append(Row([label, *_cells(dict(published), source.machine.cores if source else None)], "published"))
     headings = ["scenario", *(heading for heading, _ in _COLUMNS.values())]
     filled = [index for index in range(len(headings)) if any(row.cells[index] != ABSENT for row in rows)]
     notes = ["ops/s counts the measured threads, not a background writer. Per core divides it by all physical cores."]
