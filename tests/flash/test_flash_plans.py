@@ -60,9 +60,10 @@ def test_the_published_figures_agree_with_each_other():
         assert size_mib / seconds == pytest.approx(step.published["mb_per_sec"], rel=0.03)
 
 
-def test_both_engines_shrink_to_the_same_keys_and_write_buffer():
+def test_both_engines_shrink_to_the_same_keys_values_and_write_buffer():
     for command in steps(plan(keys="100k")).values():
         assert (command.flags["num"], command.flags["write_buffer_size"]) == ("100000", str(4 << 20))
+        assert command.flags["compression_ratio"] == "1.0"
 
 
 def test_leveldb_runs_once_in_a_run_of_two_rocksdb_releases():

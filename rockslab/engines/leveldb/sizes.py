@@ -14,7 +14,11 @@ _GUESSED_OPS_PER_SEC_IN_ORDER = 150_000
 def rescale(flags: dict[str, str], scale: float) -> dict[str, str]:
     """The write buffer shrinks by RocksDB's rule. LevelDB's levels have fixed sizes."""
     buffer = {"write_buffer_size": str(Workload(flags).number("write_buffer_size"))}
-    return {name: value for name, value in rocksdb.rescale(buffer, scale).items() if name in buffer}
+    scaled = {name: value for name, value in rocksdb.rescale(buffer, scale).items() if name in buffer}
+    # At a ratio of 50, db_bench draws 50 MiB to keep 1 MiB of values, with its clock running. That slows a short run.
+    if scale < 1 and float(flags.get("compression_ratio", 0)) > 1:
+        scaled["compression_ratio"] = "1.0"
+    return scaled
 
 
 def needs(work: Work) -> Needs:
