@@ -165,7 +165,9 @@ def _ratios(cases: list[_Case], results: Results) -> Iterator[Table]:
 
 def _published(measurements: list[Measurement], results: Results) -> Table:
     scenarios = [results.run.request.scenarios[name] for name in grouped(measurements, lambda one: one.scenario)]
-    found = list(dict.fromkeys(row for scenario in scenarios for row in published_rows(scenario)))
+    ran = {tuple(map(one.parameters.get, _WORDS)) for one in measurements}
+    every = dict.fromkeys(row for scenario in scenarios for row in published_rows(scenario))
+    found = [row for row in every if tuple(map(row.params().get, _WORDS)) in ran]
     varying = _varying([row.params() for row in found])
     rows = [
         Row(
@@ -184,7 +186,7 @@ def _published(measurements: list[Measurement], results: Results) -> Table:
         "than the key count, the published suite timed a method that reads nothing."
     )
     columns = ["method", "stage", "", "calls/s", "99.9% error"]
-    return Table("The published figures", columns, rows, note, text_columns=3, in_terminal=False)
+    return Table("Published figures for the same data", columns, rows, note, text_columns=3, in_terminal=False)
 
 
 def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
