@@ -70,7 +70,7 @@ def _lines(measurements: list[Measurement]) -> Iterator[Line]:
 
 def _rows(lines: list[Line], cells: Callable[[Figures], list[str]], with_invalid: bool = False) -> list[Row]:
     """Each engine's lines stand together, with its published figures under them."""
-    rows = []
+    rows: list[Row] = []
     for scenario, of_scenario in grouped(lines, lambda line: line.first.scenario).items():
         for of_engine in grouped(of_scenario, lambda line: line.first.engine).values():
             above = len(rows)
