@@ -182,7 +182,7 @@ def _published(measurements: list[Measurement], results: Results) -> Table:
         for row in found
     ]
     note = (
-        "From a machine that the report does not name, so none is compared with ours. Where the batch is not smaller "
+        "From another machine, so none is compared with ours. Where the batch is not smaller "
         "than the key count, the published suite timed a method that reads nothing."
     )
     columns = ["method", "stage", "", "calls/s", "99.9% error"]
@@ -198,7 +198,7 @@ def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
         Chart(
             title,
             partial(draw, shown[:_MOST_CHARTED]),
-            "Lines are 95% intervals."
+            "Lines are 95% intervals, cut off at the edge."
             + (f" The first {_MOST_CHARTED} of {len(shown)}." if len(shown) > _MOST_CHARTED else ""),
             height_inches=1 + 0.38 * len(shown[:_MOST_CHARTED]),
         )
@@ -211,9 +211,11 @@ def _whiskers(estimate: Estimate) -> list[list[float]] | None:
     return [[abs(bound - estimate.value)] for bound in estimate.interval] if estimate.interval else None
 
 
-def _label_rows(axes: "Axes", names: list[str], xlabel: str) -> None:
+def _label_rows(axes: "Axes", names: list[str], xlabel: str, largest: float) -> None:
+    """The axis follows the `largest` figure, so that one wild interval cannot squeeze all the others."""
+    axes.locator_params(axis="x", nbins=6)
     axes.set_yticks(range(len(names)), names)
-    axes.set(xlabel=xlabel, xlim=(0, None), ylim=(len(names) - 0.5, -0.5))
+    axes.set(xlabel=xlabel, xlim=(0, 1.3 * largest), ylim=(len(names) - 0.5, -0.5))
     axes.grid(visible=False, axis="y")
     handles, labels = axes.get_legend_handles_labels()
     unique = dict(zip(labels, handles, strict=True))
@@ -228,18 +230,20 @@ def _draw_ratios(changes: list[_Change], axes: "Axes") -> None:
         axes.errorbar(ours.value, row, xerr=_whiskers(ours), fmt="o", color=colour, label=" → ".join(libraries))
         if published:
             axes.plot(published.value, row, "D", color="#555", markerfacecolor="none", label="published")
-    _label_rows(axes, [change.name for change in changes], "calls/s after over calls/s before")
+    largest = max(1, *(one.value for change in changes for one in (change.ours, change.published) if one))
+    _label_rows(axes, [change.name for change in changes], "calls/s after over calls/s before", largest)
 
 
 def _draw_rates(cases: list[_Case], axes: "Axes") -> None:
     libraries = list(dict.fromkeys(library for case in cases for library in case.libraries))
-    height = 0.8 / len(libraries)
+    height, largest = 0.8 / len(libraries), 0.0
     for row, case in enumerate(cases):
         for library, group in case.libraries.items():
             if forks := _forks(group):
                 batch, slot = int(group[0].parameters.get("multiGetSize", 1)), libraries.index(library)
                 keys = estimates.mean([rate * batch for rate in forks])
+                largest = max(largest, keys.value)
                 place = row - 0.4 + (slot + 0.5) * height
                 axes.barh(place, keys.value, height, xerr=_whiskers(keys), color=f"C{slot}", label=library)
     axes.xaxis.set_major_formatter("{x:,.0f}")
-    _label_rows(axes, [case.name for case in cases], "keys/s")
+    _label_rows(axes, [case.name for case in cases], "keys/s", largest)
