@@ -79,6 +79,13 @@ def test_preconditioning_writes_twice_and_fills_only_the_labs_own_volume(dedicat
     assert list(flags)[3:5] == ["precondition", "randwrite"]
 
 
+def test_filling_volumes_of_two_sizes_is_the_same_work():
+    asked = request(size="fit", engine_variables={"precondition": "yes"})
+    small, large = (planned(asked, free_bytes=gib * GIB, dedicated=True)[0].steps.values() for gib in (500, 1000))
+    assert [one.flags for one in small] != [one.flags for one in large]
+    assert [one.flags | one.expect["meant"] for one in small] == [one.flags | one.expect["meant"] for one in large]
+
+
 @pytest.mark.parametrize(
     ("variables", "message"),
     [

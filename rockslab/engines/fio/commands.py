@@ -15,6 +15,7 @@ from rockslab.templates import render_command
 
 LAYOUT, PRECONDITION = "layout", "precondition"
 _MIB = 1 << 20
+_FILLED = "preconditioning fills it"
 _DEFAULTS = {"size": str(256 * _MIB), "bs": "4096", "ioengine": "libaio", "direct": "1", "iodepth": "1", "numjobs": "1"}
 _FILL = _DEFAULTS | {"rw": "write", "bs": str(_MIB), "iodepth": "8"}
 _LOG_SHARE = 4
@@ -57,7 +58,7 @@ def _size(work: Work) -> tuple[int, str]:
     target, size, reason = _target(work), _written_size(work), ""
     users_own = "size" in work.settings.flags
     if _preconditions(work) and target.dedicated and not users_own:
-        size, reason = target.room_bytes, "preconditioning fills it"
+        size, reason = target.room_bytes, _FILLED
         if not target.drive:
             size = int(size * 0.9) - _log_count(work) * _written_size(work) // _LOG_SHARE
             size = max(size, target.room_bytes // 2)
@@ -160,7 +161,10 @@ def plan(work: Work, setting: Setting) -> tuple[list[Command], list[Deviation]]:
             appends=appends,
             creates=not target.drive and (appends or job.name == LAYOUT),
         )
+        # Filling a larger drive is the same work, so that drives of all sizes can be compared.
+        filled = reason == _FILLED and not options.syncs(flags)
         expect = {
+            "meant": {name: "the whole volume" for name in ("size", "offset_increment") if filled and name in flags},
             "job": job.name,
             "volume": target.name or "directory",
             "on": "raw drive" if target.drive else "tmpfs" if in_memory else "file",
