@@ -10,6 +10,8 @@ from typing import Dict, Iterator, List
 from rockslab.host import Json, Refusal, drives, filesystems, hardware, journal, lock, tunables, workspace
 from rockslab.host.files import read
 
+_SHARED_FILESYSTEMS = ("nfs", "cifs", "smb", "ceph", "gpfs", "lustre", "beegfs", "afs", "fuse.glusterfs", "fuse.sshfs")
+
 
 def meminfo() -> Dict[str, int]:
     return {name: int(kib) * 1024 for name, kib in re.findall(r"(\w+): +(\d+) kB", read("/proc/meminfo"))}
@@ -37,11 +39,13 @@ def login(cache_dir: str, state_dir: str) -> Json:
     def folder(given: str, variable: str, default: str) -> str:
         return os.path.realpath(os.path.expanduser(given or (os.environ.get(variable) or default) + "/rockslab"))
 
-    return {
-        "cache_dir": folder(cache_dir, "XDG_CACHE_HOME", "~/.cache"),
-        "state_dir": folder(state_dir, "XDG_STATE_HOME", "~/.local/state"),
-        "root": is_root(),
-    }
+    state = folder(state_dir, "XDG_STATE_HOME", "~/.local/state")
+    if not state_dir and filesystems.mount_of(state)["fstype"].startswith(_SHARED_FILESYSTEMS):
+        # Hosts that share a home would mix their jobs, and would measure the network.
+        state = f"/var/tmp/rockslab-{os.geteuid()}"
+        if os.path.lexists(state) and os.lstat(state).st_uid != os.geteuid():
+            raise Refusal(f"The home folder is on the network, and {state} is another user's. Set state_dir.")
+    return {"cache_dir": folder(cache_dir, "XDG_CACHE_HOME", "~/.cache"), "state_dir": state, "root": is_root()}
 
 
 def is_root() -> bool:

@@ -81,3 +81,7 @@ class Facts(Model):
     @property
     def usable_threads(self) -> int:
         return len(self.tuning.cpus) or self.threads
+
+    @property
+    def usable_cores(self) -> int:
+        return min(self.cores, self.usable_threads)

@@ -4,7 +4,7 @@ import os
 import pytest
 
 from rockslab import ROOT
-from rockslab.host import Refusal, filesystems, lock, workspace
+from rockslab.host import Refusal, filesystems, lock, probe, workspace
 
 
 def place(path):
@@ -53,3 +53,9 @@ def test_host_code_keeps_to_python_3_6_and_to_itself():
             module = node.module if isinstance(node, ast.ImportFrom) else ""
             assert not module.startswith("rockslab") or module.startswith("rockslab.host"), path
             assert module not in ("dataclasses", "__future__"), path
+
+
+def test_hosts_that_share_a_home_keep_their_runs_on_a_disk_of_their_own(monkeypatch):
+    monkeypatch.setattr(filesystems, "mount_of", lambda path: {"fstype": "nfs4"})
+    assert probe.login("", "")["state_dir"] == f"/var/tmp/rockslab-{os.geteuid()}"
+    assert probe.login("", "/srv/named")["state_dir"] == "/srv/named"

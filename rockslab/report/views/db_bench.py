@@ -34,7 +34,7 @@ def _cells(figures: dict[str, float | None], cores: int | None) -> list[str]:
 
 def tables(measurements: list[Measurement], results: Results) -> list[Table]:
     name = namer(measurements, "scenario")
-    cores = {host.name: host.record.facts.cores for host in results.hosts if host.record}
+    cores = {host.name: host.record.facts.usable_cores for host in results.hosts if host.record}
     rows = []
     for same_step in grouped(measurements, lambda one: (one.scenario, one.step)).values():
         for group in repeats(same_step):
@@ -53,7 +53,7 @@ def tables(measurements: list[Measurement], results: Results) -> list[Table]:
             rows.append(Row([label, *_cells(dict(published), source.machine.cores if source else None)], "published"))
     headings = ["scenario", *(heading for heading, _ in _COLUMNS.values())]
     filled = [index for index in range(len(headings)) if any(row.cells[index] != ABSENT for row in rows)]
-    notes = ["ops/s counts the measured threads, not a background writer. Per core divides it by all physical cores."]
+    notes = ["ops/s counts the measured threads, not a background writer. Per core divides it by the physical cores."]
     if any(one.repeat > 1 for one in measurements):
         notes.append("Each figure is the median of the valid repeats.")
     if any(row.cells[0] == "published *" for row in rows):
