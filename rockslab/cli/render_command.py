@@ -30,5 +30,6 @@ def command(scenario: str, as_json: bool, **variables: str | None) -> None:
             click.echo(shlex.join(step.argv))
     for deviation in dict.fromkeys(found for series in plan.series for found in series.deviations):
         click.echo(f"deviation: {deviation}", err=True)
-    if any(not pin.release for pins in request.pins.values() for pin in pins):
+    guessed = {pin.label for pins in request.pins.values() for pin in pins if not pin.release}
+    if any(series.engine == "db_bench" and series.rocksdb in guessed for series in plan.series):
         click.echo("These are the newest release's flags, unchecked. A run asks the binary itself.", err=True)

@@ -49,6 +49,8 @@ def refuse_shortages(works: Sequence[Work], facts: Facts) -> None:
         if found := shortages(work, facts):
             size = work.settings.size
             advice = "Use size=fit or a smaller `keys`" if size == "published" else "Set a smaller `keys`"
+            if not engine_named(work.engine).keys_flag:
+                advice = "Take a smaller size"
             raise LabError(
                 f"{work.scenario.name} at size={size} {'; it '.join(found)}. Nothing was changed.\n"
                 f"{advice}, make room, or take a larger host."
