@@ -1,9 +1,9 @@
 """RocksJava: each way of reading with its interval, and before and after beside the published ratios."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from rockslab.engines.jmh.matrix import extra_families
 from rockslab.engines.jmh.published import FIRST_RELEASE_AFTER, before_and_after, published_rows
@@ -16,6 +16,7 @@ from rockslab.values import show_bytes
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_Item = TypeVar("_Item")
 _MOST_CHARTED = 24
 _WORDS = {
     "columnFamilyTestType": lambda text: f"1 + {extra} families" if (extra := extra_families(text)) else "one family",
@@ -194,17 +195,14 @@ def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
     # Those with a published ratio come first, so that a long run's chart still shows them.
     changes = sorted(_changes(cases, results), key=lambda change: not change.published)
     timed = [case for case in cases if any(map(_forks, case.libraries.values()))]
-    return [
-        Chart(
-            title,
-            partial(draw, shown[:_MOST_CHARTED]),
-            "Lines are 95% intervals, cut off at the edge."
-            + (f" The first {_MOST_CHARTED} of {len(shown)}." if len(shown) > _MOST_CHARTED else ""),
-            height_inches=1 + 0.38 * len(shown[:_MOST_CHARTED]),
-        )
-        for title, draw, shown in (("Before and after", _draw_ratios, changes), ("Keys read", _draw_rates, timed))
-        if shown
-    ]
+    return [*_chart("Before and after", _draw_ratios, changes), *_chart("Keys read", _draw_rates, timed)]
+
+
+def _chart(title: str, draw: Callable[[list[_Item], "Axes"], None], items: list[_Item]) -> Iterator[Chart]:
+    if shown := items[:_MOST_CHARTED]:
+        more = f" The first {len(shown)} of {len(items)}." if len(items) > len(shown) else ""
+        note = "Lines are 95% intervals, cut off at the edge." + more
+        yield Chart(title, partial(draw, shown), note, height_inches=1 + 0.38 * len(shown))
 
 
 def _whiskers(estimate: Estimate) -> list[list[float]] | None:
