@@ -32,7 +32,7 @@ def fleet(hosts: int) -> list[Machine]:
         facts = {"cpu_model": f"Generated CPU {kind}", "cores": cores, "threads": 2 * cores, "price": price}
         machine = Machine(f"generated-{index}", speed * chance.lognormvariate(0, 0.02), facts)
         if index % 101 == 50:
-            machine = machine._replace(speed=speed * chance.uniform(0.5, 0.8), **_FAULTS[index % len(_FAULTS)])  # type: ignore[arg-type]
+            machine = machine._replace(speed=speed * chance.uniform(0.5, 0.8), **_FAULTS[index % len(_FAULTS)])
         machines.append(machine._replace(error="No route to host.") if index % 250 == 249 else machine)
     return machines
 
@@ -41,13 +41,13 @@ def _store_run(root: Path, hosts: int, day: int) -> Path:
     return store(generate(fleet(hosts), day, scenarios="inmem-*"), root)
 
 
-def _report(runs: list[Path]) -> tuple[float, int]:
+def _report(runs: list[Path]) -> tuple[float, float, int]:
     started = time.perf_counter()
     process = subprocess.Popen([Path(sys.executable).with_name("rockslab"), "report", *runs], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit("rockslab report failed.")
-    return time.perf_counter() - started, usage.ru_maxrss * 1024
+    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024
 
 
 def main() -> int:
@@ -63,10 +63,11 @@ def main() -> int:
             with ProcessPoolExecutor(2) as pool:
                 list(pool.map(partial(_store_run, root, options.hosts), range(1, options.runs + 1)))
         files = sorted(root.glob("*/results.json"))
-        times, peaks = zip(*(_report([file.parent for file in files]) for _ in range(3)), strict=True)
+        times, cpu, peaks = zip(*(_report([file.parent for file in files]) for _ in range(3)), strict=True)
         stored, page = sum(file.stat().st_size for file in files), (root / "comparison.html").stat().st_size
     print(f"{options.hosts:,} generated hosts × {options.runs} runs × 5 scenarios, {stored / 1e6:.0f} MB of results")
     print(f"time: {median(times):.1f} s (of {', '.join(f'{one:.1f}' for one in times)}; at most {MOST_SECONDS})")
+    print(f"CPU time: {median(cpu):.1f} s; load average: {os.getloadavg()[0]:.1f}")
     print(f"memory: {max(peaks) / 1e6:.0f} MB (at most {MOST_BYTES / 1e6:.0f}); page: {page / 1e6:.1f} MB")
     return int(median(times) > MOST_SECONDS or max(peaks) > MOST_BYTES)
 

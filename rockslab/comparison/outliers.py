@@ -19,6 +19,7 @@ _FEWEST_HOSTS = 3
 _SMALLEST_GAP = log(1.05)
 _GROSS_GAP = log(1.5)
 _GROSS_RANGES = 3
+FIGURE = re.compile(r"(?<![\w.-])(\d+(?:,\d{3})*(?:\.\d+)?)(?: ([KMGT]?)i?B\b)?")
 _OBSERVED = re.compile("temperature|celsius|mhz|throttl")
 
 
@@ -40,8 +41,8 @@ def outliers(candidates: Sequence[Candidate], sense: Sense) -> list[Outlier]:
     families: dict[Hashable, dict[Hashable, list[Candidate]]] = {}
     for one in candidates:
         facts = one.latest.facts
-        family = families.setdefault((one.work, facts.get("cpu_model"), facts.get("drive_model")), {})
-        family.setdefault((one.group, facts.get("cores"), facts.get("drives")), []).append(one)
+        family = families.setdefault((one.work, str(facts.get("cpu_model")), str(facts.get("drive_model"))), {})
+        family.setdefault((one.group, str(facts.get("cores")), str(facts.get("drives"))), []).append(one)
     found: list[Outlier] = []
     for family in families.values():
         strays = {one.host for peers in family.values() if len(peers) < _FEWEST_HOSTS for one in peers}
@@ -97,4 +98,4 @@ def _warnings(one: Candidate) -> dict[str, str]:
 
 def wording(text: str) -> str:
     """A message without its figures."""
-    return re.sub(r"(?<![\w.-])\d[\d.,]*( [KMGT]?i?B\b)?", "#", text)
+    return FIGURE.sub("#", text)

@@ -1,10 +1,11 @@
 """What a reader must know before trusting the tables, said once however many measurements it concerns."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from rockslab.comparison.model import Comparison
-from rockslab.comparison.outliers import wording
+from rockslab.comparison.outliers import FIGURE, wording
 from rockslab.comparison.samples import listed
 from rockslab.report.figures import namer
 from rockslab.report.overview import is_fleet
@@ -57,8 +58,21 @@ def _gathered(kind: str, said: Iterable[tuple[str, str]]) -> Iterator[Remark]:
     for subject, text in said:
         alike.setdefault(wording(text), {}).setdefault(text, []).append(subject)
     for texts in alike.values():
-        if len(texts) > _MOST_WORDINGS:
+        if kind == "warning":
+            texts = {_with_ranges(list(texts)): [subject for subjects in texts.values() for subject in subjects]}
+        elif len(texts) > _MOST_WORDINGS:
             example = f"{next(iter(texts))} (The first of {len(texts):,} such messages.)"
             texts = {example: [subject for subjects in texts.values() for subject in subjects]}
         for text, subjects in texts.items():
             yield Remark(kind, listed(subjects, len(subjects) if kind in ("host", "failed", "left out") else 4), text)
+
+
+def _with_ranges(texts: list[str]) -> str:
+    """One text for all, with the lowest and the highest of each figure in which they differ."""
+
+    def size(figure: re.Match[str]) -> tuple[int, float]:
+        return " KMGT".index(figure[2] or " "), float(figure[1].replace(",", ""))
+
+    columns = zip(*map(FIGURE.finditer, texts), strict=False)
+    ranges = ("–".join(dict.fromkeys([min(found, key=size)[0], max(found, key=size)[0]])) for found in columns)
+    return FIGURE.sub(lambda figure: next(ranges, figure[0]), texts[0])

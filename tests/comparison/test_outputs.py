@@ -155,3 +155,13 @@ def test_a_fleets_summary_names_every_host_that_fails_a_threshold():
     ]
     text = " ".join(show_results(results.but(hosts=(*failing, *results.hosts[6:]))).split())
     assert f"Failed ({', '.join(host.name for host in failing)}): read fails: 0 IOPS is under 9" in text
+
+
+def test_warnings_that_differ_only_in_their_figures_are_one_with_a_range():
+    results = generate([Machine("a"), Machine("b")])
+    texts = ("It swapped 2.0 GiB in 5 s, at 9.5%.", "It swapped 900.0 MiB in 5 s, at 10.5%.")
+    hosts = [
+        host.but(measurements=(host.measurements[0].but(warnings=(text,)),))
+        for host, text in zip(results.hosts, texts, strict=True)
+    ]
+    assert "It swapped 900.0 MiB–2.0 GiB in 5 s, at 9.5–10.5%." in show_results(results.but(hosts=tuple(hosts)))
