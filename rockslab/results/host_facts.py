@@ -9,7 +9,7 @@ from rockslab.results.store import HostRecord
 Fact = str | int | float | list[str]
 """Only `groups` is a list."""
 
-_AS_THEY_ARE = ("hostname", "cpu_model", "cores", "threads", "architecture", "virtual", "os", "kernel", "price")
+_AS_THEY_ARE = ("hostname", "cpu_model", "architecture", "virtual", "os", "kernel", "price")
 
 
 def fact_name(text: str) -> str:
@@ -24,6 +24,8 @@ def flat_facts(record: HostRecord) -> dict[str, Fact]:
     builds = [one for build in record.builds.values() for one in (build, *build.needs)]
     pairs: list[tuple[str, Any]] = [
         *((name, getattr(facts, name)) for name in _AS_THEY_ARE),
+        ("cores", facts.usable_cores),
+        ("threads", facts.usable_threads),
         ("swap_gib", round(facts.swap_bytes / 2**30, 1)),
         ("drives", len(drives) or None),
         *(("drive", drive) for drive in drives),
