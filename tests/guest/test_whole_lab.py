@@ -1,5 +1,6 @@
 """One host's life, in order: provisioned, rebooted with shuffled names, qualified, benchmarked and torn down."""
 
+import json
 import re
 from pathlib import Path
 
@@ -29,7 +30,7 @@ def leveldb(guest, lab):
         "bench_flash.yml", scenarios="flash-seq", rocksdb="system", keys="1k", baseline="no", cache_dir=None
     )
     assert built.code == 0, built.output
-    builds = built.results["hosts"][0]["record"]["builds"]
+    builds = json.loads((built.folder / "localhost/builds.json").read_text())
     (prefix,) = (build["prefix"] for title, build in builds.items() if title.startswith("LevelDB"))
     guest.put(Path(prefix, "bin/db_bench"), "/usr/local/bin/leveldb_bench")
     # If it needs newer libraries than the guest has, the guest builds its own.
@@ -48,7 +49,7 @@ def valid(played):
 
 
 def places(played, role):
-    plan = played.results["hosts"][0]["record"]["plan"]
+    plan = json.loads((played.folder / "guest/plan.json").read_text())
     return {(series["places"][role]["kind"], series["places"][role]["mount_point"]) for series in plan["series"]}
 
 
@@ -80,9 +81,9 @@ def test_volumes_come_back_after_a_reboot_with_shuffled_names(guest, play):
 
 def test_qualification_measures_each_volume_and_judges_it(play):
     played = play("qualify.yml", storage=STORAGE, duration=1, flags="size=32M", thresholds="flash.randread_iops=10")
-    measured = {(one["parameters"]["volume"], one["step"]) for one in valid(played)}
+    measured = {one["step"] for one in valid(played)}
     steps = ("randread", "randwrite", "seqread", "seqwrite", "fsync")
-    assert measured >= {(volume, step) for volume in STORAGE for step in steps}
+    assert measured >= {f"{volume} {step}" for volume in STORAGE for step in steps}
 
 
 def test_flash_suite_runs_both_engines_on_the_raid0(play, leveldb):
