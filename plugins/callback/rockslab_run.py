@@ -20,7 +20,6 @@ from ansible.plugins.callback import CallbackBase
 # Without the package, the first task says how to get it. With it, each task's fork inherits these imports.
 with suppress(ImportError):
     from rockslab import ROOT
-    from rockslab.errors import LabError
     from rockslab.results.store import Status
     from rockslab.stages import finish, session
 
@@ -61,7 +60,7 @@ class CallbackModule(CallbackBase):
         try:
             for summary in finish.summaries(failures):
                 self._display.display(summary, stderr=constants.DEFAULT_STDOUT_CALLBACK.endswith("json"))
-        except (LabError, OSError) as error:
+        except Exception as error:  # Ansible would turn it into a warning, and exit 0.
             self._fail(
                 f"The report was not written: {error}\nThe raw files are kept; `rockslab report` makes it again."
             )

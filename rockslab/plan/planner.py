@@ -102,7 +102,7 @@ def _place(name: str, choice: storage.Choice, space_bytes: int) -> Place:
         space_bytes=space_bytes,
         tmpfs_bytes=space_bytes if choice.private_tmpfs else 0,
         mount_point=volume.path if volume.own_mount else volume.mount_point,
-        fstype="tmpfs" if choice.private_tmpfs else volume.fstype,
+        fstype="tmpfs" if choice.private_tmpfs else "to be made" if choice.awaits_provisioning else volume.fstype,
         drives=() if choice.private_tmpfs else volume.drives,
     )
 
