@@ -1,6 +1,7 @@
 """The HTML report: one file, with nothing to fetch."""
 
 import shlex
+from functools import partial
 
 from markupsafe import Markup
 
@@ -41,6 +42,7 @@ def report_html(results: Results) -> str:
         builds=_builds(results),
         name=namer(measurements, "scenario"),
         sources=list(sources.values()),
+        commands=partial(_commands, results),
         shell=shlex.join,
         listed=listed,
     )
@@ -57,3 +59,11 @@ def _builds(results: Results) -> list[tuple[Build, list[str]]]:
         for build in host.record.builds.values() if host.record else ():
             found.setdefault((build.title, *build.hashes.values()), (build, []))[1].append(host.name)
     return list(found.values())
+
+
+def _commands(results: Results, one: Measurement) -> list[tuple[str, ...]]:
+    """The database folders went with the run, so the commands start by making them again."""
+    record = next(host.record for host in results.hosts if host.name == one.host and host.record)
+    series = next(each for each in record.plan.series if one.commands[-1] in (s.argv for s in each.steps.values()))
+    folders = [f"{place.path}/db" for place in series.places.values()]
+    return [("mkdir", "-p", *folders), *one.commands] if folders else list(one.commands)
