@@ -44,7 +44,7 @@ def test_the_scenarios_in_the_guide_can_be_planned(tmp_path):
     assert len(examples) == 2
     for name, text in examples:
         (tmp_path / name).write_text(text)
-        assert [command.step for command in planned(tmp_path / name, baseline="no")[0].steps.values()] == [
+        assert [command.step for command in planned(tmp_path / name)[-1].steps.values()] == [
             "load",
             "read",
         ]

@@ -88,10 +88,11 @@ def test_load_and_compaction_are_timed_apart_and_together(suite):
 def test_amplification_is_what_the_arithmetic_of_a_bulk_load_says(suite):
     """The compaction writes each distinct key once more, and 63% of random keys are distinct."""
     load, compaction = metrics(suite, "random", "rocksdb-load"), metrics(suite, "random", "rocksdb-compact")
-    assert load["write_amp"] == pytest.approx(1, abs=0.12)
+    # A flush drops the repeats within its memtables, and how many memtables it takes at once depends on timing.
+    assert 0.63 < load["write_amp"] < 1
     assert compaction["total_write_amp"] - load["write_amp"] == pytest.approx(0.64, abs=0.02)
     assert compaction["space_amp"] == pytest.approx(1.02, abs=0.03)
-    assert load["space_amp"] > 1.4
+    assert load["space_amp"] == pytest.approx(load["write_amp"] / 0.632, abs=0.03)
     # LevelDB may close with one memtable both in its WAL and in a table.
     assert 1 < metrics(suite, "seq", "leveldb-load")["space_amp"] < 1.2
 

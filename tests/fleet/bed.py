@@ -93,7 +93,9 @@ class Host:
         return self._bed.processes(self.namespace, name)
 
     def run(self, script):
-        subprocess.run(["nsenter", "--all", "--target", str(self.processes("sshd")[0]), "sh", "-c", script], check=True)
+        subprocess.run(
+            ["nsenter", "--mount", "--target", str(self.processes("sshd")[0]), "sh", "-c", script], check=True
+        )
 
     def cut_connections(self):
         for pid in self.processes("sshd"):

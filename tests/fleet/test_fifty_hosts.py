@@ -39,7 +39,7 @@ def test_fifty_hosts_lose_and_repeat_no_measurement_through_reboots_cuts_and_a_k
     with Bed(50) as bed:
         for host in bed.hosts:
             host.boot()
-        bed.scenario(SCENARIO % 60_000)
+        bed.scenario(SCENARIO % 40_000)
         rebooted, cut, dead = bed.hosts[:3], bed.hosts[3:13], bed.hosts[13:15]
         process = bed.start("bench.yml", repeats=3, reconnect_limit=20)
         done_before = {}

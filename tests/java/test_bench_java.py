@@ -60,7 +60,10 @@ def test_the_ratio_stands_beside_the_published_one(played):
 
 def test_the_page_has_the_charts_and_each_jars_hash(played):
     page = (played.folder / "report.html").read_text()
-    assert (page.count("<svg"), page.count("SHA-256 of lib/rocksdbjni.jar")) == (2, 2)
+    builds = json.loads((played.folder / "localhost/builds.json").read_text()).values()
+    jars = {build["hashes"]["lib/rocksdbjni.jar"] for build in builds if "lib/rocksdbjni.jar" in build["hashes"]}
+    assert (page.count("<svg"), len(jars)) == (2, 2)
+    assert all(jar in page for jar in jars)
 
 
 def test_parse_reads_the_raw_file(played, module_lab):

@@ -9,7 +9,7 @@ from tests.lab import Lab, read_until
 
 # The last step runs for as long as the test wants: it ends at once when the gate is gone.
 GATED = """#!/bin/sh
-case "$*" in *readseq*) touch {0}/waiting; while [ -e {0}/gate ]; do sleep 0.1; done ;; esac
+case "$*" in *readseq*) touch {0}/waiting; for _ in $(seq 1800); do [ -e {0}/gate ] || break; sleep 0.1; done ;; esac
 exec {1} "$@"
 """
 SCENARIO = """
