@@ -25,7 +25,13 @@ def read_document(path: Path) -> dict[str, Any]:
             f"{path} has over {MAX_CHARACTERS:,} characters, the limit for a scenario. Is it the right file?"
         )
     text = re.sub("[\u200b\ufeff\x1a]", "", text.replace("\xa0", " "))
-    text = re.sub(r"(?m)^[ \t]+", lambda indent: indent[0].expandtabs(8), text)
+    text = re.sub(r"(?m)^```\w*$", "", text)
+    if (tabbed := re.search(r"(?m)^ *\t[ \t]*[^#\s]", text)) and re.search(r"(?m)^\t* [ \t]*[^#\s]", text):
+        line_number = text.count("\n", 0, tabbed.start()) + 1
+        raise LabError(
+            f"{path}, line {line_number}: indents mix tabs and spaces, so their depth is unclear. Use spaces."
+        )
+    text = re.sub(r"(?m)^[ \t]+", lambda indent: indent[0].expandtabs(), text)
     try:
         _check_depth(text)
         root = yaml.compose(text, _Loader)

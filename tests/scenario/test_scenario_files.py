@@ -44,6 +44,7 @@ def test_changing_a_published_scenario_is_a_major_deviation(tmp_path):
         OWN.replace("\n", "\r\n").encode(),
         OWN.replace("  ", "\t").encode(),
         OWN.replace(" ", "\xa0").encode(),
+        f"```yaml\n{OWN}```\n".encode(),
         ("---\n" + OWN.rstrip()).encode(),
     ],
 )
@@ -66,6 +67,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, saved):
         ("extends: mine.yml", "circle"),
         ("title: a\ntitle: b", "`title` stands twice, again on line 2"),
         ("title: {{ x }}", "Put quotes"),
+        ("flags:\n\tsync: 1\n  num: 5", "line 2: indents mix tabs and spaces"),
         ("title: [a", "not valid YAML"),
         ("title: only", "`steps` is missing"),
         ("", "holds no `name: value` pairs"),
