@@ -30,7 +30,7 @@ class CallbackModule(Default):
         pass
 
     def v2_runner_on_ok(self, result: Any) -> None:
-        if self._display.verbosity or not _is_stage(result):
+        if self._display.verbosity or not (_is_stage(result) or result._task.action.endswith("include_tasks")):
             super().v2_runner_on_ok(result)
 
     def v2_runner_on_failed(self, result: Any, ignore_errors: bool = False) -> None:
