@@ -45,6 +45,7 @@ def test_fifty_hosts_lose_and_repeat_no_measurement_through_reboots_cuts_and_a_k
         done_before = {}
         for host in rebooted + dead:
             wait_until(lambda host=host: finished_reads(host) or process.poll() is not None)
+            assert process.poll() is None, bed.lab.finish(process).output
             host.power_off()
             done_before[host.name] = finished_reads(host)
             assert 0 < len(done_before[host.name]) < 3
