@@ -13,8 +13,10 @@ help: ## List the targets
 bench: .venv/installed ## Run the in-memory benchmark on this machine; ARGS goes to ansible-playbook
 	$(BIN)/ansible-playbook bench_inmem.yml $(ARGS)
 
+# The storage tests run alone: another test's mount namespace would keep their loop devices in use.
 test: setup lint ## Run the linters and the tests
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest tests/storage
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/storage
 
 lint: setup ## Run ruff, mypy, ansible-lint and shellcheck
 	$(BIN)/ruff check
