@@ -7,6 +7,8 @@ from rockslab.build.pin import UPSTREAM, Pin
 from rockslab.build.source import Source
 from rockslab.model import Model
 
+MAKE_FILES = ("templates/build/rocksdb",)
+
 
 class Recipe(Model):
     name: str
@@ -19,6 +21,13 @@ class Recipe(Model):
     needs: tuple["Recipe", ...] = ()
     packages: dict[str, tuple[str, ...]] = {}
     """By Ansible's OS family: `Debian`, `RedHat`."""
+    objects_depend_on: tuple[str, ...] = ()
+    """The source's files that choose the compiler's flags. With them, builds of other commits share objects."""
+
+    @property
+    def compiles(self) -> bool:
+        """False for one that only points to a program that the host has."""
+        return bool(self.source or self.files)
 
     def with_needs(self) -> list["Recipe"]:
         """This recipe after all that it needs."""
@@ -39,6 +48,7 @@ class Recipe(Model):
             "files": files,
             "env": self.env | {f"{needed.name.upper()}_PREFIX": prefixes[needed.title] for needed in self.needs},
             "commit": self.source.commit if self.source else "",
+            "objects_depend_on": self.objects_depend_on,
         }
 
 
@@ -73,7 +83,7 @@ def rocksdb_recipe(pin: Pin) -> Recipe:
         name="rocksdb",
         title=title,
         source=Source(commit=pin.commit, upstream=UPSTREAM, repo=pin.repo),
-        files=("templates/build/rocksdb.mk",),
-        env={"COMMIT": pin.commit},
+        files=MAKE_FILES,
+        objects_depend_on=("Makefile", "build_tools/build_detect_platform"),
         packages={"Debian": tuple(debian.split()), "RedHat": tuple(redhat.split())},
     )

@@ -1,6 +1,5 @@
 """Getting a pinned commit's source onto the control node, which hands it to the hosts."""
 
-import hashlib
 import json
 import os
 import platform
@@ -15,6 +14,7 @@ from typing import NamedTuple
 
 from rockslab.build import git
 from rockslab.errors import LabError
+from rockslab.host.files import sha256
 from rockslab.model import Model
 
 # Debian's upstream tarballs are `git archive` files of these commits. Ubuntu carries the same files.
@@ -52,11 +52,6 @@ class Archive(NamedTuple):
 
 def default_cache() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "rockslab/sources"
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def fetch(source: Source, cache: Path) -> Archive:

@@ -11,7 +11,7 @@ import sys
 import time
 from typing import Dict, List, Optional
 
-from rockslab.host import Json, Refusal, jobs
+from rockslab.host import Json, Refusal, jobs, objects
 from rockslab.host.files import read, read_json, sha256, write_json
 from rockslab.host.probe import meminfo, memory_limit_bytes
 
@@ -37,7 +37,7 @@ def _environment(recipe: Json, **more: str) -> Dict[str, str]:
     kept = {
         key: value for key, value in os.environ.items() if key not in _STRAY and not key.startswith(_STRAY_PREFIXES)
     }
-    return dict(kept, LC_ALL="C", **recipe["env"], **more)
+    return dict(kept, LC_ALL="C", COMMIT=recipe["commit"], **recipe["env"], **more)
 
 
 def _ask(recipe: Json, verb: str, cwd: str, **env: str) -> str:
@@ -61,14 +61,19 @@ def _hashes(prefix: str) -> Dict[str, str]:
 
 def intact_record(entry: str) -> Optional[Json]:
     record = read_json(os.path.join(entry, "record.json"))
-    return record if record and record["hashes"] == _hashes(os.path.join(entry, "prefix")) else None
+    return (
+        record if isinstance(record, dict) and record.get("hashes") == _hashes(os.path.join(entry, "prefix")) else None
+    )
+
+
+def _key(recipe: Json, commit: str) -> str:
+    inputs = dict({name: recipe[name] for name in ("script", "files", "env")}, commit=commit)
+    return hashlib.sha256((json.dumps(inputs, sort_keys=True) + _ask(recipe, "identify", "/")).encode()).hexdigest()
 
 
 def look_up(recipe: Json, cache_dir: str) -> Json:
     """The cache entry for a recipe on this host, with its record if it is built and unharmed."""
-    inputs = {name: recipe[name] for name in ("script", "files", "env", "commit")}
-    key = hashlib.sha256((json.dumps(inputs, sort_keys=True) + _ask(recipe, "identify", "/")).encode()).hexdigest()
-    entry = os.path.join(cache_dir, "builds", f"{recipe['name']}-{key[:16]}")
+    entry = os.path.join(cache_dir, "builds", f"{recipe['name']}-{_key(recipe, recipe['commit'])[:16]}")
     return {"entry": entry, "record": intact_record(entry), "unpacked": os.path.isdir(os.path.join(entry, "work"))}
 
 
@@ -122,7 +127,8 @@ def build(order_path: str) -> None:
         fcntl.flock(lock, fcntl.LOCK_EX)  # Hosts may share a home folder.
         if intact_record(entry):
             return
-        if not os.path.isdir(work):
+        fresh, common = not os.path.isdir(work), recipe.get("objects_depend_on")
+        if fresh:
             _unpack(entry, order["source_sha256"])
         for name, text in recipe["files"].items():
             path = os.path.join(work, name)
@@ -130,6 +136,8 @@ def build(order_path: str) -> None:
             if read(path) != text.strip() or not os.path.exists(path):
                 with open(path, "w", encoding="utf-8") as file:
                     file.write(text)
+        if fresh and common:
+            objects.take(work, os.path.dirname(entry), _key(recipe, commit=""))
         shutil.rmtree(prefix, ignore_errors=True)
         os.mkdir(prefix)
         _compile(recipe, work, prefix)
@@ -139,7 +147,12 @@ def build(order_path: str) -> None:
             facts[name] = (facts.get(name, "") + "\n" + value.strip()).strip()
         record = {"hashes": _hashes(prefix), "facts": facts, "build_seconds": round(time.monotonic() - started)}
         write_json(os.path.join(entry, "record.json"), dict(record, origin=order["origin"]))
-        shutil.rmtree(work)
+        # A tree that has given its objects away must never be taken for an interrupted one.
+        shutil.rmtree(work + ".done", ignore_errors=True)
+        os.rename(work, work + ".done")
+        if common:
+            objects.keep(work + ".done", entry, _key(recipe, commit=""), common)
+        shutil.rmtree(work + ".done")
 
 
 def missing_packages(names: List[str]) -> List[str]:

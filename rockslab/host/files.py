@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from typing import Any
+from typing import Any, Union
 
 
 def read(path: str, default: str = "") -> str:
@@ -30,7 +30,7 @@ def write_json(path: str, value: Any) -> None:
     os.replace(path + ".part", path)
 
 
-def sha256(path: str) -> str:
+def sha256(path: "Union[str, os.PathLike[str]]") -> str:
     digest = hashlib.sha256()
     with open(path, "rb") as file:
         for block in iter(lambda: file.read(1 << 20), b""):

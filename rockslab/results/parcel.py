@@ -6,8 +6,8 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from rockslab.build.source import sha256
 from rockslab.errors import LabError
+from rockslab.host.files import sha256
 from rockslab.results.store import HostFolder, read_json, write_json
 
 _RAW_FILE = re.compile(r"raw/\w[\w.-]*(/(?!\.\.?(/|$))[^/\0]+)+")

@@ -28,7 +28,7 @@ def run(task: Task) -> Result:
         if task.args.get("offer"):
             if not cached["record"]:
                 return {}
-            if recipe.source or recipe.files:
+            if recipe.compiles:
                 with alone_with((shelf := Shelf(task, cached["entry"])).path):
                     shelf.stock()
         elif not cached["record"]:
@@ -54,7 +54,7 @@ def _look_up(task: Task, order: Order) -> Any:
 
 
 def _obtain(task: Task, recipe: Recipe, order: Order, cached: dict[str, Any]) -> None:
-    if not (recipe.source or recipe.files):
+    if not recipe.compiles:
         _build(task, recipe, order, cached)
         return
     shelf = Shelf(task, cached["entry"])
@@ -100,5 +100,5 @@ def _build(task: Task, recipe: Recipe, order: Order, cached: dict[str, Any]) -> 
             f"{recipe.title} was not built. Another run goes on from where it stopped.\n{said.strip()[-2000:]}"
         )
     task.call_as_login("jobs.discard", folder=folder)
-    if recipe.source or recipe.files:
+    if recipe.compiles:
         task.say(f"built {recipe.title} in {show_seconds(status['ended'][0]['seconds'])}")

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from rockslab.build.source import default_cache, sha256
+from rockslab.build.source import default_cache
+from rockslab.host.files import sha256
 from rockslab.stages.task import Task
 
 

@@ -41,10 +41,12 @@ build() {
     # A compiler that was killed may have left half an object, which make would take for a whole one.
     find . -name '*.o' -exec sh -c 'for o; do readelf -S "$o" 2>&1 | grep -q shstrtab || rm "$o"; done' sh {} +
     rm -f db_bench librocksdb.a
+    trap 'rm -f ./*.gch' EXIT
     rocksdb_make settings
-    # Whatever does not compile with the precompiled header is left to the second pass.
-    if [ -f db/db_impl/db_impl.h ]; then rocksdb_make -k PRECOMPILED=1 db_bench 2>precompiled.log || true; fi
-    rocksdb_make db_bench librocksdb.a
+    # Whatever does not compile with the precompiled headers is left to the second pass.
+    if ! { [ -f db/db_impl/db_impl.h ] && rocksdb_make -k PRECOMPILED=1 db_bench librocksdb.a 2>precompiled.log; }; then
+        rocksdb_make db_bench librocksdb.a
+    fi
     mkdir "$PREFIX/lib"
     cp db_bench "$PREFIX/bin"
     cp librocksdb.a "$PREFIX/lib"

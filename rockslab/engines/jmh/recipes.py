@@ -1,7 +1,7 @@
 """The builds behind a JMH step: the library under test, the suite, and the two joined."""
 
 from rockslab.build.pin import UPSTREAM, Pin
-from rockslab.build.recipe import Recipe
+from rockslab.build.recipe import MAKE_FILES, Recipe
 from rockslab.build.releases import version_of
 from rockslab.build.source import Source
 from rockslab.errors import LabError, unknown
@@ -35,6 +35,6 @@ def _library_recipe(pin: Pin, origin: str) -> Recipe:
         name="rocksdbjni",
         title=f"rocksdbjni {pin.label} from source",
         source=Source(commit=pin.commit, upstream=UPSTREAM, repo=pin.repo),
-        files=("templates/build/rocksdb.mk", "templates/build/rocksdbjni.mk"),
+        files=(*MAKE_FILES, "templates/build/rocksdbjni.mk"),
         packages=_COMPILERS,
     )
