@@ -3,5 +3,8 @@
 from pathlib import Path
 
 VERSION = "0.1.0"
-ROOT = Path(__file__).resolve().parent.parent
+PACKAGE = Path(__file__).resolve().parent
+CHECKOUT = None if (PACKAGE / "data").is_dir() else PACKAGE.parent
+"""None where the package was installed from a wheel, which holds the checkout's other folders in data/."""
+ROOT = CHECKOUT or PACKAGE / "data"
 """The folder that holds playbooks/, roles/, scenarios/ and templates/."""

@@ -61,6 +61,14 @@ def seconds(value: object) -> int:
         raise LabError(f"{value!r} is not a time in whole seconds, such as 90, 10m, 2h or 1h30m.") from None
 
 
+def share(value: object) -> float:
+    """`5%`, `5` and `0.05` are all five percent."""
+    match = re.fullmatch(r"(\d{1,3}(?:[.,]\d{0,9})?|\.\d{1,9}) ?(%?)", _words(value))
+    if not match or (number := float(match[1].replace(",", "."))) >= 100:
+        raise LabError(f"{value!r} is not a share below 100%, such as 5% or 0.05.")
+    return number / 100 if match[2] or number >= 1 else number
+
+
 def truth(value: object) -> bool:
     if _words(value) not in _TRUTH:
         raise LabError(f"{value!r} is neither yes nor no.")
@@ -71,6 +79,24 @@ def names(value: object) -> tuple[str, ...]:
     """A list, or one text with commas."""
     items = value if isinstance(value, list | tuple) else str(value).strip().strip("[]").split(",")
     return tuple(dict.fromkeys(name for item in items if (name := str(item).strip().strip("'\""))))
+
+
+def _is_round(digits: str) -> bool:
+    return len(digits.rstrip("0")) == 1 or int(digits).bit_count() == 1
+
+
+def listed_values(text: str, always: bool = False) -> list[str]:
+    """The values of `1,2,4` or `[1, 2, 4]`. `10,240` is one number.
+
+    Where commas could part either values or thousands, they part values only if `always`, or if those are round
+    and rise, as in `100,400`.
+    """
+    parts = [part.strip() for part in text.strip().removeprefix("[").removesuffix("]").split(",") if part.strip()]
+    if not re.fullmatch(r"\d{1,3}(,\d{3})+", text.strip()):
+        return parts
+    numbers = list(map(int, parts))
+    plausible = all(map(_is_round, parts)) and numbers == sorted(set(numbers)) and (numbers[0] > 9 or len(parts) > 2)
+    return parts if (always or plausible) and not any(part.startswith("0") for part in parts) else [text]
 
 
 Count = Annotated[int, BeforeValidator(count)]
@@ -86,6 +112,10 @@ def show_bytes(size: float) -> str:
             return f"{size:.0f} B" if unit == "B" else f"{size:.1f} {unit}"
         size /= 1024
     return f"{size:.1f} TiB"
+
+
+def show_pairs(pairs: Mapping[str, str]) -> str:
+    return " ".join(f"{name}={value}" for name, value in pairs.items())
 
 
 def show_seconds(duration: float) -> str:

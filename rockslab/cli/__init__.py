@@ -12,11 +12,17 @@ _COMMANDS = {
     "scenarios": "List the shipped scenarios, with the space and time that each needs.",
     "render": "Print a scenario's commands.",
     "parse": "Read a benchmark's output.",
+    "import": "Turn pasted db_bench commands, and their output, into a scenario.",
     "list": "List stored runs.",
     "show": "Print a run's results.",
-    "export": "Print a run's results as CSV or JSON.",
+    "export": "Print a run's results as CSV, JSON or report.tsv.",
     "compare": "Compare hosts, kinds of host, builds or runs, and name the outliers.",
     "report": "Write the HTML report of a run, or of a comparison.",
+    "verify": "Check a stored run, and judge it against the published figures.",
+    "bisect": "Find the commit that changed a number.",
+    "init": "Make a lab in a folder of your own.",
+    "schema": "Print the JSON Schema of a scenario, for editors.",
+    "completion": "Print the script that completes these commands in a shell.",
 }
 
 

@@ -5,7 +5,8 @@ import click
 from rockslab.cli import options, question
 from rockslab.report import comparison_export, comparison_tables
 from rockslab.report.remarks import comparison_remarks
-from rockslab.report.terminal import printable, show_comparison, show_table
+from rockslab.report.table import printable, show_table
+from rockslab.report.terminal import show_comparison
 
 _FORMS = ("table", "markdown", "md", "csv", "hosts-csv", "json")
 

@@ -1,16 +1,54 @@
 """Options that several commands share."""
 
 import json
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 import click
+
+from rockslab.errors import LabError
+
+
+def _runs(context: click.Context, _: click.Parameter, start: str) -> list[str]:
+    from rockslab.results.folders import results_root, run_paths
+
+    names = [path.name for path in run_paths(results_root(context.params.get("results_dir") or ""))]
+    return [name for name in ("latest", *names) if name.startswith(start)]
+
+
+def _scenarios(_: click.Context, __: click.Parameter, start: str) -> list[str]:
+    from rockslab.scenario.catalog import shipped_names
+
+    return [name for name in shipped_names() if name.startswith(start)]
+
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 results_dir = click.option(
     "--results-dir", default="", metavar="DIR", help="Where runs are stored.  [default: results]"
 )
-run = click.argument("run", default="latest")
+file = click.argument("file", type=click.Path(allow_dash=True))
+run = click.argument("run", default="latest", shell_complete=_runs)
+runs = click.argument("runs", nargs=-1, metavar="[RUN]...", shell_complete=_runs)
+scenario = click.argument("scenario", shell_complete=_scenarios)
 size = click.option("--size", default="quick", show_default=True, help="quick, fit or published.")
 
 
 def echo_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2, ensure_ascii=False))
+
+
+@contextmanager
+def as_path(file: str) -> Iterator[Path]:
+    """A pipe is copied to a file, since it can be read only once."""
+    if Path(file).is_file():
+        yield Path(file)
+    elif file != "-" and not Path(file).is_fifo():
+        raise LabError(f"There is no file {file}. Check the path, or give - for standard input.")
+    else:
+        with click.open_file(file, "rb") as pipe, tempfile.NamedTemporaryFile() as copy:
+            shutil.copyfileobj(pipe, copy)
+            copy.flush()
+            yield Path(copy.name)

@@ -1,5 +1,7 @@
-import shutil
-import tempfile
+import json
+import textwrap
+from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -7,17 +9,20 @@ import click
 
 from rockslab.cli import options
 from rockslab.engines import engine_named, engine_names
+from rockslab.engines.pasted import holds_any
 from rockslab.errors import LabError
-from rockslab.report.figures import ABSENT, Row, Table
-from rockslab.report.terminal import show_table
+from rockslab.report.table import ABSENT, Row, Table, printable, show_table
 
 _MOST_COLUMNS = 16
+_ROWS_A_TABLE = 1000
+_OF_A_TABLE = ("benchmark", "ops_per_sec", "micros_per_op", "mb_per_sec", "p50_us", "p99_us", "p99_9_us", "version")
 
 
-def _results(path: Path, name: str) -> list[dict[str, Any]]:
-    for engine in engine_names():
-        if found := engine_named(engine).parse(path):
-            return found
+def _results(path: Path, name: str) -> Iterator[dict[str, Any]]:
+    for engine in map(engine_named, engine_names()):
+        found = iter(engine.parse(path) if engine.signs and holds_any(path, engine.signs) else ())
+        if first := next(found, None):
+            return chain([first], found)
     raise LabError(
         f"{name} holds no benchmark result. Give the whole output, with a line such as "
         "`readrandom : 4.2 micros/op 238000 ops/sec;`. If the benchmark failed, the file may say why."
@@ -30,25 +35,27 @@ def _text(value: object) -> str:
     return ABSENT if value is None else f"{value:,}" if isinstance(value, int | float) else str(value)
 
 
+def _show(results: list[dict[str, Any]]) -> str:
+    columns = list(dict.fromkeys(name for one in results for name, value in one.items() if not isinstance(value, dict)))
+    if len(columns) > _MOST_COLUMNS and "uptime" in columns:
+        columns = [name for name in _OF_A_TABLE if name in columns]
+    rows = [[_text(one.get(name)) for name in columns] for one in results]
+    if len(columns) <= _MOST_COLUMNS:
+        return show_table(Table("", columns, [Row(row) for row in rows]))
+    return printable("\n\n".join("\n".join(map("{}: {}".format, columns, row)) for row in rows))
+
+
 @click.command("parse")
-@click.argument("file")
+@options.file
 @options.as_json
 def command(file: str, as_json: bool) -> None:
     """FILE may be - for standard input. It may have come through a mail, a web page or a CI log."""
-    if Path(file).is_file():
-        results = _results(Path(file), file)
-    else:
-        # A pipe can be read only once, and each engine needs its turn.
-        with click.open_file(file, "rb") as pipe, tempfile.NamedTemporaryFile() as copy:
-            shutil.copyfileobj(pipe, copy)
-            copy.flush()
-            results = _results(Path(copy.name), "The input")
-    if as_json:
-        options.echo_json(results)
-        return
-    columns = list(dict.fromkeys(name for one in results for name, value in one.items() if not isinstance(value, dict)))
-    rows = [[_text(one.get(name)) for name in columns] for one in results]
-    if len(columns) <= _MOST_COLUMNS:
-        click.echo(show_table(Table("", columns, [Row(row) for row in rows])))
-    else:
-        click.echo("\n\n".join("\n".join(map("{}: {}".format, columns, row)) for row in rows))
+    with options.as_path(file) as path:
+        results = _results(path, "The input" if file == "-" else file)
+        if as_json:
+            for index, result in enumerate(results):
+                text = textwrap.indent(json.dumps(result, indent=2, ensure_ascii=False), "  ")
+                click.echo(f"{',' if index else '['}\n{text}", nl=False)
+            click.echo("\n]")
+        while some := list(islice(results, _ROWS_A_TABLE)):
+            click.echo(_show(some))

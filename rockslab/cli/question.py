@@ -5,16 +5,18 @@ from typing import Any
 
 import click
 
+from rockslab.cli import options
 from rockslab.comparison.compare import compare
 from rockslab.comparison.model import Comparison, Question
 from rockslab.comparison.samples import listed
 from rockslab.errors import LabError
 from rockslab.results.digest import read_digest
-from rockslab.results.store import RunFolder, find_run, results_root
+from rockslab.results.folders import results_root
+from rockslab.results.store import RunFolder, find_run
 from rockslab.values import names
 
 _OPTIONS = (
-    click.argument("runs", nargs=-1, metavar="[RUN]..."),
+    options.runs,
     click.option("--by", multiple=True, metavar="FACT", help="Group by a fact, or host, run, build or work."),
     click.option("--metric", multiple=True, metavar="NAME", help="Any metric.  [default: each benchmark's main one]"),
     click.option("--baseline", default="", metavar="GROUP", help="[default: the largest group, else the first]"),

@@ -9,13 +9,14 @@ from rockslab.scenario.settings import Settings
 
 
 @click.command("render")
-@click.argument("scenario")
+@options.scenario
 @options.size
 @click.option("--rocksdb", help="A release, a commit or `published`.  [default: the scenario's]")
 @click.option("--keys", help="As the variable: 500M.")
 @click.option("--duration", help="As the variable: 2h.")
 @click.option("--threads", help="As the variable.")
 @click.option("--flags", help="As the variable: 'value_size=400,sync=1'.")
+@click.option("--variant", help="As the variable: universal,direct.")
 @options.as_json
 def command(scenario: str, as_json: bool, **variables: str | None) -> None:
     """One a line; deviations go to stderr. It needs no host or build: sizes follow this machine's CPUs and memory."""

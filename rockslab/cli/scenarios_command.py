@@ -3,8 +3,7 @@ import click
 from rockslab.cli import options
 from rockslab.plan.imagined import imagined_plan
 from rockslab.plan.request import make_request
-from rockslab.report.figures import Row, Table
-from rockslab.report.terminal import show_table
+from rockslab.report.table import Row, Table, show_table
 from rockslab.scenario.catalog import select, shipped_names
 from rockslab.scenario.model import SIZES
 from rockslab.scenario.settings import Settings

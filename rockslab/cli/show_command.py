@@ -4,7 +4,8 @@ from rockslab.cli import options
 from rockslab.report.terminal import show_results
 from rockslab.results import export
 from rockslab.results.derive import derive
-from rockslab.results.store import find_run, results_root
+from rockslab.results.folders import results_root
+from rockslab.results.store import find_run
 
 
 @click.command("show")

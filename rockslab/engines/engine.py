@@ -1,6 +1,7 @@
 """What the lab asks of an engine, and the values that pass between them."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,6 +25,9 @@ class Work(Model):
     """Keys, as a share of those in the scenario."""
     repeats: int = 1
     deviations: tuple[Deviation, ...] = ()
+    point: dict[str, str] = {}
+    """Its place in a sweep: the swept flags' values, and the variants that were chosen."""
+    shares_load: bool = False
 
 
 class Needs(NamedTuple):
@@ -61,6 +65,10 @@ class Engine(ABC):
     threads_flag: str | None = None
     variables: tuple[str, ...] = ()
     """Ansible variables of the engine's own, which arrive in `Settings.engine_variables`."""
+    immutable_files: tuple[str, ...] = ()
+    """The suffixes of a database's files that never change once they are written."""
+    signs: tuple[str, ...] = ()
+    """Output that `parse` can read holds one of these."""
 
     @abstractmethod
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:
@@ -73,6 +81,14 @@ class Engine(ABC):
     def normalise(self, flags: dict[str, str]) -> dict[str, str]:
         """Values as the program takes them, from values as people type them."""
         return flags
+
+    def sweeps(self, flag: str) -> bool:
+        """Whether several values of this flag mean a run for each. Otherwise the program gets them as they are."""
+        return flag == self.threads_flag
+
+    def flags_that_shape_data(self, flags: dict[str, str]) -> dict[str, str] | None:
+        """Loads that agree in these leave the same database. None for an engine whose loads cannot be shared."""
+        return None
 
     def rescale(self, flags: dict[str, str], scale: float) -> dict[str, str]:
         """The other flags of a step that must change when the keys are multiplied by `scale`."""
@@ -97,6 +113,6 @@ class Engine(ABC):
     def measure(self, raw: RawStep, earlier: list[RawStep]) -> list[Reading]:
         """Read a step that has ended, however it ended. The lab itself reports a crash, a hang or a stop."""
 
-    def parse(self, path: Path) -> list[dict[str, Any]]:
+    def parse(self, path: Path) -> Iterable[dict[str, Any]]:
         """For `rockslab parse`: one object for each result, and none if the file is another program's."""
         return []

@@ -137,7 +137,8 @@ def follow(folder: str, wait_seconds: float = 0) -> Json:
         status["state"] = "running"
     outcomes = sorted(glob.glob(os.path.join(glob.escape(folder), "raw", "*", "outcome.json")))
     status["ended"] = [
-        {name: outcome.get(name) for name in ("step", "status", "seconds")} for outcome in map(read_json, outcomes)
+        {name: outcome.get(name) for name in ("step", "status", "seconds", "shared_with")}
+        for outcome in map(read_json, outcomes)
     ]
     if alive and "step" in status:
         status["seconds"] = time.monotonic() - status["since"]

@@ -1,16 +1,17 @@
-"""The detached process that works through a job: series after series, each with fresh database folders."""
+"""The detached process that works through a job: series after series, each with a database of its own."""
 
 import contextlib
 import fcntl
+import itertools
 import os
 import resource
 import signal
 import sys
 import threading
 import time
-from typing import Dict
+from typing import Dict, List
 
-from rockslab.host import Json, Refusal, conditions, lock, step, workspace
+from rockslab.host import Json, Refusal, conditions, lock, snapshot, step, workspace
 from rockslab.host.files import read_json, write_json
 
 
@@ -34,9 +35,9 @@ def run(folder: str) -> None:
         try:
             with contextlib.ExitStack() as around:
                 conditions.enter(around, "around_job", job.get("conditions", {}), conditions.Scope(folder, {}))
-                for series in job["series"]:
+                for group in _sharing_a_load(job["series"]):
                     if not stop.is_set():
-                        _run_series(series, job, folder, stop)
+                        _run_group(group, job, folder, stop)
             _journal(folder, state="stopped" if stop.is_set() else "finished")
         except (Refusal, OSError) as error:
             _journal(folder, state="failed", error=str(error))
@@ -46,15 +47,41 @@ def _journal(folder: str, **status: object) -> None:
     write_json(os.path.join(folder, "status.json"), dict(status, pid=os.getpid(), since=time.monotonic()))
 
 
-def _run_series(series: Json, job: Json, folder: str, stop: threading.Event) -> None:
-    places: Dict[str, Json] = series.get("places", {})
+def _sharing_a_load(series: List[Json]) -> List[List[Json]]:
+    groups = itertools.groupby(enumerate(series), lambda one: (one[1].get("shared_load") or {"name": one[0]})["name"])
+    return [[one for _, one in group] for _, group in groups]
+
+
+def _run_group(group: List[Json], job: Json, folder: str, stop: threading.Event) -> None:
+    """The first series loads. The others get a copy of its database, and of the raw files that vouch for it."""
+    places: Dict[str, Json] = group[0].get("places", {})
+    load = group[0]["shared_load"] if len(group) > 1 else {"steps": 0}
+
+    def raw(planned: Json) -> str:
+        return os.path.join(folder, "raw", planned["id"] + (f".{job['attempt']}" if job["attempt"] > 1 else ""))
+
+    def run_all(steps: List[Json]) -> bool:
+        for planned in steps:
+            os.mkdir(raw(planned))
+            _journal(folder, state="running", step=planned["id"], step_folder=os.path.basename(raw(planned)))
+            # A later step would read what a broken one left.
+            if step.run(planned, raw(planned), places, stop) != "finished":
+                return False
+        return True
+
     with contextlib.ExitStack() as stack:
         for place in places.values():
             stack.enter_context(workspace.made(place))
-        for planned in series["steps"]:
-            name = planned["id"] if job["attempt"] == 1 else f"{planned['id']}.{job['attempt']}"
-            os.mkdir(os.path.join(folder, "raw", name))
-            _journal(folder, state="running", step=planned["id"], step_folder=name)
-            # A later step would read what a broken one left.
-            if step.run(planned, os.path.join(folder, "raw", name), places, stop) != "finished":
-                return
+        loading = group[0]["steps"][: load["steps"]]
+        loaded = run_all(loading)
+        for series in group:
+            if series is not group[0]:
+                if stop.is_set():
+                    return
+                for done, planned in zip(loading, series["steps"]):
+                    if os.path.exists(raw(done)):
+                        step.stand_for(planned, raw(planned), raw(done))
+            if loaded:
+                for place in places.values() if loading else ():
+                    (snapshot.save if series is group[0] else snapshot.restore)(place, load["immutable"])
+                run_all(series["steps"][len(loading) :])

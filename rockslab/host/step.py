@@ -15,7 +15,7 @@ import time
 from typing import Dict, Optional
 
 from rockslab.host import Json, Refusal, conditions, workspace
-from rockslab.host.files import write_json
+from rockslab.host.files import read_json, write_json
 from rockslab.host.sampler import Sampler
 
 _PR_SET_PDEATHSIG = 1
@@ -51,6 +51,13 @@ def run(step: Json, folder: str, places: Dict[str, Json], stop: threading.Event)
         outcome.update(status="failed", error=str(error))
     write_json(os.path.join(folder, "outcome.json"), outcome)
     return str(outcome["status"])
+
+
+def stand_for(step: Json, folder: str, done_folder: str) -> None:
+    """Give a step the raw files of an equal one, in place of running it."""
+    outcome = read_json(os.path.join(done_folder, "outcome.json"))
+    shutil.copytree(done_folder, folder, ignore=shutil.ignore_patterns("outcome.json"))
+    write_json(os.path.join(folder, "outcome.json"), dict(outcome, step=step["id"], shared_with=outcome["step"]))
 
 
 def _inspect(step: Json, folder: str, stop: threading.Event) -> None:

@@ -77,12 +77,16 @@ def made(place: Json) -> Iterator[None]:
         remove(path)
 
 
+def refuse_mounts_inside(path: str) -> None:
+    if any(os.path.ismount(folder) for folder, _, _ in os.walk(path)):
+        raise Refusal(f"Something is mounted inside {path}, so it was not deleted. Unmount it and run again.")
+
+
 def remove(path: str) -> None:
     """Delete a scratch folder, and do nothing to any other. The mark goes last, so that a retry still finds it."""
     if not os.path.basename(path) or os.path.islink(path) or read(os.path.join(path, MARK)) != os.path.basename(path):
         return
-    if any(os.path.ismount(folder) for folder, _, _ in os.walk(path)):
-        raise Refusal(f"Something is mounted inside {path}, so it was not deleted. Unmount it and run again.")
+    refuse_mounts_inside(path)
     for entry in os.scandir(path):
         if entry.is_dir(follow_symlinks=False):
             shutil.rmtree(entry.path)

@@ -19,6 +19,14 @@ class Place(Model):
     drives: tuple[str, ...] = ()
 
 
+class SharedLoad(Model):
+    """Neighbouring series with the same one run their first steps once."""
+
+    name: str
+    steps: int
+    immutable: tuple[str, ...]
+
+
 class Series(Model):
     """Steps that share a database: one scenario, on one build, once."""
 
@@ -27,6 +35,8 @@ class Series(Model):
     rocksdb: str
     build: str
     repeat: int
+    point: dict[str, str] = {}
+    shared_load: SharedLoad | None = None
     places: dict[str, Place]
     steps: dict[str, Command]
     """By the name of the step's raw folder."""
@@ -48,6 +58,7 @@ class Plan(Model):
             "series": [
                 {
                     "places": {role: place.plain() for role, place in one.places.items()},
+                    "shared_load": one.shared_load and one.shared_load.plain(),
                     "steps": [
                         command.plain()
                         | {"id": name, "hang_limit_seconds": hang_limit_seconds}

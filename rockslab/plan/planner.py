@@ -10,7 +10,7 @@ from rockslab.engines import engine_named
 from rockslab.engines.engine import Setting, Work
 from rockslab.engines.target import TargetedWork
 from rockslab.errors import LabError
-from rockslab.plan import conditions, storage
+from rockslab.plan import conditions, loads, storage
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Place, Plan, Series
 from rockslab.plan.request import Request
@@ -27,17 +27,23 @@ def make_plan(run: str, request: Request, works: Sequence[Work], facts: Facts, b
     series: list[Series] = []
     steps = 0
     for repeat in range(1, max(work.repeats for work in works) + 1):
-        for work, host in spread((work for work in works if repeat <= work.repeats), facts):
-            pins = request.builds(work.scenario.name, work.engine)
-            for pin, recipe in pins if repeat % 2 else reversed(pins):
-                build = builds.get(recipe.title, Build(title=recipe.title))
-                try:
-                    series.append(_series(f"rockslab-{run}", steps, work, pin, build, repeat, host))
-                except LabError as error:
-                    raise LabError(f"{work.scenario.name}: {error}") from None
-                steps += len(series[-1].steps)
-                if steps > MAX_STEPS:
-                    raise LabError(f"The run has over {MAX_STEPS:,} steps, the limit. Split it, or lower `repeats`.")
+        for group in loads.alike(spread((work for work in works if repeat <= work.repeats), facts)):
+            pins = {pin: recipe for work, _ in group for pin, recipe in request.builds(work.scenario.name, work.engine)}
+            for pin in pins if repeat % 2 else reversed(pins):
+                build = builds.get(pins[pin].title, Build(title=pins[pin].title))
+                members = [(work, host) for work, host in group if pin in request.pins[work.scenario.name]]
+                for work, host in members:
+                    try:
+                        series.append(_series(f"rockslab-{run}", steps, work, pin, build, repeat, host))
+                    except LabError as error:
+                        raise LabError(f"{work.scenario.name}: {error}") from None
+                    steps += len(series[-1].steps)
+                    if steps > MAX_STEPS:
+                        raise LabError(
+                            f"The run has over {MAX_STEPS:,} steps, the limit. Split it, or lower `repeats`."
+                        )
+                if len(members) > 1:
+                    series[-len(members) :] = loads.shared(series[-len(members) :], [one for one, _ in members], facts)
     return Plan(series=tuple(series), conditions=conditions.of_plan(facts))
 
 
@@ -82,6 +88,7 @@ def _series(folder: str, steps_before: int, work: Work, pin: Pin, build: Build, 
         rocksdb=pin.label,
         build=build.title,
         repeat=repeat,
+        point=work.point,
         places=places,
         steps={
             re.sub(r"[^\w-]+", "_", f"{number:04}-{scenario.name}-{command.step}", flags=re.ASCII): command

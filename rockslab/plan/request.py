@@ -1,12 +1,13 @@
 """A request: what a user asked for, checked, with every `rocksdb` resolved once for all hosts."""
 
+from collections.abc import Iterable
 from functools import cache
 
 from rockslab import values
 from rockslab.build.pin import Pin, resolve
 from rockslab.build.recipe import Recipe
 from rockslab.engines import engine_named
-from rockslab.errors import LabError
+from rockslab.errors import LabError, unknown
 from rockslab.model import Model
 from rockslab.scenario.catalog import select
 from rockslab.scenario.model import Scenario
@@ -52,7 +53,7 @@ def wants_baseline(scenario: Scenario) -> bool:
     return scenario.storage.get("data") != "tmpfs" and scenario.engine not in ("fio", "jmh")
 
 
-def _baseline(settings: Settings, scenarios: dict[str, Scenario]) -> Scenario | None:
+def baseline_for(settings: Settings, scenarios: dict[str, Scenario]) -> Scenario | None:
     if BASELINE in scenarios:
         raise LabError(f"The lab has a scenario of its own called {BASELINE!r}. Give yours another `name`.")
     try:
@@ -66,12 +67,20 @@ def make_request(settings: Settings) -> Request:
     if not settings.scenarios:
         raise LabError("No scenario is named. Add -e scenarios=NAME; `rockslab scenarios` lists them.")
     scenarios = {scenario.name: scenario for scenario in select(settings.scenarios)}
-    baseline = _baseline(settings, scenarios)
+    variants = {name for scenario in scenarios.values() for ways in scenario.variants.values() for name in ways}
+    if wrong := [name for name in settings.variant if name not in variants]:
+        raise unknown("variant of these scenarios called", wrong[0], variants)
+    baseline = baseline_for(settings, scenarios)
+    pins = pins_of(settings, [*filter(None, [baseline]), *scenarios.values()])
+    return Request(settings=settings, scenarios=scenarios, pins=pins, baseline=baseline)
+
+
+def pins_of(settings: Settings, scenarios: Iterable[Scenario]) -> dict[str, tuple[Pin, ...]]:
     resolve_once = cache(resolve)
     pins = {}
-    for scenario in [*filter(None, [baseline]), *scenarios.values()]:
+    for scenario in scenarios:
         published = scenario.source.rocksdb if scenario.source else ""
         # fio needs no RocksDB, so none is looked up for it.
         wanted = ("system",) if scenario.engines() == ["fio"] else settings.rocksdb or scenario.rocksdb
         pins[scenario.name] = tuple(resolve_once(text, settings.rocksdb_repo, published) for text in wanted)
-    return Request(settings=settings, scenarios=scenarios, pins=pins, baseline=baseline)
+    return pins

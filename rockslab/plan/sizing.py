@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 from rockslab import values
 from rockslab.engines import engine_named
-from rockslab.engines.engine import Work
+from rockslab.engines.engine import Needs, Work
 from rockslab.errors import LabError
 from rockslab.plan import storage
 from rockslab.plan.facts import Facts
 from rockslab.plan.request import Request
+from rockslab.plan.sweep import Point, points
 from rockslab.plan.targets import spread
 from rockslab.scenario.deviation import Deviation
-from rockslab.scenario.model import Scenario, Size, Step
+from rockslab.scenario.model import Size, Step
 from rockslab.scenario.settings import Settings
 from rockslab.storage import guard
 
@@ -19,32 +20,47 @@ _QUICK = Size(keys=1_000_000, duration=10)
 """For a scenario that gives no `quick` size."""
 
 
-def size_request(request: Request, hosts: Sequence[Facts]) -> list[Work]:
+def size_request(request: Request, hosts: Sequence[Facts], stored: Sequence[Work] = ()) -> list[Work]:
+    """A rerun keeps the sizes of its `stored` works. Only its disk baseline is sized anew."""
     # One refusal stops the fleet: a mistake in a group's variables is a mistake for all its hosts.
     guard.refuse(list(dict.fromkeys(target.refusal for host in hosts for target in host.targets if target.refusal)))
     works = []
     for scenario in request.with_baseline():
+        if request.settings.rerun and scenario is not request.baseline:
+            works += [work for work in stored if work.scenario.name == scenario.name]
+            continue
         settings = Settings(size=request.settings.size) if scenario is request.baseline else request.settings
         try:
-            sizer = _Sizer(scenario, settings, hosts)
-            works += sizer.works(sizer.keys())
+            works += _sized([_Sizer(point, hosts) for point in points(scenario, settings)])
         except LabError as error:
             raise LabError(f"{scenario.name}: {error}") from None
     return works
 
 
+def _sized(sizers: list["_Sizer"]) -> list[Work]:
+    """All points of a sweep get the same keys, unless it is the keys that are swept."""
+    keys = [sizer.keys() for sizer in sizers]
+    if not sizers[0].sweeps_keys:
+        keys = [min(filter(None, keys), default=None)] * len(keys)
+    return [work for sizer, count in zip(sizers, keys, strict=True) for work in sizer.works(count)]
+
+
 def shortages(work: Work, facts: Facts) -> list[str]:
-    return [shortage for one, host in spread([work], facts) for shortage in _shortages(one, host)]
+    return [
+        shortage
+        for one, host in spread([work], facts)
+        for shortage in shortages_for(engine_named(one.engine).needs(one), one, host)
+    ]
 
 
-def _shortages(work: Work, facts: Facts) -> list[str]:
+def shortages_for(needs: Needs, work: Work, facts: Facts) -> list[str]:
     choices = {role: storage.choose(role, kind, facts) for role, kind in work.scenario.storage.items()}
-    needs = engine_named(work.engine).needs(work)
     return storage.shortages(needs, {role: choices[role] for role in choices if role in needs.space_bytes}, facts)
 
 
 class _Sizer:
-    def __init__(self, scenario: Scenario, settings: Settings, hosts: Sequence[Facts]) -> None:
+    def __init__(self, point: Point, hosts: Sequence[Facts]) -> None:
+        scenario, settings, self._point = point
         if "data" not in scenario.storage:
             scenario = scenario.but(storage={"data": "disk"} | scenario.storage)
         self._scenario, self._settings, self._hosts = scenario, settings, hosts
@@ -54,12 +70,13 @@ class _Sizer:
         flag = self._engine.keys_flag
         counts = [step.flags[flag] for step in scenario.steps_of(scenario.engine).values() if flag in step.flags]
         self._written_keys = max(map(values.count, counts), default=None)
+        self.sweeps_keys = flag in self._point
 
     def keys(self) -> int | None:
         """None leaves the keys as the scenario has them."""
         if asked := self._settings.keys or self._overrides.get(self._engine.keys_flag or ""):
             return int(asked)
-        if not self._written_keys:
+        if not self._written_keys or self.sweeps_keys:
             return None
         if self._settings.size != "fit":
             return min(self._written_keys, self._size.keys or self._written_keys)
@@ -103,6 +120,8 @@ class _Sizer:
                     scale=scale,
                     repeats=self._settings.repeats or self._size.repeats,
                     deviations=tuple(dict.fromkeys([*self._scenario.changes, *changes])),
+                    point=self._point,
+                    shares_load=self._settings.share_loads,
                 )
             )
         return works
@@ -135,6 +154,8 @@ class _Sizer:
             bound(engine.threads_flag, settings.threads, cpus, f"{by_size}: at most one for each CPU")
         if step.engine == self._scenario.engine:
             change(engine.normalise(self._size.flags), by_size)
+            # No size may bend a value that the scenario sweeps: the results are labelled with it.
+            change({name: value for name, value in self._point.items() if written.get(name) == value}, "swept")
             # Like the variables of their names, these two leave loads alone.
             spared = (engine.duration_flag, engine.threads_flag) if engine.is_load(flags) else ()
             change({name: value for name, value in self._overrides.items() if name not in spared}, "you set it")

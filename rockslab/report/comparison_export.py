@@ -7,8 +7,8 @@ from rockslab.comparison.facts import show_fact
 from rockslab.comparison.model import Comparison, Group, Ranking
 from rockslab.comparison.statistics import ALPHA
 from rockslab.report import comparison_tables
-from rockslab.report.figures import Table
 from rockslab.report.remarks import comparison_remarks
+from rockslab.report.table import Table
 from rockslab.results.export import rows_as_csv
 from rockslab.results.store import FORMAT_VERSION
 

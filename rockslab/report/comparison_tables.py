@@ -7,7 +7,7 @@ from rockslab.comparison.facts import show_fact
 from rockslab.comparison.model import Comparison, Group, Outlier, Ranking
 from rockslab.comparison.samples import listed
 from rockslab.comparison.statistics import Interval
-from rockslab.report.figures import ABSENT, Row, Table
+from rockslab.report.table import ABSENT, Row, Table
 
 MOST_GROUPS = 20
 _BASES = {

@@ -1,33 +1,18 @@
-"""The tables and charts that a view is made of, and the grouping of repeats."""
+"""What views share: charts, the grouping of repeats, and names for them."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from statistics import median
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from rockslab.report.table import ABSENT
 from rockslab.results.model import Measurement
+from rockslab.values import show_pairs
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Key = TypeVar("Key", bound=Hashable)
 Item = TypeVar("Item")
-ABSENT = "–"
-
-
-class Row(NamedTuple):
-    cells: Sequence[str]
-    style: str = ""
-    """`published`, `invalid`, or nothing."""
-
-
-class Table(NamedTuple):
-    title: str
-    columns: Sequence[str]
-    rows: Sequence[Row]
-    note: str = ""
-    text_columns: int = 1
-    """So many columns from the left hold text; the rest hold numbers."""
-    in_terminal: bool = True
 
 
 class Chart(NamedTuple):
@@ -77,6 +62,7 @@ def namer(measurements: Sequence[Measurement], *always: str) -> Callable[[Measur
     def name(one: Measurement) -> str:
         # A load that failed must not pass for the step that it was to prepare.
         own = ["step"] * (not one.valid)
-        return " · ".join(getattr(one, field) for field in dict.fromkeys([*always, *fields, *own]))
+        words = [getattr(one, field) for field in dict.fromkeys([*always, *fields, *own])]
+        return " · ".join(filter(None, [*words, show_pairs(one.point)]))
 
     return name

@@ -14,8 +14,9 @@ def is_fleet(results: Results) -> bool:
 
 
 def own_comparison(results: Results) -> Comparison | None:
-    """None where one host measured each thing once."""
-    if len(results.hosts) == 1 and all(one.repeat == 1 for one in results.measurements):
+    """None where one host measured each thing once, on one build."""
+    one_build = all(len(pins) == 1 for pins in results.run.request.pins.values())
+    if len(results.hosts) == 1 and one_build and all(one.repeat == 1 for one in results.measurements):
         return None
     comparison = compare([digest_of(results)], Question())
     if is_fleet(results):

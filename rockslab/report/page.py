@@ -21,14 +21,14 @@ def report_html(results: Results) -> str:
     measurements, fleet, comparison = results.measurements, is_fleet(results), own_comparison(results)
     sources = {one.source.title: one for one in results.run.request.scenarios.values() if one.source}
     shown = [
-        {
-            "tables": view.tables(found, results),
-            "charts": [(chart, Markup(svg.draw(chart))) for chart in view.charts(found, results)],
-        }
-        for view, found in (() if fleet else sections(results))
+        {"tables": section.tables(), "charts": [(chart, Markup(svg.draw(chart))) for chart in section.charts()]}
+        for section in (() if fleet else sections(results))
     ]
     # Of a fleet, one host's commands stand for all that had the same deviations.
-    steps = grouped(measurements, lambda one: (_majors(one) if fleet else one.host, one.scenario, one.step, one.build))
+    steps = grouped(
+        measurements,
+        lambda one: (_majors(one) if fleet else one.host, one.scenario, one.step, one.build, *one.point.values()),
+    )
     return render_html(
         "report/run.html.j2",
         results=results,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rockslab.comparison.model import Comparison
 from rockslab.comparison.outliers import FIGURE, wording
+from rockslab.comparison.reproduction import ranked
 from rockslab.comparison.samples import listed
 from rockslab.report.figures import namer
 from rockslab.report.overview import is_fleet
@@ -29,8 +30,7 @@ def remarks(results: Results) -> list[Remark]:
         (one.scenario if len(results.hosts) > 1 else name(one), f"It differs from the published run in: {causes}.")
         for one in valid
         if one.published and not one.comparable
-        for major in [[found for found in one.deviations if found.effect == "major"]]
-        for causes in [", ".join({found.what: None for found in major if found.reason != "scaled with the data"})]
+        for causes in [", ".join({found.what: None for found in ranked(one.deviations) if found.effect == "major"})]
     ]
     return [
         *_gathered("host", ((host.name, host.trouble) for host in results.hosts if host.trouble)),

@@ -1,60 +1,20 @@
 """Results and plans as plain text."""
 
-import io
-import re
 import shlex
-import textwrap
-
-from rich import box
-from rich.console import Console
-from rich.table import Table as Grid
-from rich.text import Text
 
 from rockslab.comparison.model import Comparison
 from rockslab.comparison.samples import listed
 from rockslab.plan.model import Plan
 from rockslab.report import comparison_tables
-from rockslab.report.figures import Table
 from rockslab.report.overview import is_fleet, own_comparison
 from rockslab.report.remarks import Remark, comparison_remarks, remarks
+from rockslab.report.table import show_table, wrapped
 from rockslab.report.views import sections
 from rockslab.results.model import Results
 from rockslab.values import show_bytes, show_seconds
 
-_WIDTH = 110
 _MOST_OUTLIERS = 20
 _MOST_REMARKS = 40
-
-
-def printable(text: str) -> str:
-    """A host's words must not steer the terminal."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", " ", text)
-
-
-def _wrapped(text: str, indent: str = "  ") -> str:
-    return textwrap.fill(
-        printable(text), _WIDTH, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False
-    )
-
-
-def show_table(table: Table) -> str:
-    """As wide as its cells need: a number is never cut or folded."""
-    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    for index, column in enumerate(table.columns):
-        grid.add_column(
-            Text(printable(column)), justify="left" if index < table.text_columns else "right", no_wrap=True
-        )
-    for row in table.rows:
-        cells = ["  " * (row.style == "published") + row.cells[0], *row.cells[1:]]
-        grid.add_row(*(Text(printable(text).replace("\n", " ")) for text in cells))
-    text = io.StringIO()
-    Console(file=text, width=1000, color_system=None).print(grid)
-    lines = [
-        printable(table.title),
-        *(line.rstrip() for line in text.getvalue().splitlines()),
-        _wrapped(table.note, ""),
-    ]
-    return "\n".join(filter(None, lines))
 
 
 def show_results(results: Results) -> str:
@@ -64,15 +24,15 @@ def show_results(results: Results) -> str:
     parts = [
         f"{run.id}: {results.state}, {valid} of {len(measurements)} valid · size={run.request.settings.size} · {builds}"
     ]
-    for view, shown in () if is_fleet(results) else sections(results):
-        parts += [show_table(table) for table in view.tables(shown, results) if table.in_terminal]
+    for section in () if is_fleet(results) else sections(results):
+        parts += [show_table(table) for table in section.tables() if table.in_terminal]
     if comparison := own_comparison(results):
         parts += _findings(comparison)
     return "\n\n".join(filter(None, [*parts, _said(remarks(results))]))
 
 
 def show_comparison(comparison: Comparison) -> str:
-    title = _wrapped(f"{comparison_tables.heading(comparison)}: {listed(comparison.runs)}")
+    title = wrapped(f"{comparison_tables.heading(comparison)}: {listed(comparison.runs)}")
     return "\n\n".join(filter(None, [title, *_findings(comparison), _said(comparison_remarks(comparison))]))
 
 
@@ -80,15 +40,15 @@ def _findings(comparison: Comparison) -> list[str]:
     outliers, lines = comparison_tables.outliers_by_host(comparison), []
     for host, found in list(outliers.items())[:_MOST_OUTLIERS]:
         gap, *causes = comparison_tables.outlier_lines(found)
-        lines += [_wrapped(f"Outlier: {host} is {gap}", "    "), *(_wrapped(f"  - {one}", "    ") for one in causes)]
+        lines += [wrapped(f"Outlier: {host} is {gap}", "    "), *(wrapped(f"  - {one}", "    ") for one in causes)]
     if len(outliers) > _MOST_OUTLIERS:
         lines.append(f"The report names {len(outliers) - _MOST_OUTLIERS} more outliers.")
-    notes = [_wrapped(f"Note: {note}") for note in comparison.notes]
+    notes = [wrapped(f"Note: {note}") for note in comparison.notes]
     return [*map(show_table, comparison_tables.tables(comparison)), "\n".join(lines), "\n".join(notes)]
 
 
 def _said(found: list[Remark]) -> str:
-    lines = [_wrapped(f"{one.kind.capitalize()} ({one.subject}): {one.text}") for one in found[:_MOST_REMARKS]]
+    lines = [wrapped(f"{one.kind.capitalize()} ({one.subject}): {one.text}") for one in found[:_MOST_REMARKS]]
     more = len(found) - _MOST_REMARKS
     return "\n".join(lines + [f"The report has {more} more remarks."] * (more > 0))
 

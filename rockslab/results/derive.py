@@ -80,7 +80,10 @@ def _readings(series: Series, raw: RawStep, earlier: list[RawStep]) -> list[Read
 
 def _measurement(host: HostFolder, series: Series, step: str, raw: RawStep | None, reading: Reading) -> Measurement:
     command, steps = series.steps[step], list(series.steps)
-    published, valid = reading.published or command.published, not reading.problems
+    # A step of several benchmarks names a figure as `readrandom.ops_per_sec`.
+    figures = {name.removeprefix(f"{reading.benchmark}."): value for name, value in command.published.items()}
+    published = reading.published or {name: value for name, value in figures.items() if "." not in name}
+    valid = not reading.problems
     deviations = (*series.deviations, *reading.deviations)
     return Measurement(
         host=host.name,
@@ -91,7 +94,8 @@ def _measurement(host: HostFolder, series: Series, step: str, raw: RawStep | Non
         build=series.build,
         repeat=series.repeat,
         benchmark=reading.benchmark,
-        parameters=reading.parameters,
+        parameters=series.point | reading.parameters,
+        point=series.point,
         valid=valid,
         problems=reading.problems,
         warnings=reading.warnings,

@@ -79,14 +79,14 @@ def digest_of(results: Results) -> Digest:
 def _with_work(host: HostResults, asked: dict[str, dict[str, str]]) -> Iterator[tuple[Measurement, Work]]:
     if record := host.record:
         plan = {
-            (one.scenario, one.engine, one.build, one.repeat, command.step): one
+            (one.scenario, one.engine, one.build, one.repeat, command.step, *one.point.values()): one
             for one in record.plan.series
             for command in one.steps.values()
         }
         for one in host.measurements:
-            series = plan[one.scenario, one.engine, one.build, one.repeat, one.step]
+            series = plan[one.scenario, one.engine, one.build, one.repeat, one.step, *one.point.values()]
             build = record.builds.get(one.build, Build(title=one.build))
-            yield one, work_of(asked[one.scenario], series, one.step, build)
+            yield one, work_of(asked[one.scenario] | one.point, series, one.step, build)
 
 
 def read_digest(folder: RunFolder) -> Digest:

@@ -22,13 +22,17 @@ def as_json(results: Results) -> dict[str, Any]:
     }
 
 
-def _cell(value: object) -> object:
+def as_text(text: str) -> str:
     """A spreadsheet would run text that starts like a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def _cell(value: object) -> object:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float) and value.is_integer():
         return int(value)
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
+    return as_text(value) if isinstance(value, str) else value
 
 
 def rows_as_csv(rows: list[dict[str, Any]], first: tuple[str, ...] = ()) -> str:

@@ -18,6 +18,9 @@ class Measurement(Model):
     repeat: int
     benchmark: str
     parameters: dict[str, str] = {}
+    """What tells it from others of its step: its point, and the engine's own."""
+    point: dict[str, str] = {}
+    """Its place in a sweep."""
     valid: bool
     problems: tuple[str, ...] = ()
     """Why it is invalid."""

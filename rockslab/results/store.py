@@ -3,20 +3,20 @@
 import hashlib
 import json
 import os
-import re
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rockslab import ROOT, VERSION
+from rockslab import VERSION
 from rockslab.build.git import without_credentials
 from rockslab.build.recipe import Build
 from rockslab.engines.engine import Work
-from rockslab.errors import LabError, unknown
+from rockslab.errors import LabError
 from rockslab.model import Model
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Plan
 from rockslab.plan.request import Request
+from rockslab.results.folders import run_path, slug
 
 FORMAT_VERSION = 1
 
@@ -36,7 +36,7 @@ class Run(Model):
         now = datetime.now(UTC)
         suites = {scenario.suite for scenario in request.scenarios.values()}
         default = next(iter(request.scenarios)) if len(request.scenarios) == 1 else "-".join(sorted(suites))
-        name = _slug(request.settings.label or default) or "run"
+        name = slug(request.settings.label or default) or "run"
         return cls(id=f"{now:%Y%m%dT%H%M%SZ}-{name}", started=f"{now:%FT%TZ}", hosts=tuple(hosts), request=request)
 
     def without_secrets(self) -> "Run":
@@ -64,15 +64,11 @@ class HostRecord(Model):
     plan: Plan
 
 
-def _slug(text: str) -> str:
-    return re.sub(r"[^A-Za-z0-9._-]+", "-", text).strip("-.")[:60]
-
-
 def folder_name(host: str) -> str:
     """The host's name where that is a safe name for a folder, and else one that no other host has."""
-    slug = _slug(host)
-    taken = slug in ("run.json", "results.json", "results.csv", "report.html")
-    return slug if slug == host and not taken else f"{slug}-{hashlib.sha256(host.encode()).hexdigest()[:8]}".lstrip("-")
+    safe = slug(host)
+    taken = safe in ("run.json", "results.json", "results.csv", "report.html", "comparison.html")
+    return safe if safe == host and not taken else f"{safe}-{hashlib.sha256(host.encode()).hexdigest()[:8]}".lstrip("-")
 
 
 def write_text(path: Path, text: str) -> None:
@@ -146,24 +142,5 @@ class RunFolder(NamedTuple):
         return HostFolder(name, self.path / folder_name(name))
 
 
-def results_root(results_dir: str = "") -> Path:
-    return Path(results_dir).expanduser().resolve() if results_dir else ROOT / "results"
-
-
-def stored_runs(root: Path) -> list[RunFolder]:
-    """Oldest first. The shipped example is no run of the user's, and is opened by its name."""
-    return [RunFolder(path.parent) for path in sorted(root.glob("*/run.json")) if path.parent.name != "example"]
-
-
 def find_run(name: str, root: Path) -> RunFolder:
-    """By path, by folder name, by label, or `latest`."""
-    for path in (Path(name).expanduser(), root / name):
-        if (path / "run.json").is_file():
-            return RunFolder(path.resolve())
-    runs = stored_runs(root)
-    if not runs:
-        raise LabError(f"There is no run {name!r}: {root} holds none. Give a run's path, or --results-dir.")
-    matches = [run for run in runs if name == "latest" or run.path.name.partition("-")[2] == _slug(name)]
-    if not matches:
-        raise unknown("run", name, ["latest", *(run.path.name for run in runs)])
-    return matches[-1]
+    return RunFolder(run_path(name, root))

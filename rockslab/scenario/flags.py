@@ -14,7 +14,9 @@ def _text(name: str, value: object) -> str:
     if isinstance(value, Mapping):
         raise LabError(f"The flag {name} needs one value, not `name: value` pairs.")
     if isinstance(value, list | tuple):
-        return ",".join(_text(name, item) for item in value)
+        text = ",".join(_text(name, item) for item in value)
+        # [1, 100] must not turn into a number with a thousands separator.
+        return text.replace(",", ", ") if re.fullmatch(r"\d{1,3}(,\d{3})+", text) else text
     if isinstance(value, bool) or (isinstance(value, float) and value.is_integer()):
         return str(int(value))
     return "" if value is None else str(value).strip()
@@ -22,8 +24,12 @@ def _text(name: str, value: object) -> str:
 
 def _pairs(words: list[str]) -> list[tuple[str, object]]:
     pairs: list[tuple[str, object]] = []
-    awaits_value = False
+    awaits_value, previous = False, ""
     for word in words:
+        if pairs and re.fullmatch(r"[^=]+", word) and previous.endswith(",") and re.match(r"-?\d", word):
+            pairs[-1], previous = (pairs[-1][0], f"{pairs[-1][1]}, {word.rstrip(',')}"), word
+            continue
+        previous = word
         if awaits_value and not re.match(r"--?[A-Za-z]|\w+=", word):
             pairs[-1], awaits_value = (pairs[-1][0], word), False
             continue

@@ -91,6 +91,12 @@ class Size(Model):
     flags: Flags = {}
 
 
+class Variant(Model):
+    flags: Flags = {}
+    steps: dict[Name, Flags] = {}
+    """Flags for single steps, of those scenarios that have them."""
+
+
 class Scenario(Model):
     name: Name
     suite: str = ""
@@ -106,6 +112,8 @@ class Scenario(Model):
     """Shared by the steps of the scenario's own engine."""
     steps: Annotated[dict[Name, Step], Field(min_length=1, max_length=1000)]
     sizes: dict[SizeName, Size] = {}
+    variants: dict[Name, dict[Name, Variant]] = {}
+    """By axis, then by name. Of each axis the first runs, unless the variable `variant` names others."""
     extra: dict[str, Any] = {}
     """Whatever else the engine needs, which the engine checks."""
     changes: tuple[Deviation, ...] = ()

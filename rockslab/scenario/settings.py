@@ -2,16 +2,17 @@
 
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from rockslab.build.pin import known_release
 from rockslab.errors import LabError
 from rockslab.model import Model
 from rockslab.scenario.flags import Flags
 from rockslab.scenario.model import Figure, Positive, SizeName, Time
-from rockslab.values import Names, Seconds, Truth, names
+from rockslab.values import Names, Seconds, Truth, listed_values, names
 
 Text = Annotated[str, BeforeValidator(lambda value: str(value).strip())]
+Threads = Annotated[Positive, Field(le=10_000)]
 
 
 def _versions(value: object) -> tuple[str, ...]:
@@ -31,15 +32,35 @@ class Settings(Model):
     repeats: Annotated[Positive, Field(le=1000)] | None = None
     keys: Positive | None = None
     duration: Time | None = None
-    threads: Annotated[Positive, Field(le=10_000)] | None = None
+    threads: Threads | None = None
+    thread_counts: tuple[Threads, ...] = ()
+    """`threads`, where that is a list."""
+    variant: Names = ()
+    share_loads: Truth = True
     time_limit: Time | None = None
     flags: Flags = {}
     label: Annotated[Text, Field(max_length=200)] = ""
     results_dir: Text = ""
     detach: Truth = False
     resume: Text = ""
+    rerun: Text = ""
     engine_variables: dict[str, Any] = {}
     """Those that engines declare in `Engine.variables`, as given."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _list_threads(cls, data: Any) -> Any:
+        if not isinstance(data, dict) or not data.get("threads"):
+            return data
+        given = data["threads"]
+        counts = given if isinstance(given, list) else listed_values(str(given), always=True)
+        return data | (
+            {"threads": None, "thread_counts": counts} if len(counts) > 1 else {"threads": (*counts, given)[0]}
+        )
+
+    @classmethod
+    def variables(cls) -> list[str]:
+        return [name for name in cls.model_fields if name not in ("engine_variables", "thread_counts")]
 
 
 class HostSettings(Model):

@@ -2,11 +2,17 @@
 
 import os
 import time
+from pathlib import Path
 
+from rockslab.engines.engine import Work
 from rockslab.errors import LabError
+from rockslab.plan import stored
 from rockslab.plan.imagined import imagined_plan
 from rockslab.plan.request import make_request
-from rockslab.results.store import Run, find_run, results_root
+from rockslab.results import audit, provenance
+from rockslab.results.folders import results_root
+from rockslab.results.store import Run, find_run
+from rockslab.scenario.settings import Settings
 from rockslab.stages import session
 from rockslab.stages.task import Result, Task
 from rockslab.stages.variables import read_settings, refuse_misspelt
@@ -20,13 +26,30 @@ def run(task: Task) -> Result:
     if not nearest_folder.is_dir() or not os.access(nearest_folder, os.W_OK):
         raise LabError(f"The results cannot be written to {root}. Set results_dir to a folder that can be.")
     if settings.resume:
-        path = find_run(settings.resume, root).path
-        begun = find_run(settings.resume, root).run()
+        folder = find_run(settings.resume, root)
+        path, begun = folder.path, folder.run()
+        provenance.refuse_foreign(folder, settings)
     else:
-        request = make_request(settings)
-        imagined_plan(request)
-        while (path := root / (begun := Run.begin(request, task.variable("ansible_play_hosts_all"))).id).exists():
-            time.sleep(0.2)
+        path, begun = _new(settings, root, task.variable("ansible_play_hosts_all"))
     for name, value in {"run": begun.plain(), "folder": str(path), "resumed": bool(settings.resume)}.items():
         session.save("run", name, value)
     return {"ansible_facts": {"rockslab_detach": settings.detach, "rockslab_resume": bool(settings.resume)}}
+
+
+def _new(settings: Settings, root: Path, hosts: list[str]) -> tuple[Path, Run]:
+    works: list[Work] = []
+    if settings.rerun:
+        original = find_run(settings.rerun, root)
+        if faults := audit.of_files(original).faults:
+            raise LabError(
+                f"{original.path} is damaged: {faults[0]}. `rockslab verify` lists all; ask for a fresh copy."
+            )
+        request, works = stored.again(
+            original.run().request, original.run().works, settings.but(rerun=str(original.path))
+        )
+    else:
+        request = make_request(settings)
+    imagined_plan(request, works)
+    while (path := root / (begun := Run.begin(request, hosts)).id).exists():
+        time.sleep(0.2)
+    return path, begun.but(works=tuple(works))

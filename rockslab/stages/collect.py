@@ -6,7 +6,8 @@ from pathlib import Path
 from rockslab.errors import LabError, unknown
 from rockslab.results import parcel
 from rockslab.results.derive import derive_host
-from rockslab.results.store import HostRecord, Run, RunFolder, Status, results_root
+from rockslab.results.folders import results_root
+from rockslab.results.store import HostRecord, Run, RunFolder, Status
 from rockslab.stages import job, session
 from rockslab.stages.follow import Narrator
 from rockslab.stages.task import Result, Task

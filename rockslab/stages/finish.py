@@ -3,14 +3,35 @@
 from pathlib import Path
 
 from rockslab.build.git import without_credentials
+from rockslab.comparison.compare import compare
+from rockslab.comparison.model import Question
 from rockslab.report.publish import publish
-from rockslab.report.terminal import show_results
-from rockslab.results.store import RunFolder, Status
+from rockslab.report.terminal import show_comparison, show_results
+from rockslab.results.derive import derive
+from rockslab.results.digest import digest_of
+from rockslab.results.model import Results
+from rockslab.results.store import RunFolder, Status, write_text
 from rockslab.stages import session
 
 
 def summaries(failures: dict[str, Status]) -> list[str]:
     return [_summary(RunFolder(Path(path)), failures) for path in session.load_all("touched")]
+
+
+def _beside_the_original(folder: RunFolder, results: Results) -> list[str]:
+    from rockslab.report.comparison_page import comparison_html  # matplotlib takes a second to import.
+
+    original = RunFolder(Path(results.run.request.settings.rerun))
+    if not (original.path / "run.json").exists():
+        return [f"The original run is not at {original.path}. `rockslab compare` takes both runs."]
+    digests = [digest_of(derive(original)), digest_of(results)]
+    by = ["run"]
+    # One host a side speaks for itself, not for its kind.
+    by += ["host"] * all(len(digest.hosts) == 1 for digest in digests)
+    by += ["build"] * (len({work.build_title for digest in digests for work in digest.works.values()}) > 1)
+    comparison = compare(digests, Question(by=tuple(by)))
+    write_text(folder.path / "comparison.html", comparison_html(comparison))
+    return [show_comparison(comparison), "", f"Beside the original: {folder.path / 'comparison.html'}"]
 
 
 def _summary(folder: RunFolder, failures: dict[str, Status]) -> str:
@@ -21,6 +42,8 @@ def _summary(folder: RunFolder, failures: dict[str, Status]) -> str:
             folder.host(name).save_status(failures[name].but(error=without_credentials(failures[name].error)))
     results = publish(folder)
     lines = [show_results(results), ""]
+    if results.run.request.settings.rerun and results.measurements:
+        lines += _beside_the_original(folder, results)
     if results.state == "running":
         lines.append("It goes on. Fetch it with `ansible-playbook playbooks/collect.yml`, or end it with stop.yml.")
     elif any(host.steps_left or not host.record for host in results.hosts):

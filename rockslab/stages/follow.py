@@ -4,7 +4,7 @@ from rockslab.engines import engine_named
 from rockslab.plan.model import Plan
 from rockslab.stages import job, session
 from rockslab.stages.task import Result, Task
-from rockslab.values import show_seconds
+from rockslab.values import show_pairs, show_seconds
 
 _FEW_HOSTS = 5
 
@@ -30,7 +30,8 @@ class Narrator:
 
     def _title(self, name: str) -> str:
         series, command = self._steps[name]
-        title = f"[{list(self._steps).index(name) + 1}/{len(self._steps)}] {series.scenario} {command.step}"
+        place = f"[{list(self._steps).index(name) + 1}/{len(self._steps)}]"
+        title = " ".join(filter(None, [place, series.scenario, command.step, show_pairs(series.point)]))
         return f"{title} on {series.build}" if self._several_builds else title
 
     def tell_all(self, status: job.Status) -> None:
@@ -38,7 +39,8 @@ class Narrator:
             if step["step"] not in self._told:
                 self._told.add(step["step"])
                 took = f" after {show_seconds(step['seconds'])}" if step["seconds"] is not None else ""
-                self._task.say(f"{self._title(step['step'])}  {step['status']}{took}")
+                outcome = "shares an earlier load" if step.get("shared_with") else f"{step['status']}{took}"
+                self._task.say(f"{self._title(step['step'])}  {outcome}")
         self.tell_progress(status)
 
     def tell_progress(self, status: job.Status) -> None:

@@ -10,5 +10,5 @@ def run(task: Task) -> Result:
         return {}
     begun = session.run()
     hosts = [session.facts(host) for host in task.variable("ansible_play_hosts")]
-    session.save("run", "run", begun.but(works=tuple(size_request(begun.request, hosts))).plain())
+    session.save("run", "run", begun.but(works=tuple(size_request(begun.request, hosts, begun.works))).plain())
     return {}

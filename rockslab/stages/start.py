@@ -3,6 +3,7 @@
 from rockslab.build.recipe import Build
 from rockslab.errors import LabError
 from rockslab.plan.planner import make_plan, refuse_shortages
+from rockslab.results import provenance
 from rockslab.results.derive import derive_host
 from rockslab.results.store import HostRecord, Status
 from rockslab.stages import collect, job, session
@@ -30,6 +31,7 @@ def run(task: Task) -> Result:
     work = job.header(task, f"run {begun.id}", attempt) | record.plan.for_runner(series, login.settings.hang_limit)
     if not session.is_resumed():
         folder.save_run(begun)
+        provenance.mark_as_own(folder)
     host.save_record(record)
     session.touch(folder)
     task.call_as_login("jobs.prepare", folder=remote, scratch_dirs=[login.scratch_dir])

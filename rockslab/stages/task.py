@@ -13,7 +13,7 @@ from typing import Any
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ansible.utils.display import Display
 
-from rockslab import ROOT
+from rockslab import PACKAGE
 from rockslab.errors import LabError
 from rockslab.values import show_seconds
 
@@ -44,8 +44,8 @@ def _agent() -> bytes:
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("__main__.py", "from rockslab.host.dispatch import main\nmain()\n")
         archive.writestr("rockslab/__init__.py", "")
-        for path in sorted((ROOT / "rockslab/host").rglob("*.py")):
-            archive.writestr(str(path.relative_to(ROOT)), path.read_bytes())
+        for path in sorted((PACKAGE / "host").rglob("*.py")):
+            archive.writestr(str(path.relative_to(PACKAGE.parent)), path.read_bytes())
     return buffer.getvalue()
 
 

@@ -21,7 +21,7 @@ def _engine_variables() -> list[str]:
 
 def read_settings(task: Task) -> Settings:
     """`suite` is how a suite's playbook names its scenarios, so that `scenarios` can narrow them from anywhere."""
-    given = _given(task, [name for name in Settings.model_fields if name != "engine_variables"])
+    given = _given(task, Settings.variables())
     defaults = {"scenarios": task.variable("suite", ()), "engine_variables": _given(task, _engine_variables())}
     return Settings.read(defaults | given, "Variables")
 
@@ -38,7 +38,7 @@ def known_variables() -> set[str]:
         for entry in spec.get("argument_specs", spec).values()
         for name in entry.get("options", ())
     }
-    return {*Settings.model_fields, *HostSettings.model_fields, *_engine_variables(), *of_roles} - {"engine_variables"}
+    return {*Settings.variables(), *HostSettings.model_fields, *_engine_variables(), *of_roles}
 
 
 def refuse_misspelt(task: Task) -> None:

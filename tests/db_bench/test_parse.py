@@ -18,7 +18,7 @@ def test_samples_read_right(tmp_path, sample, encoding):
     expected = json.loads(sample.with_suffix(".json").read_text())
     if encoding:
         (tmp_path / "saved").write_bytes(sample.read_bytes().decode().encode(encoding))
-    found = ENGINE.parse(tmp_path / "saved" if encoding else sample)
+    found = list(ENGINE.parse(tmp_path / "saved" if encoding else sample))
     assert [{name: one.get(name) for name in wanted} for one, wanted in zip(found, expected, strict=True)] == expected
 
 

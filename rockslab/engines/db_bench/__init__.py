@@ -1,11 +1,13 @@
 """RocksDB's db_bench, from release 2.6 on."""
 
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe, rocksdb_recipe
-from rockslab.engines.db_bench import commands, measure, output, program, sizes, workload
+from rockslab.engines.db_bench import commands, measure, output, program, report_tsv, sizes, workload
 from rockslab.engines.engine import Engine, Needs, Progress, Setting, Work
 from rockslab.engines.pasted import clean_lines
 from rockslab.engines.raw import Command, RawStep, Reading
@@ -17,6 +19,8 @@ class DbBench(Engine):
     keys_flag = "num"
     duration_flag = "duration"
     threads_flag = "threads"
+    immutable_files = (".sst", ".blob")
+    signs = ("micros/op", "ops_sec", "ops/sec")
 
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:
         return rocksdb_recipe(pin)
@@ -26,6 +30,12 @@ class DbBench(Engine):
 
     def normalise(self, flags: dict[str, str]) -> dict[str, str]:
         return program.normalise(flags)
+
+    def sweeps(self, flag: str) -> bool:
+        return flag not in workload.LISTS and not flag.endswith("_uri")
+
+    def flags_that_shape_data(self, flags: dict[str, str]) -> dict[str, str]:
+        return {name: value for name, value in flags.items() if name not in workload.OF_READING}
 
     def rescale(self, flags: dict[str, str], scale: float) -> dict[str, str]:
         return sizes.rescale(flags, scale)
@@ -45,8 +55,11 @@ class DbBench(Engine):
     def measure(self, raw: RawStep, earlier: list[RawStep]) -> list[Reading]:
         return measure.readings(raw, earlier)
 
-    def parse(self, path: Path) -> list[dict[str, Any]]:
-        return list(output.results(clean_lines(path)))
+    def parse(self, path: Path) -> Iterator[dict[str, Any]]:
+        """What benchmark.sh prints has each result twice, and its table says less."""
+        found = output.results(clean_lines(path))
+        first = next(found, None)
+        return chain([first], found) if first else report_tsv.results(clean_lines(path, keep_tabs=True))
 
 
 ENGINE = DbBench()

@@ -32,7 +32,7 @@ def plan(work: Work, setting: Setting) -> tuple[list[Command], list[Deviation]]:
     for index, (name, step) in enumerate(work.steps.items()):
         try:
             flags = _placed(step.flags, setting.folders)
-            refuse_mistakes(Workload(flags), setting.kinds["data"])
+            refuse_mistakes(Workload(flags), setting.kinds["data"], step.timed)
             flags, changes = translate(flags, program)
         except LabError as error:
             raise LabError(f"step {name}: {error}") from None

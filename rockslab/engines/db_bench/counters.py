@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from rockslab.engines.db_bench.stats import Stats
+
 _TABLE_MADE = re.compile(r'"event": "table_file_creation".*?"file_size": (\d+)')
 _BLOB_MADE = re.compile(r'"event": "blob_file_creation".*?"total_blob_bytes": (\d+)')
 # The oldest releases have a ticker for each cause of a stall, and none for all.
@@ -10,7 +12,6 @@ _STALL_TICKER = re.compile(
     r"rocksdb\.(stall|l0\.slowdown|memtable\.compaction|l0\.num\.files\.stall)\.micros COUNT : (\d+)"
 )
 _STALL_TIME = re.compile(r"Cumulative stall: (\d+):(\d+):([\d.]+) H:M:S")
-_SIZE_UNIT = re.compile(r"(?<=\d) [KMGT]?B\b")
 
 
 def of_log(lines: Iterable[str]) -> dict[str, float]:
@@ -33,19 +34,17 @@ def of_output(lines: Iterable[str]) -> dict[str, float]:
     """What `statistics`, `stats_per_interval` and the `stats` benchmark print. The last of each counts."""
     figures: dict[str, float] = {}
     tickers: dict[str, int] = {}
-    header: list[str] = []
+    stats = Stats()
     for line in lines:
-        words = _SIZE_UNIT.sub("", line).split()
-        if words[:1] == ["Level"] and "W-Amp" in words:
-            header = words
-        elif words[:1] == ["Sum"] and len(words) == len(header):
-            # It is 0 until the first flush, and divides by the flushed bytes.
-            if re.fullmatch(r"\d{1,4}\.\d+", text := words[header.index("W-Amp")]) and float(text):
-                figures["rocksdb_write_amp"] = float(text)
-        elif match := _STALL_TIME.match(line):
+        stats.read(line)
+        if match := _STALL_TIME.match(line):
             figures["stall_seconds"] = round(3600 * int(match[1]) + 60 * int(match[2]) + float(match[3]), 3)
         elif match := _STALL_TICKER.match(line):
             tickers[match[1]] = int(match[2])
+    # It is 0 until the first flush, and divides by the flushed bytes.
+    amplification = stats.found().get("compaction", {}).get("default", {}).get("Sum", {}).get("W-Amp")
+    if isinstance(amplification, float) and 0 < amplification < 10_000:
+        figures["rocksdb_write_amp"] = amplification
     if tickers:
         figures["stall_seconds"] = round(tickers.get("stall", sum(tickers.values())) / 1e6, 3)
     return figures

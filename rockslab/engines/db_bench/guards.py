@@ -6,8 +6,8 @@ from typing import NamedTuple
 from rockslab.engines.db_bench.workload import EVERY_KEY_ONCE, Workload
 from rockslab.errors import LabError
 
-_HIDING = ("undefok", "flagfile", "fromenv", "tryfromenv", "options_file")
-_PLACES = (
+HIDING = ("undefok", "flagfile", "fromenv", "tryfromenv", "options_file")
+PLACES = (
     *("backup_dir", "restore_dir", "secondary_path", "leader_path", "read_cache_path", "truth_db", "report_file"),
     *("trace_file", "block_cache_trace_file", "simulate_hybrid_fs_file", "flashcache_dev", "hdfs", "env_uri", "fs_uri"),
 )
@@ -20,7 +20,6 @@ class Guard(NamedTuple):
 
 
 GUARDS = (
-    Guard(lambda load: not load.measured, "It names no benchmark that measures anything. Set `benchmarks`."),
     Guard(
         lambda load: (
             min(load.number(flag) for flag in ("num", "threads", "key_size", "write_buffer_size")) < 1
@@ -29,7 +28,7 @@ GUARDS = (
         "It would do nothing. Set num, threads, key_size, write_buffer_size, reads and writes above 0.",
     ),
     Guard(
-        lambda load: load.number("duration") and set(load.measured) <= set(EVERY_KEY_ONCE),
+        lambda load: load.number("duration") and load.measured and set(load.measured) <= set(EVERY_KEY_ONCE),
         "This load ignores `duration`: it ends with its keys. Move `duration` to the step that reads.",
     ),
     Guard(
@@ -57,11 +56,13 @@ GUARDS = (
 )
 
 
-def refuse_mistakes(load: Workload, data_kind: str) -> None:
+def refuse_mistakes(load: Workload, data_kind: str, timed: bool) -> None:
+    if not (load.measured if timed else load.benchmarks):
+        raise LabError("It names no benchmark that measures anything. Set `benchmarks`.")
     for flag in load.flags:
-        if flag in _HIDING:
+        if flag in HIDING:
             raise LabError(f"--{flag} hides what a run really did. Give the flags themselves.")
-        if flag in _PLACES:
+        if flag in PLACES:
             raise LabError(f"--{flag} reaches outside the storage that the lab manages. Leave it out.")
         if flag in _DIRECT and load.number(flag) and data_kind == "tmpfs":
             raise LabError(f"--{flag} on a tmpfs fails or measures memory. Put the data on a disk, or leave it out.")

@@ -40,6 +40,8 @@ def readings(raw: RawStep, earlier: Sequence[RawStep] = ()) -> list[Reading]:
         return [_unfinished(raw, load, name)]
     if raw.status != "finished":
         return []
+    if not load.measured:
+        return [Reading(benchmark=raw.command.step, problems=tuple(filter(None, [logged_error(raw, name, {})])))]
     results = [result for result in output.results(raw.lines("stdout")) if result["benchmark"] in load.measured]
     missing = set(load.measured) - {result["benchmark"] for result in results}
     found = [_reading(raw, load, result, index if len(results) > 1 else None) for index, result in enumerate(results)]
@@ -113,7 +115,8 @@ def _reading(raw: RawStep, load: Workload, result: dict[str, Any], position: int
         problems=problems,
         warnings=_warnings(raw, load, metrics),
         timelines=_timelines(raw, load) if position is None else {},
-        details={"histograms": result["histograms"]} if "histograms" in result else {},
+        details={name: result[name] for name in ("histograms", "compaction", "totals") if name in result}
+        | {"printed_micros_per_op": result["micros_per_op"]},
         window=timing.window(raw, metrics["seconds"]) if position is None else None,
     )
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from rockslab.engines.db_bench.stats import Stats
+
 _NUMBER = r"\d{1,20}(?:\.\d{1,20})?"
 # The semicolon shows that the numbers before it are whole.
 _RESULT = re.compile(
@@ -16,7 +18,14 @@ _EXTRAS = (
     re.compile(r"\((?P<found>\d{1,20}) +of +(?P<lookups>\d{1,20}) +found\)"),
 )
 _HISTOGRAM = re.compile(r"Microseconds per (\w+):")
-_PERCENTILE = re.compile(rf"P({_NUMBER}): +({_NUMBER})(?=\s)")
+_RANGE = re.compile(rf"Min: .* Max: +({_NUMBER})\s")
+# db_bench prints two decimals, so a last value with fewer was cut.
+_PERCENTILE = re.compile(rf"P({_NUMBER}): +({_NUMBER})(?:(?= +P)|(?<=\.\d\d))")
+_REST = re.compile(
+    rf"(?:{_NUMBER} +)?(?:ops/sec\b|seconds |operations;|MB/s)|\(\d+( of|\s*$)|(?:of +)?\d+ +found\)|found\)|"
+    r"(?:[\d.]+ +)?P\d[\d.]*:"
+)
+_NEXT_BEGINS = ("RocksDB: ", "LevelDB: ", "DB path:")
 _IN_HISTOGRAM = ("Count:", "Min:", "---", "[", "(", "...")
 _TICK = re.compile(
     rf"thread (\d+): \(\d+,(\d+)\) ops and \(({_NUMBER}),{_NUMBER}\) ops/second in \({_NUMBER},({_NUMBER})\) seconds"
@@ -28,26 +37,50 @@ def _numbers(match: re.Match[str]) -> dict[str, Any]:
     return {name: float(text) if "." in text else int(text) for name, text in texts.items()}
 
 
-def results(lines: Iterable[str]) -> Iterator[dict[str, Any]]:
-    """`found` and `lookups` are one thread's. `p99_us` and its like are there when the result has one histogram."""
-    result: dict[str, Any] | None = None
-    operation = None
+def _unwrapped(lines: Iterable[str]) -> Iterator[str]:
+    """A mail program breaks a long line at a space."""
+    held = ""
     for line in lines:
-        if "micros/op" in line and (match := _RESULT.search(line)):
+        if held and _REST.match(line):
+            line, held = f"{held.rstrip()} {line}", ""
+        elif held:
+            yield held
+        held = line if ("micros/op" in line or line.startswith("Percentiles:")) and len(line) < 1000 else ""
+        if not held:
+            yield line
+    if held:
+        yield held
+
+
+def results(lines: Iterable[str]) -> Iterator[dict[str, Any]]:
+    """`found` and `lookups` are one thread's. `p99_us` and its like are there when the result has one histogram.
+
+    A result has the last dump of statistics that was printed while it ran, or straight after it.
+    """
+    result: dict[str, Any] | None = None
+    operation, slowest, stats, is_last = None, dict[str, float](), Stats(), False
+    for line in _unwrapped(lines):
+        match = _RESULT.search(line) if "micros/op" in line else None
+        if result and is_last and (match or line.startswith(_NEXT_BEGINS) or "ops/second" in line):
+            result, stats, is_last = result | stats.found(), Stats(), False
+        if match:
             if result:
                 yield _with_percentiles(result)
-            result, operation = {"benchmark": match["benchmark"]} | _numbers(match), None
+            result, operation, is_last = {"benchmark": match["benchmark"]} | _numbers(match), None, True
             for extra in _EXTRAS:
                 result |= _numbers(found) if (found := extra.search(line, match.end())) else {}
         elif result and (match := _HISTOGRAM.match(line)):
-            operation = match[1]
+            operation, slowest = match[1], {}
+        elif operation and (match := _RANGE.match(line)):
+            slowest = {"max_us": float(match[1])}
         elif result and operation and line.startswith("Percentiles:"):
             found_us = {f"p{rank.replace('.', '_')}_us": float(value) for rank, value in _PERCENTILE.findall(line)}
-            result.setdefault("histograms", {})[operation], operation = found_us, None
-        elif line.strip() and not line.startswith(_IN_HISTOGRAM):
-            operation = None
+            result.setdefault("histograms", {})[operation], operation = found_us | slowest, None
+        elif not line.startswith(_IN_HISTOGRAM):
+            operation = None if line.strip() else operation
+            stats.read(line)
     if result:
-        yield _with_percentiles(result)
+        yield _with_percentiles(result | stats.found() if is_last else result)
 
 
 def _with_percentiles(result: dict[str, Any]) -> dict[str, Any]:

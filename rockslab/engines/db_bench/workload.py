@@ -28,6 +28,14 @@ _SILENT = re.compile(
 )
 EVERY_KEY_ONCE = ("fillseq", "filluniquerandom", "fillbatch")
 """These ignore `duration`."""
+LISTS = ("benchmarks", "max_bytes_for_level_multiplier_additional", "column_family_distribution", "undefok")
+"""Flags in which db_bench itself takes commas."""
+OF_READING = (
+    *("cache_size", "cache_numshardbits", "cache_type", "row_cache_size", "blob_cache_size", "db", "wal_dir"),
+    *("reads", "seek_nexts", "reverse_iterator", "multiread_batched", "read_random_exp_range", "readahead_size"),
+    *("async_io", "adaptive_readahead", "benchmark_read_rate_limit", "writes_per_second", "use_direct_reads"),
+)
+"""Flags that change nothing in what a load leaves on the disk."""
 
 
 class Workload:

@@ -17,6 +17,7 @@ from rockslab.scenario.settings import Settings
 class Fio(Engine):
     duration_flag = "runtime"
     variables = ("baseline", "precondition")
+    signs = ("version", "groupid=")
 
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:
         return Recipe(name="fio", title="fio", packages={"Debian": ("fio",), "RedHat": ("fio",)})
@@ -28,6 +29,9 @@ class Fio(Engine):
 
     def normalise(self, flags: dict[str, str]) -> dict[str, str]:
         return options.normalise(flags)
+
+    def sweeps(self, flag: str) -> bool:
+        return True
 
     def needs(self, work: Work) -> Needs:
         return commands.needs(work)

@@ -13,6 +13,7 @@ from rockslab.errors import LabError
 from rockslab.text import open_text
 
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0, "min": 60.0, "hr": 3600.0, "day": 86400.0}
+_MOST_CHARACTERS = 64 << 20
 _ALLOCATION = "gc.alloc.rate.norm"
 _HEADER = re.compile(r"\bBenchmark +((?:\(\w+\) +)*)Mode +(?:Cnt|Samples) +Score\b")
 # JMH prints in the user's locale, and its ± and ≈ suffer on the way through consoles and mail.
@@ -69,7 +70,10 @@ def read_file(path: Path) -> list[Score]:
     with open_text(path) as file:
         start = file.read(4096)
         if re.match(r'\s*\[\s*\{\s*"(jmhVersion|benchmark)"', start) and re.search(r'"(jmhVersion|forks)"', start):
-            return read_json(start + file.read())
+            text = start + file.read(_MOST_CHARACTERS)
+            if file.read(1):
+                raise LabError(f"There is over {_MOST_CHARACTERS >> 20} MiB of JMH's JSON, the limit. Split the file.")
+            return read_json(text)
     return list(_read_tables(clean_lines(path)))
 
 

@@ -25,6 +25,9 @@ class LevelDb(Engine):
     def normalise(self, flags: dict[str, str]) -> dict[str, str]:
         return workload.normalise(flags)
 
+    def sweeps(self, flag: str) -> bool:
+        return flag != "benchmarks"
+
     def rescale(self, flags: dict[str, str], scale: float) -> dict[str, str]:
         return sizes.rescale(flags, scale)
 

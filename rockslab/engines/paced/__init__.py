@@ -18,12 +18,16 @@ class Paced(Engine):
     duration_flag = "duration"
     threads_flag = "threads"
     variables = VARIABLES
+    signs = ("record",)
 
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:
         return recipe.driver_recipe(pin)
 
     def normalise(self, flags: dict[str, str]) -> dict[str, str]:
         return normalise(flags)
+
+    def sweeps(self, flag: str) -> bool:
+        return not flag.startswith("options")
 
     def is_load(self, flags: dict[str, str]) -> bool:
         return False

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from importlib import import_module
 from typing import NamedTuple, Protocol, cast
 
-from rockslab.report.figures import Chart, Table, grouped
+from rockslab.report.figures import Chart, grouped
+from rockslab.report.table import Table
 from rockslab.results.model import Measurement, Results
+from rockslab.values import show_pairs
 
 
 class View(Protocol):
@@ -16,23 +18,43 @@ class View(Protocol):
 
 
 class Section(NamedTuple):
-    view: View
+    name: str
+    """The view's."""
     measurements: list[Measurement]
+    results: Results
+    point: str = ""
 
+    @property
+    def _view(self) -> View:
+        return cast(View, import_module(f"{__name__}.{self.name}"))
 
-def _view(name: str) -> View:
-    return cast(View, import_module(f"{__name__}.{name}"))
+    def _titled(self, title: str) -> str:
+        return f"{title} · {self.point}" if self.point else title
+
+    def tables(self) -> list[Table]:
+        return [
+            one._replace(title=self._titled(one.title)) for one in self._view.tables(self.measurements, self.results)
+        ]
+
+    def charts(self) -> list[Chart]:
+        return [
+            one._replace(title=self._titled(one.title)) for one in self._view.charts(self.measurements, self.results)
+        ]
 
 
 def sections(results: Results) -> Iterator[Section]:
     known = {module.name for module in pkgutil.iter_modules(__path__)}
 
-    def view_of(one: Measurement) -> str:
+    def view_and_point(one: Measurement) -> tuple[str, str]:
+        """Only db_bench's view tells the points of a sweep apart. Any other sees one at a time."""
         scenario = results.run.request.scenarios[one.scenario]
-        return next((name for name in (scenario.view, scenario.engine) if name in known), "db_bench")
+        view = next((name for name in (scenario.view, scenario.engine) if name in known), "db_bench")
+        return view, "" if view == "db_bench" else show_pairs(one.point)
 
-    for name, measurements in grouped(results.measurements, view_of).items():
-        yield Section(_view(name), measurements)
-    yield Section(_view("drive_logs"), results.measurements)
+    yield Section("sweep", results.measurements, results)
+    for (view, point), measurements in grouped(results.measurements, view_and_point).items():
+        yield Section(view, [one.but(point={}) for one in measurements] if point else measurements, results, point)
+    yield Section("published", results.measurements, results)
+    yield Section("drive_logs", results.measurements, results)
     if results.baselines:
-        yield Section(_view("baseline"), results.baselines)
+        yield Section("baseline", results.baselines, results)

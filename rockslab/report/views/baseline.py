@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from statistics import median
 from typing import NamedTuple
 
-from rockslab.report.figures import ABSENT, Chart, Row, Table, cell, namer, repeats, typical
+from rockslab.report.figures import Chart, cell, namer, repeats, typical
+from rockslab.report.table import ABSENT, Row, Table
 from rockslab.results.model import HostResults, Measurement, Results
 
 

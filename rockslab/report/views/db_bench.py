@@ -4,7 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from rockslab.report.figures import ABSENT, Chart, Row, Table, cell, grouped, namer, repeats, typical
+from rockslab.report.figures import Chart, cell, grouped, namer, repeats, typical
+from rockslab.report.table import ABSENT, Row, Table
 from rockslab.results.model import Measurement, Results
 from rockslab.values import show_bytes
 
@@ -36,7 +37,7 @@ def tables(measurements: list[Measurement], results: Results) -> list[Table]:
     name = namer(measurements, "scenario")
     cores = {host.name: host.record.facts.usable_cores for host in results.hosts if host.record}
     rows = []
-    for same_step in grouped(measurements, lambda one: (one.scenario, one.step)).values():
+    for same_step in grouped(measurements, lambda one: (one.scenario, one.step, one.benchmark)).values():
         for group in repeats(same_step):
             valid, first = sum(one.valid for one in group), group[0]
             label = name(first) + (f" ({valid} of {len(group)} valid)" if 0 < valid < len(group) else "")

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from rockslab.report.figures import ABSENT, Chart, Row, Table, cell, grouped, namer
+from rockslab.report.figures import Chart, cell, grouped, namer
+from rockslab.report.table import ABSENT, Row, Table
 from rockslab.results.model import Measurement, Results
 from rockslab.values import show_bytes, show_seconds
 

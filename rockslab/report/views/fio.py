@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from rockslab.engines.fio import thresholds
 from rockslab.engines.fio.commands import PRECONDITION
 from rockslab.host import steady
-from rockslab.report.figures import ABSENT, Chart, Row, Table, cell, grouped, repeats, typical
+from rockslab.report.figures import Chart, cell, grouped, repeats, typical
+from rockslab.report.table import ABSENT, Row, Table
 from rockslab.results.model import Measurement, Results
 from rockslab.values import show_bytes
 

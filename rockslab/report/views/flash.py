@@ -5,7 +5,8 @@ from functools import partial
 from typing import NamedTuple
 
 from rockslab.engines.db_bench.timing import keys_in
-from rockslab.report.figures import ABSENT, Chart, Row, Table, cell, grouped, typical
+from rockslab.report.figures import Chart, cell, grouped, typical
+from rockslab.report.table import ABSENT, Row, Table
 from rockslab.report.views.db_bench import draw_throughput
 from rockslab.results.model import Measurement, Results
 from rockslab.values import show_bytes, show_seconds

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from rockslab.engines.jmh.matrix import extra_families
 from rockslab.engines.jmh.published import FIRST_RELEASE_AFTER, before_and_after, published_rows
 from rockslab.report import jmh_estimates as estimates
-from rockslab.report.figures import ABSENT, Chart, Row, Table, cell, grouped, typical
+from rockslab.report.figures import Chart, cell, grouped, typical
 from rockslab.report.jmh_estimates import Estimate
+from rockslab.report.table import ABSENT, Row, Table
 from rockslab.results.model import Measurement, Results
 from rockslab.values import show_bytes
 

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 
 from rockslab.engines.paced.latency import OPERATIONS, PERCENTILES, Kind
 from rockslab.report import paced_charts
-from rockslab.report.figures import ABSENT, Chart, Row, Table, cell, grouped, namer, repeats, typical
+from rockslab.report.figures import Chart, cell, grouped, namer, repeats, typical
 from rockslab.report.paced_charts import show_ms
+from rockslab.report.table import ABSENT, Row, Table
 from rockslab.report.views import db_bench
 from rockslab.results.model import Measurement, Results
 

@@ -1,0 +1,84 @@
+"""A verdict on each published figure: reproduced, differs, or not comparable, and what most likely explains it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from statistics import median
+from typing import NamedTuple
+
+from rockslab.results.model import Measurement
+from rockslab.scenario.deviation import Deviation
+
+TOLERANCE = 0.1
+REPRODUCED, DIFFERS, NOT_COMPARABLE = "reproduced", "differs", "not comparable"
+
+# The usual size of each kind of difference, as a factor on throughput. They only set the order of the reasons.
+_USUAL_FACTORS = (
+    ("data storage", 20.0),
+    ("num|keys|benchmarks|use_plain_table|methods", 10.0),
+    ("sync|disable_wal|use_direct_.*|memory.*", 8.0),
+    ("threads", 5.0),
+    ("build", 3.0),
+    ("machine", 2.5),
+    ("cache_size|value_size|compression_type|compaction_style|bloom_bits", 2.0),
+    ("duration|time_limit", 1.5),
+    ("RocksDB", 1.3),
+    ("WAL storage|allocator", 1.1),
+)
+_OTHER_FACTORS = {"major": 1.4, "minor": 1.05}
+
+
+class Verdict(NamedTuple):
+    host: str
+    scenario: str
+    step: str
+    benchmark: str
+    parameters: dict[str, str]
+    build: str
+    metric: str
+    published: float
+    ours: float | None
+    """The median of the valid repeats."""
+    verdict: str
+    reasons: list[str]
+    """The likeliest first."""
+
+
+def ranked(deviations: Iterable[Deviation]) -> list[Deviation]:
+    def factor(one: Deviation) -> float:
+        flag = one.what.partition(" (")[0]
+        return next((size for name, size in _USUAL_FACTORS if re.fullmatch(name, flag)), _OTHER_FACTORS[one.effect])
+
+    telling = (one for one in deviations if one.effect != "none" and one.reason != "scaled with the data")
+    return sorted(dict.fromkeys(telling), key=factor, reverse=True)
+
+
+def _agree(metric: str, ours: float, published: float, tolerance: float) -> bool:
+    """A share is judged by points of the whole, since 0.5% of kernel time against 0.7% is no disagreement."""
+    return abs(ours - published) <= tolerance * (1 if metric.endswith(("_share", "hit_rate")) else abs(published))
+
+
+def verdicts(measurements: Iterable[Measurement], tolerance: float = TOLERANCE) -> Iterator[Verdict]:
+    groups: dict[object, list[Measurement]] = {}
+    for one in measurements:
+        groups.setdefault(
+            (one.host, one.scenario, one.step, one.benchmark, one.build, *one.parameters.values()), []
+        ).append(one)
+    for group in groups.values():
+        first, valid = group[0], [one for one in group if one.valid]
+        reasons = [
+            f"{one.what}: {one.published} → {one.ours}" for one in ranked(d for m in group for d in m.deviations)
+        ]
+        warnings = list(dict.fromkeys(warning for one in valid for warning in one.warnings))
+        for metric, published in first.published.items():
+            found = [one.metrics[metric] for one in valid if metric in one.metrics]
+            ours = median(found) if found else None
+            if ours is None:
+                verdict, why = NOT_COMPARABLE, ["This run did not measure it."] if valid else list(first.problems)
+            elif not all(one.comparable for one in valid):
+                verdict, why = NOT_COMPARABLE, reasons
+            elif _agree(metric, ours, published, tolerance):
+                verdict, why = REPRODUCED, []
+            else:
+                verdict, why = DIFFERS, reasons + warnings or ["Nothing that the lab recorded differs."]
+            about = (first.host, first.scenario, first.step, first.benchmark, first.parameters, first.build)
+            yield Verdict(*about, metric, published, ours, verdict, why)

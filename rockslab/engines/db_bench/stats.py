@@ -1,0 +1,90 @@
+"""RocksDB's account of itself: compaction tables, totals and statistics. Columns are read by their headers."""
+
+import re
+from typing import Any
+
+_NUMBER = r"\d{1,20}(?:\.\d{1,20})?"
+_UNITS = {"B": 1, "KB": 2**10, "MB": 2**20, "GB": 2**30, "TB": 2**40}
+_COUNTS = {"": 1, "K": 10**3, "M": 10**6, "G": 10**9}
+_FAMILY = re.compile(r"\*\* Compaction Stats \[(.*)\] \*\*")
+_CELL = re.compile(r"\S+(?: [KMGT]?B\b)?")
+_LEVEL = re.compile(r"L?\d{1,3}|Sum")
+_TOTALS = {
+    "Uptime(": re.compile(rf"Uptime\(secs\): (?P<uptime_seconds>{_NUMBER}) total"),
+    "Flush(GB": re.compile(rf"cumulative (?P<flush_gb>{_NUMBER}),"),
+    "Blob fil": re.compile(rf"total size: (?P<blob_gb>{_NUMBER}) GB"),
+    "Cumulative compaction": re.compile(
+        rf": (?P<compaction_written_gb>{_NUMBER}) GB write, (?P<compaction_mb_per_sec>{_NUMBER}) MB/s write"
+    ),
+    "Cumulative writes": re.compile(rf"ingest: (?P<ingest_gb>{_NUMBER}) GB"),
+    "Cumulative stall": re.compile(rf"H:M:S, (?P<stall_percent>{_NUMBER}) percent"),
+}
+_OLD_STALL = re.compile(r"(?<!interval )\b(\d{1,20}) ([a-z][a-z_0 ]{1,50}),")
+_NEW_STALLS = re.compile(r"total-delays: (\d{1,20}), total-stops: (\d{1,20})\s")
+_STATISTIC = re.compile(rf"(COUNT|SUM|P\d+|\d\d) : ({_NUMBER})(?=\s)")
+_STARTS = (*_TOTALS, "** Comp", "Level ", "Priority ", "Stalls(", "Write Stall", "rocksdb.")
+_MOST_ENTRIES = 5000
+
+
+def _number(text: str) -> float:
+    return float(text) if "." in text else int(text)
+
+
+def _cell(text: str) -> float | str:
+    """`1.50 GB` in bytes, `12K` as a count, and of the files `7/2` the 7 that there are."""
+    if match := re.fullmatch(rf"({_NUMBER})(?: ([KMGT]?B)|([KMG])|/\d+)?", text):
+        return round(float(match[1]) * _UNITS[match[2]]) if match[2] else _number(match[1]) * _COUNTS[match[3] or ""]
+    return text
+
+
+class Stats:
+    """Takes lines. Of repeated dumps the last counts, since their figures are cumulative."""
+
+    def __init__(self) -> None:
+        self._parts: dict[str, dict[str, Any]] = {"compaction": {}, "totals": {}, "statistics": {}}
+        self._family, self._header = "default", list[str]()
+
+    def found(self) -> dict[str, Any]:
+        return {name: dict(part) for name, part in self._parts.items() if part}
+
+    def read(self, line: str) -> None:
+        line = line.lstrip()
+        if not (self._header or line.startswith(_STARTS)) or not line.endswith("\n"):
+            return
+        if self._header and self._read_row(line):
+            return
+        if match := _FAMILY.match(line):
+            self._family = match[1]
+        elif line.startswith("Level ") and "Files" in line and "Write(" in line:
+            self._header = line.split()
+            self._keep("compaction", self._family, {})
+        elif line.startswith("rocksdb."):
+            figures = {name.lower(): _number(value) for name, value in _STATISTIC.findall(line)}
+            if figures:
+                self._keep("statistics", line.split()[0], figures["count"] if list(figures) == ["count"] else figures)
+        else:
+            self._read_total(line)
+
+    def _keep(self, part: str, name: str, value: object) -> None:
+        if name in self._parts[part] or len(self._parts[part]) < _MOST_ENTRIES:
+            self._parts[part][name] = value
+
+    def _read_row(self, line: str) -> bool:
+        cells = _CELL.findall(line)
+        if len(cells) == len(self._header) and _LEVEL.fullmatch(cells[0]):
+            row = dict(zip(self._header[1:], map(_cell, cells[1:]), strict=True))
+            self._keep("compaction", self._family, self._parts["compaction"].get(self._family, {}) | {cells[0]: row})
+        elif cells and not line.startswith(("--", "...")):
+            self._header = []
+        return bool(self._header)
+
+    def _read_total(self, line: str) -> None:
+        totals = self._parts["totals"]
+        for start, pattern in _TOTALS.items():
+            if line.startswith(start) and (match := pattern.search(line)):
+                totals |= {name: float(value) for name, value in match.groupdict().items()}
+        if line.startswith("Stalls(count)") and "total count" in line:
+            # A stall during a compaction is counted twice, once under a name of its own.
+            totals["stalls"] = sum(int(n) for n, cause in _OLD_STALL.findall(line) if "with_compaction" not in cause)
+        elif match := _NEW_STALLS.search(line):
+            totals["stalls"] = int(match[1]) + int(match[2])

@@ -1,0 +1,70 @@
+"""Loading once for all the works that would load the same database."""
+
+from collections.abc import Iterable
+from itertools import takewhile
+from typing import TypeVar
+
+from rockslab.engines import engine_named
+from rockslab.engines.engine import Needs, Work
+from rockslab.plan.facts import Facts
+from rockslab.plan.model import Series, SharedLoad
+from rockslab.plan.sizing import shortages_for
+
+Item = TypeVar("Item")
+
+
+def load_steps(work: Work) -> list[str]:
+    """The untimed steps at the start, if others follow them."""
+    names = list(takewhile(lambda name: not work.steps[name].timed, work.steps))
+    return names if work.shares_load and len(names) < len(work.steps) else []
+
+
+def _identity(work: Work) -> str:
+    engine, steps = engine_named(work.engine), [work.steps[name] for name in load_steps(work)]
+    flags = [engine.flags_that_shape_data(step.flags) for step in steps]
+    if not flags or None in flags:
+        return ""
+    limits = [step.time_limit for step in steps]
+    return repr(
+        [work.engine, sorted(work.scenario.storage.items()), limits, [sorted(one.items()) for one in flags if one]]
+    )
+
+
+def alike(works: Iterable[tuple[Work, Item]]) -> list[list[tuple[Work, Item]]]:
+    """Those with the same load together, in the place of the first of them."""
+    groups: dict[object, list[tuple[Work, Item]]] = {}
+    for index, (work, item) in enumerate(works):
+        groups.setdefault(_identity(work) or index, []).append((work, item))
+    return list(groups.values())
+
+
+def shared(series: list[Series], works: list[Work], facts: Facts) -> list[Series]:
+    """All get the first one's load, seed and all. So a host that has no room for a copy still does the same work."""
+    count, first = len(load_steps(works[0])), series[0]
+    loading, needs = list(first.steps.values())[:count], _needs_with_a_copy(works)
+    changes: dict[str, object] = {}
+    # A load that begins with a TRIM prepares the drive as well as the database.
+    if not loading[0].conditions and not shortages_for(needs, works[0], facts):
+        immutable = engine_named(first.engine).immutable_files
+        changes["shared_load"] = SharedLoad(name=next(iter(first.steps)), steps=count, immutable=immutable)
+        changes["places"] = {
+            role: place.but(space_bytes=size, tmpfs_bytes=place.tmpfs_bytes and size)
+            for role, place in first.places.items()
+            for size in [needs.space_bytes[role]]
+        }
+    return [_loading_like(first, one, count).but(**changes) for one in series]
+
+
+def _loading_like(first: Series, series: Series, count: int) -> Series:
+    pairs = list(zip(series.steps, first.steps.values(), strict=False))[:count]
+    steps = {name: command.but(step=series.steps[name].step) for name, command in pairs}
+    seeds = {f"seed ({command.step})": command.flags.get("seed", "") for command in steps.values()}
+    deviations = tuple(one.but(ours=seeds.get(one.what, one.ours)) for one in series.deviations)
+    return series.but(steps=series.steps | steps, deviations=deviations)
+
+
+def _needs_with_a_copy(works: Iterable[Work]) -> Needs:
+    """The copy shares its table files with the database, until compactions have replaced them all."""
+    needs = [engine_named(work.engine).needs(work) for work in works]
+    space = {role: 2 * max(one.space_bytes[role] for one in needs) for role in needs[0].space_bytes}
+    return Needs(max(one.memory_bytes for one in needs), space, 0)

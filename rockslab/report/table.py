@@ -1,0 +1,58 @@
+"""A table, and plain text for the terminal."""
+
+import io
+import re
+import textwrap
+from collections.abc import Sequence
+from typing import NamedTuple
+
+ABSENT = "–"
+_WIDTH = 110
+
+
+class Row(NamedTuple):
+    cells: Sequence[str]
+    style: str = ""
+    """`published`, `invalid`, or nothing."""
+
+
+class Table(NamedTuple):
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Row]
+    note: str = ""
+    text_columns: int = 1
+    """So many columns from the left hold text; the rest hold numbers."""
+    in_terminal: bool = True
+
+
+def printable(text: str) -> str:
+    """A host's words must not steer the terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", " ", text)
+
+
+def wrapped(text: str, indent: str = "  ") -> str:
+    return textwrap.fill(
+        printable(text), _WIDTH, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False
+    )
+
+
+def show_table(table: Table) -> str:
+    """As wide as its cells need: a number is never cut or folded."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table as Grid
+    from rich.text import Text
+
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for index, column in enumerate(table.columns):
+        grid.add_column(
+            Text(printable(column)), justify="left" if index < table.text_columns else "right", no_wrap=True
+        )
+    for row in table.rows:
+        cells = ["  " * (row.style == "published") + row.cells[0], *row.cells[1:]]
+        grid.add_row(*(Text(printable(text).replace("\n", " ")) for text in cells))
+    text = io.StringIO()
+    Console(file=text, width=1000, color_system=None).print(grid)
+    lines = [printable(table.title), *(line.rstrip() for line in text.getvalue().splitlines()), wrapped(table.note, "")]
+    return "\n".join(filter(None, lines))

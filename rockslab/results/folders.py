@@ -1,0 +1,55 @@
+"""Finding runs' folders. It imports nothing heavy, so that `rockslab list` and completion are quick."""
+
+import os
+import re
+from pathlib import Path
+
+from rockslab import CHECKOUT
+from rockslab.errors import LabError, unknown
+
+LAB_MARK = "bench_inmem.yml"
+
+
+def slug(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9._-]+", "-", text).strip("-.")[:60]
+
+
+def lab_folder() -> Path:
+    """The lab that the user stands in, else the checkout, else where they stand."""
+    here = Path.cwd()
+    return next((path for path in (here, *here.parents) if (path / LAB_MARK).is_file()), CHECKOUT or here)
+
+
+def results_root(results_dir: str = "") -> Path:
+    return Path(results_dir).expanduser().resolve() if results_dir else lab_folder() / "results"
+
+
+def run_paths(root: Path) -> list[Path]:
+    """Oldest first. The shipped example is no run of the user's, and is opened by its name."""
+    return [path.parent for path in sorted(root.glob("*/run.json")) if path.parent.name != "example"]
+
+
+def run_path(name: str, root: Path) -> Path:
+    """By path, by folder name, by label, or `latest`."""
+    for path in (Path(name).expanduser(), root / name):
+        if (path / "run.json").is_file():
+            return _without_links(path.resolve())
+    runs = run_paths(root)
+    if not runs:
+        raise LabError(f"There is no run {name!r}: {root} holds none. Give a run's path, or --results-dir.")
+    matches = [run for run in runs if name == "latest" or run.name.partition("-")[2] == slug(name)]
+    if not matches:
+        raise unknown("run", name, ["latest", *(run.name for run in runs)])
+    return _without_links(matches[-1])
+
+
+def _without_links(folder: Path) -> Path:
+    """A run from elsewhere must not lead the lab to read or write other files."""
+    pending = [str(folder)]
+    while pending:
+        for entry in os.scandir(pending.pop()):
+            if entry.is_dir(follow_symlinks=False):
+                pending.append(entry.path)
+            elif not entry.is_file(follow_symlinks=False):
+                raise LabError(f"{entry.path} is a link or a device, and a run holds only plain files. Remove it.")
+    return folder

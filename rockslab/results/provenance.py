@@ -1,0 +1,60 @@
+"""Whether a stored run may be resumed. That executes its plan, so one from elsewhere is checked first."""
+
+import hashlib
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from rockslab.errors import LabError
+from rockslab.host.files import sha256
+from rockslab.plan import stored
+from rockslab.plan.model import Plan
+from rockslab.plan.planner import make_plan
+from rockslab.results.store import RunFolder
+from rockslab.scenario.settings import Settings
+
+
+def _mark(folder: RunFolder) -> Path:
+    state = Path(os.environ.get("XDG_STATE_HOME") or "~/.local/state").expanduser()
+    name = hashlib.sha256(os.fsencode(folder.path.resolve()) + sha256(folder.path / "run.json").encode()).hexdigest()
+    return state / "rockslab/begun" / name[:32]
+
+
+def mark_as_own(folder: RunFolder) -> None:
+    """Without the mark, as with a home that cannot be written, a resume only takes the checks."""
+    with suppress(OSError):
+        _mark(folder).parent.mkdir(parents=True, exist_ok=True)
+        _mark(folder).touch()
+
+
+def _effects(plan: Plan) -> list[str]:
+    """All that the runner would do. Seeds, the order of the series and the room for a shared load are harmless."""
+    effects = [repr(plan.conditions)]
+    for series in plan.series:
+        places = [(role, place.path) for role, place in series.places.items()]
+        for name, command in series.steps.items():
+            does = command.model_dump(include={"argv", "env", "files", "keep", "inspections", "conditions"})
+            effects.append(re.sub(r"--seed=\d+", "", repr([name.strip("0123456789"), places, series.conditions, does])))
+    return effects
+
+
+def refuse_foreign(folder: RunFolder, given: Settings) -> None:
+    if _mark(folder).exists():
+        return
+    run = folder.run()
+    named = Settings(rocksdb=given.rocksdb, rocksdb_repo=given.rocksdb_repo)
+    request, _ = stored.again(run.request, run.works, named.but(engine_variables=stored.own_files(given)))
+    sources = [
+        {name: [(pin.kind, pin.commit, pin.path) for pin in one.pins[name]] for name in run.request.scenarios}
+        for one in (request, run.request)
+    ]
+    faithful = sources[0] == sources[1] and re.fullmatch(r"\w[\w.-]*", run.id)
+    for record in filter(None, (folder.host(name).record() for name in run.hosts)):
+        fresh = make_plan(run.id, run.request, run.works, record.facts, record.builds)
+        faithful = faithful and set(_effects(record.plan)) <= set(_effects(fresh))
+    if not faithful:
+        raise LabError(
+            f"{folder.path.name} was not begun here, and its plan is not the one that the lab would make. "
+            f"Nothing was run. To repeat its work, use -e rerun={folder.path}."
+        )

@@ -1,0 +1,84 @@
+"""Results in the columns of the report.tsv that RocksDB's tools/benchmark.sh writes."""
+
+from typing import Any
+
+from rockslab.results.export import as_text
+from rockslab.results.model import Measurement, Results
+from rockslab.values import show_pairs
+
+COLUMNS = (
+    *("ops_sec", "mb_sec", "lsm_sz", "blob_sz", "c_wgb", "w_amp", "c_mbps", "c_wsecs", "c_csecs", "b_rgb", "b_wgb"),
+    *("usec_op", "p50", "p99", "p99.9", "p99.99", "pmax", "uptime", "stall%", "Nstall", "u_cpu", "s_cpu", "rss"),
+    *("test", "date", "version", "job_id", "githash"),
+)
+
+
+def as_tsv(results: Results) -> str:
+    """As in the script, an invalid measurement is a row that says `failed`."""
+    rows = [
+        (_figures(one) if one.valid else {"ops_sec": "failed"}) | _about(one, results)
+        for one in results.measurements
+        if one.engine == "db_bench"
+    ]
+    return "".join(
+        "\t".join(row) + "\n" for row in [COLUMNS, *([row.get(name, "") for name in COLUMNS] for row in rows)]
+    )
+
+
+def _about(one: Measurement, results: Results) -> dict[str, str]:
+    build = next(host.record for host in results.hosts if host.name == one.host and host.record).builds[one.build]
+    timed = sum(step.timed for step in results.run.request.scenarios[one.scenario].steps.values())
+    words = [one.scenario.removeprefix("standard-"), *[one.step] * (timed > 1), *show_pairs(one.parameters).split()]
+    texts = {
+        "test": ".".join(words),
+        "date": results.run.started.removesuffix("Z"),
+        "version": build.facts.get("version", ""),
+        "job_id": f"{results.run.id}/{one.host}/{one.repeat}",
+        "githash": build.commit[:10],
+    }
+    return {name: as_text("_".join(text.split())) for name, text in texts.items()}
+
+
+def _figures(one: Measurement) -> dict[str, str]:
+    metrics: dict[str, Any] = one.metrics
+    totals, level_sum = (
+        one.details.get("totals", {}),
+        one.details.get("compaction", {}).get("default", {}).get("Sum", {}),
+    )
+    latency = next(reversed(one.details.get("histograms", {}).values()), dict[str, float]())
+    cpu = metrics.get("cpus_used", 0) * metrics.get("seconds", 0) / 1000
+    figures = {
+        "ops_sec": (metrics.get("ops_per_sec"), ".0f"),
+        "mb_sec": (metrics.get("mb_per_sec"), ".1f"),
+        "c_wgb": (totals.get("compaction_written_gb"), ".1f"),
+        "w_amp": (metrics.get("write_amp"), ".1f"),
+        "c_mbps": (totals.get("compaction_mb_per_sec"), ".1f"),
+        "c_wsecs": (level_sum.get("Comp(sec)"), ".0f"),
+        "c_csecs": (level_sum.get("CompMergeCPU(sec)"), ".0f"),
+        "b_rgb": (level_sum.get("Rblob(GB)"), ".0f"),
+        "b_wgb": (level_sum.get("Wblob(GB)"), ".0f"),
+        "usec_op": (one.details.get("printed_micros_per_op"), ".1f"),
+        "p50": (latency.get("p50_us"), ".1f"),
+        "p99": (latency.get("p99_us"), ".0f"),
+        "p99.9": (latency.get("p99_9_us"), ".0f"),
+        "p99.99": (latency.get("p99_99_us"), ".0f"),
+        "pmax": (latency.get("max_us"), ".0f"),
+        "uptime": (totals.get("uptime_seconds"), ".0f"),
+        "stall%": (totals.get("stall_percent"), ".1f"),
+        "Nstall": (totals.get("stalls"), ".0f"),
+        "u_cpu": (metrics.get("cpu_user_share") and cpu * metrics["cpu_user_share"], ".1f"),
+        "s_cpu": (metrics.get("cpu_kernel_share") and cpu * metrics["cpu_kernel_share"], ".1f"),
+        "rss": (metrics.get("peak_resident_bytes") and metrics["peak_resident_bytes"] / 2**30, ".1f"),
+    }
+    sizes = {
+        "lsm_sz": _size(level_sum.get("Size")),
+        "blob_sz": f"{totals['blob_gb']:.0f}GB" if "blob_gb" in totals else "NA",
+    }
+    return sizes | {name: "NA" if value is None else format(value, form) for name, (value, form) in figures.items()}
+
+
+def _size(size_bytes: object) -> str:
+    if not isinstance(size_bytes, int):
+        return "NA"
+    power = min(4, max(1, (size_bytes.bit_length() - 1) // 10))
+    return f"{size_bytes / 1024**power:.0f}{' KMGT'[power]}B"
