@@ -1,5 +1,6 @@
 """Git on the control node: never a prompt, never a long wait for a dead server, never a credential in a message."""
 
+import hashlib
 import os
 import re
 import subprocess
@@ -14,7 +15,7 @@ def without_credentials(text: str) -> str:
     return re.sub(r"(://)(?:[^/\s]*@)?([^\s?#]*)(?:[?#][^\s']*)?", r"\1\2", text)
 
 
-def _git(*arguments: str, timeout: float | None = None) -> str:
+def run(*arguments: str, timeout: float | None = None) -> str:
     quiet = {"GIT_TERMINAL_PROMPT": "0", "GIT_HTTP_LOW_SPEED_LIMIT": "1000", "GIT_HTTP_LOW_SPEED_TIME": "30"}
     try:
         done = subprocess.run(
@@ -43,15 +44,15 @@ def _local(repo: str) -> str | None:
 def commit_of(repo: str, *names: str) -> str:
     """The commit of the first of `names` that is a tag or branch, or in a local repository any revision."""
     if path := _local(repo):
-        _git("-C", path, "rev-parse", "--git-dir")
+        run("-C", path, "rev-parse", "--git-dir")
         for name in names:
             try:
-                return _git("-C", path, "rev-parse", "--verify", "--quiet", "--end-of-options", name + "^{commit}")
+                return run("-C", path, "rev-parse", "--verify", "--quiet", "--end-of-options", name + "^{commit}")
             except LabError:
                 continue
     else:
         wanted = [ref.format(name) for name in names for ref in ("refs/tags/{}^{{}}", "refs/tags/{}", "refs/heads/{}")]
-        listing = _git("ls-remote", "--", repo, "HEAD", *wanted, timeout=_ANSWER_SECONDS)
+        listing = run("ls-remote", "--", repo, "HEAD", *wanted, timeout=_ANSWER_SECONDS)
         commits = {ref: commit for commit, ref in map(str.split, listing.splitlines())}
         for ref in (*wanted, *names):
             if ref in commits:
@@ -59,12 +60,27 @@ def commit_of(repo: str, *names: str) -> str:
     raise LabError("no such tag or branch; a commit needs all 40 digits unless the repository is local")
 
 
+def clone_of(repo: str, cache: Path) -> Path:
+    """A local repository as it is, or a clone in the cache that is brought up to date. It stores no URL."""
+    if path := _local(repo):
+        return Path(path).resolve()
+    clone = cache / hashlib.sha256(without_credentials(repo).encode()).hexdigest()[:16]
+    try:
+        run("ls-remote", "--", repo, "HEAD", timeout=_ANSWER_SECONDS)
+        run("init", "--quiet", "--bare", str(clone))
+        run("-C", str(clone), "fetch", "--quiet", "--tags", "--", repo, "+refs/heads/*:refs/heads/*")
+        (clone / "FETCH_HEAD").unlink(missing_ok=True)
+    except LabError as error:
+        raise LabError(f"{without_credentials(repo)} cannot be cloned ({error}). Give a clone with --repo.") from None
+    return clone
+
+
 def archive(repo: str, commit: str, target: Path, scratch: Path) -> None:
     """Write one commit's tree as a .tar.gz. Git checks what it fetches against the commit id."""
     path = _local(repo)
     if not path:
-        _git("ls-remote", "--", repo, "HEAD", timeout=_ANSWER_SECONDS)
+        run("ls-remote", "--", repo, "HEAD", timeout=_ANSWER_SECONDS)
         path = str(scratch / "git")
-        _git("init", "--quiet", "--bare", path)
-        _git("-C", path, "fetch", "--quiet", "--depth=1", "--", repo, commit)
-    _git("-C", path, "archive", "--format=tar.gz", "--prefix=source/", f"--output={target}", commit)
+        run("init", "--quiet", "--bare", path)
+        run("-C", path, "fetch", "--quiet", "--depth=1", "--", repo, commit)
+    run("-C", path, "archive", "--format=tar.gz", "--prefix=source/", f"--output={target}", commit)

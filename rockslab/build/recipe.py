@@ -7,6 +7,8 @@ from rockslab.build.pin import UPSTREAM, Pin
 from rockslab.build.source import Source
 from rockslab.model import Model
 
+NOT_BUILT = "was not built."
+"""Follows the title of a recipe that failed. A bisection tells a broken commit by it."""
 MAKE_FILES = ("templates/build/rocksdb",)
 
 

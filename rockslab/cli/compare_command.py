@@ -1,12 +1,15 @@
+import sys
 from typing import Any
 
 import click
 
 from rockslab.cli import options, question
+from rockslab.comparison.gate import judge
 from rockslab.report import comparison_export, comparison_tables
 from rockslab.report.remarks import comparison_remarks
 from rockslab.report.table import printable, show_table
 from rockslab.report.terminal import show_comparison
+from rockslab.values import share
 
 _FORMS = ("table", "markdown", "md", "csv", "hosts-csv", "json")
 
@@ -15,13 +18,17 @@ _FORMS = ("table", "markdown", "md", "csv", "hosts-csv", "json")
 @question.arguments
 @click.option("--format", "form", type=click.Choice(_FORMS, case_sensitive=False), default="table", show_default=True)
 @click.option("--facts", is_flag=True, help="List the facts that the runs recorded.")
+@click.option("--threshold", metavar="SHARE", help="Exit 1 if a group is worse than the baseline by more: 5%.")
 @options.results_dir
 @options.as_json
-def command(runs: tuple[str, ...], form: str, facts: bool, results_dir: str, as_json: bool, **asked: Any) -> None:
+def command(
+    runs: tuple[str, ...], form: str, facts: bool, threshold: str | None, results_dir: str, as_json: bool, **asked: Any
+) -> None:
     """RUN is a path, a folder's name, a label, or `latest`. `rockslab report` writes the same as a page."""
     comparison = question.answer(question.folders_of(runs, results_dir), question.question_of(**asked))
+    gate = None if threshold is None else judge(comparison, share(threshold))
     if as_json or form == "json":
-        options.echo_json(comparison_export.as_json(comparison))
+        options.echo_json(comparison_export.as_json(comparison) | ({"gate": gate._asdict()} if gate else {}))
     elif facts:
         click.echo(show_table(comparison_tables.facts_table(comparison)))
     elif form in ("markdown", "md"):
@@ -35,3 +42,8 @@ def command(runs: tuple[str, ...], form: str, facts: bool, results_dir: str, as_
             click.echo(printable(line), err=True)
     else:
         click.echo(show_comparison(comparison))
+    if gate:
+        lines = [f"Doubt: {text}" for text in gate.doubts] + [f"Regression: {text}" for text in gate.regressions]
+        lines += [] if gate.regressions else [f"No regression of over {100 * gate.threshold:g}% was shown."]
+        click.echo("\n".join(["", *map(printable, lines)]), err=True)
+        sys.exit(bool(gate.regressions))

@@ -39,6 +39,6 @@ def command(run: str, tolerance: str, results_dir: str, as_json: bool) -> None:
             printable("\n  ".join([f"{folder.path.name} is not as it was measured. Ask for a fresh copy.", *lines]))
         )
     else:
-        heading = f"{folder.path.name} is intact: {files.checked:,} raw files match their hashes, and give the stored results."
+        heading = f"{folder.path.name} is intact: {files.checked:,} files match their hashes, and give its results."
         click.echo("\n\n".join([printable(heading), *map(show_table, verdict_tables(found, within))]))
     sys.exit(bool(faults))

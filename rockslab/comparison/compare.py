@@ -105,7 +105,18 @@ def _ranking(pool: Pool, sheet: Sheet, baseline: Members, trials: dict[Members, 
         ),
         groups=sorted(groups, key=lambda group: group.median, reverse=sense.better != "lower"),
         outliers=[],
+        options=_differing_options(pool, sheet),
     )
+
+
+def _differing_options(pool: Pool, sheet: Sheet) -> dict[str, dict[str, str | None]]:
+    works = {group.name: next(iter(group.samples.values()))[0].entry.work for group in sheet.groups}
+    known = {name: pool.options[work] for name, work in works.items() if pool.options.get(work)}
+    if len({works[name] for name in known}) < 2:
+        return {}
+    names = sorted({option for options in known.values() for option in options})
+    table = {option: {name: options.get(option) for name, options in known.items()} for option in names}
+    return {option: values for option, values in table.items() if len(set(values.values())) > 1}
 
 
 def _candidates(sheet: Sheet, by: Sequence[str], sameness: dict[str, str]) -> list[Candidate]:

@@ -78,6 +78,8 @@ class Ranking(NamedTuple):
     comparable: bool
     groups: list[Group]
     outliers: list[Outlier]
+    options: dict[str, dict[str, str | None]]
+    """Those in force that differ, by name and then by group. None where a release has no such option."""
 
 
 class Host(NamedTuple):

@@ -27,6 +27,7 @@ class Pool(NamedTuple):
     samples: list[Sample]
     """Valid or not, in the order in which the runs were named."""
     works: dict[str, Work]
+    options: dict[str, dict[str, str]]
     published: dict[Case, dict[str, float]]
     hosts: dict[str, Host]
     notes: list[str]
@@ -54,6 +55,7 @@ def pool_of(digests: Sequence[Digest]) -> Pool:
         runs=list(runs),
         samples=samples,
         works={name: work for digest in digests for name, work in digest.works.items()},
+        options={name: options for digest in digests for name, options in digest.options.items()},
         published={case: figures for digest in digests for case, figures in digest.cases},
         hosts=_hosts(visits, several_runs=len(runs) > 1),
         notes=notes,

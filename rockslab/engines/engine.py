@@ -105,6 +105,10 @@ class Engine(ABC):
     def commands(self, work: Work, setting: Setting) -> tuple[list[Command], list[Deviation]]:
         """Pure. It is first called with a build that is not `built`, to refuse bad input before anything changes."""
 
+    def refuse_to_run(self, work: Work) -> None:
+        """Refuse a work whose commands are right, and may be printed, but cannot give a result by themselves."""
+        return
+
     def progress(self, command: Command, seconds: float, stdout: str, stderr: str) -> Progress:
         """From the last few kilobytes of a running command's output."""
         return Progress()

@@ -52,6 +52,7 @@ def refuse_shortages(works: Sequence[Work], facts: Facts) -> None:
         if volume.offer.endswith("_dir") and not (volume.exists and volume.writable):
             raise LabError(f"{volume.offer}={volume.path} is not a folder that can be written. Make it, or mount it.")
     for work in works:
+        engine_named(work.engine).refuse_to_run(work)
         if found := shortages(work, facts):
             size = work.settings.size
             advice = "Use size=fit or a smaller `keys`" if size == "published" else "Set a smaller `keys`"
@@ -125,8 +126,9 @@ def _of_setup(work: Work, pin: Pin, facts: Facts) -> list[Deviation]:
             found.append(Deviation(what="RocksDB", published=published, ours=pin.label, reason=reason, effect="minor"))
     if source and source.machine.cpu and facts.cpu_model:
         machine = source.machine
-        published = f"{machine.cpu}, {machine.cores} cores" + (
-            f", {show_bytes(machine.memory)}" if machine.memory else ""
+        count = f"{machine.cores} cores" if machine.cores else machine.threads and f"{machine.threads} threads"
+        published = ", ".join(
+            text for text in (machine.cpu, count, machine.memory and show_bytes(machine.memory)) if text
         )
         ours = f"{facts.cpu_model}, {facts.cores} cores, {show_bytes(facts.memory_bytes)}"
         found.append(Deviation(what="machine", published=published, ours=ours, reason="other hardware", effect="minor"))

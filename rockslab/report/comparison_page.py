@@ -60,7 +60,7 @@ def page_parts(comparison: Comparison) -> dict[str, Any]:
         "heading": comparison_tables.heading(comparison),
         "runs": comparison.runs,
         "notes": comparison.notes,
-        "rankings": comparison_tables.ranking_tables(comparison),
+        "rankings": comparison_tables.ranking_tables(comparison) + comparison_tables.options_tables(comparison),
         "spread": comparison_tables.spread_table(comparison),
         "charts": [(chart, Markup(svg.draw(chart))) for chart in charts],
         "not_drawn": len(comparison.rankings) - len(drawn),

@@ -10,6 +10,7 @@ from rockslab.comparison.statistics import Interval
 from rockslab.report.table import ABSENT, Row, Table
 
 MOST_GROUPS = 20
+_MOST_OPTION_COLUMNS = 8
 _BASES = {
     "hosts": "Each host counts once, with its median.",
     "paired hosts": "Each host is compared with itself.",
@@ -30,7 +31,7 @@ def change(ratio: float | None) -> str:
     return f"{ratio:,.2f}×" if ratio >= 2 else f"{ratio - 1:+.1%}".replace("-", "−")
 
 
-def _span(interval: Interval | None, of_ratio: bool = False) -> str:
+def span(interval: Interval | None, of_ratio: bool = False) -> str:
     if not interval:
         return ABSENT
     if interval[1] > 1000 * interval[0] > 0:
@@ -62,7 +63,7 @@ def shown_groups(ranking: Ranking, most: int = MOST_GROUPS) -> list[Group]:
 
 
 def tables(comparison: Comparison) -> list[Table]:
-    return [*ranking_tables(comparison), *filter(None, [spread_table(comparison)])]
+    return [*ranking_tables(comparison), *options_tables(comparison), *filter(None, [spread_table(comparison)])]
 
 
 def ranking_tables(comparison: Comparison) -> list[Table]:
@@ -91,8 +92,8 @@ def _ranking_rows(ranking: Ranking, comparison: Comparison) -> Iterator[Row]:
         if contrast:
             verdict = contrast.verdict + ("" if contrast.interval else f" ({contrast.basis})")
         figures = [f"{len(group.hosts):,}" if len(comparison.hosts) > 1 else "", f"{group.samples:,}"]
-        figures += [number(group.median), _span(group.interval)]
-        figures += [change(contrast.ratio), _span(contrast.interval, of_ratio=True)] if contrast else ["", ""]
+        figures += [number(group.median), span(group.interval)]
+        figures += [change(contrast.ratio), span(contrast.interval, of_ratio=True)] if contrast else ["", ""]
         yield Row([*_names(comparison, ranking, group, not place), *figures, verdict], "" if place else "first")
     if ranking.published is not None:
         label = "published" if ranking.comparable else "published *"
@@ -117,6 +118,37 @@ def _ranking_table(title: str, rankings: Sequence[Ranking], comparison: Comparis
     columns = ["scenario", " · ".join(comparison.by), "hosts", "samples", "median", "95% interval"]
     columns += ["change", "95% interval", "verdict"]
     return _without_empty_columns(Table(f"Medians of {title}", columns, rows, " ".join(notes), text_columns=2))
+
+
+def _clipped(value: str | None) -> str:
+    return ABSENT if value is None else value[:59] + "…" if len(value) > 60 else value or '""'
+
+
+def options_tables(comparison: Comparison) -> list[Table]:
+    """One row for a difference, however many rankings have it."""
+    rankings = [ranking for ranking in comparison.rankings if ranking.options]
+    groups = list(dict.fromkeys(name for one in rankings for name in next(iter(one.options.values()))))
+    if not groups or len(groups) > _MOST_OPTION_COLUMNS:
+        return []
+    changed: dict[tuple[str, ...], list[str]] = {}
+    lacking: dict[str, dict[str, None]] = {}
+    for ranking in rankings:
+        for option, values in ranking.options.items():
+            if len(set(values.values()) - {None}) > 1:
+                cells = (_clipped(values.get(name)) for name in groups)
+                changed.setdefault((option, *cells), []).append(ranking.title)
+            else:
+                lacking.setdefault(listed(name for name in values if values[name] is not None), {})[option] = None
+    rows = [
+        Row([*cells, "" if len(titles) == len(rankings) else listed(titles, 2)]) for cells, titles in changed.items()
+    ]
+    note = "From RocksDB's OPTIONS files; a name with -- is a default of db_bench."
+    note += "".join(f" Only in {name}: {listed(options, 6)}." for name, options in lacking.items())
+    columns = ["option", *groups, "only for"]
+    table = Table(
+        "Options in force that differ", columns, rows or [Row(["none", *[""] * len(groups), ""])], note, len(columns)
+    )
+    return [_without_empty_columns(table)]
 
 
 def spread_table(comparison: Comparison) -> Table | None:

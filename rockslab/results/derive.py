@@ -17,7 +17,7 @@ RawFolders = dict[tuple[str, int], Path]
 
 def derive(folder: RunFolder) -> Results:
     run = folder.run()
-    return Results(run=run, hosts=tuple(derive_host(folder.host(name)) for name in run.hosts))
+    return Results(run=run, hosts=tuple(derive_host(folder.host(name)) for name in run.hosts), path=folder.path)
 
 
 def derive_host(host: HostFolder) -> HostResults:

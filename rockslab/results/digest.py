@@ -13,10 +13,11 @@ from rockslab.build.recipe import Build
 from rockslab.results.derive import derive
 from rockslab.results.host_facts import Fact, flat_facts
 from rockslab.results.model import HostResults, Measurement, Results
+from rockslab.results.options import in_force
 from rockslab.results.store import RunFolder
 from rockslab.results.work import Work, asked_of, fingerprint, work_of
 
-KEY = "digest_1"
+KEY = "digest_2"
 """Its key in results.json. Raise the number when a digest's form or meaning changes: older runs are derived again."""
 
 
@@ -54,12 +55,14 @@ class Digest(NamedTuple):
     """Each with its published figures."""
     works: dict[str, Work]
     hosts: dict[str, HostDigest]
+    options: dict[str, dict[str, str]]
+    """Those in force, by work."""
 
 
 def digest_of(results: Results) -> Digest:
     request = results.run.request
     asked = {name: asked_of(request, name) for name in request.scenarios}
-    digest = Digest(results.run.id, [], {}, {})
+    digest = Digest(results.run.id, [], {}, {}, {})
     cases: dict[Case, int] = {}
     for host in results.hosts:
         digest.hosts[host.name] = HostDigest(flat_facts(host.record) if host.record else {}, host.trouble, [])
@@ -69,6 +72,9 @@ def digest_of(results: Results) -> Digest:
                 cases[case] = len(cases)
                 digest.cases.append((case, one.published))
             digest.works[name := fingerprint(work)] = work
+            if one.valid and results.path and host.record and name not in digest.options:
+                build = host.record.builds.get(one.build, Build(title=one.build))
+                digest.options[name] = in_force(results.path / one.raw, work.flags, build)
             metrics = one.metrics if one.valid else {}
             warnings = (*one.misses, *one.warnings)
             entry = Entry(cases[case], name, one.repeat, metrics, one.problems, warnings, one.comparable)

@@ -1,5 +1,6 @@
 """A measurement: one result of one step on one host, with all that is needed to judge it."""
 
+from pathlib import Path
 from typing import Any
 
 from rockslab.engines.raw import Timeline
@@ -65,6 +66,8 @@ class HostResults(Model):
 class Results(Model):
     run: Run
     hosts: tuple[HostResults, ...]
+    path: Path | None = None
+    """The run's folder."""
 
     @property
     def measurements(self) -> list[Measurement]:

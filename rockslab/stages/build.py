@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from rockslab.build import source
-from rockslab.build.recipe import Build, Recipe
+from rockslab.build.recipe import NOT_BUILT, Build, Recipe
 from rockslab.engines import engine_named
 from rockslab.engines.engine import Progress
 from rockslab.errors import LabError
@@ -96,9 +96,7 @@ def _build(task: Task, recipe: Recipe, order: Order, cached: dict[str, Any]) -> 
     status = job.watch(task, name, report)
     if [step["status"] for step in status["ended"]] != ["finished"]:
         said = status.get("error") or task.call_as_login("jobs.last_words", folder=folder, step="build")
-        raise LabError(
-            f"{recipe.title} was not built. Another run goes on from where it stopped.\n{said.strip()[-2000:]}"
-        )
+        raise LabError(f"{recipe.title} {NOT_BUILT} Another run goes on from where it stopped.\n{said.strip()[-2000:]}")
     task.call_as_login("jobs.discard", folder=folder)
     if recipe.compiles:
         task.say(f"built {recipe.title} in {show_seconds(status['ended'][0]['seconds'])}")

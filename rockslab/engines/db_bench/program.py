@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -37,6 +38,12 @@ def _in_release(table: str, release: str) -> frozenset[str]:
 @cache
 def flag_types() -> dict[str, str]:
     return {row["flag"]: row["type"] for row in _table("flag")}
+
+
+@cache
+def drifted_defaults() -> frozenset[str]:
+    """The flags whose default or type is not the same in all releases."""
+    return frozenset(flag for flag, rows in Counter(row["flag"] for row in _table("flag")).items() if rows > 1)
 
 
 def span(table: str, name: str) -> str | None:

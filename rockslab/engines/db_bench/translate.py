@@ -64,6 +64,15 @@ ABSENT = (
         lambda load: {"seek_nexts": 0} if load.number("prefix_same_as_start") else {},
     ),
     Absent("seek_nexts", "this release only seeks", "major"),
+    Absent("prepopulate_block_cache", "this release does not cache the blocks that it flushes", "minor"),
+    Absent("blob_file_starting_level", "this release writes blobs from the first level, as at 0", "minor"),
+    *(
+        Absent(flag, "this release has no cache for blobs", "minor")
+        for flag in (
+            *("use_blob_cache", "use_shared_block_and_blob_cache", "prepopulate_blob_cache"),
+            *("blob_cache_size", "blob_cache_numshardbits"),
+        )
+    ),
 )
 ADJUSTED = (
     Adjusted(

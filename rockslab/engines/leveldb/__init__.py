@@ -40,6 +40,9 @@ class LevelDb(Engine):
     def commands(self, work: Work, setting: Setting) -> tuple[list[Command], list[Deviation]]:
         return commands.plan(work, setting)
 
+    def refuse_to_run(self, work: Work) -> None:
+        commands.refuse_missing_load(work)
+
     def progress(self, command: Command, seconds: float, stdout: str, stderr: str) -> Progress:
         return measure.progress(command, seconds, stderr)
 

@@ -10,6 +10,14 @@ from rockslab.errors import LabError
 from rockslab.scenario.deviation import Deviation
 from rockslab.templates import render_command
 
+_EMPTY = "It would overwrite an empty database. Put a LevelDB load before it, and set use_existing_db=1."
+
+
+def refuse_missing_load(work: Work) -> None:
+    name, first = next(iter(work.steps.items()))
+    if first.flags.get("benchmarks") == "overwrite":
+        raise LabError(f"{work.scenario.name}: step {name}: {_EMPTY}")
+
 
 def plan(work: Work, setting: Setting) -> tuple[list[Command], list[Deviation]]:
     commands: list[Command] = []
@@ -18,7 +26,7 @@ def plan(work: Work, setting: Setting) -> tuple[list[Command], list[Deviation]]:
     keys: float | None = None
     for name, step in work.steps.items():
         load = Workload(normalise(step.flags | changed))
-        _refuse_mistakes(name, load, is_first=not commands)
+        _refuse_mistakes(name, load)
         keys = _distinct_keys(load, keys)
         flags = load.flags | {"db": folder}
         commands.append(
@@ -49,13 +57,13 @@ def _of_release(work: Work, setting: Setting) -> list[Deviation]:
     return [Deviation(what="LevelDB", published="an unknown release", ours=ours, reason=reason, effect="minor")]
 
 
-def _refuse_mistakes(step: str, load: Workload, is_first: bool) -> None:
+def _refuse_mistakes(step: str, load: Workload) -> None:
     if not load.benchmark:
         mistake = f"It names no benchmark. Set `benchmarks` to one of {', '.join(BENCHMARKS)}."
     elif load.benchmark != "overwrite" and load.number("use_existing_db"):
         mistake = "With use_existing_db=1, db_bench skips every fill. Set it to 0 for this step, or use `overwrite`."
-    elif load.benchmark == "overwrite" and (is_first or not load.number("use_existing_db")):
-        mistake = "It would overwrite an empty database. Put a LevelDB load before it, and set use_existing_db=1."
+    elif load.benchmark == "overwrite" and not load.number("use_existing_db"):
+        mistake = _EMPTY
     else:
         return
     raise LabError(f"step {step}: {mistake}")

@@ -27,8 +27,8 @@ def verdict_tables(found: Sequence[Verdict], tolerance: float) -> list[Table]:
             ratio = one.ours / one.published if one.ours is not None and one.published else None
             figures = [number(one.published), number(one.ours), change(ratio)]
             rows.append(Row(["" if index else subject, one.metric, *figures, one.verdict], "" if index else "first"))
-    note = f"Reproduced means the published work, and a median within {tolerance:.3%}".rstrip("0%").rstrip(".")
-    note += "% of the figure. A share may differ by that many points."
+    note = f"Reproduced means the published work, and a median within {100 * tolerance:g}% of the figure."
+    note += " A share may differ by that many points."
     columns = ["scenario", "figure", "published", "ours", "change", "verdict"]
     reasons = [
         Row(

@@ -1,0 +1,3 @@
+---
+- name: Run the standard suite
+  ansible.builtin.import_playbook: playbooks/bench_standard.yml

@@ -1,0 +1,5 @@
+---
+- name: Run the workloads of RocksDB's benchmark.sh
+  ansible.builtin.import_playbook: bench.yml
+  vars:
+    suite: standard

@@ -1,0 +1,90 @@
+"""Measuring commits with the lab's own playbook. Each batch is a stored run, so a search that starts again finds it."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from shutil import which
+
+from rockslab import ROOT
+from rockslab.bisection.search import UnusableError
+from rockslab.build.pin import resolve
+from rockslab.build.recipe import NOT_BUILT
+from rockslab.comparison.metrics import headline
+from rockslab.errors import LabError, unknown
+from rockslab.results.derive import derive
+from rockslab.results.folders import lab_folder, run_paths
+from rockslab.results.model import Measurement
+from rockslab.results.store import RunFolder
+from rockslab.results.work import fingerprint
+
+
+class Trials:
+    def __init__(
+        self, folder: Path, variables: dict[str, object], arguments: Sequence[str], step: str, metric: str
+    ) -> None:
+        """`arguments` go to ansible-playbook. An empty `metric` becomes the benchmark's main one."""
+        self._folder, self._variables, self._arguments, self._step = folder, variables, arguments, step
+        self.metric = metric
+
+    def __call__(self, commits: Sequence[str], batch: int) -> list[list[float]]:
+        label = f"{'-'.join(commit[:7] for commit in commits)}-{batch}-{fingerprint(commits)[:6]}"
+        measurements = self._stored(label) or self._play(commits, label)
+        values = [self._values(commit, measurements) for commit in commits]
+        return [[found[turn] for turn in sorted(values[0])] for found in values]
+
+    def _stored(self, label: str) -> list[Measurement]:
+        for path in run_paths(self._folder):
+            if path.name.partition("-")[2] == label and (results := derive(RunFolder(path))).state == "complete":
+                return results.measurements
+        return []
+
+    def _play(self, commits: Sequence[str], label: str) -> list[Measurement]:
+        own = {"rocksdb": list(commits), "label": label, "results_dir": str(self._folder), "detach": False}
+        log = self._folder / f"{label}.log"
+        self._folder.mkdir(parents=True, exist_ok=True)
+        settings = self._folder / "variables.yml"
+        # `!unsafe` keeps Ansible from reading a path with {{ }} as a template.
+        settings.write_text("".join(f"{name}: {_literal(value)}\n" for name, value in (self._variables | own).items()))
+        program = which("ansible-playbook", path=str(Path(sys.executable).parent)) or "ansible-playbook"
+        command = [program, str(ROOT / "playbooks/bench.yml"), *self._arguments, "-e", f"@{settings}"]
+        config = next(path for path in (lab_folder() / "ansible.cfg", ROOT / "ansible.cfg") if path.exists())
+        with log.open("w") as output:
+            process = subprocess.Popen(
+                command, stdout=output, stderr=output, env={"ANSIBLE_CONFIG": str(config)} | dict(os.environ)
+            )
+            try:
+                process.wait()
+            except KeyboardInterrupt:
+                process.wait()  # It got the signal too, and is stopping the hosts.
+                raise
+        if measurements := self._stored(label):
+            return measurements
+        said = log.read_text(errors="replace")
+        for commit in commits:
+            if re.search(rf"{re.escape(resolve(commit).label)}.{{0,40}} {NOT_BUILT}", said):
+                raise UnusableError(commit, f"does not build; see {log.name}")
+        cause = said.partition("PLAY RECAP")[0].strip()[-1500:]
+        raise LabError(f"A run did not finish:\n{cause}\nAll of it is in {log}. The same command goes on from here.")
+
+    def _values(self, commit: str, measurements: list[Measurement]) -> dict[tuple[str, int], float]:
+        own = [one for one in measurements if one.rocksdb == resolve(commit).label]
+        if invalid := next((one for one in own if not one.valid), None):
+            raise UnusableError(commit, f"gives an invalid result: {invalid.problems[0]}")
+        chosen = [one for one in own if one.step == self._step]
+        values = {(one.host, one.repeat): one for one in chosen}
+        if len(values) != len(chosen) or not chosen:
+            raise LabError(f"Step {self._step} must give one result each time. Give it one benchmark, and no sweep.")
+        self.metric = self.metric or headline(chosen[0].metrics) or ""
+        if any(self.metric not in one.metrics for one in chosen):
+            raise unknown("metric of this step called", self.metric, chosen[0].metrics)
+        if any(one.metrics[self.metric] <= 0 for one in chosen):
+            raise UnusableError(commit, f"gives {self.metric} of zero, which has no ratio")
+        return {turn: one.metrics[self.metric] for turn, one in values.items()}
+
+
+def _literal(value: object) -> str:
+    return "!unsafe " * isinstance(value, str) + json.dumps(value, ensure_ascii=False)

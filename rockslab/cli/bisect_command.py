@@ -1,0 +1,96 @@
+import sys
+from math import ceil
+from pathlib import Path
+
+import click
+
+from rockslab.bisection import history
+from rockslab.bisection.search import Search, UnusableError
+from rockslab.bisection.trials import Trials
+from rockslab.build import git
+from rockslab.build.pin import UPSTREAM
+from rockslab.build.source import default_cache
+from rockslab.cli import options
+from rockslab.errors import LabError, unknown
+from rockslab.report.bisection import Bisection, probe_line
+from rockslab.report.table import printable
+from rockslab.results.folders import results_root
+from rockslab.results.store import write_json, write_text
+from rockslab.results.work import fingerprint
+from rockslab.scenario.catalog import select
+from rockslab.scenario.model import Scenario
+
+
+def _scenario_and_step(name: str, step: str) -> tuple[Scenario, str]:
+    scenario, *others = select([name])
+    if others:
+        raise LabError(f"{name} is {len(others) + 1} scenarios, and a bisection takes one, such as {scenario.name}.")
+    timed = [name for name, one in scenario.steps_of(scenario.engine).items() if one.timed]
+    if not timed or scenario.engine in ("fio", "leveldb"):
+        raise LabError(f"{scenario.name} times nothing of RocksDB's. Choose another scenario.")
+    if step and step not in timed:
+        raise unknown("timed step", step, timed)
+    return scenario, step or timed[-1]
+
+
+def _say(line: str) -> None:
+    click.echo(printable(line), err=True)
+
+
+@click.command("bisect")
+@options.scenario
+@click.option("--good", required=True, help="A release, a commit, a tag or a branch.")
+@click.option("--bad", required=True, help="The same.")
+@click.option("--repo", default=UPSTREAM, help="A clone's path, or a URL to clone.  [default: upstream]")
+@click.option("--metric", default="", help="[default: the benchmark's main one]")
+@click.option("--step", default="", help="[default: the last timed one]")
+@click.option("--repeats", default=4, type=click.IntRange(3, 1000), show_default=True, help="Between two looks.")
+@click.option("--max-repeats", default=24, type=click.IntRange(3, 10_000), show_default=True, help="For one step.")
+@click.option("-i", "--inventory", multiple=True, help="For ansible-playbook.")
+@click.option("-l", "--limit", multiple=True, help="For ansible-playbook.")
+@click.option("-e", "--extra-vars", multiple=True, help="For ansible-playbook: keys=2M.")
+@options.results_dir
+@options.as_json
+def command(
+    scenario: str,
+    good: str,
+    bad: str,
+    repo: str,
+    metric: str,
+    step: str,
+    repeats: int,
+    max_repeats: int,
+    inventory: tuple[str, ...],
+    limit: tuple[str, ...],
+    extra_vars: tuple[str, ...],
+    results_dir: str,
+    as_json: bool,
+) -> None:
+    """The same command resumes it. It exits 0 with a commit, and 1 with a range or with ends that do not differ."""
+    chosen, step = _scenario_and_step(scenario, step)
+    clone = git.clone_of(repo, default_cache().with_name("clones"))
+    line = history.between(clone, good, bad)
+    given = {"-i": inventory, "-l": limit, "-e": extra_vars}
+    arguments = [word for option, values in given.items() for value in values for word in (option, value)]
+    files = [Path(word.removeprefix("@")) for word in (*inventory, *extra_vars) if len(word) < 256]
+    contents = [path.read_text(errors="replace") for path in files if path.is_file()]
+    # Whatever changes the work gives another folder, so that old measurements never answer a new question.
+    key = fingerprint([chosen.plain(), line.commits[0], line.commits[-1], arguments, contents, repeats])
+    folder = results_root(results_dir) / f"bisect-{key}"
+    path = Path(scenario).expanduser()
+    wanted = str(path.resolve()) if path.is_file() else scenario
+    variables = {"scenarios": wanted, "rocksdb_repo": str(clone), "repeats": repeats, "baseline": False}
+    trials = Trials(folder, variables, arguments, step, metric)
+    _say(f"{len(line.commits) - 1:,} commits to search. The runs and their logs go to {folder}")
+    try:
+        outcome = Search(line.commits, trials, ceil(max_repeats / repeats), lambda probe: _say(probe_line(probe))).run()
+    except UnusableError as error:
+        raise LabError(f"{error}. Both ends must build and run; choose another in its place.") from None
+    bisection = Bisection(chosen.name, trials.metric, line, outcome)
+    write_json(folder / "bisection.json", bisection.plain())
+    write_text(folder / "report.html", bisection.html())
+    if as_json:
+        options.echo_json(bisection.plain())
+    else:
+        click.echo(printable("\n".join(["\n  ".join(bisection.conclusion()), f"Report: {folder / 'report.html'}"])))
+    sys.exit(outcome.verdict != "commit")

@@ -1,0 +1,138 @@
+"""A bisection in words, as a table and as a page."""
+
+from functools import partial
+from math import log
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from markupsafe import Markup
+
+from rockslab.bisection.history import History
+from rockslab.bisection.search import Outcome, Probe
+from rockslab.report.comparison_tables import change, counted, span
+from rockslab.report.figures import Chart
+from rockslab.report.table import Row, Table
+from rockslab.templates import render_html
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_COLOURS = {"good": "#0072b2", "bad": "#b3261e", "undecided": "#e69f00"}
+_MOST_SUSPECTS = 20
+_MOST_OF_THE_CHANGE = 0.7
+
+
+def probe_line(probe: Probe) -> str:
+    if probe.ratio is None:
+        return f"{probe.commit[:10]} is skipped: it {probe.reason}"
+    figures = f"{change(probe.ratio)} ({span(probe.interval, of_ratio=True)}) against {probe.against[:10]}"
+    verdict = {"differs": "differs", "same": "cannot be told apart"}.get(probe.verdict, f"is {probe.verdict}")
+    return f"{probe.commit[:10]} {verdict}: {figures}, in {counted(len(probe.values), 'repeat')}"
+
+
+class Bisection(NamedTuple):
+    scenario: str
+    metric: str
+    history: History
+    outcome: Outcome
+
+    @property
+    def suspects(self) -> list[str]:
+        """Where the line runs backward, a step undoes the commit that it leaves."""
+        commits, base, outcome = self.history.commits, self.history.base, self.outcome
+        places = range(outcome.last_good + 1, outcome.first_bad + 1) if outcome.verdict != "no difference" else ()
+        return [commits[place if place > base else place - 1] for place in places]
+
+    def conclusion(self) -> list[str]:
+        outcome, suspects = self.outcome, self.suspects
+        whole, step = outcome.ends, outcome.confirmation
+        if not (step and step.ratio and whole.ratio):
+            figures = f"{change(whole.ratio)}, {span(whole.interval, of_ratio=True)}"
+            return [
+                f"No culprit: the ends cannot be told apart in {self.metric} ({figures}).",
+                "A smaller change needs more repeats.",
+            ]
+        named = [f"{commit} {self.history.subjects[commit]}" for commit in suspects[:_MOST_SUSPECTS]]
+        named += [f"and {len(suspects) - _MOST_SUSPECTS} more"] * (len(suspects) > _MOST_SUSPECTS)
+        if step.verdict == "same":
+            why = "It may be spread over several, or be too small for the noise."
+            return [
+                f"{self.metric} changed by {change(whole.ratio)}, but no single commit was confirmed. {why}",
+                *named,
+            ]
+        figures = f"{change(step.ratio)} ({span(step.interval, of_ratio=True)})"
+        if outcome.verdict == "range":
+            lines = [
+                f"{self.metric} changed by {figures} in these {len(suspects)} commits. Those between gave no answer.",
+                *named,
+            ]
+        else:
+            lacking = "; the bad end lacks it" * (outcome.first_bad <= self.history.base)
+            lines = [f"This commit changed {self.metric} by {figures}{lacking}:", *named]
+        if log(step.ratio) / log(whole.ratio) < _MOST_OF_THE_CHANGE:
+            lines.append(f"The ends differ by {change(whole.ratio)}, so other commits may have a share.")
+        return lines
+
+    def plain(self) -> dict[str, Any]:
+        outcome = self.outcome
+        return {
+            "scenario": self.scenario,
+            "metric": self.metric,
+            "verdict": outcome.verdict,
+            "commit": self.suspects[0] if outcome.verdict == "commit" else None,
+            "suspects": self.suspects,
+            "ends": outcome.ends._asdict(),
+            "probes": [probe._asdict() for probe in outcome.probes],
+            "confirmation": outcome.confirmation and outcome.confirmation._asdict(),
+        }
+
+    def html(self) -> str:
+        from rockslab.report import svg  # matplotlib takes a second to import.
+
+        note = "Each commit against the good end, measured in turns with it, with its 95% interval."
+        chart = Chart(f"{self.metric} along the history", partial(_draw, self), note)
+        return render_html(
+            "report/bisection.html.j2", bisection=self, table=_table(self), chart=chart, svg=Markup(svg.draw(chart))
+        )
+
+
+def _table(bisection: Bisection) -> Table:
+    outcome, subjects = bisection.outcome, bisection.history.subjects
+    rows = [
+        Row(
+            [
+                *(one.commit[:10], subjects[one.commit][:60], one.against[:10], f"{one.verdict} {one.reason}".strip()),
+                *(str(len(one.values)), change(one.ratio), span(one.interval, of_ratio=True)),
+            ]
+        )
+        for one in filter(None, [outcome.ends, *outcome.probes, outcome.confirmation])
+    ]
+    columns = ["commit", "subject", "against", "verdict", "repeats", "change", "95% interval"]
+    return Table("The steps, in order", columns, rows, text_columns=4)
+
+
+def _draw(bisection: Bisection, axes: "Axes") -> None:
+    commits, outcome = bisection.history.commits, bisection.outcome
+    start = Probe(commits[0], commits[0], "good", 1.0, (1.0, 1.0))
+    end = outcome.ends._replace(verdict="bad" if outcome.confirmation else "undecided")
+    probes = [start, *outcome.probes, end]
+    for verdict, colour in _COLOURS.items():
+        drawn = [(commits.index(one.commit), one.ratio, one.interval) for one in probes if one.verdict == verdict]
+        for index, (place, ratio, interval) in enumerate(drawn):
+            assert ratio is not None
+            assert interval
+            axes.plot((place, place), interval, color=colour, linewidth=1.5)
+            axes.plot(place, ratio, "o", color=colour, label=None if index else verdict)
+    if skipped := [commits.index(one.commit) for one in probes if one.verdict == "skipped"]:
+        axes.plot(
+            skipped, [0.04] * len(skipped), "x", color="#555", transform=axes.get_xaxis_transform(), label="skipped"
+        )
+    if outcome.confirmation:
+        axes.axvspan(outcome.last_good, outcome.first_bad, color="#b3261e", alpha=0.08, label="the change")
+    places = sorted(commits.index(one.commit) for one in probes)
+    ticks = places[:1]
+    for place in places:
+        ticks += [place] * (place - ticks[-1] > len(commits) / 14)
+    axes.set_xticks(ticks, [commits[place][:7] for place in ticks])
+    axes.set(
+        xlabel=f"{counted(len(commits), 'commit')}, from good to bad", ylabel=f"{bisection.metric} ÷ the good end's"
+    )

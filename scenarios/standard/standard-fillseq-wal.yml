@@ -1,0 +1,7 @@
+extends: _standard
+title: A load in key order, with the WAL
+steps:
+  load:
+    timed: yes
+    flags: {disable_wal: 0}
+  run:

@@ -1,0 +1,5 @@
+extends: _standard
+title: A load in key order, without the WAL
+steps:
+  load: {timed: yes}
+  run:

@@ -1,0 +1,6 @@
+extends: _standard
+title: Reads of random keys
+steps:
+  run:
+    flags:
+      benchmarks: readrandom,stats
