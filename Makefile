@@ -5,7 +5,7 @@ export LC_ALL := C.UTF-8
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .DEFAULT_GOAL := help
-.PHONY: help bench test lint format setup constraints clean test-build
+.PHONY: help bench test lint format setup constraints clean
 
 help: ## List the targets
 	@grep -h '^[a-z-]*:.*## ' $(MAKEFILE_LIST) | sed 's/:.*## /\t/' | expand -t 18
@@ -32,9 +32,6 @@ format: setup ## Format the Python code
 
 setup: .venv/installed-dev ## Install the lab, the linters and the system packages that the tests use
 	@make/install-packages.sh $$(cat tests/packages/*.txt | grep -v '^#')
-
-test-build: setup ## Build RocksDB 7.8.3 and 9.10.0 from source, and run the in-memory suite on both
-	$(BIN)/pytest -m slow tests/build $(ARGS)
 
 constraints: ## Pin the newest versions of the Python dependencies
 	make/venv.sh .venv/newest

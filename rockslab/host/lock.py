@@ -24,9 +24,9 @@ def holder(name: str) -> Optional[str]:
             return "a process that does not answer"
 
 
-def _busy(who: Optional[str]) -> Refusal:
-    return Refusal(
-        f"The host is in use by {who or 'another run'}. Nothing was started.\n"
+def in_use(who: Optional[str]) -> str:
+    return (
+        f"The host is in use by {who or 'another run'}. Nothing was changed.\n"
         "Wait for it, or have its owner end it with `ansible-playbook playbooks/stop.yml`."
     )
 
@@ -34,7 +34,7 @@ def _busy(who: Optional[str]) -> Refusal:
 def require_free(name: str) -> None:
     who = holder(name)
     if who is not None:
-        raise _busy(who)
+        raise Refusal(in_use(who))
 
 
 @contextlib.contextmanager
@@ -43,7 +43,7 @@ def held(name: str, who: str) -> Iterator[None]:
         try:
             server.bind("\0" + name)
         except OSError:
-            raise _busy(holder(name)) from None
+            raise Refusal(in_use(holder(name))) from None
         server.listen(16)
         thread = threading.Thread(target=_introduce, args=(server, who), daemon=True)
         thread.start()

@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from typing import Dict, List, Set
 
 from rockslab.host import Json
@@ -44,6 +45,8 @@ def _host() -> Json:
     memory = meminfo()
     events = dict(re.findall(r"^(pswpin|pswpout|oom_kill) (\d+)", read("/proc/vmstat"), re.MULTILINE))
     return {
+        # This changes only when the clock is set. A slew moves both clocks alike.
+        "clock_offset_seconds": round(_clock_offset(), 3),
         "host_user_seconds": (user + nice) / _TICKS,
         "host_kernel_seconds": (system + irq + softirq) / _TICKS,
         "host_idle_seconds": (idle + iowait) / _TICKS,
@@ -52,6 +55,14 @@ def _host() -> Json:
         "swapped_bytes": (int(events.get("pswpin", 0)) + int(events.get("pswpout", 0))) * _PAGE,
         "oom_kills": int(events.get("oom_kill", 0)),
     }
+
+
+def _clock_offset() -> float:
+    """Read again if this process lost the CPU between the two clocks."""
+    while True:
+        before, wall, after = time.monotonic(), time.time(), time.monotonic()
+        if after - before < 0.002:
+            return wall - before
 
 
 def _stat(pid: str) -> List[str]:

@@ -14,6 +14,7 @@ from rockslab.importer.gflags import read_arguments
 from rockslab.importer.script import Call, Script
 from rockslab.importer.words import EACH, unknowns
 from rockslab.text import open_text
+from rockslab.values import names
 
 _LONGEST_FLAG_FILE = 1_000_000
 _SHAPING = re.compile(r"numactl|taskset|nice|ionice|chrt|cgexec|systemd-run|docker|podman|perf|LD_PRELOAD|MALLOC_CONF")
@@ -73,7 +74,7 @@ def _step(call: Call, flags: dict[str, str], notes: list[str]) -> Pasted:
         if flags.pop(name, None) is not None:
             notes.append(f"--{name} is left out: {reason}.")
 
-    for name in flags.get("undefok", "").split(","):
+    for name in names(flags.get("undefok", "")):
         if name not in flag_types():
             leave_out(name, "no release has it, and --undefok let db_bench ignore it")
     leave_out("undefok", "it would hide flags that a release lacks")

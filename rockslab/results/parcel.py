@@ -1,9 +1,13 @@
 """Taking in an archive of raw files from a host, which is trusted with nothing."""
 
+import fcntl
+import os
 import re
 import shutil
 import tarfile
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from rockslab.errors import LabError
@@ -11,11 +15,26 @@ from rockslab.host.files import sha256
 from rockslab.results.store import HostFolder, read_json, write_json
 
 _RAW_FILE = re.compile(r"raw/\w[\w.-]*(/(?!\.\.?(/|$))[^/\0]+)+")
+PARTIAL = ".arriving-"
+
+
+@contextmanager
+def receiving(host: HostFolder) -> Iterator[None]:
+    """One collection at a time. It first clears away what one that was killed left half done."""
+    descriptor = os.open(host.path, os.O_RDONLY)
+    try:
+        with suppress(OSError):  # NFS locks no folder.
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        for path in host.path.glob(f"{PARTIAL}*"):
+            (shutil.rmtree if path.is_dir() else os.unlink)(path)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def receive(archive_path: Path, hashes: dict[str, str], host: HostFolder) -> None:
     """Check every file against its hash, and only then move each step's folder into place."""
-    with tempfile.TemporaryDirectory(dir=host.path, prefix=".") as scratch:
+    with tempfile.TemporaryDirectory(dir=host.path, prefix=PARTIAL) as scratch:
         try:
             with tarfile.open(archive_path) as archive:
                 for member in archive:

@@ -50,8 +50,17 @@ class Usage:
         }
         return [
             *self._ending(),
+            *self._clock_jump(),
             *(f"The {role} filesystem filled up. Make room, or lower `keys`." for role in sorted(roles)),
         ]
+
+    def _clock_jump(self) -> list[str]:
+        """db_bench and fio time by the clock of the day."""
+        offsets = [sample.get("clock_offset_seconds", 0) for sample in self._raw.samples] or [0]
+        jump = max(offsets) - min(offsets)
+        if not self._raw.command.timed or jump <= max(0.01, 0.002 * self._raw.outcome.get("seconds", 0)):
+            return []
+        return [f"The host's clock jumped by {jump:,.2f} s while it ran. Let the clock settle, and run again."]
 
     def _ending(self) -> list[str]:
         raw, code = self._raw, self._raw.outcome.get("exit_code", 0)

@@ -75,7 +75,7 @@ def fetch(task: Task, name: str, root: Path, folder: RunFolder | None = None) ->
         if not host.record():
             host.save_record(HostRecord.read(about["record"], "The host's copy of its plan"))
         session.touch(folder)
-        with tempfile.NamedTemporaryFile(dir=host.path, prefix=".") as archive:
+        with parcel.receiving(host), tempfile.NamedTemporaryFile(dir=host.path, prefix=parcel.PARTIAL) as archive:
             task.fetch(packed["path"], Path(archive.name))
             parcel.receive(Path(archive.name), packed["hashes"], host)
     except OSError as error:

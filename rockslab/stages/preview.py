@@ -1,6 +1,7 @@
 """Refuse a host that cannot take the work, before anything changes, and print the plan."""
 
 from rockslab.errors import LabError
+from rockslab.host import lock
 from rockslab.plan.planner import make_plan, refuse_shortages
 from rockslab.report.terminal import show_plan
 from rockslab.stages import session
@@ -13,10 +14,7 @@ def run(task: Task) -> Result:
     holder = session.load("holder", task.host)
     # A build that an earlier playbook left running is joined, if it is the one needed.
     if holder and not holder.startswith(HOLDER) and not task.check_mode:
-        raise LabError(
-            f"The host is in use by {holder}. Nothing was changed.\n"
-            "Wait for it, or have its owner end it with `ansible-playbook playbooks/stop.yml`."
-        )
+        raise LabError(lock.in_use(holder))
     refuse_shortages(begun.works, facts)
     task.say(show_plan(make_plan(begun.id, begun.request, begun.works, facts, builds={}), in_full=task.check_mode))
     return {}

@@ -1,0 +1,22 @@
+---
+name: CI
+"on":
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    # The tests mount filesystems and make network namespaces, and use Debian's packages.
+    container:
+      image: debian:12
+      options: --privileged --init --volume /dev:/dev
+    steps:
+      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git make python3 python3-venv
+      - uses: actions/checkout@v4
+      - run: .ci/run

@@ -1,0 +1,25 @@
+.PHONY: perf bench-commands bench-overhead bench-sampler bench-build bench-fleet bench-driver bench-report
+
+perf: setup ## Measure the lab's own cost against each target; about an hour on two idle cores
+	$(MAKE) --keep-going --jobs=1 bench-commands bench-overhead bench-build
+
+bench-commands: setup ## Time the commands that should feel instant, and parse a log of 1 GB
+	$(BIN)/python -m benchmarks.commands
+
+bench-overhead: setup ## Compare ops/s under the lab with a bare shell; measure the runner, and the time outside the steps
+	$(BIN)/python -m benchmarks.overhead $(ARGS)
+
+bench-sampler: setup ## Measure the share of a core that the runner uses during a step of many threads
+	$(BIN)/python benchmarks/sampler_cost.py
+
+bench-build: setup ## Compare the lab's build with upstream's, and with that of a neighbouring commit
+	$(BIN)/python -m benchmarks.build_time $(ARGS)
+
+bench-fleet: setup ## Measure the control node's CPU for each further host (needs root)
+	$(BIN)/python -m benchmarks.fleet_control
+
+bench-driver: setup ## Compare the paced driver's reads/s with db_bench's; BUILD=a RocksDB build's folder, or the system's
+	$(BIN)/python benchmarks/paced_overhead.py $(if $(BUILD),--rocksdb-prefix "$(BUILD)")
+
+bench-report: setup ## Time a report over 1,000 generated hosts in 10 runs (at most 10 s and 1 GB)
+	$(BIN)/python -m benchmarks.fleet_report

@@ -1,0 +1,28 @@
+.PHONY: test-build test-faults test-install test-standard test-bisect test-fio test-fleet test-nvme test-sanitizers
+
+test-build: setup ## Build RocksDB 7.8.3 and 9.10.0 from source, and run the in-memory suite on both
+	$(BIN)/pytest -m slow tests/build $(ARGS)
+
+test-faults: setup ## Kill, starve and confuse real runs, and check that the next one works (needs root)
+	$(BIN)/pytest -m slow tests/faults $(ARGS)
+
+test-install: setup ## Install from a wheel and from git, with the oldest and the newest Ansible
+	$(BIN)/pytest -m slow tests/install $(ARGS)
+
+test-standard: setup ## Run every workload of the standard suite on a release build
+	$(BIN)/pytest -m slow tests/standard $(ARGS)
+
+test-bisect: setup ## Find a slowdown planted in a history of RocksDB, with real builds
+	$(BIN)/pytest -m slow tests/bisection $(ARGS)
+
+test-fio: setup ## Precondition a loop device to steady state, and the other slow fio tests (needs root)
+	$(BIN)/pytest -m slow tests/fio
+
+test-fleet: setup ## Run 50 sshd hosts with reboots and cut connections, and mixed kinds of host (needs root)
+	$(BIN)/pytest -m slow tests/fleet $(ARGS)
+
+test-nvme: setup ## Run bench_nvme.yml at a tiny size, from the driver's build to the report in a browser
+	$(BIN)/pytest -m slow tests/paced/test_suite.py
+
+test-sanitizers: setup ## Run the paced driver under the address, undefined-behaviour and thread sanitizers
+	$(BIN)/pytest -m slow tests/paced/test_sanitizers.py

@@ -1,0 +1,98 @@
+"""Each fault ends in a clear message and no false result, loses nothing, and leaves a host on which the next run works."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from rockslab.host import cgroups
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.mark.parametrize(("sent", "message"), [(signal.SIGKILL, "killed by signal 9"), (signal.SIGSTOP, "It hung")])
+def test_db_bench_is_killed_or_hangs(victim, sent, message):
+    process = victim.start(hang_limit=3)
+    os.kill(victim.db_bench_pid(), sent)
+    victim.assert_spoilt(victim.lab.finish(process), message)
+    victim.assert_works()
+
+
+def test_db_bench_runs_out_of_memory(victim, root):
+    group = next(cgroups.candidates(), None) or pytest.skip("needs a memory cgroup")
+    process = victim.start(flags="benchmark_write_rate_limit=0,write_buffer_size=256M", keys="20k", duration=30)
+    group.create(8 << 20)
+    try:
+        Path(group.path, "cgroup.procs").write_text(str(victim.db_bench_pid()))
+        played = victim.lab.finish(process)
+    finally:
+        cgroups.remove(group.path)
+    victim.assert_spoilt(played, "for lack of memory")
+    victim.assert_works()
+
+
+def test_the_filesystem_fills_up(victim, mount):
+    disk = mount("disk", "size=200m")
+    process = victim.start(data_dir=disk)
+    subprocess.run(["dd", "if=/dev/zero", f"of={disk}/filler", "bs=1M"], capture_output=True)
+    victim.assert_spoilt(victim.lab.finish(process), "No space left")
+    (disk / "filler").unlink()
+    victim.assert_works(data_dir=disk)
+
+
+def test_the_mount_goes_away(victim, mount):
+    disk = mount("disk", "size=200m")
+    process = victim.start(data_dir=disk)
+    subprocess.run(["umount", "--lazy", disk], check=True)
+    played = victim.lab.finish(process)
+    victim.assert_spoilt(played, "Mount it again")
+    assert not list(disk.iterdir())
+    victim.assert_works(data_dir=mount("disk", "size=200m"))
+
+
+def test_the_clock_jumps(victim):
+    library = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None) or pytest.skip("needs libfaketime")
+    clock, python = victim.lab.path / "clock", victim.lab.path / "python"
+    clock.write_text("+0")
+    fake = f"LD_PRELOAD={library} FAKETIME_TIMESTAMP_FILE={clock} FAKETIME_NO_CACHE=1 FAKETIME_DONT_FAKE_MONOTONIC=1"
+    python.write_text(f'#!/bin/sh\n{fake} exec {sys.executable} "$@"\n')
+    python.chmod(0o755)
+    process = victim.start(ansible_python_interpreter=python, keys=500)
+    (victim.lab.path / "next").write_text("-2")
+    (victim.lab.path / "next").replace(clock)
+    victim.assert_spoilt(victim.lab.finish(process), "clock jumped by 2.00 s")
+    victim.assert_works()
+
+
+def test_the_runner_is_killed_and_its_process_id_passes_to_another(victim):
+    process = victim.start()
+    (status,) = victim.lab.path.glob("state/jobs/*/status.json")
+    stale = json.loads(status.read_text())
+    os.killpg(process.pid, signal.SIGKILL)
+    os.kill(stale["pid"], signal.SIGKILL)
+    victim.lab.finish(process)
+    with subprocess.Popen(["sleep", "600"]) as bystander:
+        status.write_text(json.dumps(stale | {"pid": bystander.pid}))
+        stopped = victim.lab.play("playbooks/stop.yml")
+        assert bystander.poll() is None
+        bystander.kill()
+    assert "The runner was killed" in stopped.output
+    assert [(one["step"], one["valid"]) for one in stopped.measurements] == [("load", True)]
+    assert victim.assert_works(resume="latest").measurements[0] == stopped.measurements[0]
+
+
+def test_the_runner_is_killed_between_the_points_of_a_shared_load(victim):
+    (victim.lab.path / "three.yml").write_text(
+        (victim.lab.path / "three.yml").read_text().replace("load: {", "load: {timed: no, ")
+    )
+    process = victim.start(threads="1,2,3")
+    (status,) = victim.lab.path.glob("state/jobs/*/status.json")
+    os.kill(json.loads(status.read_text())["pid"], signal.SIGKILL)
+    assert "The runner was killed" in victim.lab.finish(process).output
+    resumed = victim.lab.play("playbooks/bench.yml", resume="latest")
+    assert (resumed.code, [one["valid"] for one in resumed.measurements]) == (0, [True] * 6), resumed.output
+    assert resumed.output.count("shares an earlier load") == 2
