@@ -1,4 +1,4 @@
-.PHONY: test-build test-faults test-install test-standard test-bisect test-fio test-fleet test-nvme test-sanitizers
+.PHONY: test-manual test-build test-faults test-install test-standard test-bisect test-fio test-fleet test-nvme test-sanitizers
 
 test-build: setup ## Build RocksDB 7.8.3 and 9.10.0 from source, and run the in-memory suite on both
 	$(BIN)/pytest -m slow tests/build $(ARGS)
@@ -8,6 +8,9 @@ test-faults: setup ## Kill, starve and confuse real runs, and check that the nex
 
 test-install: setup ## Install from a wheel and from git, with the oldest and the newest Ansible
 	$(BIN)/pytest -m slow tests/install $(ARGS)
+
+test-manual: setup ## Run the commands in the README and the manual
+	$(BIN)/pytest -m slow tests/test_manual.py $(ARGS)
 
 test-standard: setup ## Run every workload of the standard suite on a release build
 	$(BIN)/pytest -m slow tests/standard $(ARGS)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from rockslab.errors import LabError
+from rockslab.host import lock
 from rockslab.scenario.settings import HostSettings
 from rockslab.stages.task import Result, Task
 from rockslab.storage import guard, inventory, listing, provisioning, teardown
@@ -92,10 +93,7 @@ def _where(task: Task) -> dict[str, str]:
 
 def _require_free(survey: Survey) -> None:
     if survey.held_by is not None:
-        raise LabError(
-            f"The host is in use by {survey.held_by}. Nothing was changed.\n"
-            "Wait for it, or have its owner end it with `ansible-playbook playbooks/stop.yml`."
-        )
+        raise LabError(lock.in_use(survey.held_by))
 
 
 def _announce(task: Task, changes: Sequence[str], fstab: Sequence[Record], survey: Survey) -> Result:

@@ -21,7 +21,7 @@ def kind(name, values, **facts):
 
 
 def run(hosts, name="monday"):
-    return Digest(name, [(CASE, {})], {"work": WORK}, hosts)
+    return Digest(name, [(CASE, {})], {"work": WORK}, hosts, {})
 
 
 def ask(*runs, by="", metric="", baseline="", only=""):

@@ -1,4 +1,5 @@
 import json
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -42,3 +43,70 @@ def test_the_command_reads_a_pipe_and_refuses_a_file_with_no_result(lab):
 def test_throughput_over_time_sums_threads_that_report_at_their_own_pace():
     ticks = [Tick(1, 100 * second, 0, second) for second in range(1, 41)] + [Tick(2, 2000, 0, 20), Tick(2, 3000, 0, 40)]
     assert dict(throughput(ticks)) == {second: 200 if second <= 20 else 150 for second in range(1, 41)}
+
+
+def parsed(tmp_path, text, encoding="utf-8"):
+    (tmp_path / "pasted").write_bytes(text.encode(encoding))
+    return list(ENGINE.parse(tmp_path / "pasted"))
+
+
+@given(
+    sample=st.sampled_from(sorted(SAMPLES.glob("[hmr]*.txt"))),
+    margin=st.sampled_from(
+        ["", "> ", ">> ", "&gt; ", "2026-03-01T10:00:00.1234567Z ", "[10:00:00] ", "\x1b[32m", "    "]
+    ),
+    space=st.sampled_from([" ", "\xa0", "&nbsp;"]),
+    end=st.sampled_from(["\n", "\r\n", "<br>\n", "\x1b[0m\n", "\n\n"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]),
+    width=st.sampled_from([64, 72, 80, 1000]),
+)
+def test_the_way_that_a_text_came_changes_no_figure(tmp_path_factory, sample, margin, space, end, encoding, width):
+    lines = [
+        part
+        for line in sample.read_text().splitlines()
+        for part in (textwrap.wrap(line, width) if "micros/op" in line or "Percentiles" in line else [line])
+    ]
+    text = "".join(margin + line.replace(" ", space) + end for line in lines)
+    assert parsed(tmp_path_factory.getbasetemp(), text, encoding) == list(ENGINE.parse(sample))
+
+
+def test_statistics_go_with_the_result_before_them():
+    fill, read = ENGINE.parse(SAMPLES / "histograms-and-statistics.txt")
+    assert "statistics" not in fill
+    assert (read["statistics"]["rocksdb.memtable.hit"], read["statistics"]["rocksdb.db.get.micros"]["p100"]) == (
+        31650,
+        87,
+    )
+    assert (read["totals"]["ingest_gb"], read["totals"]["stalls"], read["max_us"]) == (0.01, 0, 168)
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "stalls"),
+    [
+        ("Write(GB) W-Amp", "7.5 2.5", "Stalls(count): 3 level0_slowdown, 2 level0_slowdown_with_compaction, "
+         "4 stop for pending_compaction_bytes, interval 1 total count"),
+        ("Write(GB) WPreComp(GB) W-Amp", "7.5 9.9 2.5", "Write Stall (count): l0-file-count-limit-delays: 3, "
+         "total-delays: 3, total-stops: 4"),
+    ],
+)  # fmt: skip
+def test_tables_are_read_by_header_and_stalls_in_both_forms(tmp_path, header, row, stalls):
+    table = f"Level Files Size {header} KeyIn\n-----\n  L0 4/1 1.50 GB {row} 12K\n Sum 4/1 1.50 GB {row}\n{stalls}\n"
+    (result,) = parsed(tmp_path, f"overwrite : 1.0 micros/op 10 ops/sec;\n{table}")
+    assert list(result["compaction"]["default"]) == ["L0"]
+    assert (
+        result["compaction"]["default"]["L0"].items()
+        >= {"Files": 4, "Size": 3 << 29, "W-Amp": 2.5, "KeyIn": 12000}.items()
+    )
+    assert result["totals"] == {"stalls": 7}
+
+
+TABLE = "# a comment\nops_sec\tmb_sec\tblob_sz\tp99\ttest\tversion\tjob_id\n9000\tNA\t\t31\treadrandom.t8\t7.10.2\t\n"
+ROW = {"benchmark": "readrandom.t8", "ops_per_sec": 9000, "p99_us": 31, "version": "7.10.2"}
+
+
+def test_a_report_tsv_is_read_by_header_and_no_figure_slips_into_another_column(tmp_path):
+    assert parsed(tmp_path, TABLE + "failed\t\t\t\toverwrite\t7.10.2\t\n") == [ROW]
+    assert parsed(tmp_path, TABLE.replace("\t", ";")) == [ROW]
+    assert parsed(tmp_path, TABLE.replace("\t", "  ")) == [{"benchmark": "readrandom.t8", "ops_per_sec": 9000}]
+    for cut in range(len(TABLE)):
+        assert all(one.items() <= ROW.items() for one in parsed(tmp_path, TABLE[:cut]))

@@ -1,4 +1,4 @@
-"""Each fault ends in a clear message and no false result, loses nothing, and leaves a host on which the next run works."""
+"""Each fault ends in a clear message and no false result, loses nothing, and lets the next run work."""
 
 import json
 import os

@@ -23,7 +23,7 @@ _RANGE = re.compile(rf"Min: .* Max: +({_NUMBER})\s")
 _PERCENTILE = re.compile(rf"P({_NUMBER}): +({_NUMBER})(?:(?= +P)|(?<=\.\d\d))")
 _REST = re.compile(
     rf"(?:{_NUMBER} +)?(?:ops/sec\b|seconds |operations;|MB/s)|\(\d+( of|\s*$)|(?:of +)?\d+ +found\)|found\)|"
-    r"(?:[\d.]+ +)?P\d[\d.]*:"
+    r"(?:[\d.]+ +)?P\d[\d.]*:|\d+\.\d\d\s*$"
 )
 _NEXT_BEGINS = ("RocksDB: ", "LevelDB: ", "DB path:")
 _IN_HISTOGRAM = ("Count:", "Min:", "---", "[", "(", "...")
@@ -41,6 +41,8 @@ def _unwrapped(lines: Iterable[str]) -> Iterator[str]:
     """A mail program breaks a long line at a space."""
     held = ""
     for line in lines:
+        if held and line.isspace():
+            continue
         if held and _REST.match(line):
             line, held = f"{held.rstrip()} {line}", ""
         elif held:

@@ -1,0 +1,78 @@
+"""The commands in the README and the manual, run in a new lab."""
+
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from rockslab import ROOT
+from tests.lab import BIN
+
+pytestmark = pytest.mark.slow
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+ELSEWHERE = {
+    "python3 -m venv": "tests/install",
+    "pip install": "tests/install",
+    "rockslab bisect": "tests/bisection",
+    "paced ": "tests/paced",
+    "rockslab parse run.jsonl": "tests/paced",
+}
+"""Commands that need a long preparation, and the tests that run their like."""
+FLEET = """
+all:
+  vars: {ansible_connection: local, ansible_python_interpreter: "{{ ansible_playbook_python }}"}
+  children:
+    amd: {hosts: {db1: {state_dir: "%(lab)s/db1", lock_name: "%(lock)s-1"}}}
+    intel: {hosts: {db2: {state_dir: "%(lab)s/db2", lock_name: "%(lock)s-2"}}}
+"""
+# A playbook plans its run with --check, since the real ones take hours. A small host rightly refuses the largest.
+FUNCTIONS = """
+ansible-playbook() {
+    command ansible-playbook "$@" --check > log 2>&1 || grep -q 'at size=published needs' log || { cat log; false; }
+}
+make() { command make --dry-run --directory "$CHECKOUT" "$@"; }
+.() { :; }
+"""
+
+
+def commands(page):
+    blocks = re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL)
+    lines = [line for block in blocks for line in block.replace("\\\n", "").splitlines()]
+    return [line for line in lines if line and not line.startswith(tuple(ELSEWHERE))]
+
+
+@pytest.fixture(scope="module")
+def new_lab(module_lab, db_bench):
+    """With the files that the pages show, and real runs under the names that they use."""
+    lab = module_lab.path
+    module_lab.cli("init", lab)
+    for page in PAGES:
+        for name, text in re.findall(r"```\w+\n# (\S+\.(?:yml|txt))\n(.*?)```", page.read_text(), re.DOTALL):
+            (lab / name).write_text(text)
+    for name in ("fleet.yml", "hosts.yml"):
+        (lab / name).write_text(FLEET % {"lab": lab, "lock": module_lab.variables["lock_name"]})
+    # Both hosts are this machine, so only a paced rate is the same from run to run.
+    flags = "histogram=1,benchmark_read_rate_limit=20000"
+    small = {"scenarios": "inmem-point-10k", "keys": "50k", "duration": 1, "repeats": 2, "flags": flags}
+    for label, rocksdb in (("before", "system"), ("after", f"system,{db_bench}")):
+        own = {"label": label, "rocksdb": rocksdb, "state_dir": None, "lock_name": None}
+        played = module_lab.play("playbooks/bench.yml", "-i", lab / "fleet.yml", **small, **own)
+        assert played.code == 0, played.output
+    shutil.copytree(ROOT / "results/example", lab / "mailed-run")
+    return lab
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
+def test_the_commands_of_a_page_work(new_lab, page):
+    lines = commands(page)
+    if page.name == "install.md":  # Its new lab has no run, since the playbook only plans.
+        lines = [line.replace("show latest", f"show latest --results-dir {new_lab}/results") for line in lines]
+    env = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}", "CHECKOUT": str(ROOT), "LC_ALL": "C.UTF-8"}
+    script = "\n".join([FUNCTIONS, "set -ex", *lines])
+    done = subprocess.run(
+        ["bash", "-c", script], cwd=new_lab, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
