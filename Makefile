@@ -1,5 +1,7 @@
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --no-compile --constraint constraints.txt
+# pip would also compile Ansible's thousands of collections, which takes a minute.
+COMPILE := $(BIN)/python -m compileall -qq -j 0 -x 'ansible_collections|ansible_test|/tests?/' .venv/lib rockslab || true
 # Ansible refuses to start in a locale that is not UTF-8.
 export LC_ALL := C.UTF-8
 export PATH := $(CURDIR)/$(BIN):$(PATH)
@@ -38,7 +40,7 @@ constraints: ## Pin the newest versions of the Python dependencies
 	.venv/newest/bin/pip install --quiet '.[dev]'
 	{ head -n 1 constraints.txt; .venv/newest/bin/pip freeze --exclude rockslab; } > .venv/constraints.txt
 	mv .venv/constraints.txt constraints.txt
-	rm -r .venv/newest build
+	rm -r .venv/newest
 
 clean: ## Remove .venv; results and cached builds stay
 	rm -rf .venv
@@ -48,10 +50,12 @@ $(BIN)/pip:
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
 	$(PIP) --editable .
+	@$(COMPILE)
 	@touch $@
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(PIP) --editable '.[dev]'
+	@$(COMPILE)
 	@touch .venv/installed $@
 
 include make/*.mk

@@ -56,28 +56,31 @@ def lab_build(pin: Pin, tree: Path, cache: Path) -> tuple[Took, Path]:
 
 
 def rate(program: Path, db: Path, benchmark: str, *flags: str) -> float:
-    command = [program, f"--db={db}", f"--benchmarks={benchmark}", "--num=500000", "--seed=1", *flags]
+    command = [str(program), f"--db={db}", f"--benchmarks={benchmark}", "--num=500000", "--seed=1", *flags]
     output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-    return float(re.findall(r"(\d+) ops/sec", output)[0])
+    return float(re.findall(r"micros/op +(\d+) ops/sec", output)[0])
 
 
 def same_speed(ours: Path, theirs: Path, rounds: int) -> bool:
     met = True
     with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
-        rate(ours, Path(folder, "read"), "fillseq,compact")
-        reading = ("--use_existing_db=1", "--readonly=1", "--reads=200000")
-        for benchmark, db, flags in (("readrandom", "read", reading), ("fillrandom", "write", ("--writes=250000",))):
+        databases = {ours: Path(folder, "ours"), theirs: Path(folder, "theirs")}
+        for program, db in databases.items():
+            rate(program, db, "fillseq,compact")
+        cases = {"readrandom": "--use_existing_db=1", "fillrandom": "--write_buffer_size=4194304"}
+        for benchmark, flag in cases.items():
             runners: dict[str, Callable[[], float]] = {
-                str(program): partial(rate, program, Path(folder, db), benchmark, *flags) for program in (ours, theirs)
+                db.name: partial(rate, program, db, benchmark, flag, "--duration=3")
+                for program, db in databases.items()
             }
-            ratio, text = ratios.paired(*ratios.in_turns(runners, rounds).values())
+            ratio, text = ratios.paired(*ratios.on_one_cpu(runners, rounds).values())
             met &= ratios.judge(f"{benchmark}, our build ÷ upstream's", text, "within 2%", abs(ratio - 1) <= 0.02)
     return met
 
 
 @click.command(help=__doc__, context_settings={"show_default": True})
 @click.option("--rocksdb", default="7.8.3")
-@click.option("--rounds", default=40)
+@click.option("--rounds", default=10)
 @click.option("--keep", type=click.Path(path_type=Path, resolve_path=True), help="A new folder to leave the builds in.")
 def main(rocksdb: str, rounds: int, keep: Path | None) -> None:
     pin = resolve(rocksdb)

@@ -1,20 +1,22 @@
 """The paced driver's own cost: its reads/s beside those of db_bench readrandom, and the price of verification.
 
 Both programs link the same RocksDB, take their options from one OPTIONS file, and read a compacted database of the
-same shape that fits in memory, where a driver's cost shows most. Each round runs all three in a rotating order.
+same shape on a tmpfs, where a driver's cost shows most. In each round all three take turns on one CPU, in the
+kernel's time slices, so that a shared machine's changing speed falls on all alike.
 """
 
 import os
 import re
 import shutil
-import statistics
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 import click
 
+from benchmarks import ratios
 from rockslab.engines.paced.records import read_output
 
 ROOT = Path(__file__).parents[1]
@@ -39,11 +41,11 @@ def build_driver(folder: Path, rocksdb_prefix: Path | None) -> Path:
 
 
 def prepare_readers(
-    folder: Path, rocksdb_prefix: Path | None, keys: int, value_size: int, threads: int, seconds: int
+    folder: Path, driver: Path, rocksdb_prefix: Path | None, keys: int, value_size: int, threads: int, seconds: int
 ) -> dict[str, Callable[[], float]]:
-    driver = build_driver(folder, rocksdb_prefix)
     ours = {"db": folder / "ours", "keys": keys, "value_size": value_size, "threads": threads, "options": OPTIONS}
     run(driver, **ours, workload=False)
+    shutil.copytree(folder / "ours", folder / "verified")
 
     db_bench = rocksdb_prefix / "bin" / "db_bench" if rocksdb_prefix else "db_bench"
     options_file = shutil.copy(max((folder / "ours").glob("OPTIONS-*")), folder / "OPTIONS")
@@ -62,7 +64,8 @@ def prepare_readers(
         return float(result[1])
 
     def read_with_driver(verify: bool) -> float:
-        text = run(driver, **ours, load=False, duration=seconds, verify=verify)
+        own = ours | {"db": folder / ("verified" if verify else "ours")}
+        text = run(driver, **own, load=False, duration=seconds, verify=verify)
         return read_output(text.splitlines()).workloads[0].ops_per_sec
 
     return {
@@ -70,13 +73,6 @@ def prepare_readers(
         "driver": lambda: read_with_driver(verify=False),
         "verifying": lambda: read_with_driver(verify=True),
     }
-
-
-def summarise(rounds: list[dict[str, float]], name: str, base: str) -> float:
-    ratios = [rates[name] / rates[base] for rates in rounds]
-    median = statistics.median(ratios)
-    click.echo(f"{name} / {base}: median {median:.3f}, from {min(ratios):.3f} to {max(ratios):.3f}")
-    return median
 
 
 @click.command(help=__doc__, context_settings={"show_default": True})
@@ -88,22 +84,16 @@ def summarise(rounds: list[dict[str, float]], name: str, base: str) -> float:
 @click.option("--keys", default=100_000)
 @click.option("--value-size", default=4000)
 @click.option("--threads", default=1)
-@click.option("--seconds", default=3)
+@click.option("--seconds", default=4)
 @click.option("--rounds", default=9)
 def main(rocksdb_prefix: Path | None, keys: int, value_size: int, threads: int, seconds: int, rounds: int) -> None:
-    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
-        readers = prepare_readers(Path(folder), rocksdb_prefix, keys, value_size, threads, seconds)
-        names = list(readers)
-        click.echo("".join(f"{name:>12}" for name in names) + "  reads/s")
-        measured = []
-        for number in range(rounds):
-            first = number % len(names)
-            measured.append({name: readers[name]() for name in names[first:] + names[:first]})
-            click.echo("".join(f"{measured[-1][name]:12,.0f}" for name in names))
-    ratio = summarise(measured, "driver", "db_bench")
-    summarise(measured, "verifying", "driver")
-    if ratio < TARGET_RATIO:
-        raise click.ClickException(f"the driver is below {TARGET_RATIO}× db_bench")
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as work, tempfile.TemporaryDirectory(dir="/dev/shm") as data:
+        driver = build_driver(Path(work), rocksdb_prefix)
+        readers = prepare_readers(Path(data), driver, rocksdb_prefix, keys, value_size, threads, seconds)
+        rates = ratios.on_one_cpu(readers, rounds)
+    click.echo(f"with verification ÷ without: {ratios.paired(rates['verifying'], rates['driver'])[1]}")
+    ratio, text = ratios.paired(rates["driver"], rates["db_bench"])
+    sys.exit(not ratios.judge("driver ÷ db_bench", text, f"at least {TARGET_RATIO}×", ratio >= TARGET_RATIO))
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ bench-fleet: setup ## Measure the control node's CPU for each further host (need
 	$(BIN)/python -m benchmarks.fleet_control
 
 bench-driver: setup ## Compare the paced driver's reads/s with db_bench's; BUILD=a RocksDB build's folder, or the system's
-	$(BIN)/python benchmarks/paced_overhead.py $(if $(BUILD),--rocksdb-prefix "$(BUILD)")
+	$(BIN)/python -m benchmarks.paced_overhead $(if $(BUILD),--rocksdb-prefix "$(BUILD)")
 
 bench-report: setup ## Time a report over 1,000 generated hosts in 10 runs (at most 10 s and 1 GB)
 	$(BIN)/python -m benchmarks.fleet_report

@@ -55,7 +55,7 @@ def _sharing_a_load(series: List[Json]) -> List[List[Json]]:
 def _run_group(group: List[Json], job: Json, folder: str, stop: threading.Event) -> None:
     """The first series loads. The others get a copy of its database, and of the raw files that vouch for it."""
     places: Dict[str, Json] = group[0].get("places", {})
-    load = group[0]["shared_load"] if len(group) > 1 else {"steps": 0}
+    load: Json = group[0]["shared_load"] if len(group) > 1 else {"steps": 0}
 
     def raw(planned: Json) -> str:
         return os.path.join(folder, "raw", planned["id"] + (f".{job['attempt']}" if job["attempt"] > 1 else ""))

@@ -44,7 +44,7 @@ def _ran(at: int, lines: Sequence[str], steps: Sequence[Pasted]) -> bool:
 
 
 def _figures(results: dict[str, list[Result]], step: Pasted, notes: list[str]) -> dict[str, float]:
-    figures = {}
+    figures: dict[str, float] = {}
     for benchmark, repeats in results.items():
         prefix = f"{benchmark}." if len(set(step.workload.measured)) > 1 else ""
         tables = list(map(_metrics, repeats))

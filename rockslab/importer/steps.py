@@ -68,7 +68,7 @@ def _flag_file(script: Script, folder: Path, path: str) -> str:
 
 
 def _step(call: Call, flags: dict[str, str], notes: list[str]) -> Pasted:
-    paths = {name: flags.pop(name) for name in ("db", "wal_dir") if name in flags}
+    paths: dict[str, str] = {name: flags.pop(name) for name in ("db", "wal_dir") if name in flags}
 
     def leave_out(name: str, reason: str) -> None:
         if flags.pop(name, None) is not None:

@@ -17,7 +17,7 @@ def in_force(raw_folder: Path, flags: dict[str, str], build: Build) -> dict[str,
     path = raw_folder / "OPTIONS"
     if not path.is_file():
         return {}
-    options, prefix = {}, None
+    options, prefix = dict[str, str](), None
     with path.open(encoding="utf-8", errors="replace") as lines:
         for line in map(str.strip, lines):
             if line.startswith("["):

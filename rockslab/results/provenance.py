@@ -49,7 +49,7 @@ def refuse_foreign(folder: RunFolder, given: Settings) -> None:
         {name: [(pin.kind, pin.commit, pin.path) for pin in one.pins[name]] for name in run.request.scenarios}
         for one in (request, run.request)
     ]
-    faithful = sources[0] == sources[1] and re.fullmatch(r"\w[\w.-]*", run.id)
+    faithful = sources[0] == sources[1] and bool(re.fullmatch(r"\w[\w.-]*", run.id))
     for record in filter(None, (folder.host(name).record() for name in run.hosts)):
         fresh = make_plan(run.id, run.request, run.works, record.facts, record.builds)
         faithful = faithful and set(_effects(record.plan)) <= set(_effects(fresh))
