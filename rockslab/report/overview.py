@@ -15,7 +15,9 @@ def is_fleet(results: Results) -> bool:
 
 def own_comparison(results: Results) -> Comparison | None:
     """None where one host measured each thing once, on one build."""
-    one_build = all(len(pins) == 1 for pins in results.run.request.pins.values())
+    request = results.run.request
+    # JMH's view compares its builds itself, by their forks.
+    one_build = all(len(request.pins[name]) == 1 or one.engine == "jmh" for name, one in request.scenarios.items())
     if len(results.hosts) == 1 and one_build and all(one.repeat == 1 for one in results.measurements):
         return None
     comparison = compare([digest_of(results)], Question())

@@ -50,6 +50,5 @@ def scenario_schema(engines: list[str]) -> dict[str, Any]:
         "title": "rockslab scenario",
         **schema,
         "type": "object",
-        "anyOf": [{"required": ["steps"]}, {"required": ["extends"]}],
         "$defs": parts,
     }

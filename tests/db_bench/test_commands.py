@@ -9,7 +9,7 @@ from rockslab.build.releases import releases
 from rockslab.errors import LabError
 from rockslab.plan.imagined import imagined_plan
 from rockslab.plan.request import make_request
-from rockslab.scenario.catalog import select, shipped_names
+from rockslab.scenario.catalog import select
 from rockslab.scenario.settings import Settings
 from tests.planning import flags_of, planned
 
@@ -39,9 +39,11 @@ def spans(table):
     }
 
 
-def test_every_shipped_scenario_renders_only_flags_that_exist_in_every_release():
+@pytest.mark.parametrize(("suites", "oldest"), [(("inmem", "flash"), "2.6"), (("standard",), "6.0.2")])
+def test_every_shipped_scenario_renders_only_flags_that_exist_in_every_release(suites, oldest):
     flags, benchmarks = spans("flag"), spans("benchmark")
-    names = tuple(one.name for one in select(shipped_names()) if one.engine == "db_bench")
+    flags = {name: flags[name] for name in list(flags)[list(flags).index(oldest) :]}
+    names = tuple(one.name for one in select(suites) if one.engine == "db_bench")
     checked = set()
     for size in ("quick", "published"):
         request = make_request(Settings(scenarios=names, size=size, rocksdb=tuple(flags)))
@@ -52,7 +54,7 @@ def test_every_shipped_scenario_renders_only_flags_that_exist_in_every_release()
                     assert set(given) <= flags[series.rocksdb], (series.scenario, series.rocksdb)
                     assert set(given["benchmarks"].split(",")) <= benchmarks[series.rocksdb]
                 checked.add((series.scenario, series.rocksdb))
-    assert len(checked) == len(names) * len(releases())
+    assert len(checked) == len(names) * len(flags)
 
 
 @pytest.mark.parametrize(

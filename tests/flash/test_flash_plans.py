@@ -14,6 +14,7 @@ from rockslab.plan.imagined import imagined_plan
 from rockslab.plan.request import make_request
 from rockslab.scenario.catalog import select
 from rockslab.scenario.settings import Settings
+from tests.planning import planned
 
 COMMANDS = {
     "flash-random": ["random-rocksdb-load", "random-rocksdb-compact", "random-leveldb"],
@@ -128,7 +129,7 @@ def test_bad_input_is_refused_with_its_cause(variables, message):
 def test_a_leveldb_step_that_would_mean_nothing_is_refused(tmp_path, flags, message):
     (tmp_path / "mine.yml").write_text(f"engine: leveldb\nsteps:\n  only:\n    flags: {{{flags}}}\n")
     with pytest.raises(LabError, match=message):
-        plan(tmp_path / "mine.yml")
+        planned(tmp_path / "mine.yml")
 
 
 @pytest.mark.parametrize("fault", [{"snappy": "off"}, {"assertions": "on"}, {"optimization": "off"}])

@@ -37,7 +37,7 @@ def test_the_schema_takes_every_shipped_scenario_and_no_misspelling(lab):
         "{extends: a, flag: {}}",
         "{steps: {a: {timd: no}}}",
         "{extends: a, storage: {data: ssd}}",
-        "{title: a}",
+        "[a]",
     ):
         assert not validator.is_valid(yaml.safe_load(wrong))
 

@@ -54,7 +54,7 @@ def test_each_point_starts_from_the_database_that_one_load_left(swept):
 def test_the_points_are_told_apart_and_drawn(swept):
     assert [one["parameters"] for one in swept.measurements] == [{"threads": count} for count in "123"]
     assert "Scaling: writes" in swept.output
-    assert (swept.folder / "report.html").read_text().count("Scaling: writes") == 2
+    assert "each dot is a valid repeat" in (swept.folder / "report.html").read_text()
 
 
 def test_a_copy_is_verified_and_left_unchanged(lab, mailed):

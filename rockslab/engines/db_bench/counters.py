@@ -36,7 +36,7 @@ def of_output(lines: Iterable[str]) -> dict[str, float]:
     tickers: dict[str, int] = {}
     stats = Stats()
     for line in lines:
-        stats.read(line)
+        stats.read(line.removesuffix("\n") + "\n")
         if match := _STALL_TIME.match(line):
             figures["stall_seconds"] = round(3600 * int(match[1]) + 60 * int(match[2]) + float(match[3]), 3)
         elif match := _STALL_TICKER.match(line):
