@@ -32,15 +32,17 @@ class Trials:
 
     def __call__(self, commits: Sequence[str], batch: int) -> list[list[float]]:
         label = f"{'-'.join(commit[:7] for commit in commits)}-{batch}-{fingerprint(commits)[:6]}"
-        measurements = self._stored(label) or self._play(commits, label)
+        measurements = self._stored(label)
+        # What spoilt a measurement may have been mended since.
+        if not measurements or not all(one.valid for one in measurements):
+            measurements = self._play(commits, label)
         values = [self._values(commit, measurements) for commit in commits]
         return [[found[turn] for turn in sorted(values[0])] for found in values]
 
     def _stored(self, label: str) -> list[Measurement]:
-        for path in run_paths(self._folder):
-            if path.name.partition("-")[2] == label and (results := derive(RunFolder(path))).state == "complete":
-                return results.measurements
-        return []
+        paths = [path for path in run_paths(self._folder) if path.name.partition("-")[2] == label]
+        results = derive(RunFolder(paths[-1])) if paths else None
+        return results.measurements if results and results.state == "complete" else []
 
     def _play(self, commits: Sequence[str], label: str) -> list[Measurement]:
         own = {"rocksdb": list(commits), "label": label, "results_dir": str(self._folder), "detach": False}

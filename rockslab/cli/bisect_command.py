@@ -1,3 +1,4 @@
+import re
 import sys
 from math import ceil
 from pathlib import Path
@@ -67,6 +68,8 @@ def command(
     as_json: bool,
 ) -> None:
     """The same command resumes it. It exits 0 with a commit, and 1 with a range or with ends that do not differ."""
+    if own := re.search(r"\b(rocksdb|rocksdb_repo|repeats|scenarios|results_dir|label)\W? ?[=:]", " ".join(extra_vars)):
+        raise LabError(f"A bisection sets `{own[1]}` itself. Leave it out of -e; --help lists the options.")
     chosen, step = _scenario_and_step(scenario, step)
     clone = git.clone_of(repo, default_cache().with_name("clones"))
     line = history.between(clone, good, bad)

@@ -28,6 +28,8 @@ class Command(Model):
     """Unique within a work."""
     argv: tuple[str, ...]
     flags: dict[str, str] = {}
+    point: dict[str, str] = {}
+    """The values of a sweep that this step got. A load keeps its own `threads`."""
     timed: bool = True
     env: dict[str, str] = {}
     files: dict[str, str] = {}

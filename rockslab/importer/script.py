@@ -14,7 +14,8 @@ _PROGRAM = re.compile(r"(?:.*/)?db_bench(?:[-_.][\w.-]*)?")
 _CALL = re.compile(r"""(?<![^\s"'`;=(])[^\s"'`;=(]{0,200}?db_bench[\w.-]{0,50}["']?\s+["']?(?:--?[A-Za-z]|\$)""")
 _STATEMENT = re.compile(
     r"(?:(?:export|local|readonly|declare|let|then|else|do)\s+(?:-\w+ )?)?[A-Za-z_]\w*\+?=|"
-    r"(?:for \w+ in|if|case \S+ in|eval|\[\[?)(?:\s|$)|(?:fi|esac|done)\s*(?:$|[;>|])|"
+    r"for \w+ in .*(?:;\s*do\b|[\d})]$)|if (?:[\[(!]|test |.*; *then)|case \S+ in$|(?:eval|\[\[?)\s|"
+    r"(?:fi|esac|done)\s*(?:$|[;>|])|"
     r".{0,200}\$\{?\w+\}?\"?(?:\s+[-$\"]|$)"
 )
 _PROMPT = re.compile(r"(?:\(\S+\) )?(?:\[?[\w.-]+@[\w.-]+[^$#%]{0,100}[$#%]|(?:ba)?sh-[\d.]+[$#]|[$%❯➜]|\++)\s+")  # noqa: RUF001

@@ -35,7 +35,6 @@ class Series(Model):
     rocksdb: str
     build: str
     repeat: int
-    point: dict[str, str] = {}
     shared_load: SharedLoad | None = None
     places: dict[str, Place]
     steps: dict[str, Command]

@@ -8,6 +8,7 @@ from rockslab.build.pin import Pin, known_release
 from rockslab.build.recipe import Build
 from rockslab.engines import engine_named
 from rockslab.engines.engine import Setting, Work
+from rockslab.engines.raw import Command
 from rockslab.engines.target import TargetedWork
 from rockslab.errors import LabError
 from rockslab.plan import conditions, loads, storage
@@ -80,6 +81,7 @@ def _series(folder: str, steps_before: int, work: Work, pin: Pin, build: Build, 
         seed=1 + crc32(f"{scenario.name} {repeat}".encode()) % 2**30,
     )
     commands, translated = engine.commands(work, setting)
+    commands = [command.but(point=_point_of(command, work)) for command in commands]
     volumes = {role: choice.volume for role, choice in choices.items()}
     first = commands[0].but(conditions=conditions.of_first_step(facts, volumes) | commands[0].conditions)
     misplaced = [found for role in choices for found in storage.deviations(role, scenario.storage[role], choices[role])]
@@ -89,7 +91,6 @@ def _series(folder: str, steps_before: int, work: Work, pin: Pin, build: Build, 
         rocksdb=pin.label,
         build=build.title,
         repeat=repeat,
-        point=work.point,
         places=places,
         steps={
             re.sub(r"[^\w-]+", "_", f"{number:04}-{scenario.name}-{command.step}", flags=re.ASCII): command
@@ -102,6 +103,12 @@ def _series(folder: str, steps_before: int, work: Work, pin: Pin, build: Build, 
     )
 
 
+def _point_of(command: Command, work: Work) -> dict[str, str]:
+    flags = work.steps[command.step].flags if command.step in work.steps else command.flags
+    axes = work.scenario.variants if work.engine == work.scenario.engine else ()
+    return {name: value for name, value in work.point.items() if name in axes or flags.get(name) == value}
+
+
 def _place(name: str, choice: storage.Choice, space_bytes: int) -> Place:
     volume = choice.volume
     return Place(
@@ -110,7 +117,7 @@ def _place(name: str, choice: storage.Choice, space_bytes: int) -> Place:
         space_bytes=space_bytes,
         tmpfs_bytes=space_bytes if choice.private_tmpfs else 0,
         mount_point=volume.path if volume.own_mount else volume.mount_point,
-        fstype="tmpfs" if choice.private_tmpfs else "to be made" if choice.awaits_provisioning else volume.fstype,
+        fstype="tmpfs" if choice.private_tmpfs else "planned" if choice.awaits_provisioning else volume.fstype,
         drives=() if choice.private_tmpfs else volume.drives,
     )
 

@@ -42,7 +42,12 @@ def _sized(sizers: list["_Sizer"]) -> list[Work]:
     keys = [sizer.keys() for sizer in sizers]
     if not sizers[0].sweeps_keys:
         keys = [min(filter(None, keys), default=None)] * len(keys)
-    return [work for sizer, count in zip(sizers, keys, strict=True) for work in sizer.works(count)]
+    works: dict[str, Work] = {}
+    for sizer, count in zip(sizers, keys, strict=True):
+        for work in sizer.works(count):
+            # A sweep of `threads` leaves a load as it is, and one of RocksDB's flags leaves LevelDB.
+            works.setdefault(repr([work.engine, work.steps]), work)
+    return list(works.values())
 
 
 def shortages(work: Work, facts: Facts) -> list[str]:

@@ -1,12 +1,15 @@
 """A stored run as a request. It may come from anyone, so it is data: it names no program, no source and no path."""
 
 from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
 from typing import Any
 
 from rockslab.build.pin import Pin, known_release, resolve
+from rockslab.engines import engine_named
 from rockslab.engines.engine import Work
 from rockslab.errors import LabError
 from rockslab.plan.request import BASELINE, Request, baseline_for, pins_of
+from rockslab.scenario.model import Scenario
 from rockslab.scenario.settings import Settings
 
 _OWN = ("rerun", "resume", "rocksdb", "rocksdb_repo", "label", "results_dir", "detach")
@@ -17,14 +20,15 @@ _PLACED_BY_THE_LAB = ("db", "wal_dir")
 
 def again(stored: Request, works: Iterable[Work], given: Settings) -> tuple[Request, list[Work]]:
     """The same work, with builds that this lab chose. The user's own variables stand in for what cannot be trusted."""
-    changed = [name for name in Settings.model_fields if getattr(given, name) != getattr(Settings(), name)]
+    changed = sorted(given.model_fields_set)
     changed += [name for name in given.engine_variables if name not in (*_NAMING_FILES, "baseline")]
     if wrong := [name for name in changed if name not in (*_OWN, "scenarios", "engine_variables")]:
         name = wrong[0].replace("thread_counts", "threads")
         raise LabError(f"rerun repeats the stored work exactly, so `{name}` cannot be set. Leave one of the two out.")
-    works = [work for work in works if work.scenario.name != BASELINE]
+    stored = stored.but(scenarios={name: one for name, one in stored.scenarios.items() if _is_wanted(one, given)})
+    works = [_checked(work) for work in works if work.scenario.name in stored.scenarios and work.repeats > 0]
     if not works:
-        raise LabError("That run ended before its work was sized, so there is nothing to repeat.")
+        raise LabError("That run has none of these scenarios. Start playbooks/bench.yml, without `scenarios`.")
     _refuse_paths(stored, works, given)
     variables = {"engine_variables": stored.settings.engine_variables | given.engine_variables}
     settings = stored.settings.but(**{name: getattr(given, name) for name in _OWN}, **variables)
@@ -34,11 +38,23 @@ def again(stored: Request, works: Iterable[Work], given: Settings) -> tuple[Requ
         pins |= pins_of(settings, stored.scenarios.values())
     else:
         pins |= {name: tuple(_trusted(pin, given) for pin in stored.pins.get(name, ())) for name in stored.scenarios}
-    if not all(pins.get(work.scenario.name) and work.scenario.name in stored.scenarios for work in works):
+    if not all(pins.get(work.scenario.name) for work in works):
         raise LabError("That run's works do not match its scenarios. Ask for a fresh copy.")
     request = Request(settings=settings, scenarios=stored.scenarios, pins=pins, baseline=baseline)
     # A work's settings were narrowed to its point of a sweep, so they stay but for what names a file.
     return request, [work.but(settings=work.settings.but(rocksdb_repo="", **variables)) for work in works]
+
+
+def _is_wanted(scenario: Scenario, given: Settings) -> bool:
+    wanted = given.scenarios or ("*",)
+    return scenario.name != BASELINE and any(fnmatchcase(scenario.name, one) or one == scenario.suite for one in wanted)
+
+
+def _checked(work: Work) -> Work:
+    if not work.steps:
+        raise LabError(f"That run's {work.scenario.name} has no steps. Ask for a fresh copy.")
+    normalise = engine_named(work.engine).normalise
+    return work.but(steps={name: step.but(flags=normalise(step.flags)) for name, step in work.steps.items()})
 
 
 def own_files(given: Settings) -> dict[str, Any]:

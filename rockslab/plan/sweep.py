@@ -51,7 +51,7 @@ def _varied(scenario: Scenario, chosen: dict[str, str]) -> Scenario:
             name: step.but(flags=step.flags | variant.steps.get(name, {})) for name, step in scenario.steps.items()
         }
         scenario = scenario.but(flags=scenario.flags | variant.flags, steps=steps)
-    return scenario.but(variants={})
+    return scenario.but(variants={axis: {} for axis in scenario.variants})
 
 
 def _lists(scenario: Scenario, flags: dict[str, str]) -> dict[str, list[str]]:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from rockslab.errors import LabError
 from rockslab.host.files import sha256
+from rockslab.results.folders import refuse_links
 from rockslab.results.model import Results
 from rockslab.results.store import HostFolder, RunFolder, read_json
 
@@ -18,6 +19,7 @@ class Audit(NamedTuple):
 
 def of_files(folder: RunFolder) -> Audit:
     """Only files that lie in the folder are read, whatever names its lists hold."""
+    refuse_links(folder.path)
     hosts = [folder.host(name) for name in folder.run().hosts]
     audits = [_of_host(host) for host in hosts]
     return Audit(sum(one.checked for one in audits), [fault for one in audits for fault in one.faults])

@@ -7,6 +7,7 @@ from rockslab.engines.raw import RawStep, Reading
 from rockslab.plan.model import Series
 from rockslab.plan.request import BASELINE
 from rockslab.results import steadiness
+from rockslab.results.folders import refuse_links
 from rockslab.results.model import HostResults, Measurement, Results
 from rockslab.results.store import HostFolder, RunFolder
 from rockslab.results.usage import Usage
@@ -16,6 +17,7 @@ RawFolders = dict[tuple[str, int], Path]
 
 
 def derive(folder: RunFolder) -> Results:
+    refuse_links(folder.path)
     run = folder.run()
     return Results(run=run, hosts=tuple(derive_host(folder.host(name)) for name in run.hosts), path=folder.path)
 
@@ -94,8 +96,8 @@ def _measurement(host: HostFolder, series: Series, step: str, raw: RawStep | Non
         build=series.build,
         repeat=series.repeat,
         benchmark=reading.benchmark,
-        parameters=series.point | reading.parameters,
-        point=series.point,
+        parameters=command.point | reading.parameters,
+        point=command.point,
         valid=valid,
         problems=reading.problems,
         warnings=reading.warnings,

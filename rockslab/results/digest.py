@@ -85,7 +85,7 @@ def digest_of(results: Results) -> Digest:
 def _with_work(host: HostResults, asked: dict[str, dict[str, str]]) -> Iterator[tuple[Measurement, Work]]:
     if record := host.record:
         plan = {
-            (one.scenario, one.engine, one.build, one.repeat, command.step, *one.point.values()): one
+            (one.scenario, one.engine, one.build, one.repeat, command.step, *command.point.values()): one
             for one in record.plan.series
             for command in one.steps.values()
         }

@@ -33,23 +33,24 @@ def run_path(name: str, root: Path) -> Path:
     """By path, by folder name, by label, or `latest`."""
     for path in (Path(name).expanduser(), root / name):
         if (path / "run.json").is_file():
-            return _without_links(path.resolve())
+            return path.resolve()
     runs = run_paths(root)
     if not runs:
         raise LabError(f"There is no run {name!r}: {root} holds none. Give a run's path, or --results-dir.")
     matches = [run for run in runs if name == "latest" or run.name.partition("-")[2] == slug(name)]
     if not matches:
         raise unknown("run", name, ["latest", *(run.name for run in runs)])
-    return _without_links(matches[-1])
+    return matches[-1]
 
 
-def _without_links(folder: Path) -> Path:
+def refuse_links(folder: Path) -> None:
     """A run from elsewhere must not lead the lab to read or write other files."""
     pending = [str(folder)]
     while pending:
         for entry in os.scandir(pending.pop()):
             if entry.is_dir(follow_symlinks=False):
                 pending.append(entry.path)
-            elif not entry.is_file(follow_symlinks=False):
-                raise LabError(f"{entry.path} is a link or a device, and a run holds only plain files. Remove it.")
-    return folder
+            elif not entry.is_file(follow_symlinks=False) and not (
+                entry.is_file() and Path(entry.path).resolve().is_relative_to(folder.resolve())
+            ):
+                raise LabError(f"{entry.path} is a link out of the run, or no plain file. Put a copy in its place.")

@@ -6,12 +6,15 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from rockslab.build.git import without_credentials
 from rockslab.errors import LabError
 from rockslab.host.files import sha256
 from rockslab.plan import stored
+from rockslab.plan.facts import Facts
 from rockslab.plan.model import Plan
 from rockslab.plan.planner import make_plan
-from rockslab.results.store import RunFolder
+from rockslab.results.folders import refuse_links
+from rockslab.results.store import HostRecord, RunFolder
 from rockslab.scenario.settings import Settings
 
 
@@ -39,14 +42,31 @@ def _effects(plan: Plan) -> list[str]:
     return effects
 
 
+def refuse_foreign_storage(folder: RunFolder, record: HostRecord, facts: Facts) -> None:
+    """`facts` are the host's now, with the storage that the user's own inventory names."""
+
+    def storage(facts: Facts) -> set[str]:
+        return {volume.path for volume in facts.volumes} | {repr(one.drive) for one in facts.targets if one.drive}
+
+    if not _mark(folder).exists() and (unnamed := storage(record.facts) - storage(facts)):
+        raise LabError(
+            f"That run was not begun here, and uses storage that you have not named: {min(unnamed)}. "
+            "Give the inventory and the variables that it began with."
+        )
+
+
 def refuse_foreign(folder: RunFolder, given: Settings) -> None:
     if _mark(folder).exists():
         return
+    refuse_links(folder.path)
     run = folder.run()
     named = Settings(rocksdb=given.rocksdb, rocksdb_repo=given.rocksdb_repo)
     request, _ = stored.again(run.request, run.works, named.but(engine_variables=stored.own_files(given)))
     sources = [
-        {name: [(pin.kind, pin.commit, pin.path) for pin in one.pins[name]] for name in run.request.scenarios}
+        {
+            name: [(pin.kind, pin.commit, pin.path, without_credentials(pin.repo)) for pin in one.pins[name]]
+            for name in run.request.scenarios
+        }
         for one in (request, run.request)
     ]
     faithful = sources[0] == sources[1] and bool(re.fullmatch(r"\w[\w.-]*", run.id))

@@ -31,7 +31,7 @@ class Narrator:
     def _title(self, name: str) -> str:
         series, command = self._steps[name]
         place = f"[{list(self._steps).index(name) + 1}/{len(self._steps)}]"
-        title = " ".join(filter(None, [place, series.scenario, command.step, show_pairs(series.point)]))
+        title = " ".join(filter(None, [place, series.scenario, command.step, show_pairs(command.point)]))
         return f"{title} on {series.build}" if self._several_builds else title
 
     def tell_all(self, status: job.Status) -> None:

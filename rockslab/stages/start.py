@@ -53,6 +53,7 @@ def _still_true(task: Task, record: HostRecord) -> HostRecord:
     facts = session.facts(task.host)
     if (record.facts.hostname, record.facts.cpu_model) != (facts.hostname, facts.cpu_model):
         raise LabError(f"That run began on another machine, {record.facts.hostname}. Start a new run on this one.")
+    provenance.refuse_foreign_storage(session.run_folder(), record, facts)
     for title, build in session.load("builds", task.host).items():
         if (build["prefix"], build["hashes"]) != (record.builds[title].prefix, record.builds[title].hashes):
             raise LabError(

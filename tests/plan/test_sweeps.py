@@ -9,6 +9,10 @@ def read_flag(series, name):
     return [flags_of(one)["read"][name] for one in series]
 
 
+def point(series):
+    return list(series.steps.values())[-1].point
+
+
 def loads(series):
     return len({one.shared_load.name if one.shared_load else id(one) for one in series})
 
@@ -16,7 +20,7 @@ def loads(series):
 @pytest.mark.parametrize("threads", ["1,128", "1, 128", [1, 128], "[1,128]"])
 def test_a_list_of_threads_runs_each_on_one_load(threads):
     series = planned("inmem-point-10k", threads=threads)
-    assert read_flag(series, "threads") == [one.point["threads"] for one in series] == ["1", "128"]
+    assert read_flag(series, "threads") == [point(one)["threads"] for one in series] == ["1", "128"]
     assert flags_of(series[0])["load"] == flags_of(series[1])["load"]
     assert loads(series) == 1
 
@@ -38,15 +42,28 @@ def test_no_size_bends_a_value_that_the_scenario_sweeps(tmp_path):
     path = tmp_path / "own.yml"
     path.write_text("extends: standard-readrandom\nflags: {threads: [1, 64], cache_size: [1G, 2G]}")
     series = planned(path, [host(cpus=2)], baseline="no")
-    assert [{name: flags_of(one)["run"][name] for name in one.point} for one in series] == [one.point for one in series]
+    assert [{name: flags_of(one)["run"][name] for name in point(one)} for one in series] == [
+        point(one) for one in series
+    ]
     assert (len(series), loads(series)) == (4, 1)
-    assert [one.point for one in planned(path, threads=3, flags="cache_size=1M", baseline="no")] == [{}]
+    assert [point(one) for one in planned(path, threads=3, flags="cache_size=1M", baseline="no")] == [{}]
 
 
 def test_the_in_memory_scenarios_load_twice_where_there_is_room_and_do_the_same_work_where_there_is_not():
     roomy, tight = (planned("inmem-p*0k", [host(memory=gib * GIB)], size="published") for gib in (512, 144))
     assert (loads(roomy), loads(tight), loads(planned("inmem-p*0k", share_loads="no"))) == (2, 4, 4)
     assert list(map(flags_of, roomy)) == list(map(flags_of, tight))
+
+
+def test_a_step_that_a_sweep_leaves_alone_runs_once_and_is_not_labelled_with_it():
+    series = planned("standard-fillseq,standard-readrandom", threads="1,2", baseline="no")
+    assert list(map(point, series)) == [{}, {"threads": "1"}, {"threads": "2"}]
+    series = planned("flash-seq", flags="bloom_bits=5,10", baseline="no")
+    assert [(one.engine, *point(one).values()) for one in series] == [
+        ("db_bench", "5"),
+        ("leveldb",),
+        ("db_bench", "10"),
+    ]
 
 
 def test_builds_take_turns_and_never_share_a_load():

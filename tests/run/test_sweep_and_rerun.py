@@ -126,6 +126,9 @@ def test_a_rerun_takes_no_variable_that_would_change_the_work(mailed):
 
 def test_a_run_from_elsewhere_resumes_only_with_the_plan_that_the_lab_would_make(mailed):
     provenance.refuse_foreign(RunFolder(mailed), Settings())
+    record = RunFolder(mailed).host("localhost").record()
+    with pytest.raises(LabError, match="storage that you have not named"):
+        provenance.refuse_foreign_storage(RunFolder(mailed), record, record.facts.but(volumes=()))
     edit(mailed / "localhost/plan.json", "/bin/db_bench", "/bin/other")
     with pytest.raises(LabError, match="not the one that the lab would make"):
         provenance.refuse_foreign(RunFolder(mailed), Settings())

@@ -17,7 +17,7 @@ from rockslab.scenario.settings import Settings
 class Fio(Engine):
     duration_flag = "runtime"
     variables = ("baseline", "precondition")
-    signs = ("version", "groupid=")
+    signs = ("fio", "groupid=")
 
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:
         return Recipe(name="fio", title="fio", packages={"Debian": ("fio",), "RedHat": ("fio",)})
