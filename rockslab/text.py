@@ -1,6 +1,7 @@
-"""Text files as people save them."""
+"""Text files as people save them, and their paths as people type them."""
 
 import codecs
+import os
 from pathlib import Path
 from typing import TextIO
 
@@ -13,6 +14,11 @@ def _windows_1252(error: UnicodeError) -> tuple[str, int]:
 
 
 codecs.register_error("rockslab-1252", _windows_1252)
+
+
+def user_path(text: str) -> Path:
+    """Unlike with `Path.expanduser`, `~nobody` is a path that does not exist, and no crash."""
+    return Path(os.path.expanduser(text.replace("\0", " ")))
 
 
 def open_text(path: Path) -> TextIO:

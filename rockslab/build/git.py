@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 from rockslab.errors import LabError
+from rockslab.text import user_path
 
 _ANSWER_SECONDS = 10
 
@@ -37,7 +38,7 @@ def run(*arguments: str, timeout: float | None = None) -> str:
 
 
 def _local(repo: str) -> str | None:
-    path = Path(repo.removeprefix("file://")).expanduser()
+    path = user_path(repo.removeprefix("file://"))
     return str(path) if path.is_dir() else None
 
 

@@ -16,6 +16,7 @@ from rockslab.build import git
 from rockslab.errors import LabError
 from rockslab.host.files import sha256
 from rockslab.model import Model
+from rockslab.text import user_path
 
 # Debian's upstream tarballs are `git archive` files of these commits. Ubuntu carries the same files.
 _PACKAGED = {
@@ -51,7 +52,7 @@ class Archive(NamedTuple):
 
 
 def default_cache() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "rockslab/sources"
+    return user_path(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "rockslab/sources"
 
 
 def fetch(source: Source, cache: Path) -> Archive:

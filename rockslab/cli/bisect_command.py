@@ -20,6 +20,7 @@ from rockslab.results.store import write_json, write_text
 from rockslab.results.work import fingerprint
 from rockslab.scenario.catalog import select
 from rockslab.scenario.model import Scenario
+from rockslab.text import user_path
 
 
 def _scenario_and_step(name: str, step: str) -> tuple[Scenario, str]:
@@ -80,7 +81,7 @@ def command(
     # Whatever changes the work gives another folder, so that old measurements never answer a new question.
     key = fingerprint([chosen.plain(), line.commits[0], line.commits[-1], arguments, contents, repeats])
     folder = results_root(results_dir) / f"bisect-{key}"
-    path = Path(scenario).expanduser()
+    path = user_path(scenario)
     wanted = str(path.resolve()) if path.is_file() else scenario
     variables = {"scenarios": wanted, "rocksdb_repo": str(clone), "repeats": repeats, "baseline": False}
     trials = Trials(folder, variables, arguments, step, metric)

@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Any
 
 import click
@@ -8,6 +7,7 @@ from rockslab.comparison.model import Question
 from rockslab.errors import LabError
 from rockslab.report.publish import publish
 from rockslab.results.store import write_text
+from rockslab.text import user_path
 
 
 @click.command("report")
@@ -23,7 +23,7 @@ def command(runs: tuple[str, ...], output: str | None, results_dir: str, **asked
         return
     from rockslab.report.comparison_page import comparison_html  # matplotlib takes a second to import.
 
-    path = Path(output).expanduser().resolve() if output else folders[0].path.parent / "comparison.html"
+    path = user_path(output).resolve() if output else folders[0].path.parent / "comparison.html"
     if path.is_dir():
         path /= "comparison.html"
     if path.exists() and path.suffix.lower() not in (".html", ".htm"):

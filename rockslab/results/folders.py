@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rockslab import CHECKOUT
 from rockslab.errors import LabError, unknown
+from rockslab.text import user_path
 
 LAB_MARK = "bench_inmem.yml"
 
@@ -21,7 +22,7 @@ def lab_folder() -> Path:
 
 
 def results_root(results_dir: str = "") -> Path:
-    return Path(results_dir).expanduser().resolve() if results_dir else lab_folder() / "results"
+    return user_path(results_dir).resolve() if results_dir else lab_folder() / "results"
 
 
 def run_paths(root: Path) -> list[Path]:
@@ -31,7 +32,7 @@ def run_paths(root: Path) -> list[Path]:
 
 def run_path(name: str, root: Path) -> Path:
     """By path, by folder name, by label, or `latest`."""
-    for path in (Path(name).expanduser(), root / name):
+    for path in (user_path(name), root / name):
         if (path / "run.json").is_file():
             return path.resolve()
     runs = run_paths(root)

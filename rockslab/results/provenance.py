@@ -16,10 +16,11 @@ from rockslab.plan.planner import make_plan
 from rockslab.results.folders import refuse_links
 from rockslab.results.store import HostRecord, RunFolder
 from rockslab.scenario.settings import Settings
+from rockslab.text import user_path
 
 
 def _mark(folder: RunFolder) -> Path:
-    state = Path(os.environ.get("XDG_STATE_HOME") or "~/.local/state").expanduser()
+    state = user_path(os.environ.get("XDG_STATE_HOME") or "~/.local/state")
     name = hashlib.sha256(os.fsencode(folder.path.resolve()) + sha256(folder.path / "run.json").encode()).hexdigest()
     return state / "rockslab/begun" / name[:32]
 

@@ -12,6 +12,7 @@ from rockslab.scenario.deviation import Deviation
 from rockslab.scenario.document import read_document
 from rockslab.scenario.flags import read_flags
 from rockslab.scenario.model import Scenario
+from rockslab.text import user_path
 from rockslab.values import truth
 
 _MAX_ANCESTORS = 20
@@ -30,7 +31,7 @@ def shipped_names() -> list[str]:
 def _locate(name: str, folder: Path) -> Path:
     if name in _shipped():
         return _shipped()[name]
-    path = folder / Path(name).expanduser()
+    path = folder / user_path(name)
     if path.is_file():
         return path
     if "/" in name or name.lower().endswith((".yml", ".yaml")):
@@ -45,7 +46,7 @@ def select(wanted: Iterable[str]) -> list[Scenario]:
         shipped = {key: _shipped()[key] for key in shipped_names()}
         matches = [path for key, path in shipped.items() if fnmatchcase(key, name) or path.parent.name == name]
         if not matches and "*" in Path(name).name:
-            matches = sorted(Path(name).expanduser().parent.glob(Path(name).name))
+            matches = sorted(user_path(name).parent.glob(Path(name).name))
         paths += matches or [_locate(name, Path())]
     scenarios = [load(path) for path in dict.fromkeys(path.resolve() for path in paths)]
     names = [scenario.name for scenario in scenarios]

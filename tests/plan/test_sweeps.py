@@ -56,8 +56,8 @@ def test_the_in_memory_scenarios_load_twice_where_there_is_room_and_do_the_same_
 
 
 def test_a_step_that_a_sweep_leaves_alone_runs_once_and_is_not_labelled_with_it():
-    series = planned("standard-fillseq,standard-readrandom", threads="1,2", baseline="no")
-    assert list(map(point, series)) == [{}, {"threads": "1"}, {"threads": "2"}]
+    series = planned("standard-fillseq,standard-readrandom", threads="2,4", baseline="no")
+    assert list(map(point, series)) == [{}, {"threads": "2"}, {"threads": "4"}]
     series = planned("flash-seq", flags="bloom_bits=5,10", baseline="no")
     assert [(one.engine, *point(one).values()) for one in series] == [
         ("db_bench", "5"),

@@ -1,12 +1,11 @@
 """A user's RocksDB OPTIONS file, which travels to the host with the plan."""
 
 import re
-from pathlib import Path
 from typing import NamedTuple
 
 from rockslab.engines.paced.options import TABLE, Options, plain_value
 from rockslab.errors import LabError
-from rockslab.text import open_text
+from rockslab.text import open_text, user_path
 
 _MAX_CHARACTERS = 4_000_000
 _SECTIONS = {'[CFOptions "default"]': "", '[TableOptions/BlockBasedTable "default"]': f"{TABLE}."}
@@ -23,7 +22,7 @@ class OptionsFile(NamedTuple):
 
 
 def read_options_file(path: str) -> OptionsFile:
-    with open_text(Path(path).expanduser()) as file:
+    with open_text(user_path(path)) as file:
         text = file.read(_MAX_CHARACTERS + 1)
     if len(text) > _MAX_CHARACTERS:
         raise LabError(f"{path} has over {_MAX_CHARACTERS:,} characters, the limit. Is it an OPTIONS file?")
