@@ -68,7 +68,7 @@ class Engine(ABC):
     immutable_files: tuple[str, ...] = ()
     """The suffixes of a database's files that never change once they are written."""
     signs: tuple[str, ...] = ()
-    """Output that `parse` can read holds one of these."""
+    """Output that `parse` can read holds one of these, in any case."""
 
     @abstractmethod
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:

@@ -36,7 +36,7 @@ def clean_lines(path: Path, keep_tabs: bool = False) -> Iterator[str]:
 def holds_any(path: Path, signs: tuple[str, ...]) -> bool:
     with open_text(path) as file:
         tail = ""
-        while block := file.read(1 << 20):
+        while block := file.read(1 << 20).lower():
             if any(sign in tail + block[:100] or sign in block for sign in signs):
                 return True
             tail = block[-100:]

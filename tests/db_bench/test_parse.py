@@ -108,5 +108,7 @@ def test_a_report_tsv_is_read_by_header_and_no_figure_slips_into_another_column(
     assert parsed(tmp_path, TABLE + "failed\t\t\t\toverwrite\t7.10.2\t\n") == [ROW]
     assert parsed(tmp_path, TABLE.replace("\t", ";")) == [ROW]
     assert parsed(tmp_path, TABLE.replace("\t", "  ")) == [{"benchmark": "readrandom.t8", "ops_per_sec": 9000}]
+    for saved in ('"9,000"', "9.000", "9 000", "9.0E+03"):
+        assert parsed(tmp_path, TABLE.replace("ops_sec", "OPS_SEC").replace("9000", saved)) == [ROW]
     for cut in range(len(TABLE)):
         assert all(one.items() <= ROW.items() for one in parsed(tmp_path, TABLE[:cut]))

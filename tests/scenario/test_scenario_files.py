@@ -65,6 +65,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, saved):
         ("extends: inmem-point-80k\nsteps: {read: 5}", "`steps.read`: Expected"),
         ("extends: inmem-point-80k\nflags: {sync: 1}\nsteps: {read: {timed: perhaps}}", "neither yes nor no"),
         ("extends: mine.yml", "circle"),
+        ("extends: ~nobody-here/x.yml", "no scenario file"),
         ("title: a\ntitle: b", "`title` stands twice, again on line 2"),
         ("title: {{ x }}", "Put quotes"),
         ("flags:\n\tsync: 1\n  num: 5", "line 2: indents mix tabs and spaces"),

@@ -20,7 +20,7 @@ class DbBench(Engine):
     duration_flag = "duration"
     threads_flag = "threads"
     immutable_files = (".sst", ".blob")
-    signs = ("micros/op", "ops_sec", "ops/sec")
+    signs = ("micros/op", "ops_sec", "ops/sec", "ops sec")
 
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:
         return rocksdb_recipe(pin)

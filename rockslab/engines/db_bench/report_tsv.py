@@ -1,6 +1,8 @@
 """Reading the table that RocksDB's tools/benchmark.sh writes, by its header, in each form that it has had."""
 
+import csv
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -21,39 +23,54 @@ _NAMES = {
     for name in names
 }
 _TEXTS = ("benchmark", "date", "version", "job_id", "githash", "test_date", "rocksdb_version")
-_NUMBER = re.compile(r"\d{1,20}(\.\d{0,20})?|\.\d{1,20}")
-_TEST = re.compile(r"[a-z]{4}[\w.]*")
+_NUMBER = re.compile(r"(\d{1,20}(\.\d{0,20})?|\.\d{1,20})([eE][+-]?\d\d?)?")
+# The script prints one decimal at most, so three digits after a mark are a spreadsheet's thousands.
+_GROUPED = re.compile(r"[1-9]\d{0,2}([,. '])\d{3}(\1\d{3})*(?=[.,]\d\d?$|$)")
+_TEST = re.compile(r"[a-z]{4}[\w.=-]*")
 
 
 def _cells(line: str, separator: str | None) -> list[str]:
-    return [cell.strip(' "') for cell in line.rstrip("\n").split(separator)]
+    cells = (
+        next(csv.reader([line.rstrip("\n").replace("\0", "")], delimiter=separator), []) if separator else line.split()
+    )
+    return [unicodedata.normalize("NFKC", cell).strip() for cell in cells]
+
+
+def _header(line: str) -> tuple[list[str], str | None] | None:
+    if not re.search("(?i)ops[_/ ]sec", line):
+        return None
+    separator = next((sign for sign in "\t;,|" if sign in line), None)
+    names = [_NAMES.get(name.lower().replace(" ", "_"), name) for name in _cells(line, separator)]
+    return (names, separator) if {"ops_per_sec", "benchmark"} <= set(names) else None
 
 
 def results(lines: Iterable[str]) -> Iterator[dict[str, Any]]:
-    """`lines` keep their tabs. A row counts only if it reaches the test's name, which follows all its figures."""
-    header: list[str] = []
-    separator = None
+    """`lines` keep their tabs. A row of a test that failed is no result."""
+    header: tuple[list[str], str | None] | None = None
     for line in lines:
-        if line.lstrip('"').lower().startswith(("ops_sec", "ops/sec")):
-            separator = next((sign for sign in "\t;,|" if sign in line), None)
-            header = [_NAMES.get(name.lower(), name) for name in _cells(line, separator)]
-        elif "benchmark" in header and (row := _row(header, _cells(line, separator), line.endswith("\n"))):
-            yield {name: value for name, text in row.items() if (value := _value(name, text, separator)) is not None}
+        if found := _header(line):
+            header = found
+        elif header:
+            # The last cell of a line that was cut off may be part of a number.
+            row = _row(header[0], _cells(line, header[1])[: None if line.endswith("\n") else -1])
+            values = {name: value for name, text in row.items() if (value := _value(name, text)) is not None}
+            if "ops_per_sec" in values:
+                yield values
 
 
-def _row(header: list[str], cells: list[str], whole: bool) -> dict[str, str] | None:
+def _row(header: list[str], cells: list[str]) -> dict[str, str]:
     named = header.index("benchmark")
-    place = next((at for at, cell in enumerate(cells) if _TEST.fullmatch(cell) and at > 1), None)
-    if place is None or not _NUMBER.fullmatch(cells[0]) or (not whole and place == len(cells) - 1 < len(header) - 1):
-        return None
-    if place != named:
-        # Where tabs became spaces, empty cells are gone, and only the first figure still has a sure place.
-        return {"benchmark": cells[place], header[0]: cells[0]}
-    return {"benchmark": cells[place]} | dict(zip(header, cells if whole else cells[: named + 1], strict=False))
+    places = [at for at, cell in enumerate(cells) if _TEST.fullmatch(cell)]
+    if named in places:
+        return {"benchmark": cells[named]} | dict(zip(header, cells, strict=False))
+    # Where tabs became spaces, empty cells are gone, and only the first figure still has a sure place.
+    near = [at for at in places if 1 < at < named]
+    return {"benchmark": cells[near[0]], header[0]: cells[0]} if near else {}
 
 
-def _value(name: str, text: str, separator: str | None) -> float | str | None:
-    figure = text.replace(",", ".") if separator == ";" else text
+def _value(name: str, text: str) -> float | str | None:
+    grouped = _GROUPED.match(text)
+    figure = (re.sub(r"\D", "", grouped[0]) + text[grouped.end() :] if grouped else text).replace(",", ".")
     if name not in _TEXTS and _NUMBER.fullmatch(figure):
-        return float(figure) if "." in figure else int(figure)
+        return int(figure) if figure.isdigit() else float(figure)
     return None if text in ("", "NA") or (name in _NAMES.values() and name != "benchmark") else text

@@ -18,7 +18,7 @@ class Jmh(Engine):
     duration_flag = "duration"
     threads_flag = "threads"
     variables = ("rocksdbjni",)
-    signs = ("Score", '"benchmark"', '"jmhVersion"')
+    signs = ("score", '"benchmark"', '"jmhversion"')
 
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:
         return joined_recipe(pin, settings.engine_variables.get("rocksdbjni"))
