@@ -94,7 +94,8 @@ class Guest:
             free.bind(("127.0.0.1", 0))
             port = free.getsockname()[1]
         (self.folder / "port").write_text(str(port))
-        kvm = os.access("/dev/kvm", os.W_OK) and os.uname().machine == "x86_64"
+        # Only on request: inside a virtual machine, /dev/kvm may exist and hang the guest at boot.
+        kvm = os.environ.get("KVM") == "yes"
         command = [
             "qemu-system-x86_64",
             *(["-accel", "kvm", "-cpu", "host"] if kvm else ["-accel", "tcg", "-cpu", "Westmere"]),
