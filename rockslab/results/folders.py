@@ -8,7 +8,7 @@ from rockslab import CHECKOUT
 from rockslab.errors import LabError, unknown
 from rockslab.text import user_path
 
-LAB_MARK = "bench_inmem.yml"
+_OF_A_LAB = ("ansible.cfg", "bench_inmem.yml")
 
 
 def slug(text: str) -> str:
@@ -18,7 +18,8 @@ def slug(text: str) -> str:
 def lab_folder() -> Path:
     """The lab that the user stands in, else the checkout, else where they stand."""
     here = Path.cwd()
-    return next((path for path in (here, *here.parents) if (path / LAB_MARK).is_file()), CHECKOUT or here)
+    labs = (path for path in (here, *here.parents) if all(os.path.isfile(path / name) for name in _OF_A_LAB))
+    return next(labs, CHECKOUT or here)
 
 
 def results_root(results_dir: str = "") -> Path:

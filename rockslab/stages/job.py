@@ -37,8 +37,8 @@ def claim(task: Task, name: str) -> None:
 def watch(task: Task, name: str, report: Callable[[Status], None]) -> Status:
     """Each look costs the host a little, and the user a line, so they grow rarer as a step goes on."""
     patience = session.login(task.host).settings.reconnect_limit
-    shortest = max(5.0, len(task.variable("ansible_play_hosts")))
-    wait = min(60.0, shortest)
+    hosts = len(task.variable("ansible_play_hosts"))
+    shortest, wait = max(10.0, hosts), min(60.0, max(5.0, hosts))
     while True:
         status: Status = task.call_patiently("jobs.follow", patience, folder=folder(task, name), wait_seconds=wait)
         report(status)

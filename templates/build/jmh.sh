@@ -29,12 +29,4 @@ describe() {
     echo "compiler: $("$JAVA_HOME/bin/javac" -version 2>/dev/null)"
 }
 
-case ${1:-} in
-identify) identify ;;
-build) build ;;
-describe) describe ;;
-*)
-    echo "usage: $0 identify|build|describe" >&2
-    exit 2
-    ;;
-esac
+"$1"

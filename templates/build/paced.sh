@@ -86,10 +86,4 @@ describe() {
     echo "libraries: $(ldd "$PREFIX/bin/paced" | awk '/=>/ { printf "%s%s", gap, $1; gap = " " }')"
 }
 
-case ${1:-} in
-identify | build | describe) "$1" ;;
-*)
-    echo "usage: $0 identify|build|describe" >&2
-    exit 2
-    ;;
-esac
+"$1"

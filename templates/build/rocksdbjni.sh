@@ -66,12 +66,4 @@ describe() {
     fi
 }
 
-case ${1:-} in
-identify) identify ;;
-build) build ;;
-describe) describe ;;
-*)
-    echo "usage: $0 identify|build|describe" >&2
-    exit 2
-    ;;
-esac
+"$1"
