@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import tempfile
 from typing import Any, Union
 
 
@@ -36,3 +37,15 @@ def sha256(path: "Union[str, os.PathLike[str]]") -> str:
         for block in iter(lambda: file.read(1 << 20), b""):
             digest.update(block)
     return digest.hexdigest()
+
+
+def alias(path: str) -> str:
+    """Another path to a file, through a link to its folder that has a plain name."""
+    link = os.path.join(tempfile.mkdtemp(prefix="rockslab-"), "link")
+    os.symlink(os.path.dirname(os.path.abspath(path)), link)
+    return os.path.join(link, os.path.basename(path))
+
+
+def drop_alias(path: str) -> None:
+    os.unlink(os.path.dirname(path))
+    os.rmdir(os.path.dirname(os.path.dirname(path)))

@@ -41,6 +41,8 @@ def run(step: Json, folder: str, places: Dict[str, Json], stop: threading.Event)
         with contextlib.ExitStack() as stack:
             conditions.enter(stack, "around_step", step.get("conditions", {}), scope)
             outcome.update(_execute(step, scope, stop))
+        for place in places.values():
+            workspace.check(place)
         outcome["stored"] = {role: _stored(path) for role, path in paths.items()}
         _keep(step, folder)
         if outcome["status"] == "finished":

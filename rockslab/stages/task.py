@@ -2,10 +2,13 @@
 
 import io
 import json
+import re
 import shlex
 import signal
 import time
 import zipfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,6 +18,7 @@ from ansible.utils.display import Display
 
 from rockslab import PACKAGE
 from rockslab.errors import LabError
+from rockslab.host import files
 from rockslab.values import show_seconds
 
 Result = dict[str, Any]
@@ -27,6 +31,7 @@ _BOOT = (
 )
 _ANSWER = "rockslab-answer:"
 _SILENCE_SECONDS = 300
+_PLAIN_PATH = re.compile(r"[\w./+@-]+", re.ASCII)
 
 
 class _CutOff(LabError):
@@ -122,8 +127,27 @@ class Task:
 
     def put(self, local: Path, remote: str) -> None:
         """Copy a file to the host, as the login user."""
-        self._action._connection.put_file(str(local), remote)
+        with self._transfer(str(local), remote) as (here, there):
+            self._action._connection.put_file(here, there)
 
     def fetch(self, remote: str, local: Path) -> None:
         """Copy a file from the host, as the login user, without holding it in memory."""
-        self._action._connection.fetch_file(remote, str(local))
+        with self._transfer(str(local), remote) as (here, there):
+            self._action._connection.fetch_file(there, here)
+
+    @contextmanager
+    def _transfer(self, local: str, remote: str) -> Iterator[tuple[str, str]]:
+        """Ansible would expand `$NAME` in a path, and sftp `[x]`, so an odd path is reached through a link."""
+        with ExitStack() as stack:
+            if not _PLAIN_PATH.fullmatch(local):
+                local = files.alias(local)
+                stack.callback(files.drop_alias, local)
+            if not _PLAIN_PATH.fullmatch(remote):
+                remote = self.call_as_login("files.alias", path=remote)
+                stack.callback(self.call_as_login, "files.drop_alias", path=remote)
+            try:
+                yield local, remote
+            except AnsibleConnectionFailure:
+                raise
+            except AnsibleError as error:
+                raise OSError(error.message) from None

@@ -55,15 +55,13 @@ def test_the_mount_goes_away(victim, mount):
 
 
 def test_the_clock_jumps(victim):
-    library = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None) or pytest.skip("needs libfaketime")
-    clock, python = victim.lab.path / "clock", victim.lab.path / "python"
-    clock.write_text("+0")
-    fake = f"LD_PRELOAD={library} FAKETIME_TIMESTAMP_FILE={clock} FAKETIME_NO_CACHE=1 FAKETIME_DONT_FAKE_MONOTONIC=1"
-    python.write_text(f'#!/bin/sh\n{fake} exec {sys.executable} "$@"\n')
+    clock, library, python = (victim.lab.path / name for name in ("clock", "clock.so", "python"))
+    options = ["-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", f'-DCLOCK_FILE="{clock}"']
+    subprocess.run(["gcc", *options, Path(__file__).with_name("clock.c"), "-o", library], check=True)
+    python.write_text(f'#!/bin/sh\nLD_PRELOAD={library} exec {sys.executable} "$@"\n')
     python.chmod(0o755)
-    process = victim.start(ansible_python_interpreter=python, keys=500)
-    (victim.lab.path / "next").write_text("-2")
-    (victim.lab.path / "next").replace(clock)
+    process = victim.start(ansible_python_interpreter=python, keys=2000)
+    clock.touch()
     victim.assert_spoilt(victim.lab.finish(process), "clock jumped by 2.00 s")
     victim.assert_works()
 
