@@ -6,6 +6,11 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 
 
+def _refusal(message: str) -> dict[str, Any]:
+    """The rockslab_quiet callback prints it as it is."""
+    return {"failed": True, "msg": message, "refusal": True}
+
+
 class ActionModule(ActionBase):
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
@@ -13,14 +18,13 @@ class ActionModule(ActionBase):
             from rockslab.errors import LabError
             from rockslab.stages.task import Task
         except ImportError:
-            return {
-                "failed": True,
-                "msg": "This Ansible lacks rockslab. Run `make setup`, then `. .venv/bin/activate`.",
-            }
+            return _refusal(
+                "This Ansible lacks rockslab. Activate the environment that has it: `. .venv/bin/activate`."
+            )
         stage = import_module(f"rockslab.stages.{self._task.args['stage']}")
         try:
             return dict(stage.run(Task(self, task_vars or {})) or {})
         except LabError as error:
-            return {"failed": True, "msg": str(error)}
+            return _refusal(str(error))
         except OSError as error:
-            return {"failed": True, "msg": f"On the control node: {error}. Mend that and run again."}
+            return _refusal(f"On the control node: {error}. Mend that and run again.")

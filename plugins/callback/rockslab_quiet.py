@@ -34,7 +34,7 @@ class CallbackModule(Default):
             super().v2_runner_on_ok(result)
 
     def v2_runner_on_failed(self, result: Any, ignore_errors: bool = False) -> None:
-        if self._display.verbosity or not _is_stage(result) or "exception" in result._result:
+        if self._display.verbosity or not result._result.get("refusal"):
             super().v2_runner_on_failed(result, ignore_errors)
         else:
             subject = "" if result._task.run_once else f"{result._host.get_name()}: "

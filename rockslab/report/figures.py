@@ -1,5 +1,6 @@
 """What views share: charts, the grouping of repeats, and names for them."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from statistics import median
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -56,13 +57,15 @@ def namer(measurements: Sequence[Measurement], *always: str) -> Callable[[Measur
     fields = [name for name in ("host", "build") if len({getattr(one, name) for one in measurements}) > 1]
     valid = [one for one in measurements if one.valid]
     steps = {(one.scenario, one.step) for one in valid}
-    fields += ["step"] * (len(steps) > len({one.scenario for one in valid}))
+    step_counts = Counter(scenario for scenario, _ in steps)
+    values = Counter(name for name, _ in {pair for one in measurements for pair in one.point.items()})
     fields += ["benchmark"] * (len({(one.scenario, one.step, one.benchmark) for one in valid}) > len(steps))
 
     def name(one: Measurement) -> str:
         # A load that failed must not pass for the step that it was to prepare.
-        own = ["step"] * (not one.valid)
+        own = ["step"] * (not one.valid or step_counts[one.scenario] > 1)
         words = [getattr(one, field) for field in dict.fromkeys([*always, *fields, *own])]
-        return " · ".join(filter(None, [*words, show_pairs(one.point)]))
+        point = {name: value for name, value in one.point.items() if values[name] > 1}
+        return " · ".join(filter(None, [*words, show_pairs(point)]))
 
     return name

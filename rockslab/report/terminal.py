@@ -21,9 +21,9 @@ def show_results(results: Results) -> str:
     measurements, run = results.measurements, results.run
     valid = sum(one.valid for one in measurements)
     builds = ", ".join(dict.fromkeys(one.build for one in measurements)) or "nothing measured"
-    parts = [
-        f"{run.id}: {results.state}, {valid} of {len(measurements)} valid · size={run.request.settings.size} · {builds}"
-    ]
+    settings = run.request.settings
+    work = f"size={settings.size}" + f" variant={','.join(settings.variant)}" * bool(settings.variant)
+    parts = [f"{run.id}: {results.state}, {valid} of {len(measurements)} valid · {work} · {builds}"]
     for section in () if is_fleet(results) else sections(results):
         parts += [show_table(table) for table in section.tables() if table.in_terminal]
     if comparison := own_comparison(results):

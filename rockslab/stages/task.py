@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
+from ansible.release import __version__
 from ansible.utils.display import Display
 
 from rockslab import PACKAGE
@@ -31,6 +32,8 @@ _BOOT = (
 )
 _ANSWER = "rockslab-answer:"
 _SILENCE_SECONDS = 300
+# Before core 2.19, a template's text such as `[1]` would become a list.
+_AS_TYPED = {"convert_data": False} if tuple(map(int, __version__.split(".")[:2])) < (2, 19) else {}
 _PLAIN_PATH = re.compile(r"[\w./+@-]+", re.ASCII)
 
 
@@ -67,7 +70,7 @@ class Task:
         if name not in self._variables:
             return default
         try:
-            value = self._action._templar.template(self._variables[name], convert_data=False)
+            value = self._action._templar.template(self._variables[name], **_AS_TYPED)
         except AnsibleError as error:
             raise LabError(f"Ansible cannot read the variable `{name}`: {error.message}") from None
         return json.loads(json.dumps(value, default=str))

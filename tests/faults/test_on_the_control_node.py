@@ -92,7 +92,7 @@ def test_paths_hold_spaces_quotes_and_braces(victim):
     assert "{{ 6*7 }} &lt;b&gt;" in (played.folder / "report.html").read_text()
     assert not list(victim.lab.path.glob("*42*"))
     templated = victim.lab.play("playbooks/bench.yml", data_dir="/mnt/{{ nowhere }}")
-    assert (templated.code, "cannot read the variable `data_dir`" in templated.output) == (2, True)
+    assert (templated.code, "nowhere" in templated.output, "undefined" in templated.output) == (2, True, True)
 
 
 def test_the_locale_writes_decimal_commas(victim):

@@ -26,7 +26,9 @@ class Installation:
             text=True,
         )
         assert "Traceback" not in done.stdout, done.stdout
-        assert "WARNING" not in done.stdout, done.stdout
+        # Core 2.16 warns of the task that it makes itself from a role's argument specs.
+        assert "WARNING" not in done.stdout.replace("WARNING]: Using a mapping for `action`", ""), done.stdout
+        assert "fatal:" not in done.stdout, done.stdout
         return done
 
     def play(self, playbook, **variables):

@@ -16,6 +16,7 @@ _COLUMNS: dict[str, tuple[str, str | Callable[[float], str]]] = {
     "ops_per_sec": ("ops/s", ",.0f"),
     "ops_per_sec_per_core": ("per core", ",.0f"),
     "micros_per_op": ("µs/op", ",.3f"),
+    "seconds": ("seconds", ",.2f"),
     "p99_us": ("p99 µs", ",.1f"),
     "hit_rate": ("found", ".0%"),
     "writes_per_sec": ("writes/s", ",.0f"),
@@ -30,6 +31,7 @@ _MOST_LINES = 10
 def _cells(figures: dict[str, float | None], cores: int | None) -> list[str]:
     rate = figures.get("ops_per_sec")
     figures = figures | {"ops_per_sec_per_core": rate / cores if rate and cores else None}
+    figures |= {"seconds": None} if rate else {}  # A compaction has only its time.
     return [cell(figures.get(metric), form) for metric, (_, form) in _COLUMNS.items()]
 
 

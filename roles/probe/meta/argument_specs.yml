@@ -14,6 +14,9 @@ argument_specs:
       duration: {type: raw, description: "The length of each timed step"}
       threads: {type: raw, description: "The threads of each timed step"}
       flags: {type: raw, description: "Flags for every step"}
+      variant: {type: raw, description: "Variants of the scenarios"}
+      share_loads: {type: raw, description: "Whether equal loads run once"}
+      rerun: {type: raw, description: "A stored run to repeat"}
       label: {type: raw, description: "The run's name"}
       results_dir: {type: raw, description: "Where runs are stored"}
       resume: {type: raw, description: "A run to go on with"}
