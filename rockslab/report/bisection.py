@@ -100,14 +100,15 @@ def _table(bisection: Bisection) -> Table:
     rows = [
         Row(
             [
-                *(one.commit[:10], subjects[one.commit][:60], one.against[:10], f"{one.verdict} {one.reason}".strip()),
+                *(one.commit[:10], subjects[one.commit][:60], one.against[:10], one.verdict),
                 *(str(len(one.values)), change(one.ratio), span(one.interval, of_ratio=True)),
             ]
         )
         for one in filter(None, [outcome.ends, *outcome.probes, outcome.confirmation])
     ]
     columns = ["commit", "subject", "against", "verdict", "repeats", "change", "95% interval"]
-    return Table("The steps, in order", columns, rows, text_columns=4)
+    note = " ".join(f"{one.commit[:10]} {one.reason}." for one in outcome.probes if one.reason)
+    return Table("The steps, in order", columns, rows, note, text_columns=4)
 
 
 def _draw(bisection: Bisection, axes: "Axes") -> None:

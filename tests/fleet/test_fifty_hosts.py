@@ -19,13 +19,14 @@ from tests.lab import read_until
 
 pytestmark = pytest.mark.slow
 
-# The reads are paced, so that hosts which share two CPUs still look alike.
+# The reads are paced, so that hosts which share two CPUs still look alike. Below 2,560 a second, db_bench asks
+# its limiter for more than one refill holds, and the distribution's build aborts.
 SCENARIO = """
 storage: {data: tmpfs}
 flags: {num: 2000}
 steps:
   load: {timed: no, flags: {benchmarks: fillseq}}
-  read: {flags: {benchmarks: readrandom, use_existing_db: 1, reads: %d, benchmark_read_rate_limit: 2000}}
+  read: {flags: {benchmarks: readrandom, use_existing_db: 1, reads: %d, benchmark_read_rate_limit: 3000}}
 """
 
 
@@ -39,7 +40,7 @@ def test_fifty_hosts_lose_and_repeat_no_measurement_through_reboots_cuts_and_a_k
     with Bed(50) as bed:
         for host in bed.hosts:
             host.boot()
-        bed.scenario(SCENARIO % 40_000)
+        bed.scenario(SCENARIO % 60_000)
         rebooted, cut, dead = bed.hosts[:3], bed.hosts[3:13], bed.hosts[13:15]
         process = bed.start("bench.yml", repeats=3, reconnect_limit=20)
         done_before = {}
@@ -96,7 +97,7 @@ def test_a_slow_host_is_named_with_the_facts_in_which_it_differs_and_a_full_one_
         full.variables["data_dir"] = "/run/small"
         full.run("mkdir /run/small && mount -t tmpfs -o size=1m small /run/small")
         bed.groups = {"old": bed.hosts[:3], "new": bed.hosts[3:]}
-        bed.scenario(SCENARIO % 10_000)
+        bed.scenario(SCENARIO % 15_000)
         over = threading.Event()
         brake = threading.Thread(target=hold_back, args=(slow, over))
         brake.start()
