@@ -8,6 +8,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -19,9 +21,9 @@ from tests.lab import Lab
 
 # Every CPU is busy, so that whatever the lab uses is taken from db_bench.
 READS = """
-flags: {num: 100k}
+flags: {num: 20k, write_buffer_size: 1MiB}
 steps:
-  read: {flags: {benchmarks: "fillseq,compact,readrandom", writes: 100k, threads: %d, duration: %d}}
+  read: {flags: {benchmarks: "fillseq,readrandom", threads: %d, duration: %d}}
 sizes: {quick: {}}
 """
 TINY = "storage: {data: tmpfs}\nflags: {num: 1000}\nsteps:\n  load: {flags: {benchmarks: fillseq}}\n"
@@ -36,21 +38,29 @@ def play(lab: Lab, scenario: str, **variables: object) -> Any:
 
 
 def throughput(lab: Lab, rounds: int, seconds: int) -> bool:
+    """db_bench's CPU time is given too: that is what the lab can take, and it is far less noisy."""
     scenario = READS % (len(os.sched_getaffinity(0)), seconds)
+    commands: list[list[str]] = []
+    cpus: dict[str, list[float]] = {"lab": [], "bare": []}
     with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
-        commands: list[list[str]] = []
 
         def under_the_lab() -> float:
-            measurement = play(lab, scenario, data_dir=folder).measurements[-1]
+            played = play(lab, scenario, data_dir=folder)
+            measurement = played.measurements[-1]
             commands[:] = measurement["commands"]
+            last = json.loads((played.folder / measurement["raw"] / "samples.jsonl").read_text().split()[-1])
+            cpus["lab"].append((last["user_seconds"] + last["kernel_seconds"]) / last["seconds"])
             return float(measurement["metrics"]["ops_per_sec"])
 
         def bare() -> float:
             script = shlex.join([*commands[-1], f"--db={folder}/bare"]) + f" >{lab.path}/out 2>{lab.path}/err"
+            cpu, start = sum(os.times()[2:4]), time.monotonic()
             subprocess.run(["sh", "-c", script], check=True)
+            cpus["bare"].append((sum(os.times()[2:4]) - cpu) / (time.monotonic() - start))
             return float(re.findall(r"(\d+) ops/sec ", (lab.path / "out").read_text())[-1])
 
         ratio, text = ratios.paired(*ratios.in_turns({"lab": under_the_lab, "bare": bare}, rounds).values())
+    print(f"       CPU time under the lab ÷ in a bare shell: {ratios.paired(*cpus.values())[1]}")
     return ratios.judge("ops/s under the lab ÷ in a bare shell", text, "at least 0.99×", ratio >= 0.99)
 
 
@@ -107,14 +117,21 @@ def loads(lab: Lab) -> bool:
 
 @click.command(help=__doc__, context_settings={"show_default": True})
 @click.option("--rounds", default=24)
-@click.option("--seconds", default=6, help="Of each timed step.")
+@click.option("--seconds", default=10, help="Of each timed step.")
 @click.option("--long", default=120, help="The seconds for which the runner is watched.")
-def main(rounds: int, seconds: int, long: int) -> None:
+@click.option("--only", multiple=True, type=click.Choice(["waiting", "loads", "runner", "throughput"]))
+def main(rounds: int, seconds: int, long: int, only: tuple[str, ...]) -> None:
     with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
         lab = Lab(Path(folder))
         lab.variables["cache_dir"] = None
         play(lab, TINY)  # It builds, unless the user's cache has the build.
-        met = [waiting(lab), loads(lab), runner(lab, long), throughput(lab, rounds, seconds)]
+        parts: dict[str, Callable[[Lab], bool]] = {
+            "waiting": waiting,
+            "loads": loads,
+            "runner": partial(runner, seconds=long),
+            "throughput": partial(throughput, rounds=rounds, seconds=seconds),
+        }
+        met = [parts[name](lab) for name in only or parts]
     sys.exit(not all(met))
 
 
