@@ -1,6 +1,7 @@
 """Engines: the programs that do the work. Each folder here is one, and holds its `ENGINE`."""
 
 import pkgutil
+from functools import cache
 from importlib import import_module
 
 from rockslab.engines.engine import Engine
@@ -11,6 +12,7 @@ def engine_names() -> list[str]:
     return sorted(module.name for module in pkgutil.iter_modules(__path__) if module.ispkg)
 
 
+@cache
 def engine_named(name: str) -> Engine:
     if name not in engine_names():
         raise unknown("engine", name, engine_names())
