@@ -17,8 +17,10 @@ from typing import Any
 import click
 
 from benchmarks import ratios
+from rockslab.comparison import statistics
 from tests.lab import Lab
 
+TARGET = 0.99
 # Every CPU is busy, so that whatever the lab uses is taken from db_bench.
 READS = """
 flags: {num: 20k, write_buffer_size: 1MiB}
@@ -38,7 +40,7 @@ def play(lab: Lab, scenario: str, **variables: object) -> Any:
 
 
 def throughput(lab: Lab, rounds: int, seconds: int) -> bool:
-    """db_bench's CPU time is given too: that is what the lab can take, and it is far less noisy."""
+    """A shared machine's ops/s cannot show 1%. db_bench's CPU time can, and that is what the lab takes from it."""
     scenario = READS % (len(os.sched_getaffinity(0)), seconds)
     commands: list[list[str]] = []
     cpus: dict[str, list[float]] = {"lab": [], "bare": []}
@@ -59,9 +61,13 @@ def throughput(lab: Lab, rounds: int, seconds: int) -> bool:
             cpus["bare"].append((sum(os.times()[2:4]) - cpu) / (time.monotonic() - start))
             return float(re.findall(r"(\d+) ops/sec ", (lab.path / "out").read_text())[-1])
 
-        ratio, text = ratios.paired(*ratios.in_turns({"lab": under_the_lab, "bare": bare}, rounds).values())
-    print(f"       CPU time under the lab ÷ in a bare shell: {ratios.paired(*cpus.values())[1]}")
-    return ratios.judge("ops/s under the lab ÷ in a bare shell", text, "at least 0.99×", ratio >= 0.99)
+        rates = ratios.in_turns({"lab": under_the_lab, "bare": bare}, rounds)
+    share, share_text = ratios.paired(*cpus.values())
+    not_slower = statistics.paired(*rates.values()).interval(1)[1] >= TARGET
+    figure = f"ops/s {ratios.paired(*rates.values())[1]}; CPU time {share_text}"
+    return ratios.judge(
+        "under the lab ÷ in a bare shell", figure, f"at least {TARGET}×", share >= TARGET and not_slower
+    )
 
 
 def runner(lab: Lab, seconds: int) -> bool:

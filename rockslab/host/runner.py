@@ -35,6 +35,7 @@ def run(folder: str) -> None:
         try:
             with contextlib.ExitStack() as around:
                 conditions.enter(around, "around_job", job.get("conditions", {}), conditions.Scope(folder, {}))
+                stop.wait(job.get("settle_seconds", 0))
                 for group in _sharing_a_load(job["series"]):
                     if not stop.is_set():
                         _run_group(group, job, folder, stop)

@@ -54,6 +54,8 @@ class Plan(Model):
     def for_runner(self, series: list[Series], hang_limit_seconds: int) -> dict[str, Any]:
         return {
             "conditions": self.conditions,
+            # The playbook's next task starts meanwhile, and would take CPU from the first step.
+            "settle_seconds": 0.7,
             "series": [
                 {
                     "places": {role: place.plain() for role, place in one.places.items()},

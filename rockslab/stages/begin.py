@@ -15,11 +15,12 @@ from rockslab.results.store import Run, find_run
 from rockslab.scenario.settings import Settings
 from rockslab.stages import session
 from rockslab.stages.task import Result, Task
-from rockslab.stages.variables import read_settings, refuse_misspelt
+from rockslab.stages.variables import read_settings, refuse_misspelt, warn_of_misspelt
 
 
 def run(task: Task) -> Result:
     refuse_misspelt(task)
+    warn_of_misspelt(task)
     settings = read_settings(task)
     root = results_root(settings.results_dir)
     nearest_folder = next(path for path in (root, *root.parents) if path.exists())

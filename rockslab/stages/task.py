@@ -79,6 +79,14 @@ class Task:
         """The names given with `-e`."""
         return list(self._action._task.get_variable_manager().extra_vars)
 
+    def inventory_variables(self) -> set[str]:
+        """The names that any host of the play has, but for those given with `-e`."""
+        hostvars, hosts = self._variables["hostvars"], self.variable("ansible_play_hosts_all")
+        return {str(name) for host in hosts for name in hostvars[host]} - set(self.extra_variables())
+
+    def warn(self, line: str) -> None:
+        Display().warning(line)
+
     def say(self, line: str) -> None:
         """Print at once, while the task is still running."""
         Display().display(f"{self.host}: {line}")

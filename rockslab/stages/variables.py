@@ -51,3 +51,11 @@ def refuse_misspelt(task: Task) -> None:
             )
         if name not in known and not name.startswith("ansible_") and (guess := nearest(name, known, cutoff=0.72)):
             raise LabError(f"There is no variable {name!r}. Did you mean {guess!r}?")
+
+
+def warn_of_misspelt(task: Task) -> None:
+    """An inventory also serves other playbooks, so a near name in it is not refused."""
+    known = known_variables()
+    for name in sorted(task.inventory_variables() - known):
+        if not name.startswith("ansible_") and (guess := nearest(name, known, cutoff=0.8)):
+            task.warn(f"The inventory sets {name!r}, which the lab does not read. Did you mean {guess!r}?")

@@ -25,6 +25,12 @@ def test_check_mode_prints_the_plan_and_changes_nothing(lab):
     assert untouched(lab)
 
 
+def test_a_misspelt_variable_in_the_inventory_is_pointed_out(lab):
+    (lab.path / "hosts.ini").write_text("localhost ansible_connection=local data_dri=/mnt rack=7")
+    played = lab.play("bench_inmem.yml", "-i", lab.path / "hosts.ini", size="quik")
+    assert re.findall(r"sets '(\w+)'.*? mean '(\w+)'", " ".join(played.output.split())) == [("data_dri", "data_dir")]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
