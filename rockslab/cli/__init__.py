@@ -1,5 +1,8 @@
 """The `rockslab` command. Each subcommand is the `command` of its module, imported only when it runs."""
 
+import atexit
+import gc
+import os
 import sys
 from importlib import import_module
 
@@ -49,6 +52,10 @@ def lab() -> None:
 
 
 def main() -> None:
+    # Most of a short command's time goes to imports. These spare it their garbage collections, and a scan for plugins.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     try:
         lab()
     except (LabError, OSError) as error:
