@@ -92,7 +92,7 @@ variants:
 steps:
   # The script's job fillseq_disable_wal.
   load:
-    timed: no
+    timed: false
     flags:
       benchmarks: fillseq,stats
       use_existing_db: 0

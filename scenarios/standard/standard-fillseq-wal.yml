@@ -2,6 +2,6 @@ extends: _standard
 title: A load in key order, with the WAL
 steps:
   load:
-    timed: yes
+    timed: true
     flags: {disable_wal: 0}
   run:

@@ -1,5 +1,5 @@
 extends: _standard
 title: A load in key order, without the WAL
 steps:
-  load: {timed: yes}
+  load: {timed: true}
   run:
