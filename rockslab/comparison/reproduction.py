@@ -79,6 +79,9 @@ def verdicts(measurements: Iterable[Measurement], tolerance: float = TOLERANCE) 
             elif _agree(metric, ours, published, tolerance):
                 verdict, why = REPRODUCED, []
             else:
-                verdict, why = DIFFERS, reasons + warnings or ["Nothing that the lab recorded differs."]
+                verdict, why = (
+                    DIFFERS,
+                    reasons + warnings or ["Nothing known. The source may leave out its machine, drives or pinning."],
+                )
             about = (first.host, first.scenario, first.step, first.benchmark, first.parameters, first.build)
             yield Verdict(*about, metric, published, ours, verdict, why)
