@@ -21,6 +21,7 @@ ELSEWHERE = {
     "rockslab parse run.jsonl": "tests/paced",
 }
 """Commands that need a long preparation, and the tests that run their like."""
+ON_ANY_MACHINE = {"/mnt/nvme": "$PWD", "cpus: 0-7": "cpus: 0", "drive_model,firmware": "os,kernel"}
 FLEET = """
 all:
   vars: {ansible_connection: local, ansible_python_interpreter: "{{ ansible_playbook_python }}"}
@@ -72,6 +73,8 @@ def test_the_commands_of_a_page_work(new_lab, page):
         lines = [line.replace("show latest", f"show latest --results-dir {new_lab}/results") for line in lines]
     env = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}", "CHECKOUT": str(ROOT), "LC_ALL": "C.UTF-8"}
     script = "\n".join([FUNCTIONS, "set -ex", *lines])
+    for hardware, stand_in in ON_ANY_MACHINE.items():
+        script = script.replace(hardware, stand_in)
     done = subprocess.run(
         ["bash", "-c", script], cwd=new_lab, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True
     )
