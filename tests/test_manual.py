@@ -32,7 +32,7 @@ all:
 # A playbook plans its run with --check, since the real ones take hours. A small host rightly refuses the largest.
 FUNCTIONS = """
 ansible-playbook() {
-    command ansible-playbook "$@" --check > log 2>&1 || grep -q 'at size=published needs' log || { cat log; false; }
+    command ansible-playbook "$@" --check > log 2>&1 || grep -Eq 'size=(fit|published) needs' log || { cat log; false; }
 }
 make() { command make --dry-run --directory "$CHECKOUT" "$@"; }
 .() { :; }

@@ -56,7 +56,7 @@ def refuse_shortages(works: Sequence[Work], facts: Facts) -> None:
         engine_named(work.engine).refuse_to_run(work)
         if found := shortages(work, facts):
             size = work.settings.size
-            advice = "Use size=fit or a smaller `keys`" if size == "published" else "Set a smaller `keys`"
+            advice = "Use size=fit or a smaller `keys`" if size == "published" else "Set a smaller `keys` or `duration`"
             if not engine_named(work.engine).keys_flag:
                 advice = "Take a smaller size"
             raise LabError(

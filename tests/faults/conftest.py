@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 
 import pytest
@@ -47,7 +48,7 @@ class Victim:
     def assert_spoilt(self, played, message):
         """A clear message, no false result, and the load's own result kept."""
         assert played.code == 2, played.output
-        assert message in " ".join(played.output.split())
+        assert re.search(message, " ".join(played.output.split())), played.output
         assert [(one["step"], one["valid"]) for one in played.measurements] == [
             ("load", True),
             ("write", False),

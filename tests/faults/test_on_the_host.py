@@ -39,7 +39,8 @@ def test_the_filesystem_fills_up(victim, mount):
     disk = mount("disk", "size=200m")
     process = victim.start(data_dir=disk)
     subprocess.run(["dd", "if=/dev/zero", f"of={disk}/filler", "bs=1M"], capture_output=True)
-    victim.assert_spoilt(victim.lab.finish(process), "No space left")
+    # db_bench may free a file of its own and go on. Then only the samples tell.
+    victim.assert_spoilt(victim.lab.finish(process), "No space left|filesystem filled up")
     (disk / "filler").unlink()
     victim.assert_works(data_dir=disk)
 
