@@ -62,12 +62,16 @@ def throughput(lab: Lab, rounds: int, seconds: int) -> bool:
             return float(re.findall(r"(\d+) ops/sec ", (lab.path / "out").read_text())[-1])
 
         rates = ratios.in_turns({"lab": under_the_lab, "bare": bare}, rounds)
-    share, share_text = ratios.paired(*cpus.values())
-    not_slower = statistics.paired(*rates.values()).interval(1)[1] >= TARGET
-    figure = f"ops/s {ratios.paired(*rates.values())[1]}; CPU time {share_text}"
-    return ratios.judge(
-        "under the lab ÷ in a bare shell", figure, f"at least {TARGET}×", share >= TARGET and not_slower
-    )
+    met = [
+        ratios.judge(
+            f"{what} under the lab ÷ in a bare shell",
+            ratios.paired(*pairs.values())[1],
+            f"the whole interval at {TARGET}× or above",
+            statistics.paired(*pairs.values()).interval(1)[0] >= TARGET,
+        )
+        for what, pairs in (("ops/s", rates), ("CPU time", cpus))
+    ]
+    return all(met)
 
 
 def runner(lab: Lab, seconds: int) -> bool:
