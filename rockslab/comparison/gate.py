@@ -9,9 +9,9 @@ from rockslab.errors import LabError
 class Gate(NamedTuple):
     threshold: float
     regressions: list[str]
-    """Worse by more than the threshold, and surely worse; or measured on one side alone."""
+    """Worse by more than the threshold, and surely worse; or invalid, or on a host that failed."""
     doubts: list[str]
-    """The interval leaves room for a regression."""
+    """The interval leaves room for a regression, or only one side has a result."""
 
 
 def _loss(ranking: Ranking, ratio: float) -> float:

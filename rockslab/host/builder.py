@@ -136,8 +136,9 @@ def build(order_path: str) -> None:
             if read(path) != text.strip() or not os.path.exists(path):
                 with open(path, "w", encoding="utf-8") as file:
                     file.write(text)
+        lineage = _key(recipe, commit="") if common else ""
         if fresh and common:
-            objects.take(work, os.path.dirname(entry), _key(recipe, commit=""))
+            objects.take(work, os.path.dirname(entry), lineage)
         shutil.rmtree(prefix, ignore_errors=True)
         os.mkdir(prefix)
         _compile(recipe, work, prefix)
@@ -151,7 +152,7 @@ def build(order_path: str) -> None:
         shutil.rmtree(work + ".done", ignore_errors=True)
         os.rename(work, work + ".done")
         if common:
-            objects.keep(work + ".done", entry, _key(recipe, commit=""), common)
+            objects.keep(work + ".done", entry, lineage, common)
         shutil.rmtree(work + ".done")
 
 

@@ -43,8 +43,8 @@ def keep(tree: str, entry: str, lineage: str, common: List[str]) -> None:
     write_json(os.path.join(store, _INDEX), {"lineage": lineage, "objects": objects, "hashes": hashes})
 
 
-def take(tree: str, builds_dir: str, lineage: str) -> int:
-    """Copy into a fresh tree each object that it would compile to the same bytes, and count them."""
+def take(tree: str, builds_dir: str, lineage: str) -> None:
+    """Copy into a fresh tree each object that it would compile to the same bytes."""
     ours: Dict[str, str] = {name: sha256(os.path.join(tree, name)) for name in _files(tree)}
     taken = set()
     for path in glob.glob(os.path.join(glob.escape(builds_dir), "*", "objects", _INDEX)):
@@ -60,4 +60,3 @@ def take(tree: str, builds_dir: str, lineage: str) -> int:
                 with open(os.path.join(tree, name[:-1] + "d"), "w", encoding="utf-8") as rule:
                     rule.write(f"{name}: {' '.join(dict.fromkeys(one['sources']))}\n")
                 taken.add(name)
-    return len(taken)

@@ -2,15 +2,12 @@
 
 from collections.abc import Iterable
 from itertools import takewhile
-from typing import TypeVar
 
 from rockslab.engines import engine_named
 from rockslab.engines.engine import Needs, Work
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Series, SharedLoad
 from rockslab.plan.sizing import shortages_for
-
-Item = TypeVar("Item")
 
 
 def load_steps(work: Work) -> list[str]:
@@ -30,11 +27,11 @@ def _identity(work: Work) -> str:
     )
 
 
-def alike(works: Iterable[tuple[Work, Item]]) -> list[list[tuple[Work, Item]]]:
+def alike(works: Iterable[tuple[Work, Facts]]) -> list[list[tuple[Work, Facts]]]:
     """Those with the same load together, in the place of the first of them."""
-    groups: dict[object, list[tuple[Work, Item]]] = {}
-    for index, (work, item) in enumerate(works):
-        groups.setdefault(_identity(work) or index, []).append((work, item))
+    groups: dict[object, list[tuple[Work, Facts]]] = {}
+    for index, (work, host) in enumerate(works):
+        groups.setdefault(_identity(work) or index, []).append((work, host))
     return list(groups.values())
 
 

@@ -28,8 +28,9 @@ def _mark(folder: RunFolder) -> Path:
 def mark_as_own(folder: RunFolder) -> None:
     """Without the mark, as with a home that cannot be written, a resume only takes the checks."""
     with suppress(OSError):
-        _mark(folder).parent.mkdir(parents=True, exist_ok=True)
-        _mark(folder).touch()
+        mark = _mark(folder)
+        mark.parent.mkdir(parents=True, exist_ok=True)
+        mark.touch()
 
 
 def _effects(plan: Plan) -> list[str]:

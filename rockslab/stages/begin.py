@@ -45,9 +45,8 @@ def _new(settings: Settings, root: Path, hosts: list[str]) -> tuple[Path, Run]:
             raise LabError(
                 f"{original.path} is damaged: {faults[0]}. `rockslab verify` lists all; ask for a fresh copy."
             )
-        request, works = stored.again(
-            original.run().request, original.run().works, settings.but(rerun=str(original.path))
-        )
+        earlier = original.run()
+        request, works = stored.again(earlier.request, earlier.works, settings.but(rerun=str(original.path)))
     else:
         request = make_request(settings)
     imagined_plan(request, works)
