@@ -34,12 +34,16 @@ class CallbackModule(CallbackBase):
         super().__init__()
         self._failures: dict[str, tuple[str, str]] = {}
         self._reached_a_host = False
+        self._poll_seconds = constants.DEFAULT_INTERNAL_POLL_INTERVAL
 
     def v2_playbook_on_start(self, playbook: Any) -> None:
         atexit.register(self._stop)
 
     def v2_runner_on_start(self, host: Any, task: Any) -> None:
         self._reached_a_host = True
+        # Each time that Ansible wakes to look for results, it takes CPU from a benchmark on the control node.
+        is_timed = task.action == "rockslab" and task.args.get("stage") == "follow"
+        constants.DEFAULT_INTERNAL_POLL_INTERVAL = max(self._poll_seconds, 0.25 * is_timed)
 
     def v2_runner_on_failed(self, result: Any, ignore_errors: bool = False) -> None:
         if not ignore_errors:

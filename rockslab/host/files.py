@@ -1,10 +1,12 @@
 """Reading and writing small files, so that a crash never leaves half of one."""
 
-import hashlib
+import contextlib
+import fcntl
 import json
 import os
-import tempfile
-from typing import Any, Union
+from typing import Any, Iterator, Union
+
+AnyPath = Union[str, "os.PathLike[str]"]
 
 
 def read(path: str, default: str = "") -> str:
@@ -31,21 +33,23 @@ def write_json(path: str, value: Any) -> None:
     os.replace(path + ".part", path)
 
 
-def sha256(path: "Union[str, os.PathLike[str]]") -> str:
+@contextlib.contextmanager
+def in_turn(folder: AnyPath) -> Iterator[None]:
+    """One process at a time works in the folder."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        with contextlib.suppress(OSError):  # NFS locks no folder.
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def sha256(path: AnyPath) -> str:
+    import hashlib  # It loads OpenSSL, which a look at a running job can do without.
+
     digest = hashlib.sha256()
     with open(path, "rb") as file:
         for block in iter(lambda: file.read(1 << 20), b""):
             digest.update(block)
     return digest.hexdigest()
-
-
-def alias(path: str) -> str:
-    """Another path to a file, through a link to its folder that has a plain name."""
-    link = os.path.join(tempfile.mkdtemp(prefix="rockslab-"), "link")
-    os.symlink(os.path.dirname(os.path.abspath(path)), link)
-    return os.path.join(link, os.path.basename(path))
-
-
-def drop_alias(path: str) -> None:
-    os.unlink(os.path.dirname(path))
-    os.rmdir(os.path.dirname(os.path.dirname(path)))

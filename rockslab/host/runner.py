@@ -29,7 +29,7 @@ def run(folder: str) -> None:
         except Refusal as refusal:
             print(refusal, flush=True)
             return
-        _journal(folder, state="running")
+        _set_status(folder, state="running")
         print("started", flush=True)
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
         try:
@@ -39,12 +39,12 @@ def run(folder: str) -> None:
                 for group in _sharing_a_load(job["series"]):
                     if not stop.is_set():
                         _run_group(group, job, folder, stop)
-            _journal(folder, state="stopped" if stop.is_set() else "finished")
+            _set_status(folder, state="stopped" if stop.is_set() else "finished")
         except (Refusal, OSError) as error:
-            _journal(folder, state="failed", error=str(error))
+            _set_status(folder, state="failed", error=str(error))
 
 
-def _journal(folder: str, **status: object) -> None:
+def _set_status(folder: str, **status: object) -> None:
     write_json(os.path.join(folder, "status.json"), dict(status, pid=os.getpid(), since=time.monotonic()))
 
 
@@ -64,7 +64,7 @@ def _run_group(group: List[Json], job: Json, folder: str, stop: threading.Event)
     def run_all(steps: List[Json]) -> bool:
         for planned in steps:
             os.mkdir(raw(planned))
-            _journal(folder, state="running", step=planned["id"], step_folder=os.path.basename(raw(planned)))
+            _set_status(folder, state="running", step=planned["id"], step_folder=os.path.basename(raw(planned)))
             # A later step would read what a broken one left.
             if step.run(planned, raw(planned), places, stop) != "finished":
                 return False

@@ -1,17 +1,16 @@
 """Taking in an archive of raw files from a host, which is trusted with nothing."""
 
-import fcntl
 import os
 import re
 import shutil
 import tarfile
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from rockslab.errors import LabError
-from rockslab.host.files import sha256
+from rockslab.host.files import in_turn, sha256
 from rockslab.results.store import HostFolder, read_json, write_json
 
 _RAW_FILE = re.compile(r"raw/\w[\w.-]*(/(?!\.\.?(/|$))[^/\0]+)+")
@@ -21,15 +20,10 @@ PARTIAL = ".arriving-"
 @contextmanager
 def receiving(host: HostFolder) -> Iterator[None]:
     """One collection at a time. It first clears away what one that was killed left half done."""
-    descriptor = os.open(host.path, os.O_RDONLY)
-    try:
-        with suppress(OSError):  # NFS locks no folder.
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+    with in_turn(host.path):
         for path in host.path.glob(f"{PARTIAL}*"):
             (shutil.rmtree if path.is_dir() else os.unlink)(path)
         yield
-    finally:
-        os.close(descriptor)
 
 
 def receive(archive_path: Path, hashes: dict[str, str], host: HostFolder) -> None:

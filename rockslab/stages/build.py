@@ -73,7 +73,7 @@ def _build(task: Task, recipe: Recipe, order: Order, cached: dict[str, Any]) -> 
     name = "build-" + cached["entry"].rpartition("/")[2]
     folder, title = job.folder(task, name), f"building {recipe.title}"
     job.claim(task, name)
-    if task.call_as_login("jobs.follow", folder=folder)["state"] != "running":
+    if task.call_as_login("watch.follow", folder=folder)["state"] != "running":
         document = {"recipe": order, "entry": cached["entry"], "source_sha256": None, "origin": ""}
         if recipe.source:
             with alone_with(source.default_cache() / recipe.source.commit):
@@ -87,7 +87,7 @@ def _build(task: Task, recipe: Recipe, order: Order, cached: dict[str, Any]) -> 
             "builder.start", folder=folder, job=job.header(task, HOLDER), order=document, hang_limit_seconds=hang_limit
         )
 
-    def report(status: job.Status) -> None:
+    def report(status: job.Look) -> None:
         if "seconds" in status:
             counts = re.findall(r"^objects (\d+)/(\d+)$", status["stdout"], re.MULTILINE)
             fraction = int(counts[-1][0]) / int(counts[-1][1]) if counts else None
@@ -95,7 +95,7 @@ def _build(task: Task, recipe: Recipe, order: Order, cached: dict[str, Any]) -> 
 
     status = job.watch(task, name, report)
     if [step["status"] for step in status["ended"]] != ["finished"]:
-        said = status.get("error") or task.call_as_login("jobs.last_words", folder=folder, step="build")
+        said = status.get("error") or task.call_as_login("watch.last_words", folder=folder, step="build")
         raise LabError(f"{recipe.title} {NOT_BUILT} Another run goes on from where it stopped.\n{said.strip()[-2000:]}")
     task.call_as_login("jobs.discard", folder=folder)
     if recipe.compiles:

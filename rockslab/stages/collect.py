@@ -56,9 +56,9 @@ def _chosen_jobs(task: Task) -> list[str]:
     return chosen
 
 
-def fetch(task: Task, name: str, root: Path, folder: RunFolder | None = None) -> job.Status:
+def fetch(task: Task, name: str, root: Path, folder: RunFolder | None = None) -> job.Look:
     remote = job.folder(task, name)
-    status: job.Status = task.call("jobs.follow", folder=remote)
+    status: job.Look = task.call("watch.follow", folder=remote)
     if status["state"] == "absent":
         return status
     folder = folder or RunFolder(root / name)

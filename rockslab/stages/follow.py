@@ -34,7 +34,7 @@ class Narrator:
         title = " ".join(filter(None, [place, series.scenario, command.step, show_pairs(command.point)]))
         return f"{title} on {series.build}" if self._several_builds else title
 
-    def tell_all(self, status: job.Status) -> None:
+    def tell_all(self, status: job.Look) -> None:
         for step in status["ended"]:
             if step["step"] not in self._told:
                 self._told.add(step["step"])
@@ -43,7 +43,7 @@ class Narrator:
                 self._task.say(f"{self._title(step['step'])}  {outcome}")
         self.tell_progress(status)
 
-    def tell_progress(self, status: job.Status) -> None:
+    def tell_progress(self, status: job.Look) -> None:
         if "seconds" in status and status["step"] not in self._told:
             (series, command), seconds = self._steps[status["step"]], status["seconds"]
             progress = engine_named(series.engine).progress(command, seconds, status["stdout"], status["stderr"])

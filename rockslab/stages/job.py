@@ -11,8 +11,8 @@ from rockslab.stages import session
 from rockslab.stages.task import Task
 from rockslab.values import show_seconds
 
-Status = dict[str, Any]
-"""What `follow` in rockslab/host/jobs.py answers."""
+Look = dict[str, Any]
+"""What `follow` in rockslab/host/watch.py answers."""
 
 
 def header(task: Task, purpose: str, attempt: int = 1) -> dict[str, Any]:
@@ -34,13 +34,13 @@ def claim(task: Task, name: str) -> None:
     session.save("claimed", name, name)
 
 
-def watch(task: Task, name: str, report: Callable[[Status], None]) -> Status:
+def watch(task: Task, name: str, report: Callable[[Look], None]) -> Look:
     """Each look costs the host a little, and the user a line, so they grow rarer as a step goes on."""
     patience = session.login(task.host).settings.reconnect_limit
     hosts = len(task.variable("ansible_play_hosts"))
-    shortest, wait = max(10.0, hosts), min(60.0, max(5.0, hosts))
+    shortest, wait = max(15.0, hosts), min(60.0, max(5.0, hosts))
     while True:
-        status: Status = task.call_patiently("jobs.follow", patience, folder=folder(task, name), wait_seconds=wait)
+        status: Look = task.call_patiently("watch.follow", patience, folder=folder(task, name), wait_seconds=wait)
         report(status)
         if status["state"] != "running":
             return status

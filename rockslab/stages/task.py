@@ -19,16 +19,17 @@ from ansible.utils.display import Display
 
 from rockslab import PACKAGE
 from rockslab.errors import LabError
-from rockslab.host import files
+from rockslab.host import aliases
 from rockslab.values import show_seconds
 
 Result = dict[str, Any]
 
-# Runs on the host: unpack the agent from standard input into a file that lasts for one call.
+# Runs on the host: unpack the agent from standard input into a file that has no name, and so ends with the call.
 _BOOT = (
-    "import sys,tempfile;i=sys.stdin.buffer;f=tempfile.NamedTemporaryFile(suffix='.pyz');"
-    "f.write(i.read(int(i.readline())));f.flush();sys.path.insert(0,f.name);"
-    "from rockslab.host.dispatch import answer;answer(f.name,i.read())"
+    "import os,sys;i=sys.stdin.buffer;"
+    "f=open(os.memfd_create('agent'),'wb') if hasattr(os,'memfd_create') else __import__('tempfile').TemporaryFile();"
+    "f.write(i.read(int(i.readline())));f.flush();p='/dev/fd/%d'%f.fileno();sys.path.insert(0,p);"
+    "from rockslab.host.dispatch import answer;answer(p,i.read())"
 )
 _ANSWER = "rockslab-answer:"
 _SILENCE_SECONDS = 300
@@ -151,11 +152,11 @@ class Task:
         """Ansible would expand `$NAME` in a path, and sftp `[x]`, so an odd path is reached through a link."""
         with ExitStack() as stack:
             if not _PLAIN_PATH.fullmatch(local):
-                local = files.alias(local)
-                stack.callback(files.drop_alias, local)
+                local = aliases.make(local)
+                stack.callback(aliases.drop, local)
             if not _PLAIN_PATH.fullmatch(remote):
-                remote = self.call_as_login("files.alias", path=remote)
-                stack.callback(self.call_as_login, "files.drop_alias", path=remote)
+                remote = self.call_as_login("aliases.make", path=remote)
+                stack.callback(self.call_as_login, "aliases.drop", path=remote)
             try:
                 yield local, remote
             except AnsibleConnectionFailure:
