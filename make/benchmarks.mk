@@ -1,16 +1,16 @@
-.PHONY: perf bench-commands bench-overhead bench-sampler bench-build bench-fleet bench-driver bench-report
+.PHONY: perf bench-commands bench-throughput bench-overhead bench-build bench-fleet bench-driver bench-report
 
 perf: setup ## Measure the lab's own cost against each target; about an hour on two idle cores
-	$(MAKE) --keep-going --jobs=1 bench-commands bench-overhead bench-build
+	$(MAKE) --keep-going --jobs=1 bench-commands bench-throughput bench-overhead bench-build
 
 bench-commands: setup ## Time the commands that should feel instant, and parse a log of 1 GB
 	$(BIN)/python -m benchmarks.commands
 
-bench-overhead: setup ## Compare ops/s under the lab with a bare shell; measure the runner, and the time outside the steps
-	$(BIN)/python -m benchmarks.overhead $(ARGS)
+bench-throughput: setup ## Compare ops/s under the lab with a bare shell (needs root)
+	$(BIN)/python -m benchmarks.throughput $(ARGS)
 
-bench-sampler: setup ## Measure the share of a core that the runner uses during a step of many threads
-	$(BIN)/python benchmarks/sampler_cost.py
+bench-overhead: setup ## Measure the runner, the time outside the steps, and the sharing of loads
+	$(BIN)/python -m benchmarks.overhead $(ARGS)
 
 bench-build: setup ## Compare the lab's build with upstream's, and with that of a neighbouring commit
 	$(BIN)/python -m benchmarks.build_time $(ARGS)

@@ -1,0 +1,63 @@
+"""ops/s under the lab, with sampling and progress on, against the same command in a bare shell."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+
+import click
+
+from benchmarks import ratios, slices
+from benchmarks.runs import READS, finish, start, warm_lab
+from rockslab.comparison import statistics
+from tests.lab import Lab
+
+TARGET = 0.99
+
+
+def pair(lab: Lab, sides: list[slices.Side], command: list[str], scenario: str, data_dir: str) -> tuple[float, float]:
+    """The turns begin while the runner waits for the playbook to settle, and the shell starts with the lab's step."""
+    playbook = start(lab, scenario, data_dir=data_dir)
+
+    def wait_for(pattern: str) -> None:
+        while not any(lab.path.glob(pattern)) and playbook.poll() is None:
+            time.sleep(0.02)
+
+    wait_for("state/jobs/2*/status.json")
+    with slices.taking_turns(sides):
+        wait_for("state/jobs/2*/raw/*/stdout")
+        script = shlex.join([*command, f"--db={data_dir}/bare"]) + f" >{lab.path}/out 2>{lab.path}/err"
+        subprocess.run([*sides[1].prefix, "sh", "-c", script], check=True)
+        time.sleep(0.5)
+    bare = re.findall(r"(\d+) ops/sec ", (lab.path / "out").read_text())[-1]
+    return finish(lab, playbook).measurements[-1]["metrics"]["ops_per_sec"], float(bare)
+
+
+@click.command(help=__doc__, context_settings={"show_default": True})
+@click.option("--rounds", default=20)
+@click.option("--seconds", default=30, help="Of each step. Either side runs for half of them.")
+def main(rounds: int, seconds: int) -> None:
+    if not (cgroups := slices.hierarchy()):
+        sys.exit("This benchmark freezes its processes in turns. Run it as root, on a host with cgroup v2.")
+    # Every CPU is busy, so that whatever the lab uses is taken from db_bench.
+    scenario = READS % (len(os.sched_getaffinity(0)), seconds)
+    with (
+        warm_lab() as lab,
+        tempfile.TemporaryDirectory(dir="/dev/shm") as data_dir,
+        slices.side(cgroups, "lab") as ours,
+        slices.side(cgroups, "bare") as bare,
+    ):
+        command = finish(lab, start(lab, scenario, data_dir=data_dir)).measurements[-1]["commands"][-1]
+        lab.prefix = ours.prefix
+        pairs = [pair(lab, [ours, bare], command, scenario, data_dir) for _ in range(rounds)]
+    rates = [list(side) for side in zip(*pairs, strict=True)]
+    met = statistics.paired(*rates).interval(1)[0] >= TARGET
+    target = f"the whole interval at {TARGET}× or above"
+    sys.exit(not ratios.judge("ops/s under the lab ÷ in a bare shell", ratios.paired(*rates)[1], target, met))
+
+
+if __name__ == "__main__":
+    main()
