@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from rockslab import ROOT
 from rockslab.errors import LabError
-from rockslab.values import show_bytes, show_seconds
+from rockslab.phrases import show_bytes, show_seconds
 
 if TYPE_CHECKING:
     from jinja2 import Environment

@@ -1,4 +1,4 @@
-"""Values as people type them (`500M`, `2h`, `no`) and as they like to read them."""
+"""Values as people type them in variables and files: `500M`, `2h`, `no`."""
 
 import re
 from collections.abc import Mapping
@@ -104,22 +104,3 @@ Bytes = Annotated[int, BeforeValidator(size_bytes)]
 Seconds = Annotated[int, BeforeValidator(seconds)]
 Truth = Annotated[bool, BeforeValidator(truth)]
 Names = Annotated[tuple[str, ...], BeforeValidator(names)]
-
-
-def show_bytes(size: float) -> str:
-    for unit in ("B", "KiB", "MiB", "GiB"):
-        if abs(size) < 1024:
-            return f"{size:.0f} B" if unit == "B" else f"{size:.1f} {unit}"
-        size /= 1024
-    return f"{size:.1f} TiB"
-
-
-def show_pairs(pairs: Mapping[str, str]) -> str:
-    return " ".join(f"{name}={value}" for name, value in pairs.items())
-
-
-def show_seconds(duration: float) -> str:
-    minutes, rest = divmod(round(duration), 60)
-    if minutes >= 60:
-        return f"{minutes // 60} h {minutes % 60} min".removesuffix(" 0 min")
-    return f"{minutes} min {rest} s".removesuffix(" 0 s") if minutes else f"{rest} s"

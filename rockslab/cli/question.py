@@ -8,8 +8,8 @@ import click
 from rockslab.cli import options
 from rockslab.comparison.compare import compare
 from rockslab.comparison.model import Comparison, Question
-from rockslab.comparison.samples import listed
 from rockslab.errors import LabError
+from rockslab.phrases import listed
 from rockslab.results.digest import read_digest
 from rockslab.results.folders import results_root
 from rockslab.results.store import RunFolder, find_run

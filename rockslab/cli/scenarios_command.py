@@ -1,13 +1,13 @@
 import click
 
 from rockslab.cli import options
+from rockslab.phrases import show_bytes, show_seconds
 from rockslab.plan.imagined import imagined_plan
 from rockslab.plan.request import make_request
 from rockslab.report.table import Row, Table, show_table
 from rockslab.scenario.catalog import select, shipped_names
 from rockslab.scenario.model import SIZES
 from rockslab.scenario.settings import Settings
-from rockslab.values import show_bytes, show_seconds
 
 
 def _needs(name: str, size: str) -> dict[str, int]:

@@ -4,6 +4,7 @@ import click
 
 from rockslab.cli import options
 from rockslab.comparison.reproduction import TOLERANCE, verdicts
+from rockslab.phrases import at_most
 from rockslab.report.table import printable, show_table
 from rockslab.report.views.published import verdict_tables
 from rockslab.results import audit
@@ -34,10 +35,8 @@ def command(run: str, tolerance: str, results_dir: str, as_json: bool) -> None:
         figures = {"tolerance": within, "figures": [one._asdict() for one in found]}
         options.echo_json({"run": folder.path.name, "intact": not faults, **counts, "faults": faults, **figures})
     elif faults:
-        lines = [*faults[:_MOST_FAULTS], *[f"and {len(faults) - _MOST_FAULTS} more"] * (len(faults) > _MOST_FAULTS)]
-        click.echo(
-            printable("\n  ".join([f"{folder.path.name} is not as it was measured. Ask for a fresh copy.", *lines]))
-        )
+        heading = f"{folder.path.name} is not as it was measured. Ask for a fresh copy."
+        click.echo(printable("\n  ".join([heading, *at_most(faults, _MOST_FAULTS)])))
     else:
         heading = f"{folder.path.name} is intact: {files.checked:,} files match their hashes, and give its results."
         click.echo("\n\n".join([printable(heading), *map(show_table, verdict_tables(found, within))]))

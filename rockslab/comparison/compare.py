@@ -9,9 +9,10 @@ from rockslab.comparison.metrics import sense_of
 from rockslab.comparison.model import Comparison, Question, Ranking
 from rockslab.comparison.outliers import Candidate, outliers
 from rockslab.comparison.samples import Pool, Sample, pool_of
-from rockslab.comparison.sheets import Sheet, Sorter, split
+from rockslab.comparison.sheets import Sheet, Sorter
 from rockslab.errors import LabError
 from rockslab.results.digest import Digest
+from rockslab.results.repeats import grouped
 
 _MOST_GROUPS_TO_READ = 8
 _KINDS = ("cpu_model", "drive_model", "cores")
@@ -61,7 +62,7 @@ def compare(digests: Sequence[Digest], question: Question) -> Comparison:
 
 def _default_by(facts: FactReader, samples: Sequence[Sample]) -> tuple[str, ...]:
     """What the user most likely came to compare."""
-    cases = split(samples, lambda sample: sample.case).values()
+    cases = grouped(samples, lambda sample: sample.case).values()
 
     def varies(fact: str) -> bool:
         return any(len(facts.values(fact, found)) > 1 for found in cases)

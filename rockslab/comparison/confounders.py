@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from rockslab.comparison.differences import changed_facts, separating_facts
-from rockslab.comparison.samples import listed
 from rockslab.comparison.sheets import Sheet
+from rockslab.phrases import listed
 
 _MOST_GROUPS = 8
 _WEIGHTY = ("cpu_model", "drive_model", "data_storage", "compiler")

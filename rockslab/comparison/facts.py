@@ -3,9 +3,10 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from fnmatch import fnmatchcase
 
-from rockslab.comparison.samples import Pool, Sample, listed
+from rockslab.comparison.samples import Pool, Sample
 from rockslab.comparison.works import build_names
 from rockslab.errors import LabError, unknown
+from rockslab.phrases import listed
 from rockslab.results.host_facts import Fact, fact_name
 
 UNKNOWN = "unknown"

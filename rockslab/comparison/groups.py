@@ -8,6 +8,7 @@ from rockslab.comparison import statistics
 from rockslab.comparison.metrics import Sense, sense_of
 from rockslab.comparison.model import Contrast, Group, HostFigures
 from rockslab.comparison.samples import Sample
+from rockslab.results.repeats import grouped
 
 CANNOT_TELL = "cannot tell"
 _FEWEST_RUNS = 3
@@ -18,9 +19,7 @@ class Members:
 
     def __init__(self, name: str, samples: Sequence[Sample], metric: str) -> None:
         self.name, self._metric = name, metric
-        self.samples: dict[str, list[Sample]] = {}
-        for sample in samples:
-            self.samples.setdefault(sample.host, []).append(sample)
+        self.samples = grouped(samples, lambda sample: sample.host)
         is_rate = sense_of(metric).is_rate
         self.hosts = {host: self._figures(found, is_rate) for host, found in self.samples.items()}
         self.unit, self.units = self._units()

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from statistics import median
 from typing import NamedTuple
 
 from rockslab.results.model import Measurement
+from rockslab.results.repeats import repeats, typical
 from rockslab.scenario.deviation import Deviation
 
 TOLERANCE = 0.1
@@ -58,30 +58,23 @@ def _agree(metric: str, ours: float, published: float, tolerance: float) -> bool
 
 
 def verdicts(measurements: Iterable[Measurement], tolerance: float = TOLERANCE) -> Iterator[Verdict]:
-    groups: dict[object, list[Measurement]] = {}
-    for one in measurements:
-        groups.setdefault(
-            (one.host, one.scenario, one.step, one.benchmark, one.build, *one.parameters.values()), []
-        ).append(one)
-    for group in groups.values():
-        first, valid = group[0], [one for one in group if one.valid]
-        reasons = [
-            f"{one.what}: {one.published} → {one.ours}" for one in ranked(d for m in group for d in m.deviations)
-        ]
-        warnings = list(dict.fromkeys(warning for one in valid for warning in one.warnings))
+    for group in repeats(measurements):
+        first = group[0]
+        about = (first.host, first.scenario, first.step, first.benchmark, first.parameters, first.build)
         for metric, published in first.published.items():
-            found = [one.metrics[metric] for one in valid if metric in one.metrics]
-            ours = median(found) if found else None
-            if ours is None:
-                verdict, why = NOT_COMPARABLE, ["This run did not measure it."] if valid else list(first.problems)
-            elif not all(one.comparable for one in valid):
-                verdict, why = NOT_COMPARABLE, reasons
-            elif _agree(metric, ours, published, tolerance):
-                verdict, why = REPRODUCED, []
-            else:
-                verdict, why = (
-                    DIFFERS,
-                    reasons + warnings or ["Nothing known. The source may leave out its machine, drives or pinning."],
-                )
-            about = (first.host, first.scenario, first.step, first.benchmark, first.parameters, first.build)
-            yield Verdict(*about, metric, published, ours, verdict, why)
+            ours = typical(group, metric)
+            yield Verdict(*about, metric, published, ours, *_judged(group, metric, ours, tolerance))
+
+
+def _judged(group: list[Measurement], metric: str, ours: float | None, tolerance: float) -> tuple[str, list[str]]:
+    valid = [one for one in group if one.valid]
+    if ours is None:
+        return NOT_COMPARABLE, ["This run did not measure it."] if valid else list(group[0].problems)
+    deviations = ranked(deviation for one in group for deviation in one.deviations)
+    reasons = [f"{one.what}: {one.published} → {one.ours}" for one in deviations]
+    if not all(one.comparable for one in valid):
+        return NOT_COMPARABLE, reasons
+    if _agree(metric, ours, group[0].published[metric], tolerance):
+        return REPRODUCED, []
+    reasons += dict.fromkeys(warning for one in valid for warning in one.warnings)
+    return DIFFERS, reasons or ["Nothing known. The source may leave out its machine, drives or pinning."]

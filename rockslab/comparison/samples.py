@@ -1,10 +1,11 @@
 """The measurements of several runs as one collection, in which each counts once and each machine has one name."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rockslab.comparison.model import Host
+from rockslab.phrases import listed
 from rockslab.results.digest import Case, Digest, Entry, HostDigest
 from rockslab.results.host_facts import Fact
 from rockslab.results.work import Work
@@ -60,13 +61,6 @@ def pool_of(digests: Sequence[Digest]) -> Pool:
         hosts=_hosts(visits, several_runs=len(runs) > 1),
         notes=notes,
     )
-
-
-def listed(names: Iterable[str], most: int = 4, joint: str = ", ") -> str:
-    distinct = list(dict.fromkeys(names))
-    if len(distinct) <= most:
-        return joint.join(distinct)
-    return f"{joint.join(distinct[: most - 1])} and {len(distinct) - most + 1} more"
 
 
 def _machine(name: str, host: HostDigest) -> tuple[str, ...]:

@@ -1,17 +1,18 @@
 """Sorting samples into sheets, one for each piece of work and metric, and each sheet's samples into groups."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from rockslab.comparison import works
 from rockslab.comparison.facts import FactReader
 from rockslab.comparison.groups import Members
 from rockslab.comparison.metrics import headline
-from rockslab.comparison.samples import Pool, Sample, listed
+from rockslab.comparison.samples import Pool, Sample
+from rockslab.phrases import listed
 from rockslab.results.digest import Case
+from rockslab.results.repeats import grouped
 
-Key = TypeVar("Key", bound=Hashable)
 EVERYONE = "all hosts"
 
 
@@ -21,13 +22,6 @@ class Sheet(NamedTuple):
     metric: str
     groups: list[Members]
     """In the order in which they were first met."""
-
-
-def split(samples: Iterable[Sample], key: Callable[[Sample], Key]) -> dict[Key, list[Sample]]:
-    parts: dict[Key, list[Sample]] = {}
-    for sample in samples:
-        parts.setdefault(key(sample), []).append(sample)
-    return parts
 
 
 class Sorter:
@@ -41,9 +35,9 @@ class Sorter:
         self.sameness = {name: works.sameness_key(work) for name, work in pool.works.items()}
 
     def sheets(self, samples: Sequence[Sample], metrics: Sequence[str]) -> Iterator[Sheet]:
-        cases = split((sample for sample in samples if sample.entry.metrics), lambda sample: sample.case)
+        cases = grouped((sample for sample in samples if sample.entry.metrics), lambda sample: sample.case)
         for case, title in _titles(list(cases)).items():
-            parts = list(split(cases[case], lambda sample: self._pooling[sample.entry.work]).values())
+            parts = list(grouped(cases[case], lambda sample: self._pooling[sample.entry.work]).values())
             for part, difference in zip(parts, self._kept_apart(case, parts), strict=True):
                 heading = f"{title} [{difference}]" if difference else title
                 for metric in metrics or _default_metric(part):
@@ -72,7 +66,7 @@ class Sorter:
         return labels
 
     def _groups(self, case: Case, samples: list[Sample], metric: str) -> list[Members]:
-        cells = split(
+        cells = grouped(
             samples, lambda one: (tuple([read(one) for read in self._readers]), self.sameness[one.entry.work])
         )
         namesakes = Counter(values for values, _ in cells)

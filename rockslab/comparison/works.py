@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from rockslab.comparison.samples import listed
+from rockslab.phrases import clipped, listed
 from rockslab.results.work import Work, fingerprint
 
 
@@ -65,11 +65,7 @@ def _told_apart(tables: Mapping[str, Mapping[str, str]]) -> dict[str, str]:
     ]
     telling.sort(key=lambda name: " (" in name)
     whole = {key: [f"{name}={table.get(name, 'unset')}" for name in telling] for key, table in tables.items()}
-    short = {key: listed((_clipped(item) for item in items), 3) for key, items in whole.items()}
+    short = {key: listed((clipped(item.removeprefix("build=")) for item in items), 3) for key, items in whole.items()}
     if len(set(short.values())) == len({tuple(items) for items in whole.values()}):
         return short
     return {key: f"{short[key]}, #{fingerprint(items)[:6]}" for key, items in whole.items()}
-
-
-def _clipped(item: str) -> str:
-    return item.removeprefix("build=") if len(item) <= 60 else f"{item[:59]}…"

@@ -11,6 +11,7 @@ from rockslab.engines.engine import Setting, Work
 from rockslab.engines.raw import Command
 from rockslab.engines.target import TargetedWork
 from rockslab.errors import LabError
+from rockslab.phrases import show_bytes
 from rockslab.plan import conditions, loads, storage
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Place, Plan, Series
@@ -18,7 +19,6 @@ from rockslab.plan.request import Request
 from rockslab.plan.sizing import shortages
 from rockslab.plan.targets import spread
 from rockslab.scenario.deviation import Deviation
-from rockslab.values import show_bytes
 
 MAX_STEPS = 10_000
 

@@ -4,9 +4,9 @@ from collections import Counter
 from typing import NamedTuple
 
 from rockslab.engines.engine import Needs
+from rockslab.phrases import show_bytes
 from rockslab.plan.facts import Facts, Volume
 from rockslab.scenario.deviation import Deviation
-from rockslab.values import show_bytes
 
 _NAMES = {
     "tmpfs": "a tmpfs",

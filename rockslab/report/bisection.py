@@ -8,7 +8,8 @@ from markupsafe import Markup
 
 from rockslab.bisection.history import History
 from rockslab.bisection.search import Outcome, Probe
-from rockslab.report.comparison_tables import change, counted, span
+from rockslab.phrases import at_most, counted
+from rockslab.report.cells import change, span
 from rockslab.report.figures import Chart
 from rockslab.report.table import Row, Table
 from rockslab.templates import render_html
@@ -51,8 +52,7 @@ class Bisection(NamedTuple):
                 f"No culprit: the ends cannot be told apart in {self.metric} ({figures}).",
                 "A smaller change needs more repeats.",
             ]
-        named = [f"{commit} {self.history.subjects[commit]}" for commit in suspects[:_MOST_SUSPECTS]]
-        named += [f"and {len(suspects) - _MOST_SUSPECTS} more"] * (len(suspects) > _MOST_SUSPECTS)
+        named = at_most([f"{commit} {self.history.subjects[commit]}" for commit in suspects], _MOST_SUSPECTS)
         if step.verdict == "same":
             why = "It may be spread over several, or be too small for the noise."
             return [

@@ -8,11 +8,12 @@ from markupsafe import Markup
 
 from rockslab.comparison.facts import show_fact
 from rockslab.comparison.model import Comparison, Group, Ranking
+from rockslab.phrases import show_bytes
 from rockslab.report import comparison_tables, svg
+from rockslab.report.cells import number
 from rockslab.report.figures import Chart
 from rockslab.report.remarks import comparison_remarks
 from rockslab.templates import render_html
-from rockslab.values import show_bytes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -69,7 +70,7 @@ def page_parts(comparison: Comparison) -> dict[str, Any]:
         "columns": list(columns),
         "hosts": rows,
         "shared_facts": shared,
-        "number": comparison_tables.number,
+        "number": number,
     }
 
 

@@ -1,13 +1,14 @@
 """A comparison as tables, which the terminal, Markdown and the page all show."""
 
 from collections.abc import Iterator, Sequence
-from math import floor, log10
 
 from rockslab.comparison.facts import show_fact
 from rockslab.comparison.model import Comparison, Group, Outlier, Ranking
-from rockslab.comparison.samples import listed
-from rockslab.comparison.statistics import Interval
+from rockslab.phrases import clipped, counted, listed
+from rockslab.report.cells import change, number, span
+from rockslab.report.figures import published_label
 from rockslab.report.table import ABSENT, Row, Table
+from rockslab.results.repeats import grouped
 
 MOST_GROUPS = 20
 _MOST_OPTION_COLUMNS = 8
@@ -16,33 +17,6 @@ _BASES = {
     "paired hosts": "Each host is compared with itself.",
     "repeats": "A verdict from repeats holds for these hosts on these days, not for their kind.",
 }
-
-
-def number(value: float | None) -> str:
-    """At least four significant digits."""
-    if value is None:
-        return ABSENT
-    return f"{value:,.{min(9, max(0, 3 - floor(log10(abs(value))))) if value else 0}f}"
-
-
-def change(ratio: float | None) -> str:
-    if ratio is None:
-        return ABSENT
-    return f"{ratio:,.2f}×" if ratio >= 2 else f"{ratio - 1:+.1%}".replace("-", "−")
-
-
-def span(interval: Interval | None, of_ratio: bool = False) -> str:
-    if not interval:
-        return ABSENT
-    if interval[1] > 1000 * interval[0] > 0:
-        return "very wide"
-    if not of_ratio and interval[0] >= 1e6:
-        return " to ".join(f"{number(end / 1e6)}M" for end in interval)
-    return " to ".join(map(change if of_ratio else number, interval))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def heading(comparison: Comparison) -> str:
@@ -67,19 +41,8 @@ def tables(comparison: Comparison) -> list[Table]:
 
 
 def ranking_tables(comparison: Comparison) -> list[Table]:
-    by_metric: dict[str, list[Ranking]] = {}
-    for ranking in comparison.rankings:
-        by_metric.setdefault(metric_title(ranking), []).append(ranking)
+    by_metric = grouped(comparison.rankings, metric_title)
     return [_ranking_table(title, rankings, comparison) for title, rankings in by_metric.items()]
-
-
-def _without_empty_columns(table: Table) -> Table:
-    kept = [at for at in range(len(table.columns)) if any(row.cells[at] not in (ABSENT, "") for row in table.rows)]
-    return table._replace(
-        columns=[table.columns[at] for at in kept],
-        rows=[Row([row.cells[at] for at in kept], row.style) for row in table.rows],
-        text_columns=sum(at < table.text_columns for at in kept),
-    )
 
 
 def _names(comparison: Comparison, ranking: Ranking, group: Group, first: bool) -> list[str]:
@@ -96,7 +59,7 @@ def _ranking_rows(ranking: Ranking, comparison: Comparison) -> Iterator[Row]:
         figures += [change(contrast.ratio), span(contrast.interval, of_ratio=True)] if contrast else ["", ""]
         yield Row([*_names(comparison, ranking, group, not place), *figures, verdict], "" if place else "first")
     if ranking.published is not None:
-        label = "published" if ranking.comparable else "published *"
+        label = published_label([ranking.comparable])
         yield Row([label, "", "", "", number(ranking.published), "", "", "", ""], "published")
 
 
@@ -113,15 +76,9 @@ def _ranking_table(title: str, rankings: Sequence[Ranking], comparison: Comparis
         )
     if any(len(ranking.groups) > MOST_GROUPS for ranking in rankings):
         notes.append(f"Only the {MOST_GROUPS // 2} groups at each end are shown; CSV and JSON have all.")
-    if any(row.cells[0] == "published *" for row in rows):
-        notes.append("* Not comparable with ours.")
     columns = ["scenario", " · ".join(comparison.by), "hosts", "samples", "median", "95% interval"]
     columns += ["change", "95% interval", "verdict"]
-    return _without_empty_columns(Table(f"Medians of {title}", columns, rows, " ".join(notes), text_columns=2))
-
-
-def _clipped(value: str | None) -> str:
-    return ABSENT if value is None else value[:59] + "…" if len(value) > 60 else value or '""'
+    return Table(f"Medians of {title}", columns, rows, text_columns=2).with_notes(*notes).without_empty_columns()
 
 
 def options_tables(comparison: Comparison) -> list[Table]:
@@ -135,7 +92,7 @@ def options_tables(comparison: Comparison) -> list[Table]:
     for ranking in rankings:
         for option, values in ranking.options.items():
             if len(set(values.values()) - {None}) > 1:
-                cells = (_clipped(values.get(name)) for name in groups)
+                cells = (ABSENT if (value := values.get(name)) is None else clipped(value) or '""' for name in groups)
                 changed.setdefault((option, *cells), []).append(ranking.title)
             else:
                 lacking.setdefault(listed(name for name in values if values[name] is not None), {})[option] = None
@@ -148,7 +105,7 @@ def options_tables(comparison: Comparison) -> list[Table]:
     table = Table(
         "Options in force that differ", columns, rows or [Row(["none", *[""] * len(groups), ""])], note, len(columns)
     )
-    return [_without_empty_columns(table)]
+    return [table.without_empty_columns()]
 
 
 def spread_table(comparison: Comparison) -> Table | None:
@@ -173,7 +130,7 @@ def spread_table(comparison: Comparison) -> Table | None:
         "per price",
     ]
     note = "Variation is a standard deviation. Without repeats, that between hosts includes that within one."
-    return _without_empty_columns(Table("Variation and value", columns, rows, note, text_columns=3))
+    return Table("Variation and value", columns, rows, note, text_columns=3).without_empty_columns()
 
 
 def outliers_by_host(comparison: Comparison) -> dict[str, list[tuple[Ranking, Outlier]]]:
@@ -182,10 +139,8 @@ def outliers_by_host(comparison: Comparison) -> dict[str, list[tuple[Ranking, Ou
     def merit(found: tuple[Ranking, Outlier]) -> float:
         return 1 / max(found[1].ratio, 1e-9) if found[0].better == "lower" else found[1].ratio
 
-    hosts: dict[str, list[tuple[Ranking, Outlier]]] = {}
-    for found in sorted(((one, outlier) for one in comparison.rankings for outlier in one.outliers), key=merit):
-        hosts.setdefault(found[1].host, []).append(found)
-    return hosts
+    everyone = ((ranking, outlier) for ranking in comparison.rankings for outlier in ranking.outliers)
+    return grouped(sorted(everyone, key=merit), lambda found: found[1].host)
 
 
 def outlier_lines(found: Sequence[tuple[Ranking, Outlier]]) -> list[str]:

@@ -1,19 +1,15 @@
-"""What views share: charts, the grouping of repeats, and names for them."""
+"""What views share: charts, names for measurements, and the notes that go with their rows."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from statistics import median
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
-from rockslab.report.table import ABSENT
+from rockslab.phrases import show_pairs
+from rockslab.report.table import NOT_COMPARABLE
 from rockslab.results.model import Measurement
-from rockslab.values import show_pairs
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-Key = TypeVar("Key", bound=Hashable)
-Item = TypeVar("Item")
 
 
 class Chart(NamedTuple):
@@ -22,34 +18,6 @@ class Chart(NamedTuple):
     """Whatever it gives a label appears in the legend."""
     note: str = ""
     height_inches: float = 3.2
-
-
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
-    groups: dict[Key, list[Item]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return groups
-
-
-def repeats(measurements: Iterable[Measurement]) -> list[list[Measurement]]:
-    """Each list holds the repeats of one measurement."""
-
-    def identity(one: Measurement) -> Hashable:
-        return (one.host, one.scenario, one.step, one.build, one.benchmark, tuple(one.parameters.items()))
-
-    return list(grouped(measurements, identity).values())
-
-
-def typical(measurements: Iterable[Measurement], metric: str) -> float | None:
-    """The median of the valid ones."""
-    found = [one.metrics[metric] for one in measurements if one.valid and metric in one.metrics]
-    return median(found) if found else None
-
-
-def cell(value: float | None, form: str | Callable[[float], str] = ",.0f") -> str:
-    if value is None:
-        return ABSENT
-    return format(value, form) if isinstance(form, str) else form(value)
 
 
 def namer(measurements: Sequence[Measurement], *always: str) -> Callable[[Measurement], str]:
@@ -69,3 +37,17 @@ def namer(measurements: Sequence[Measurement], *always: str) -> Callable[[Measur
         return " · ".join(filter(None, [*words, show_pairs(point)]))
 
     return name
+
+
+def published_label(comparable: Iterable[bool]) -> str:
+    """`Table.with_notes` explains the star."""
+    return "published" if all(comparable) else NOT_COMPARABLE
+
+
+def valid_share(group: Sequence[Measurement]) -> str:
+    valid = sum(one.valid for one in group)
+    return f" ({valid} of {len(group)} valid)" if 0 < valid < len(group) else ""
+
+
+def median_note(measurements: Iterable[Measurement]) -> str:
+    return "Each figure is the median of the valid repeats." * any(one.repeat > 1 for one in measurements)

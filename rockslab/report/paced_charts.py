@@ -5,8 +5,9 @@ from math import ceil, log10
 from typing import TYPE_CHECKING
 
 from rockslab.engines.paced.latency import KINDS, OPERATIONS, PERCENTILES
-from rockslab.report.figures import Chart, namer, repeats
+from rockslab.report.figures import Chart, namer
 from rockslab.results.model import Measurement
+from rockslab.results.repeats import repeats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,14 +6,15 @@ from functools import partial
 from markupsafe import Markup
 
 from rockslab.build.recipe import Build
-from rockslab.comparison.samples import listed
+from rockslab.phrases import listed
 from rockslab.report import svg
 from rockslab.report.comparison_page import page_parts
-from rockslab.report.figures import grouped, namer
+from rockslab.report.figures import namer
 from rockslab.report.overview import is_fleet, own_comparison
 from rockslab.report.remarks import remarks
 from rockslab.report.views import sections
 from rockslab.results.model import Measurement, Results
+from rockslab.results.repeats import grouped
 from rockslab.templates import render_html
 
 

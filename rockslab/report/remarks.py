@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rockslab.comparison.model import Comparison
 from rockslab.comparison.outliers import FIGURE, wording
 from rockslab.comparison.reproduction import ranked
-from rockslab.comparison.samples import listed
+from rockslab.phrases import listed
 from rockslab.report.figures import namer
 from rockslab.report.overview import is_fleet
 from rockslab.results.model import Results

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 ABSENT = "–"
+NOT_COMPARABLE = "published *"
 _WIDTH = 110
 
 
 class Row(NamedTuple):
     cells: Sequence[str]
     style: str = ""
-    """`published`, `invalid`, or nothing."""
+    """`published`, `invalid`, `first` of a group, or nothing."""
 
 
 class Table(NamedTuple):
@@ -24,6 +25,19 @@ class Table(NamedTuple):
     text_columns: int = 1
     """So many columns from the left hold text; the rest hold numbers."""
     in_terminal: bool = True
+
+    def with_notes(self, *notes: str) -> "Table":
+        starred = any(text.strip() == NOT_COMPARABLE for row in self.rows for text in row.cells[: self.text_columns])
+        parts = [self.note, *notes, "*\xa0Not comparable with ours." * starred]
+        return self._replace(note=" ".join(filter(None, parts)))
+
+    def without_empty_columns(self) -> "Table":
+        kept = [at for at in range(len(self.columns)) if any(row.cells[at] not in (ABSENT, "") for row in self.rows)]
+        return self._replace(
+            columns=[self.columns[at] for at in kept],
+            rows=[Row([row.cells[at] for at in kept], row.style) for row in self.rows],
+            text_columns=sum(at < self.text_columns for at in kept),
+        )
 
 
 def printable(text: str) -> str:

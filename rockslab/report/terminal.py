@@ -3,7 +3,7 @@
 import shlex
 
 from rockslab.comparison.model import Comparison
-from rockslab.comparison.samples import listed
+from rockslab.phrases import listed, show_bytes, show_seconds
 from rockslab.plan.model import Plan
 from rockslab.report import comparison_tables
 from rockslab.report.overview import is_fleet, own_comparison
@@ -11,7 +11,6 @@ from rockslab.report.remarks import Remark, comparison_remarks, remarks
 from rockslab.report.table import show_table, wrapped
 from rockslab.report.views import sections
 from rockslab.results.model import Results
-from rockslab.values import show_bytes, show_seconds
 
 _MOST_OUTLIERS = 20
 _MOST_REMARKS = 40

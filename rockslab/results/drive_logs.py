@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from rockslab.values import show_seconds
+from rockslab.phrases import show_seconds
 
 Figures = dict[str, float]
 

@@ -4,9 +4,9 @@ import signal
 from typing import Any
 
 from rockslab.engines.raw import RawStep
+from rockslab.phrases import show_bytes, show_seconds
 from rockslab.results.drive_logs import log_metrics, log_warnings, read_logs
 from rockslab.results.host_state import state_warnings
-from rockslab.values import show_bytes, show_seconds
 
 _FULL_BYTES = 1 << 20
 

@@ -8,10 +8,10 @@ from rockslab.build.recipe import NOT_BUILT, Build, Recipe
 from rockslab.engines import engine_named
 from rockslab.engines.engine import Progress
 from rockslab.errors import LabError
+from rockslab.phrases import show_seconds
 from rockslab.stages import job, session
 from rockslab.stages.depot import Shelf, alone_with
 from rockslab.stages.task import Result, Task
-from rockslab.values import show_seconds
 
 HOLDER = "a build"
 Order = dict[str, Any]

@@ -1,10 +1,10 @@
 """Show the run's progress on this host until it ends."""
 
 from rockslab.engines import engine_named
+from rockslab.phrases import show_pairs, show_seconds
 from rockslab.plan.model import Plan
 from rockslab.stages import job, session
 from rockslab.stages.task import Result, Task
-from rockslab.values import show_pairs, show_seconds
 
 _FEW_HOSTS = 5
 

@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from typing import Any
 
 from rockslab.engines.engine import Progress
+from rockslab.phrases import show_seconds
 from rockslab.stages import session
 from rockslab.stages.task import Task
-from rockslab.values import show_seconds
 
 Look = dict[str, Any]
 """What `follow` in rockslab/host/watch.py answers."""

@@ -20,7 +20,7 @@ from ansible.utils.display import Display
 from rockslab import PACKAGE
 from rockslab.errors import LabError
 from rockslab.host import aliases
-from rockslab.values import show_seconds
+from rockslab.phrases import show_seconds
 
 Result = dict[str, Any]
 

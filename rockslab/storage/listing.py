@@ -5,9 +5,9 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from rockslab.phrases import show_bytes
 from rockslab.storage import guard
 from rockslab.storage.facts import Drive
-from rockslab.values import show_bytes
 
 
 def table(drives: Sequence[Drive]) -> list[str]:

@@ -5,10 +5,10 @@ from typing import Any
 from uuid import uuid4
 
 from rockslab.model import Model
+from rockslab.phrases import show_bytes
 from rockslab.storage import guard, teardown
 from rockslab.storage.facts import Drive, Place, Provisioned, Record, Remembered, Survey
 from rockslab.storage.inventory import NamedDrive, Volume
-from rockslab.values import show_bytes
 
 _PACKAGES = {"mdadm": "mdadm", "mkfs.xfs": "xfsprogs", "mkfs.ext4": "e2fsprogs"}
 # mkfs.xfs refuses less than 300 MiB, and it would do so after the wipe.

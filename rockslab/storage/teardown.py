@@ -1,10 +1,11 @@
 """From a host's journal and its present state to what teardown does, or to a refusal."""
 
 from rockslab.model import Model
+from rockslab.phrases import listed
 from rockslab.storage import guard
 from rockslab.storage.facts import Drive, Provisioned, Record, Survey, Use
 
-_FILES_SHOWN = 5
+_MOST_FILES = 6
 
 
 class Teardown(Model):
@@ -57,8 +58,7 @@ def _loss(state: Provisioned) -> str | None:
     if state.array and {found.uuid for found in state.array.signatures} - {record.uuid}:
         return f"its array {state.array} holds {guard.contents(state.array)}, which the lab did not make"
     if state.strangers:
-        shown, more = state.strangers[:_FILES_SHOWN], len(state.strangers) - _FILES_SHOWN
-        files = ", ".join(map(repr, shown)) + (f" and {more} more" if more > 0 else "")
+        files = listed(map(repr, state.strangers), _MOST_FILES)
         return f"{record.path} holds files that the lab did not make: {files}"
     if state.strangers is None and must_look_inside(state):
         whole = len(_owned(state)) == len(record.drives)

@@ -2,7 +2,7 @@
 
 from rockslab.engines.db_bench import amplification
 from rockslab.engines.raw import RawStep, Reading
-from rockslab.values import show_seconds
+from rockslab.phrases import show_seconds
 
 CLOSED_LOOP = "db_bench waits for each operation before the next, so its percentiles leave out queueing."
 

@@ -9,6 +9,7 @@ from rockslab.engines.raw import Command
 from rockslab.engines.target import Target, TargetedWork
 from rockslab.errors import LabError
 from rockslab.host.steady import MOST_ROUNDS
+from rockslab.phrases import show_bytes
 from rockslab.scenario.deviation import Deviation
 from rockslab.scenario.model import Step
 from rockslab.templates import render_command
@@ -130,7 +131,7 @@ def _shared_out(name: str, flags: dict[str, str]) -> dict[str, str]:
     jobs, block = int(flags["numjobs"]), int(flags["bs"])
     parts = 1 if flags["rw"].startswith("rand") else jobs
     if not (size := int(flags["size"]) // parts // block * block):
-        raise LabError(f"Step {name} has no room for a block of {values.show_bytes(block)}. Raise the flag `size`.")
+        raise LabError(f"Step {name} has no room for a block of {show_bytes(block)}. Raise the flag `size`.")
     return flags | {"size": str(size)} | ({"offset_increment": str(size)} if parts > 1 else {})
 
 

@@ -8,7 +8,7 @@ from rockslab.engines.fio.output import Json
 from rockslab.engines.raw import RawStep, Reading
 from rockslab.errors import LabError
 from rockslab.host import steady
-from rockslab.values import show_bytes
+from rockslab.phrases import show_bytes
 
 _FIGURES = ("ops_per_sec", "mb_per_sec", "micros_per_op", *output.PERCENTILES.values(), "max_us")
 _SNIA_ROUND_SECONDS = 60

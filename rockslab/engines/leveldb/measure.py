@@ -10,7 +10,7 @@ from rockslab.engines.engine import Progress
 from rockslab.engines.leveldb import output
 from rockslab.engines.leveldb.workload import Workload
 from rockslab.engines.raw import Command, RawStep, Reading, Timeline
-from rockslab.values import show_bytes
+from rockslab.phrases import show_bytes
 
 _ERROR = re.compile(r"Compaction error|IO error|Corruption:|No space left")
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from rockslab.engines.paced.records import Output, Start, Workload
-from rockslab.values import show_bytes
+from rockslab.phrases import show_bytes
 
 FAULTS = {"misses": "reads missed their key", "failures": "requests failed", "corrupt": "values were corrupt"}
 

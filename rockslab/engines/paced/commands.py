@@ -6,9 +6,9 @@ from rockslab.engines.paced.residence import Claim
 from rockslab.engines.paced.step import PacedStep, paced_steps
 from rockslab.engines.raw import Command
 from rockslab.errors import LabError
+from rockslab.phrases import show_bytes
 from rockslab.scenario.deviation import Deviation
 from rockslab.templates import render_command
-from rockslab.values import show_bytes
 
 _OPTIONS_FILE = "OPTIONS.given"
 _FIXED_BY_THE_LOAD = ("keys", "threads", "value_size")

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from importlib import import_module
 from typing import NamedTuple, Protocol, cast
 
-from rockslab.report.figures import Chart, grouped
+from rockslab.phrases import show_pairs
+from rockslab.report.figures import Chart
 from rockslab.report.table import Table
 from rockslab.results.model import Measurement, Results
-from rockslab.values import show_pairs
+from rockslab.results.repeats import grouped
 
 
 class View(Protocol):

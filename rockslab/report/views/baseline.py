@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from statistics import median
 from typing import NamedTuple
 
-from rockslab.report.figures import Chart, cell, namer, repeats, typical
+from rockslab.report.cells import cell
+from rockslab.report.figures import Chart, namer
 from rockslab.report.table import ABSENT, Row, Table
 from rockslab.results.model import HostResults, Measurement, Results
+from rockslab.results.repeats import repeats, typical
 
 
 class _Rate(NamedTuple):

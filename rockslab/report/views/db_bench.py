@@ -4,10 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from rockslab.report.figures import Chart, cell, grouped, namer, repeats, typical
+from rockslab.phrases import show_bytes
+from rockslab.report.cells import cell
+from rockslab.report.figures import Chart, median_note, namer, published_label, valid_share
 from rockslab.report.table import ABSENT, Row, Table
 from rockslab.results.model import Measurement, Results
-from rockslab.values import show_bytes
+from rockslab.results.repeats import grouped, repeats, typical
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -41,10 +43,10 @@ def tables(measurements: list[Measurement], results: Results) -> list[Table]:
     rows = []
     for same_step in grouped(measurements, lambda one: (one.scenario, one.step, one.benchmark)).values():
         for group in repeats(same_step):
-            valid, first = sum(one.valid for one in group), group[0]
-            label = name(first) + (f" ({valid} of {len(group)} valid)" if 0 < valid < len(group) else "")
+            first = group[0]
+            label = name(first) + valid_share(group)
             figures = {metric: typical(group, metric) for metric in _COLUMNS}
-            if not valid:
+            if not any(one.valid for one in group):
                 rows.append(Row([label, "invalid", *[ABSENT] * (len(_COLUMNS) - 1)], "invalid"))
             elif (done := typical(group, "operations_done")) is not None:
                 rows.append(Row([label, f"{done:,.0f} ops by the time limit", *_cells(figures, None)[1:]]))
@@ -52,17 +54,11 @@ def tables(measurements: list[Measurement], results: Results) -> list[Table]:
                 rows.append(Row([label, *_cells(figures, cores[first.host])]))
         if published := same_step[0].published:
             source = results.run.request.scenarios[same_step[0].scenario].source
-            label = "published" if all(one.comparable for one in same_step) else "published *"
+            label = published_label(one.comparable for one in same_step)
             rows.append(Row([label, *_cells(dict(published), source.machine.cores if source else None)], "published"))
     headings = ["scenario", *(heading for heading, _ in _COLUMNS.values())]
-    filled = [index for index in range(len(headings)) if any(row.cells[index] != ABSENT for row in rows)]
-    notes = ["ops/s counts the measured threads, not a background writer. Per core divides it by the physical cores."]
-    if any(one.repeat > 1 for one in measurements):
-        notes.append("Each figure is the median of the valid repeats.")
-    if any(row.cells[0] == "published *" for row in rows):
-        notes.append("* Not comparable with ours.")
-    rows = [Row([row.cells[index] for index in filled], row.style) for row in rows]
-    return [Table("Throughput", [headings[index] for index in filled], rows, " ".join(notes))]
+    note = "ops/s counts the measured threads, not a background writer. Per core divides it by the physical cores."
+    return [Table("Throughput", headings, rows, note).with_notes(median_note(measurements)).without_empty_columns()]
 
 
 def draw_throughput(measurements: list[Measurement], name: Callable[[Measurement], str], axes: "Axes") -> None:

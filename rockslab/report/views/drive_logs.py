@@ -2,10 +2,12 @@
 
 from typing import Any
 
-from rockslab.report.figures import Chart, cell, grouped, namer
+from rockslab.phrases import show_bytes, show_seconds
+from rockslab.report.cells import cell
+from rockslab.report.figures import Chart, namer
 from rockslab.report.table import ABSENT, Row, Table
 from rockslab.results.model import Measurement, Results
-from rockslab.values import show_bytes, show_seconds
+from rockslab.results.repeats import grouped
 
 _COLUMNS = ("step", "drive", "holds", "written", "read", "°C", "throttled", "errors")
 _NOTE = "From each drive's SMART or NVMe log, over the whole step and whoever caused it. – is a figure that it lacks."

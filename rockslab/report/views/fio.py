@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING
 from rockslab.engines.fio import thresholds
 from rockslab.engines.fio.commands import PRECONDITION
 from rockslab.host import steady
-from rockslab.report.figures import Chart, cell, grouped, repeats, typical
+from rockslab.phrases import show_bytes
+from rockslab.report.cells import cell
+from rockslab.report.figures import Chart, median_note, published_label
 from rockslab.report.table import ABSENT, Row, Table
 from rockslab.results.model import Measurement, Results
-from rockslab.values import show_bytes
+from rockslab.results.repeats import grouped, repeats, typical
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -59,7 +61,7 @@ def _figures(measurements: list[Measurement], results: Results) -> Table:
                 continue
             rows.append(Row([*names, *(cell(typical(group, name), form) for name, (_, form) in _COLUMNS.items())]))
             if first.published:
-                label = "published" if all(one.comparable for one in group) else "published *"
+                label = published_label(one.comparable for one in group)
                 figures = [cell(first.published.get(name), form) for name, (_, form) in _COLUMNS.items()]
                 rows.append(Row([label, _job(first), ABSENT, *figures], "published"))
     notes = ["Requests: their size, and how many are in flight. For fsync, the latencies are those of the sync alone."]
@@ -67,14 +69,10 @@ def _figures(measurements: list[Measurement], results: Results) -> Table:
         one.source.title for one in results.run.request.scenarios.values() if one.engine == "fio" and one.source
     }:
         notes += [f"Published: {', '.join(sorted(sources))}."] * any(one.published for one in measurements)
-    if any(row.cells[0] == "published *" for row in rows):
-        notes.append("* Not comparable with ours.")
-    if any(one.repeat > 1 for one in measurements):
-        notes.append("Each figure is the median of the valid repeats.")
     if not any(one.details.get("thresholds") for one in measurements) and all(one.valid for one in measurements):
         notes.append("No `thresholds` are set, so nothing is judged.")
     columns = ["volume", "step", "requests", *(heading for heading, _ in _COLUMNS.values())]
-    return Table("Storage", columns, rows, " ".join(notes), text_columns=3)
+    return Table("Storage", columns, rows, text_columns=3).with_notes(*notes, median_note(measurements))
 
 
 def _verdicts(measurements: list[Measurement], results: Results) -> Table:

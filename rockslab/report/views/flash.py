@@ -5,11 +5,13 @@ from functools import partial
 from typing import NamedTuple
 
 from rockslab.engines.db_bench.timing import keys_in
-from rockslab.report.figures import Chart, cell, grouped, typical
+from rockslab.phrases import show_bytes, show_seconds
+from rockslab.report.cells import cell
+from rockslab.report.figures import Chart, published_label
 from rockslab.report.table import ABSENT, Row, Table
 from rockslab.report.views.db_bench import draw_throughput
 from rockslab.results.model import Measurement, Results
-from rockslab.values import show_bytes, show_seconds
+from rockslab.results.repeats import grouped, typical
 
 Figures = dict[str, float]
 Columns = dict[str, tuple[str, str | Callable[[float], str]]]
@@ -83,22 +85,19 @@ def _rows(lines: list[Line], cells: Callable[[Figures], list[str]], with_invalid
                     rows.append(Row([scenario, line.label, "invalid", *shown[1:]], "invalid"))
             for same in grouped(of_engine, lambda line: tuple(line.published.items())).values():
                 if len(rows) > above and set(shown := cells(same[0].published)) != {ABSENT}:
-                    label = "  published" if all(line.comparable for line in same) else "  published *"
+                    label = "  " + published_label(line.comparable for line in same)
                     rows.append(Row([scenario, label, *shown], "published"))
     return rows
 
 
 def _table(title: str, headings: list[str], rows: list[Row], notes: list[str]) -> list[Table]:
     """Without empty columns, and with each scenario named once."""
-    headings = ["scenario", "engine", *headings]
-    kept = [index for index in range(len(headings)) if any(row.cells[index] != ABSENT for row in rows)]
-    shown = []
-    for above, row in zip([None, *rows], rows, strict=False):
-        cells = ["" if above and above.cells[0] == row.cells[0] else row.cells[0], *row.cells[1:]]
-        shown.append(Row([cells[index] for index in kept], row.style))
-    if any(row.cells[1].endswith("*") for row in rows):
-        notes = [*notes, "* Not comparable with ours."]
-    return [Table(title, [headings[index] for index in kept], shown, " ".join(notes), text_columns=2)] if rows else []
+    shown = [
+        Row(["", *row.cells[1:]], row.style) if above and above.cells[0] == row.cells[0] else row
+        for above, row in zip([None, *rows], rows, strict=False)
+    ]
+    table = Table(title, ["scenario", "engine", *headings], shown, text_columns=2)
+    return [table.with_notes(*notes).without_empty_columns()] if rows else []
 
 
 def _cells(columns: Columns, figures: Figures) -> list[str]:

@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from rockslab.engines.jmh.matrix import extra_families
 from rockslab.engines.jmh.published import FIRST_RELEASE_AFTER, before_and_after, published_rows
+from rockslab.phrases import show_bytes
 from rockslab.report import jmh_estimates as estimates
-from rockslab.report.figures import Chart, cell, grouped, typical
+from rockslab.report.cells import cell
+from rockslab.report.figures import Chart
 from rockslab.report.jmh_estimates import Estimate
 from rockslab.report.table import ABSENT, Row, Table
 from rockslab.results.model import Measurement, Results
-from rockslab.values import show_bytes
+from rockslab.results.repeats import grouped, typical
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -140,10 +142,7 @@ def _rates(cases: list[_Case], measurements: list[Measurement]) -> Table:
 
 
 def _ratios(cases: list[_Case], results: Results) -> Iterator[Table]:
-    by_libraries: dict[tuple[str, str], list[_Change]] = {}
-    for change in _changes(cases, results):
-        by_libraries.setdefault(change.libraries, []).append(change)
-    for (before, after), changes in by_libraries.items():
+    for (before, after), changes in grouped(_changes(cases, results), lambda change: change.libraries).items():
         rows = [
             Row(
                 [

@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterator
 
 from rockslab.engines.paced.latency import OPERATIONS, PERCENTILES, Kind
 from rockslab.report import paced_charts
-from rockslab.report.figures import Chart, cell, grouped, namer, repeats, typical
+from rockslab.report.cells import cell
+from rockslab.report.figures import Chart, median_note, namer, published_label, valid_share
 from rockslab.report.paced_charts import show_ms
 from rockslab.report.table import ABSENT, Row, Table
 from rockslab.report.views import db_bench
 from rockslab.results.model import Measurement, Results
+from rockslab.results.repeats import grouped, repeats, typical
 
 _THROUGHPUT = {
     "target_ops_per_sec": ("target", ",.0f"),
@@ -18,7 +20,6 @@ _THROUGHPUT = {
     "read_mb_per_sec": ("read MB/s", ",.1f"),
     "write_mb_per_sec": ("write MB/s", ",.1f"),
 }
-_NOT_COMPARABLE = "*\xa0Not comparable with ours."
 
 
 def tables(measurements: list[Measurement], results: Results) -> list[Table]:
@@ -47,7 +48,7 @@ def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
 def _steps(measurements: list[Measurement]) -> Iterator[tuple[list[Measurement], str]]:
     """The measurements of each step, and the label for its published row."""
     for same_step in grouped(measurements, lambda one: (one.scenario, one.step)).values():
-        yield same_step, "published" if all(one.comparable for one in same_step) else "published *"
+        yield same_step, published_label(one.comparable for one in same_step)
 
 
 def _agreed(group: list[Measurement], detail: str, word: Callable[[object], str]) -> str:
@@ -55,22 +56,12 @@ def _agreed(group: list[Measurement], detail: str, word: Callable[[object], str]
     return "varies" if len(values) > 1 else ABSENT if values == {None} else word(values.pop())
 
 
-def _with_notes(table: Table, measurements: list[Measurement]) -> Table:
-    notes = [table.note]
-    if any(one.repeat > 1 for one in measurements):
-        notes.append("Each figure is the median of the valid repeats.")
-    if any(row.cells[0] == "published *" for row in table.rows):
-        notes.append(_NOT_COMPARABLE)
-    return table._replace(note=" ".join(notes))
-
-
 def _throughput(measurements: list[Measurement]) -> Table:
     name, rows = namer(measurements, "scenario"), []
-    for same_step, published_label in _steps(measurements):
+    for same_step, label_of_published in _steps(measurements):
         for group in repeats(same_step):
-            valid = sum(one.valid for one in group)
-            label = name(group[0]) + (f" ({valid} of {len(group)} valid)" if 0 < valid < len(group) else "")
-            if not valid:
+            label = name(group[0]) + valid_share(group)
+            if not any(one.valid for one in group):
                 rows.append(Row([label, "invalid", *[ABSENT] * (len(_THROUGHPUT) + 1)], "invalid"))
                 continue
             place = _agreed(group, "data_seen", lambda seen: str(seen).replace("-", " "))
@@ -81,15 +72,15 @@ def _throughput(measurements: list[Measurement]) -> Table:
             figures = [cell(published.get(metric), form) for metric, (_, form) in _THROUGHPUT.items()]
             target = published.get("target_ops_per_sec")
             reached = ABSENT if not target else "yes" if published.get("ops_per_sec", 0) >= 0.99 * target else "no"
-            rows.append(Row([published_label, ABSENT, reached, *figures], "published"))
+            rows.append(Row([label_of_published, ABSENT, reached, *figures], "published"))
     columns = ["scenario", "data was", "reached", *(heading for heading, _ in _THROUGHPUT.values())]
     note = "Where the data was is judged from the device's reads. MB/s counts the workload's values, never the load's."
-    return _with_notes(Table("Paced load", columns, rows, note, text_columns=3), measurements)
+    return Table("Paced load", columns, rows, note, text_columns=3).with_notes(median_note(measurements))
 
 
 def _latency(measurements: list[Measurement], kind: Kind, note: str) -> Table:
     name, rows = namer(measurements, "scenario"), []
-    for same_step, published_label in _steps(measurements):
+    for same_step, label_of_published in _steps(measurements):
         for operation in OPERATIONS:
             metrics = [f"{operation}_{kind}_{rank}_us" for rank in PERCENTILES]
             for group in repeats(same_step):
@@ -97,11 +88,15 @@ def _latency(measurements: list[Measurement], kind: Kind, note: str) -> Table:
                     label = name(group[0]) + (" †" if kind == "response" and _fell_behind(group) else "")
                     rows.append(Row([label, operation, *(cell(value, show_ms) for value in ours)]))
             if any(one.valid for one in same_step) and any(theirs := list(map(same_step[0].published.get, metrics))):
-                rows.append(Row([published_label, operation, *(cell(value, show_ms) for value in theirs)], "published"))
+                rows.append(
+                    Row([label_of_published, operation, *(cell(value, show_ms) for value in theirs)], "published")
+                )
     if any(row.cells[0].endswith("†") for row in rows):
         note += " † The target was not reached, so the queue grew for as long as the run lasted."
     columns = ["scenario", "op", *(rank.replace("_", ".") for rank in PERCENTILES)]
-    return _with_notes(Table(f"{kind.capitalize()} time, ms", columns, rows, note, text_columns=2), measurements)
+    return Table(f"{kind.capitalize()} time, ms", columns, rows, note, text_columns=2).with_notes(
+        median_note(measurements)
+    )
 
 
 def _fell_behind(group: list[Measurement]) -> bool:
@@ -119,7 +114,7 @@ def _highest_rates(measurements: list[Measurement]) -> Table:
         rows.append(Row([name(group[0]), limit, cell(typical(group, "highest_ops_per_sec_within_limit"))]))
     note = "The highest rate that was reached with the response-time p99 of reads and of writes within the limit."
     columns = ["scenario", "p99 limit, ms", "ops/s"]
-    return _with_notes(Table("Highest rate within the p99 limit", columns, rows, note), measurements)
+    return Table("Highest rate within the p99 limit", columns, rows, note).with_notes(median_note(measurements))
 
 
 def _curve_points(measurements: list[Measurement]) -> Table:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from rockslab.comparison.reproduction import TOLERANCE, Verdict, verdicts
-from rockslab.comparison.samples import listed
-from rockslab.report.comparison_tables import change, number
-from rockslab.report.figures import Chart, grouped
+from rockslab.phrases import listed, show_pairs
+from rockslab.report.cells import change, number
+from rockslab.report.figures import Chart
 from rockslab.report.table import Row, Table
 from rockslab.results.model import Measurement, Results
-from rockslab.values import show_pairs
+from rockslab.results.repeats import grouped
 
 
 def _subjects(found: Sequence[Verdict]) -> list[str]:

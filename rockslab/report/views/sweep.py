@@ -5,11 +5,12 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from rockslab.comparison.metrics import headline
-from rockslab.report.comparison_tables import number
-from rockslab.report.figures import Chart, grouped, namer, typical
+from rockslab.phrases import show_bytes
+from rockslab.report.cells import number
+from rockslab.report.figures import Chart, namer
 from rockslab.report.table import ABSENT, Row, Table
 from rockslab.results.model import Measurement, Results
-from rockslab.values import show_bytes
+from rockslab.results.repeats import grouped, typical
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -1,0 +1,34 @@
+"""Measurements that belong together, and the figure that stands for them."""
+
+from collections.abc import Callable, Hashable, Iterable
+from statistics import median
+from typing import TypeVar
+
+from rockslab.results.model import Measurement
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+Item = TypeVar("Item")
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def repeats(measurements: Iterable[Measurement]) -> list[list[Measurement]]:
+    """Each list holds the repeats of one measurement."""
+
+    def identity(one: Measurement) -> Hashable:
+        return (one.host, one.scenario, one.step, one.build, one.benchmark, tuple(one.parameters.items()))
+
+    return list(grouped(measurements, identity).values())
+
+
+def typical(measurements: Iterable[Measurement], metric: str) -> float | None:
+    """The median of the valid ones."""
+    found = [one.metrics[metric] for one in measurements if one.valid and metric in one.metrics]
+    return median(found) if found else None
