@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from pathlib import Path
 from typing import TextIO
 
@@ -34,3 +35,12 @@ def open_text(path: Path) -> TextIO:
         return path.open(encoding="utf-8-sig", errors="rockslab-1252")
     except OSError as error:
         raise LabError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+
+
+def read_text(path: Path, most_characters: int) -> str:
+    """All of a small file, without the unseen characters that a copy from a page brings."""
+    with open_text(path) as file:
+        text = file.read(most_characters + 1)
+    if len(text) > most_characters:
+        raise LabError(f"{path} has over {most_characters:,} characters, the limit. Is it the right file?")
+    return re.sub("[\u200b\ufeff\x1a]", "", text.replace("\xa0", " "))

@@ -1,13 +1,13 @@
 """Values as people type them in variables and files: `500M`, `2h`, `no`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import Annotated
 
 from pydantic import BeforeValidator
 
-from rockslab.errors import LabError
+from rockslab.errors import LabError, unknown
 
 _NUMBER = r"(\d{1,3}(?:[,_ ]\d{3})+|\d[\d_]{0,24}(?:\.\d{0,24})?(?:e\+?\d{1,2})?|\.\d{1,24})"
 _COUNT_UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "b": 10**9, "t": 10**12}
@@ -79,6 +79,30 @@ def names(value: object) -> tuple[str, ...]:
     """A list, or one text with commas."""
     items = value if isinstance(value, list | tuple) else str(value).strip().strip("[]").split(",")
     return tuple(dict.fromkeys(name for item in items if (name := str(item).strip().strip("'\""))))
+
+
+def choice(kind: str, choices: tuple[str, ...]) -> Callable[[object], str]:
+    def read(value: object) -> str:
+        if value is None:
+            raise LabError(f"It has no value. The choices are {', '.join(choices)}.")
+        if (word := _words(value)) not in choices:
+            raise unknown(kind, str(value), choices)
+        return word
+
+    return read
+
+
+def one_of(kind: str, choices: tuple[str, ...]) -> BeforeValidator:
+    return BeforeValidator(choice(kind, choices))
+
+
+def within(read: Callable[[object], int], least: int, most: int) -> Callable[[object], int]:
+    def checked(value: object) -> int:
+        if not least <= (number := int(read(value))) <= most:
+            raise LabError(f"{value} is out of range. Give a value from {least:,} to {most:,}.")
+        return number
+
+    return checked
 
 
 def _is_round(digits: str) -> bool:

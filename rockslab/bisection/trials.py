@@ -16,7 +16,7 @@ from rockslab.build.recipe import NOT_BUILT
 from rockslab.comparison.metrics import headline
 from rockslab.errors import LabError, unknown
 from rockslab.results.derive import derive
-from rockslab.results.folders import lab_folder, run_paths
+from rockslab.results.folders import lab_folder, label_of, run_paths
 from rockslab.results.model import Measurement
 from rockslab.results.store import RunFolder
 from rockslab.results.work import fingerprint
@@ -40,7 +40,7 @@ class Trials:
         return [[found[turn] for turn in sorted(values[0])] for found in values]
 
     def _stored(self, label: str) -> list[Measurement]:
-        paths = [path for path in run_paths(self._folder) if path.name.partition("-")[2] == label]
+        paths = [path for path in run_paths(self._folder) if label_of(path.name) == label]
         results = derive(RunFolder(paths[-1])) if paths else None
         return results.measurements if results and results.state == "complete" else []
 

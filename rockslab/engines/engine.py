@@ -52,6 +52,13 @@ class Setting(NamedTuple):
     seed: int
     """The same on every host and for every pin, and another for each repeat."""
 
+    def assertions_deviation(self) -> list[Deviation]:
+        """Until its build can be asked, a distribution's RocksDB is taken to have them on."""
+        if not (self.build.facts["assertions"] == "on" if self.build.built else self.pin.kind == "system"):
+            return []
+        reason = "this RocksDB checks assertions, which makes it slower"
+        return [Deviation(what="build", published="release", ours="built with assertions", reason=reason)]
+
 
 class Progress(NamedTuple):
     fraction: float | None = None

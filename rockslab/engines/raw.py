@@ -1,6 +1,7 @@
 """A command, the files that running it left, and what an engine reads from them."""
 
 import json
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
@@ -78,6 +79,16 @@ class RawStep:
         if (self.folder / name).is_file():
             with (self.folder / name).open(encoding="utf-8", errors="replace") as file:
                 yield from file
+
+    def lines_with(self, name: str, signs: tuple[str, ...]) -> Iterator[str]:
+        """Those that hold any of the signs. In a LOG this is far quicker than a look at each line."""
+        if not (self.folder / name).is_file():
+            return
+        with (self.folder / name).open(encoding="utf-8", errors="replace") as file:
+            while block := file.read(1 << 20) + file.readline():
+                places = (found.start() for sign in signs for found in re.finditer(re.escape(sign), block))
+                for start in sorted({block.rfind("\n", 0, place) + 1 for place in places}):
+                    yield block[start : block.find("\n", start) + 1 or None]
 
     @cached_property
     def samples(self) -> list[dict[str, Any]]:

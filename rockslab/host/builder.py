@@ -13,7 +13,7 @@ from typing import Dict, List, Optional
 
 from rockslab.host import Json, Refusal, jobs, objects
 from rockslab.host.files import read, read_json, sha256, write_json
-from rockslab.host.probe import meminfo, memory_limit_bytes
+from rockslab.host.limits import meminfo, memory_limit_bytes
 
 _BYTES_PER_COMPILER = 3 << 29
 # Settings that would change a build without being part of its key.

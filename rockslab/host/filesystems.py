@@ -6,6 +6,7 @@ from typing import List
 
 from rockslab.host import Json
 from rockslab.host.files import read
+from rockslab.host.mounts import Mount, mounted
 
 
 def existing_parent(path: str) -> str:
@@ -16,18 +17,16 @@ def existing_parent(path: str) -> str:
 
 
 def mount_of(path: str) -> Json:
-    path = existing_parent(path)
-    found = {"mount_point": "", "fstype": "unknown", "source": "", "options": ""}
-    for line in read("/proc/self/mountinfo").split("\n"):
-        left, _, right = line.partition(" - ")
-        point = re.sub(r"\\([0-7]{3})", lambda match: chr(int(match.group(1), 8)), left.split(" ")[4])
-        if (path + "/").startswith(point.rstrip("/") + "/") and len(point) >= len(found["mount_point"]):
-            fstype, source, options = right.split(" ")[:3]
-            # A network filesystem's options and address can hold credentials.
-            options = re.sub(r",?\b(pass\w*|secret|user\w*)=[^,]*", "", left.split(" ")[5] + "," + options)
-            source = re.sub(r"//[^/]*@", "//", source)
-            found = {"mount_point": point, "fstype": fstype, "source": source, "options": options}
-    return found
+    inside = existing_parent(path) + "/"
+    above = [mount for mount in mounted() if inside.startswith(mount.path.rstrip("/") + "/")]
+    mount = max(reversed(above), key=lambda mount: len(mount.path), default=Mount("", ""))
+    return {
+        "mount_point": mount.path,
+        "fstype": mount.fstype,
+        # A network filesystem's address and options can hold credentials.
+        "source": re.sub(r"//[^/]*@", "//", mount.source),
+        "options": re.sub(r",?\b(pass\w*|secret|user\w*)=[^,]*", "", mount.options),
+    }
 
 
 def block_device(path: str) -> str:

@@ -10,7 +10,7 @@ from rockslab.host.filesystems import block_device, drives_under
 
 CPUS = "/sys/devices/system/cpu"
 DROP_CACHES = "/proc/sys/vm/drop_caches"
-_OF_HOST = {
+OF_HOST = {
     "governor": CPUS + "/cpu[0-9]*/cpufreq/scaling_governor",
     "transparent_hugepages": "/sys/kernel/mm/transparent_hugepage/enabled",
     "swappiness": "/proc/sys/vm/swappiness",
@@ -24,7 +24,7 @@ def of_host() -> Files:
     """A CPU that is offline has a governor that cannot be read."""
     return {
         knob: sorted({os.path.realpath(path) for path in glob.glob(pattern) if read(path)})
-        for knob, pattern in _OF_HOST.items()
+        for knob, pattern in OF_HOST.items()
     }
 
 

@@ -5,11 +5,15 @@ from typing import List, NamedTuple
 
 from rockslab.host.files import read
 
+_ESCAPE = re.compile(r"\\([0-7]{3})")
+
 
 class Mount(NamedTuple):
     source: str
     path: str
     number: str = ""  # major:minor
+    fstype: str = "unknown"
+    options: str = ""
 
 
 def mounted() -> List[Mount]:
@@ -17,7 +21,7 @@ def mounted() -> List[Mount]:
     found = []
     for line in read("/proc/self/mountinfo").split("\n"):
         left, right = (half.split(" ") for half in line.split(" - ", 1))
-        found.append(Mount(_unescape(right[1]), _unescape(left[4]), left[2]))
+        found.append(Mount(_unescape(right[1]), _unescape(left[4]), left[2], right[0], f"{left[5]},{right[2]}"))
     return found
 
 
@@ -27,4 +31,4 @@ def listed(fstab: str) -> List[Mount]:
 
 
 def _unescape(field: str) -> str:
-    return re.sub(r"\\([0-7]{3})", lambda match: chr(int(match.group(1), 8)), field)
+    return _ESCAPE.sub(lambda match: chr(int(match.group(1), 8)), field) if "\\" in field else field

@@ -5,32 +5,13 @@ import platform
 import re
 import resource
 import socket
-from typing import Dict, Iterator, List
+from typing import Dict, List
 
 from rockslab.host import Json, Refusal, drives, filesystems, hardware, journal, lock, tunables, workspace
 from rockslab.host.files import read
+from rockslab.host.limits import meminfo, memory_limit_bytes
 
 _SHARED_FILESYSTEMS = ("nfs", "cifs", "smb", "ceph", "gpfs", "lustre", "beegfs", "afs", "fuse.glusterfs", "fuse.sshfs")
-
-
-def meminfo() -> Dict[str, int]:
-    return {name: int(kib) * 1024 for name, kib in re.findall(r"(\w+): +(\d+) kB", read("/proc/meminfo"))}
-
-
-def cgroup_files(controller: str, in_version_1: str, in_version_2: str) -> Iterator[str]:
-    """A controller's file in this process's cgroup and in each one above it. Not all of them exist."""
-    for line in read("/proc/self/cgroup").splitlines():
-        _, controllers, path = line.split(":", 2)
-        root, name = (controller, in_version_1) if controllers else ("", in_version_2)
-        parts = path.rstrip("/").split("/") if not controllers or controller in controllers.split(",") else []
-        for depth in range(len(parts)):
-            yield os.path.join("/sys/fs/cgroup", root, *parts[: depth + 1], name)
-
-
-def memory_limit_bytes() -> int:
-    """The host's memory, or the limit of this process's cgroups where that is less, as in a container."""
-    limits = map(read, cgroup_files("memory", "memory.limit_in_bytes", "memory.max"))
-    return min([meminfo()["MemTotal"], *(int(limit) for limit in limits if limit.isdigit())])
 
 
 def login(cache_dir: str, state_dir: str) -> Json:

@@ -8,7 +8,7 @@ from typing import Dict, List, Set
 from rockslab.host import Json
 from rockslab.host.files import read
 from rockslab.host.filesystems import block_device, free_bytes
-from rockslab.host.probe import meminfo
+from rockslab.host.limits import meminfo
 
 _TICKS = os.sysconf("SC_CLK_TCK")
 _PAGE = os.sysconf("SC_PAGE_SIZE")

@@ -1,19 +1,16 @@
 """Steady state as SNIA defines it, and the rounds of fio that lead to it."""
 
-import ctypes
 import json
-import signal
 import subprocess
 import sys
 from typing import List, NamedTuple, Sequence
 
-from rockslab.host import Json
+from rockslab.host import Json, libc
 
 WINDOW = 5
 MOST_ROUNDS = 25
 MOST_RANGE = 0.2
 MOST_SLOPE = 0.1
-_PR_SET_PDEATHSIG = 1
 
 
 class Window(NamedTuple):
@@ -43,10 +40,6 @@ def rate(report: Json) -> float:
     return float(sum(job["write"]["iops"] for job in report["jobs"]))
 
 
-def _end_with_parent() -> None:
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-
-
 def rounds(*fio: str) -> None:
     """Run fio again and again, each time with the next seed, and pass its output on."""
     seed = next(int(word.partition("=")[2]) for word in fio if word.startswith("--randseed="))
@@ -54,7 +47,7 @@ def rounds(*fio: str) -> None:
     rates: List[float] = []
     while len(rates) < MOST_ROUNDS and not is_steady(rates):
         done = subprocess.run(
-            [*rest, f"--randseed={seed + len(rates)}"], stdout=subprocess.PIPE, preexec_fn=_end_with_parent
+            [*rest, f"--randseed={seed + len(rates)}"], stdout=subprocess.PIPE, preexec_fn=libc.end_with_parent
         )
         sys.stdout.buffer.write(done.stdout)
         sys.stdout.flush()

@@ -1,7 +1,6 @@
 """Running one step: its command, its samples, the files that it keeps, and its outcome."""
 
 import contextlib
-import ctypes
 import datetime
 import glob
 import json
@@ -14,11 +13,10 @@ import threading
 import time
 from typing import Dict, Optional
 
-from rockslab.host import Json, Refusal, conditions, workspace
+from rockslab.host import Json, Refusal, conditions, libc, workspace
 from rockslab.host.files import read_json, write_json
 from rockslab.host.sampler import Sampler
 
-_PR_SET_PDEATHSIG = 1
 _GRACE_SECONDS = 10
 
 
@@ -72,11 +70,9 @@ def _inspect(step: Json, folder: str, stop: threading.Event) -> None:
 
 
 def _execute(command: Json, scope: conditions.Scope, stop: threading.Event) -> Json:
-    prctl = ctypes.CDLL(None).prctl
-
     def in_child() -> None:
         os.setpgid(0, 0)
-        prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        libc.end_with_parent()
         for call in scope.in_child:
             call()
 

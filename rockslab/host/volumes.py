@@ -137,7 +137,7 @@ def strangers(folder: str) -> List[str]:
 def _is_disposable(path: str) -> bool:
     if os.path.basename(path) == "lost+found" and os.path.isdir(path):
         return not os.listdir(path)
-    return not os.path.islink(path) and read(os.path.join(path, workspace.MARK)) == os.path.basename(path)
+    return workspace.is_scratch(path)
 
 
 @contextlib.contextmanager

@@ -6,7 +6,7 @@ import os
 import shutil
 from typing import Iterator
 
-from rockslab.host import Json, Refusal
+from rockslab.host import Json, Refusal, libc
 from rockslab.host.files import read
 from rockslab.host.filesystems import mount_of
 
@@ -16,21 +16,16 @@ _MS_NOSUID_NODEV = 2 | 4
 _MS_REC_SLAVE = 0x4000 | 0x80000
 
 
-def _libc(function: str, *arguments: object) -> None:
-    if getattr(ctypes.CDLL(None, use_errno=True), function)(*arguments) != 0:
-        raise OSError(ctypes.get_errno(), f"{function}: {os.strerror(ctypes.get_errno())}")
-
-
 def mount_private_tmpfs(path: str, size_bytes: int) -> None:
     """Mount a tmpfs that only this process and its children see. It ends with them, however they end."""
-    _libc("unshare", _CLONE_NEWNS)
-    _libc("mount", b"none", b"/", None, ctypes.c_ulong(_MS_REC_SLAVE), None)
+    libc.call("unshare", _CLONE_NEWNS)
+    libc.call("mount", b"none", b"/", None, ctypes.c_ulong(_MS_REC_SLAVE), None)
     arguments = (b"rockslab", os.fsencode(path), b"tmpfs", ctypes.c_ulong(_MS_NOSUID_NODEV))
     options = b"mode=0700,size=%d" % size_bytes
     try:
-        _libc("mount", *arguments, options + b",noswap")
+        libc.call("mount", *arguments, options + b",noswap")
     except OSError:  # `noswap` needs Linux 6.4.
-        _libc("mount", *arguments, options)
+        libc.call("mount", *arguments, options)
 
 
 def can_mount() -> bool:
@@ -73,7 +68,7 @@ def made(place: Json) -> Iterator[None]:
         yield
     finally:
         if place["tmpfs_bytes"] and os.path.ismount(path):
-            _libc("umount2", os.fsencode(path), 2)
+            libc.call("umount2", os.fsencode(path), 2)
         remove(path)
 
 
@@ -82,9 +77,14 @@ def refuse_mounts_inside(path: str) -> None:
         raise Refusal(f"Something is mounted inside {path}, so it was not deleted. Unmount it and run again.")
 
 
+def is_scratch(path: str) -> bool:
+    name = os.path.basename(path)
+    return bool(name) and not os.path.islink(path) and read(os.path.join(path, MARK)) == name
+
+
 def remove(path: str) -> None:
     """Delete a scratch folder, and do nothing to any other. The mark goes last, so that a retry still finds it."""
-    if not os.path.basename(path) or os.path.islink(path) or read(os.path.join(path, MARK)) != os.path.basename(path):
+    if not is_scratch(path):
         return
     refuse_mounts_inside(path)
     for entry in os.scandir(path):

@@ -13,7 +13,7 @@ from rockslab.errors import LabError
 from rockslab.importer.gflags import read_arguments
 from rockslab.importer.script import Call, Script
 from rockslab.importer.words import EACH, unknowns
-from rockslab.text import open_text
+from rockslab.text import read_text
 from rockslab.values import names
 
 _LONGEST_FLAG_FILE = 1_000_000
@@ -59,11 +59,7 @@ def _flag_file(script: Script, folder: Path, path: str) -> str:
         return script.files[name]
     for local in (folder / path, folder / name):
         if local.is_file() and local.resolve().is_relative_to(folder.resolve()):
-            with open_text(local) as file:
-                text = file.read(_LONGEST_FLAG_FILE + 1)
-            if len(text) > _LONGEST_FLAG_FILE:
-                raise LabError(f"The flag file {name} has over {_LONGEST_FLAG_FILE:,} characters, the limit.")
-            return text
+            return read_text(local, _LONGEST_FLAG_FILE)
     raise LabError(f"The flag file {path} is not here. Put it beside the text, as {folder / name}.")
 
 

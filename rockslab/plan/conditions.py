@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from rockslab.engines.target import Target
+from rockslab.host.knobs import OF_HOST
 from rockslab.plan.facts import Facts, Volume
 
 Conditions = dict[str, Any]
-_WATCHED = ("governor", "transparent_hugepages", "swappiness")
 
 
 def of_plan(facts: Facts) -> Conditions:
@@ -35,7 +35,7 @@ def of_first_step(facts: Facts, volumes: Mapping[str, Volume]) -> Conditions:
 def of_series(facts: Facts, volumes: Mapping[str, Volume], target: Target | None = None) -> Conditions:
     """`volumes` are those that the series uses, by role."""
     roles = [role for role, volume in volumes.items() if volume.named and volume.drives]
-    expected = {knob: facts.system[knob] for knob in _WATCHED if knob in facts.system}
+    expected = {knob: facts.system[knob] for knob in OF_HOST if knob in facts.system}
     expected |= {f"{role} {knob}": value for role in roles for knob, value in facts.tuning.of_drives.items()}
     raw = [target.drive["device"].removeprefix("/dev/")] if target and target.drive else []
     logs = {"drive_logs": {"roles": roles, "raw": raw}} if (roles or raw) and facts.tuning.drive_logs else {}

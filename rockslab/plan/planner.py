@@ -1,7 +1,8 @@
 """Making one host's plan, or refusing to, with the numbers."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 from zlib import crc32
 
 from rockslab.build.pin import Pin, known_release
@@ -24,28 +25,39 @@ MAX_STEPS = 10_000
 
 
 def make_plan(run: str, request: Request, works: Sequence[Work], facts: Facts, builds: Mapping[str, Build]) -> Plan:
-    """Builds and repeats are interleaved, so a host's drift falls on all alike. A missing build gets a stand-in."""
+    """A missing build gets a stand-in."""
     series: list[Series] = []
     steps = 0
+    for repeat, pin, title, members in _turns(request, works, facts):
+        build, alike = builds.get(title, Build(title=title)), []
+        for work, host in members:
+            try:
+                alike.append(_series(f"rockslab-{run}", steps, work, pin, build, repeat, host))
+            except LabError as error:
+                raise LabError(f"{work.scenario.name}: {error}") from None
+            if (steps := steps + len(alike[-1].steps)) > MAX_STEPS:
+                raise LabError(f"The run has over {MAX_STEPS:,} steps, the limit. Split it, or lower `repeats`.")
+        series += loads.shared(alike, [work for work, _ in members], facts) if len(alike) > 1 else alike
+    return Plan(series=tuple(series), conditions=conditions.of_plan(facts))
+
+
+class _Turn(NamedTuple):
+    """Works that load the same database, on one build, once."""
+
+    repeat: int
+    pin: Pin
+    build_title: str
+    members: list[tuple[Work, Facts]]
+
+
+def _turns(request: Request, works: Sequence[Work], facts: Facts) -> Iterator[_Turn]:
+    """Builds and repeats are interleaved, so a host's drift falls on all alike."""
     for repeat in range(1, max(work.repeats for work in works) + 1):
         for group in loads.alike(spread((work for work in works if repeat <= work.repeats), facts)):
             pins = {pin: recipe for work, _ in group for pin, recipe in request.builds(work.scenario.name, work.engine)}
             for pin in pins if repeat % 2 else reversed(pins):
-                build = builds.get(pins[pin].title, Build(title=pins[pin].title))
                 members = [(work, host) for work, host in group if pin in request.pins[work.scenario.name]]
-                for work, host in members:
-                    try:
-                        series.append(_series(f"rockslab-{run}", steps, work, pin, build, repeat, host))
-                    except LabError as error:
-                        raise LabError(f"{work.scenario.name}: {error}") from None
-                    steps += len(series[-1].steps)
-                    if steps > MAX_STEPS:
-                        raise LabError(
-                            f"The run has over {MAX_STEPS:,} steps, the limit. Split it, or lower `repeats`."
-                        )
-                if len(members) > 1:
-                    series[-len(members) :] = loads.shared(series[-len(members) :], [one for one, _ in members], facts)
-    return Plan(series=tuple(series), conditions=conditions.of_plan(facts))
+                yield _Turn(repeat, pin, pins[pin].title, members)
 
 
 def refuse_shortages(works: Sequence[Work], facts: Facts) -> None:

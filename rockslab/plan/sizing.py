@@ -105,17 +105,6 @@ class _Sizer:
         for engine in self._scenario.engines():
             sized = {name: self._step(step, keys, scale) for name, step in self._scenario.steps_of(engine).items()}
             changes = [change for _, changes in sized.values() for change in changes]
-            if self._settings.repeats:
-                repeats = str(self._settings.repeats)
-                changes.append(
-                    Deviation(
-                        what="repeats",
-                        published=str(self._size.repeats),
-                        ours=repeats,
-                        reason="you set it",
-                        effect="none",
-                    )
-                )
             works.append(
                 Work(
                     scenario=self._scenario,
@@ -124,12 +113,17 @@ class _Sizer:
                     steps={name: step for name, (step, _) in sized.items()},
                     scale=scale,
                     repeats=self._settings.repeats or self._size.repeats,
-                    deviations=tuple(dict.fromkeys([*self._scenario.changes, *changes])),
+                    deviations=tuple(dict.fromkeys([*self._scenario.changes, *changes, *self._of_repeats()])),
                     point=self._point,
                     shares_load=self._settings.share_loads,
                 )
             )
         return works
+
+    def _of_repeats(self) -> list[Deviation]:
+        usual, ours = str(self._size.repeats), str(self._settings.repeats)
+        change = Deviation(what="repeats", published=usual, ours=ours, reason="you set it", effect="none")
+        return [change] if self._settings.repeats else []
 
     def _step(self, step: Step, keys: int | None, scale: float) -> tuple[Step, list[Deviation]]:
         engine, settings = engine_named(step.engine), self._settings

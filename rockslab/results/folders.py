@@ -31,6 +31,11 @@ def run_paths(root: Path) -> list[Path]:
     return [path.parent for path in sorted(root.glob("*/run.json")) if path.parent.name != "example"]
 
 
+def label_of(run_name: str) -> str:
+    """A run's name is its time, a dash and its label."""
+    return run_name.partition("-")[2]
+
+
 def run_path(name: str, root: Path) -> Path:
     """By path, by folder name, by label, or `latest`."""
     for path in (user_path(name), root / name):
@@ -39,7 +44,7 @@ def run_path(name: str, root: Path) -> Path:
     runs = run_paths(root)
     if not runs:
         raise LabError(f"There is no run {name!r}: {root} holds none. Give a run's path, or --results-dir.")
-    matches = [run for run in runs if name == "latest" or run.name.partition("-")[2] == slug(name)]
+    matches = [run for run in runs if name == "latest" or label_of(run.name) == slug(name)]
     if not matches:
         raise unknown("run", name, ["latest", *(run.name for run in runs)])
     return matches[-1]

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from rockslab.build.recipe import Build
 from rockslab.engines.db_bench.program import drifted_defaults
+from rockslab.engines.options_file import sections
 
 _SECTION = re.compile(r'\[(DBOptions|CFOptions|TableOptions/(\w+))(?: "default")?\]')
 _OF_THE_HOST = re.compile(r"wal_dir|db_log_dir|db_host_id")
-_MOST_OPTIONS = 2000
+_MOST_CHARACTERS = 100_000
+"""Ten times what the database and its default family take. Other families come after them."""
 
 
 def in_force(raw_folder: Path, flags: dict[str, str], build: Build) -> dict[str, str]:
@@ -17,19 +20,25 @@ def in_force(raw_folder: Path, flags: dict[str, str], build: Build) -> dict[str,
     path = raw_folder / "OPTIONS"
     if not path.is_file():
         return {}
-    options, prefix = dict[str, str](), None
-    with path.open(encoding="utf-8", errors="replace") as lines:
-        for line in map(str.strip, lines):
-            if line.startswith("["):
-                section = _SECTION.fullmatch(line)
-                prefix = section and (f"{section[2]}." if section[2] else "")
-            elif prefix is not None and "=" in line and not line.startswith("#") and len(options) < _MOST_OPTIONS:
-                name, _, value = line.partition("=")
-                options |= {} if _OF_THE_HOST.fullmatch(name) else dict(_flat(prefix + name, value))
+    with path.open(encoding="utf-8", errors="replace") as file:
+        options = _written(file.read(_MOST_CHARACTERS))
     described = (line.split() for line in build.facts.get("flag", "").splitlines())
     defaults = {words[0]: words[2] for words in described if len(words) == 3 and words[0] in drifted_defaults()}
     own = {name.rpartition(".")[2] for name in options}
     return options | {f"--{name}": value for name, value in defaults.items() if name not in flags and name not in own}
+
+
+@lru_cache(maxsize=64)
+def _written(text: str) -> dict[str, str]:
+    """Most steps of a run leave the same file."""
+    return {
+        name: value
+        for heading, options in sections(text.splitlines()).items()
+        if (section := _SECTION.fullmatch(heading))
+        for option, written in options.items()
+        if not _OF_THE_HOST.fullmatch(option)
+        for name, value in _flat(f"{section[2]}.{option}" if section[2] else option, written)
+    }
 
 
 def _flat(name: str, value: str) -> Iterator[tuple[str, str]]:

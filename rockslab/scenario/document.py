@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from rockslab.errors import LabError
-from rockslab.text import open_text
+from rockslab.text import read_text
 
 MAX_CHARACTERS = 1_000_000
 MAX_DEPTH = 20
@@ -18,14 +18,7 @@ _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 def read_document(path: Path) -> dict[str, Any]:
     """An empty value, `~` and `null` read as None."""
-    with open_text(path) as file:
-        text = file.read(MAX_CHARACTERS + 1)
-    if len(text) > MAX_CHARACTERS:
-        raise LabError(
-            f"{path} has over {MAX_CHARACTERS:,} characters, the limit for a scenario. Is it the right file?"
-        )
-    text = re.sub("[\u200b\ufeff\x1a]", "", text.replace("\xa0", " "))
-    text = re.sub(r"(?m)^```\w*$", "", text)
+    text = re.sub(r"(?m)^```\w*$", "", read_text(path, MAX_CHARACTERS))
     if (tabbed := re.search(r"(?m)^ *\t[ \t]*[^#\s]", text)) and re.search(r"(?m)^\t* [ \t]*[^#\s]", text):
         line_number = text.count("\n", 0, tabbed.start()) + 1
         raise LabError(

@@ -5,23 +5,14 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from rockslab.errors import LabError, unknown
+from rockslab.errors import LabError
 from rockslab.model import Model
 from rockslab.scenario.deviation import Deviation
 from rockslab.scenario.flags import Flags
-from rockslab.values import Bytes, Count, Names, Seconds, Truth
+from rockslab.values import Bytes, Count, Names, Seconds, Truth, one_of
 
 SIZES = ("quick", "fit", "published")
 STORAGE_KINDS = ("tmpfs", "disk", "spinning", "raid0", "nvme")
-
-
-def one_of(kind: str, choices: tuple[str, ...]) -> BeforeValidator:
-    def choose(value: object) -> str:
-        if (name := str(value).strip().lower()) not in choices:
-            raise unknown(kind, str(value), choices)
-        return name
-
-    return BeforeValidator(choose)
 
 
 def _name(text: str) -> str:

@@ -42,9 +42,8 @@ def run(task: Task) -> Result:
             needs=tuple(builds[needed.title] for needed in recipe.needs),
             **cached["record"],
         )
-        # RocksDB's library must pass its checks also when another engine's program is built on it.
-        if vetter := engine or ("db_bench" if recipe.name == "rocksdb" else None):
-            engine_named(vetter).vet(builds[recipe.title])
+        if engine:
+            engine_named(engine).vet(builds[recipe.title])
     session.save("builds", task.host, {title: build.plain() for title, build in builds.items()})
     return {"changed": changed}
 

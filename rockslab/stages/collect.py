@@ -6,7 +6,7 @@ from pathlib import Path
 from rockslab.errors import LabError, unknown
 from rockslab.results import parcel
 from rockslab.results.derive import derive_host
-from rockslab.results.folders import results_root
+from rockslab.results.folders import label_of, results_root
 from rockslab.results.store import HostRecord, Run, RunFolder, Status
 from rockslab.stages import job, session
 from rockslab.stages.follow import Narrator
@@ -50,7 +50,7 @@ def _chosen_jobs(task: Task) -> list[str]:
     wanted = names(task.variable("run", ""))
     if wanted == ("latest",):
         return [name for name in present if not name.startswith("build-")][-1:]
-    chosen = [name for name in present if not wanted or name in wanted or name.partition("-")[2] in wanted]
+    chosen = [name for name in present if not wanted or name in wanted or label_of(name) in wanted]
     if present and not chosen and not task.variable("rockslab_interrupted"):
         raise unknown("run on this host called", wanted[0], present)
     return chosen

@@ -8,7 +8,8 @@ from rockslab.stages import session
 from rockslab.stages.targets import find_targets
 from rockslab.stages.task import Result, Task
 from rockslab.stages.variables import known_variables
-from rockslab.storage import offers, raw
+from rockslab.storage import raw
+from rockslab.storage.inventory import offers
 from rockslab.storage.inventory import volumes as named_volumes
 from rockslab.tuning.decision import tuned
 from rockslab.tuning.offered import Offered

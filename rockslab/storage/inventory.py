@@ -9,27 +9,16 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from rockslab import values
-from rockslab.errors import LabError, unknown
+from rockslab.errors import LabError
 from rockslab.model import Model
+from rockslab.scenario.model import StorageKind
 
-KINDS = ("tmpfs", "spinning", "raid0", "nvme", "disk")
 FILESYSTEMS = ("xfs", "ext4")
 MOUNT_ROOT = "/mnt/rockslab"
 # An array is called rockslab-NAME, and md keeps 32 characters.
 _NAME = r"[A-Za-z0-9][A-Za-z0-9_-]{0,21}"
 # XFS takes no stripe unit below its block size.
 _CHUNKS = [4096 << shift for shift in range(13)]
-
-
-def _one_of(what: str, choices: tuple[str, ...]) -> BeforeValidator:
-    def choose(value: object) -> str:
-        if value is None:
-            raise LabError(f"It has no value. The choices are {', '.join(choices)}.")
-        if (word := str(value).strip().lower()) not in choices:
-            raise unknown(what, str(value), choices)
-        return word
-
-    return BeforeValidator(choose)
 
 
 def _absolute(value: object) -> str:
@@ -85,10 +74,10 @@ def _named_drive(value: object) -> object:
 class Volume(Model):
     """Drives to format, a tmpfs to mount (`size`), or else a directory that exists."""
 
-    kind: Annotated[str, _one_of("kind of storage", KINDS)] = "disk"
+    kind: StorageKind = "disk"
     path: AbsolutePath
     drives: Annotated[tuple[Annotated[NamedDrive, BeforeValidator(_named_drive)], ...], BeforeValidator(_several)] = ()
-    filesystem: Annotated[str, _one_of("filesystem", FILESYSTEMS)] = "xfs"
+    filesystem: Annotated[str, values.one_of("filesystem", FILESYSTEMS)] = "xfs"
     chunk: Annotated[values.Bytes, AfterValidator(_chunk)] = 512 * 1024
     size: values.Bytes = 0
     options: Annotated[tuple[str, ...], BeforeValidator(_options)] = ("noatime",)

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from rockslab.errors import LabError, nearest
+from rockslab.host.knobs import OF_HOST
 from rockslab.plan.facts import Facts, Tuning, Volume
 from rockslab.scenario.deviation import Deviation
 from rockslab.tuning.offered import Knob, Offered
 from rockslab.tuning.wanted import Wanted, numbers, show_numbers
 
-_OF_HOST = ("governor", "transparent_hugepages", "swappiness")
 _PACKAGES = {"fstrim": "util-linux", "numactl": "numactl", "nvme": "nvme-cli", "smartctl": "smartmontools"}
 _NAME_ONE = "Name one in `storage`, `data_dir` or `wal_dir`"
 
@@ -20,7 +20,7 @@ def tuned(facts: Facts, wanted: Wanted, offered: Offered) -> Facts:
     named = [volume for volume in facts.volumes if volume.named and volume.drives]
     if problems := list(_problems(facts, wanted, offered, named)):
         raise LabError("\n".join([*(f"tuning.{key}: {text}" for key, text in problems), "Nothing was changed."]))
-    of_host = {key: str(value) for key in _OF_HOST if (value := getattr(wanted, key)) is not None}
+    of_host = {key: str(value) for key in OF_HOST if (value := getattr(wanted, key)) is not None}
     read_ahead = None if wanted.read_ahead is None else str(wanted.read_ahead // 1024)
     of_drives = {
         key: value for key, value in (("scheduler", wanted.scheduler), ("read_ahead_kib", read_ahead)) if value
@@ -110,7 +110,7 @@ def _not_trimmed(named: list[Volume], offered: Offered) -> list[str]:
 
 def _problems(facts: Facts, wanted: Wanted, offered: Offered, named: list[Volume]) -> Iterator[tuple[str, str]]:
     asked = {key: value for key, value in wanted if value is not None and value is not False}
-    for key in (*_OF_HOST, "scheduler", "read_ahead", "drop_caches", "trim"):
+    for key in (*OF_HOST, "scheduler", "read_ahead", "drop_caches", "trim"):
         if key not in asked:
             continue
         if not facts.root:

@@ -102,8 +102,8 @@ def test_the_time_limit_is_a_day_unless_the_size_or_the_user_sets_it():
 @pytest.mark.parametrize(
     ("variables", "message"),
     [
-        ({"keys": "3G"}, "num.*outside what LevelDB takes"),
-        ({"leveldb_flags": "write_buffer_size=1.5G"}, "outside what LevelDB takes"),
+        ({"keys": "3G"}, "num.*is out of range"),
+        ({"leveldb_flags": "write_buffer_size=1.5G"}, "is out of range"),
         ({"leveldb_flags": "histogramm=1"}, "Did you mean 'histogram'"),
         ({"leveldb_flags": "db=/home"}, "The lab chooses --db"),
         ({"leveldb_flags": "num=5"}, "Use `keys`"),

@@ -6,9 +6,10 @@ from math import sqrt
 from rockslab.engines.db_bench.workload import Workload
 from rockslab.engines.raw import RawStep
 
-_ERROR = re.compile(
-    r"No space left|IO error|Corruption:|[Bb]ackground error|Waiting after background \w+ error|"
-    r"unknown benchmark|skipped \(--use_existing_db|[Gg]et (returned an )?error|[Pp]ut error"
+_ERRORS = (
+    *("No space left", "IO error", "Corruption:", "ackground error", "Waiting after background"),
+    *("unknown benchmark", "skipped (--use_existing_db", "et returned an error"),
+    *("Get error", "get error", "Put error", "put error"),
 )
 
 
@@ -68,16 +69,11 @@ def lost_writes(raw: RawStep, benchmark: str, metrics: dict[str, float]) -> str 
     return f"Only {metrics['writes_stored']:,.0f} of {made:,} writes were stored. Was the disk full?"
 
 
-def _may_be_error(line: str) -> bool:
-    """Far quicker than the pattern, which tells over the LOGs of many steps."""
-    return "error" in line or "No space" in line or "Corruption" in line or "unknown b" in line or "skipped" in line
-
-
 def logged_error(raw: RawStep, benchmark: str, metrics: dict[str, float]) -> str | None:
     for name in ("stderr", "stdout", "LOG"):
-        for line in raw.lines(name):
+        for line in raw.lines_with(name, _ERRORS):
             # Opening a new database first fails to read it, and says so.
-            if _may_be_error(line) and _ERROR.search(line) and "No such file" not in line and "Options." not in line:
+            if "No such file" not in line and "Options." not in line:
                 return f"RocksDB reported an error in {name}: {line.strip()[:300]}"
     return None
 

@@ -72,10 +72,7 @@ def _additions(flags: dict[str, str], seed: int) -> list[Deviation]:
 
 
 def _of_build(setting: Setting) -> list[Deviation]:
-    build, found = setting.build, []
-    if setting.pin.kind == "system" if not build.built else build.facts["assertions"] == "on":
-        reason = "this db_bench checks assertions, which makes it slower"
-        found.append(Deviation(what="build", published="release", ours="built with assertions", reason=reason))
+    build, found = setting.build, setting.assertions_deviation()
     if build.built and "jemalloc" not in build.facts["libraries"]:
         reason = "this db_bench does not load jemalloc"
         found.append(Deviation(what="allocator", published="jemalloc", ours="another", reason=reason, effect="minor"))

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from rockslab.engines.db_bench.stats import Stats
 
+LOG_SIGNS = _EVENT, _SLOWDOWN, _STOP = ("EVENT_LOG_v1", "] Stalling writes because", "] Stopping writes because")
 _TABLE_MADE = re.compile(r'"event": "table_file_creation".*?"file_size": (\d+)')
 _BLOB_MADE = re.compile(r'"event": "blob_file_creation".*?"total_blob_bytes": (\d+)')
 # The oldest releases have a ticker for each cause of a stall, and none for all.
@@ -19,13 +20,13 @@ def of_log(lines: Iterable[str]) -> dict[str, float]:
     figures: dict[str, float] = dict.fromkeys(("table_written_bytes", "write_slowdowns", "write_stops"), 0)
     logs_events = False
     for line in lines:
-        if "EVENT_LOG_v1" in line:
+        if _EVENT in line:
             logs_events = True
             if match := _TABLE_MADE.search(line) or _BLOB_MADE.search(line):
                 figures["table_written_bytes"] += int(match[1])
-        elif "] Stalling writes because" in line:
+        elif _SLOWDOWN in line:
             figures["write_slowdowns"] += 1
-        elif "] Stopping writes because" in line:
+        elif _STOP in line:
             figures["write_stops"] += 1
     return figures if logs_events else {}
 

@@ -77,7 +77,8 @@ def _sum_of_all(counts: Sequence[float | None]) -> float | None:
 
 def _counters(raw: RawStep) -> dict[str, float]:
     """Statistics come last, on stdout, so they replace what the progress lines said."""
-    return counters.of_log(raw.lines("LOG")) | counters.of_output(chain(raw.lines("stderr"), raw.lines("stdout")))
+    logged = counters.of_log(raw.lines_with("LOG", counters.LOG_SIGNS))
+    return logged | counters.of_output(chain(raw.lines("stderr"), raw.lines("stdout")))
 
 
 def _put_bytes_each(load: Workload) -> int | None:
@@ -143,7 +144,8 @@ def _metrics(result: dict[str, Any], load: Workload) -> dict[str, float]:
 
 
 def _sequence(raw: RawStep, log: str) -> int | None:
-    return next((int(match[1]) for line in raw.lines(log) if (match := _SEQUENCE.search(line))), None)
+    lines = raw.lines_with(log, ("last_sequence is ",))
+    return next((int(match[1]) for line in lines if (match := _SEQUENCE.search(line))), None)
 
 
 def _writes(raw: RawStep, load: Workload, result: dict[str, Any]) -> dict[str, float]:

@@ -1,27 +1,24 @@
 """How a db_bench workload shrinks, and how much of a host it takes."""
 
+from rockslab.engines import scaling
 from rockslab.engines.db_bench.workload import Workload
 from rockslab.engines.engine import Needs, Work
 
 _MIB = 1 << 20
-_SMALLEST_WRITE_BUFFER = 4 * _MIB
-_LSM_SHAPE = ("write_buffer_size", "target_file_size_base", "max_bytes_for_level_base")
 _ENTRY_OVERHEAD_BYTES = 20  # The in-memory report stored 139 bytes for each entry of 120.
 _GUESSED_OPS_PER_SEC = 100_000
 
 
 def rescale(flags: dict[str, str], scale: float) -> dict[str, str]:
-    """Shrink the tree with its data, so that reads reach table files and writes cause compactions."""
     load = Workload(flags)
     scaled = {name: max(1, round(load.number(name) * scale)) for name in ("reads", "writes") if load.number(name) > 0}
     if scale < 1:
-        # One factor keeps the tree's shape. Below the smallest buffer, the run would time the making of files.
-        factor = min(1.0, max(scale, _SMALLEST_WRITE_BUFFER / load.number("write_buffer_size")))
-        scaled |= {name: max(1, round(load.number(name) * factor / 4096)) * 4096 for name in _LSM_SHAPE if factor < 1}
+        factor = scaling.tree_factor(load.number("write_buffer_size"), scale)
+        scaled |= scaling.shrunk_tree(load.number, scale)
         if flags.get("memtablerep") in ("prefix_hash", "hash_linkedlist") and factor < 1:
             scaled["hash_bucket_count"] = max(1, round(load.number("hash_bucket_count") * factor))
         if load.number("cache_size") > 32 * _MIB and not load.number("use_plain_table"):
-            scaled["cache_size"] = max(8 * _MIB, round(load.number("cache_size") * scale))
+            scaled["cache_size"] = scaling.shrunk_cache_bytes(load.number("cache_size"), scale)
         if load.number("stats_interval"):
             scaled["stats_interval"] = min(load.number("stats_interval"), max(1000, load.number("num") // 40))
     return {name: str(value) for name, value in scaled.items()}

@@ -9,44 +9,26 @@ PATTERNS = ("read", "write", "rw", "randread", "randwrite", "randrw")
 QUEUED_ENGINES = ("libaio", "io_uring")
 
 
-def _word(kind: str, choices: tuple[str, ...]) -> Callable[[str], str]:
-    def choose(text: str) -> str:
-        if text.lower() not in choices:
-            raise unknown(kind, text, choices)
-        return text.lower()
-
-    return choose
-
-
-def _between(read: Callable[[str], int], least: int, most: int) -> Callable[[str], int]:
-    def check(text: str) -> int:
-        if not least <= (number := read(text)) <= most:
-            raise LabError(f"{text} is out of range. Give a value from {least:,} to {most:,}.")
-        return number
-
-    return check
-
-
 def _block(text: str) -> int:
-    if (size := _between(values.size_bytes, 512, 64 << 20)(text)) & (size - 1):
+    if (size := values.within(values.size_bytes, 512, 64 << 20)(text)) & (size - 1):
         raise LabError(f"{size} bytes is not a power of two. Write a size such as 4K or 1M.")
     return size
 
 
 # Sizes become bytes here, because fio reads `KiB` as 1000 and `KB` as 1024.
 _OPTIONS: dict[str, Callable[[str], object]] = {
-    "rw": _word("pattern", PATTERNS),
-    "rwmixread": _between(values.count, 1, 99),
+    "rw": values.choice("pattern", PATTERNS),
+    "rwmixread": values.within(values.count, 1, 99),
     "bs": _block,
-    "size": _between(values.size_bytes, 1 << 20, 1 << 50),
-    "ioengine": _word("ioengine", (*QUEUED_ENGINES, "psync")),
-    "iodepth": _between(values.count, 1, 4096),
-    "numjobs": _between(values.count, 1, 1024),
+    "size": values.within(values.size_bytes, 1 << 20, 1 << 50),
+    "ioengine": values.choice("ioengine", (*QUEUED_ENGINES, "psync")),
+    "iodepth": values.within(values.count, 1, 4096),
+    "numjobs": values.within(values.count, 1, 1024),
     "direct": lambda text: int(values.truth(text)),
     "fsync": values.count,
     "fdatasync": values.count,
-    "runtime": _between(values.seconds, 1, 30 * 86400),
-    "ramp_time": _between(values.seconds, 0, 86400),
+    "runtime": values.within(values.seconds, 1, 30 * 86400),
+    "ramp_time": values.within(values.seconds, 0, 86400),
 }
 
 

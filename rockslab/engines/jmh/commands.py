@@ -24,7 +24,7 @@ _OWN_SUITE = Deviation(
 
 
 def _matrices(work: Work) -> dict[str, Matrix]:
-    """`keys` is not the spine's to set, since `keyCount` is a list."""
+    """`keyCount` is a list, so it is no `keys_flag`, and `keys` is applied here."""
     keys = {"keyCount": work.settings.keys} if work.settings.keys else {}
     return {name: Matrix.read(step.flags | keys, f"step {name}") for name, step in work.steps.items()}
 
@@ -59,7 +59,7 @@ def plan(work: Work, setting: Setting) -> tuple[list[Command], list[Deviation]]:
     deviations = [_OWN_SUITE] if work.scenario.source else []
     if work.settings.keys:
         keys = str(work.settings.keys)
-        deviations.append(Deviation(what="keys", published="the matrix", ours=keys, reason="your setting"))
+        deviations.append(Deviation(what="keys", published="the matrix", ours=keys, reason="you set it"))
     for name, matrix in _matrices(work).items():
         absent = _absent(matrix, setting)
         for data in matrix.data_sets():

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from rockslab.errors import LabError, unknown
 from rockslab.model import Model
-from rockslab.values import Count, Seconds, count, names, seconds, size_bytes
+from rockslab.values import Count, Seconds, count, names, seconds, size_bytes, within
 
 GET_METHODS = ("get", "preallocatedGet", "preallocatedByteBufferGet")
 BATCH_METHODS = ("multiGet10", "multiGetByteBuffers")
@@ -22,13 +22,11 @@ def _each(read: Callable[[str], object]) -> BeforeValidator:
     return BeforeValidator(lambda value: tuple(dict.fromkeys(map(read, names(value)))))
 
 
-def _within(read: Callable[[str], int], low: int, high: int) -> BeforeValidator:
+def _each_within(read: Callable[[object], int], low: int, high: int) -> BeforeValidator:
     def one(text: str) -> int:
         if re.fullmatch(r"0\d\d", text):
             raise LabError("Commas separate the values here, as in JMH. Write 1,000 as 1000 or 1k.")
-        if not low <= read(text) <= high:
-            raise LabError(f"{text} is not between {low:,} and {high:,}.")
-        return read(text)
+        return within(read, low, high)(text)
 
     return _each(one)
 
@@ -74,11 +72,11 @@ class Matrix(Model):
 
     methods: Annotated[tuple[str, ...], _each(_method), Field(min_length=1)] = GET_METHODS
     columnFamilyTestType: Annotated[tuple[str, ...], _each(_families), Field(min_length=1)] = ("no_column_family",)
-    keyCount: Annotated[tuple[int, ...], _within(count, 1, _JAVA_INT), Field(min_length=1)] = (1000,)
-    keySize: Annotated[tuple[int, ...], _within(size_bytes, 4, 1 << 20), Field(min_length=1)] = (128,)
-    valueSize: Annotated[tuple[int, ...], _within(size_bytes, 8, 1 << 30), Field(min_length=1)] = (32768,)
-    multiGetSize: Annotated[tuple[int, ...], _within(count, 1, 10**6), Field(min_length=1)] = (10,)
-    blockCacheSize: Annotated[tuple[int, ...], _within(size_bytes, 1, 1 << 50), Field(min_length=1)] = (8 << 20,)
+    keyCount: Annotated[tuple[int, ...], _each_within(count, 1, _JAVA_INT), Field(min_length=1)] = (1000,)
+    keySize: Annotated[tuple[int, ...], _each_within(size_bytes, 4, 1 << 20), Field(min_length=1)] = (128,)
+    valueSize: Annotated[tuple[int, ...], _each_within(size_bytes, 8, 1 << 30), Field(min_length=1)] = (32768,)
+    multiGetSize: Annotated[tuple[int, ...], _each_within(count, 1, 10**6), Field(min_length=1)] = (10,)
+    blockCacheSize: Annotated[tuple[int, ...], _each_within(size_bytes, 1, 1 << 50), Field(min_length=1)] = (8 << 20,)
     forks: Annotated[Count, Field(gt=0, le=1000)] = 5
     threads: Annotated[Count, Field(gt=0, le=10_000)] = 1
     warmup: Seconds = 50

@@ -12,7 +12,7 @@ from rockslab.engines.leveldb.workload import Workload
 from rockslab.engines.raw import Command, RawStep, Reading, Timeline
 from rockslab.phrases import show_bytes
 
-_ERROR = re.compile(r"Compaction error|IO error|Corruption:|No space left")
+_ERRORS = ("Compaction error", "IO error", "Corruption:", "No space left")
 
 
 def progress(command: Command, seconds: float, stderr: str) -> Progress:
@@ -74,7 +74,7 @@ def _timelines(raw: RawStep, marks: list[output.Mark], end: Tick | None = None) 
 
 def _logged_errors(raw: RawStep) -> list[str]:
     """A failed compaction ends the program only if a write comes after it."""
-    errors = [line.strip() for line in raw.lines("LOG") if _ERROR.search(line) and "Deleting DB during" not in line]
+    errors = [line.strip() for line in raw.lines_with("LOG", _ERRORS) if "Deleting DB during" not in line]
     return [f"LevelDB reported an error in LOG: {line[:300]}" for line in errors[:1]]
 
 

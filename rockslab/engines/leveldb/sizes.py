@@ -1,6 +1,6 @@
 """How a LevelDB workload shrinks, and how much of a host it takes."""
 
-from rockslab.engines.db_bench import sizes as rocksdb
+from rockslab.engines import scaling
 from rockslab.engines.engine import Needs, Work
 from rockslab.engines.leveldb.workload import Workload, overrides
 
@@ -12,9 +12,9 @@ _GUESSED_OPS_PER_SEC_IN_ORDER = 150_000
 
 
 def rescale(flags: dict[str, str], scale: float) -> dict[str, str]:
-    """The write buffer shrinks by RocksDB's rule. LevelDB's levels have fixed sizes."""
-    buffer = {"write_buffer_size": str(Workload(flags).number("write_buffer_size"))}
-    scaled = {name: value for name, value in rocksdb.rescale(buffer, scale).items() if name in buffer}
+    """LevelDB's levels have fixed sizes."""
+    shrunk = scaling.shrunk_tree(Workload(flags).number, scale, ("write_buffer_size",))
+    scaled = {name: str(size) for name, size in shrunk.items()}
     # At a ratio of 50, db_bench draws 50 MiB to keep 1 MiB of values, with its clock running. That slows a short run.
     if scale < 1 and float(flags.get("compression_ratio", 0)) > 1:
         scaled["compression_ratio"] = "1.0"

@@ -50,9 +50,7 @@ def _value(name: str, text: str) -> str:
     if name == "compression_ratio":
         return rocksdb.normalise({name: text})[name]
     flag = _NUMBERS[name]
-    if not flag.least <= (number := int(flag.read(text))) <= flag.most:
-        raise LabError(f"{text!r} is outside what LevelDB takes. Choose from {flag.least:,} to {flag.most:,}.")
-    return str(number)
+    return str(values.within(flag.read, flag.least, flag.most)(text))
 
 
 def normalise(flags: dict[str, str]) -> dict[str, str]:

@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from rockslab.build.pin import Pin
-from rockslab.build.recipe import Recipe
+from rockslab.build.recipe import Build, Recipe
+from rockslab.engines.db_bench import program
 from rockslab.engines.engine import Engine, Needs, Progress, Setting, Work
 from rockslab.engines.paced import commands, measure, progress, recipe, sizes
 from rockslab.engines.paced.flags import VARIABLES, normalise
@@ -22,6 +23,10 @@ class Paced(Engine):
 
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:
         return recipe.driver_recipe(pin)
+
+    def vet(self, build: Build) -> None:
+        for rocksdb in build.needs:
+            program.vet(rocksdb)
 
     def normalise(self, flags: dict[str, str]) -> dict[str, str]:
         return normalise(flags)

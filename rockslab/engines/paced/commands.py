@@ -17,7 +17,7 @@ _FIXED_BY_THE_LOAD = ("keys", "threads", "value_size")
 def plan(work: Work, setting: Setting) -> tuple[list[Command], list[Deviation]]:
     claim, steps = Claim.of(work.scenario), paced_steps(work)
     _refuse_mistakes(work, setting, claim, steps)
-    commands, deviations = [], _of_build(setting)
+    commands, deviations = [], setting.assertions_deviation()
     for index, (name, step) in enumerate(steps.items()):
         limit, changes = _memory_limit(claim, step, setting.memory_bytes)
         flags = _driver_flags(step, setting, index)
@@ -76,10 +76,3 @@ def _memory_limit(claim: Claim, step: PacedStep, host_bytes: int) -> tuple[int |
         reason = f"the driver could not run in {show_bytes(wanted)}; raise `keys` to keep the ratio"
         deviation = deviation.but(reason=reason, effect="major")
     return limit, [deviation]
-
-
-def _of_build(setting: Setting) -> list[Deviation]:
-    if setting.build.facts["assertions"] == "on" if setting.build.built else setting.pin.kind == "system":
-        reason = "this RocksDB checks assertions, which makes it slower"
-        return [Deviation(what="build", published="release", ours="built with assertions", reason=reason)]
-    return []

@@ -9,8 +9,7 @@ from pydantic import BeforeValidator, Field
 from rockslab.engines.paced.options import read_options, write_options
 from rockslab.errors import LabError
 from rockslab.model import Model
-from rockslab.scenario.model import one_of
-from rockslab.values import Bytes, Count, Seconds, Truth
+from rockslab.values import Bytes, Count, Seconds, Truth, one_of
 
 KEY_BYTES = 16
 

@@ -1,12 +1,13 @@
 """One step as it will run: its flags, with the run's size, its variables and any OPTIONS file applied."""
 
+from functools import partial
 from typing import NamedTuple
 
+from rockslab.engines import scaling
 from rockslab.engines.engine import Work
 from rockslab.engines.paced.flags import VARIABLES, Flags, normalise
-from rockslab.engines.paced.options import CACHE, TABLE, Options, read_options, write_options
-from rockslab.engines.paced.options_file import OptionsFile, read_options_file
-from rockslab.engines.paced.scaling import scaled_options
+from rockslab.engines.paced.given_options import OptionsFile, read_options_file
+from rockslab.engines.paced.options import CACHE, CACHE_CAPACITY, TABLE, Options, number, read_options, write_options
 from rockslab.errors import LabError
 from rockslab.scenario.deviation import Deviation
 
@@ -54,7 +55,7 @@ def _as_string(value: object) -> str:
 def _step(own: dict[str, str], variables: dict[str, str], added: Options, scale: float) -> PacedStep:
     given = own | variables
     written = read_options(given.get("options", ""))
-    options = written | scaled_options(written, scale)
+    options = written | _scaled(written, scale)
     file = read_options_file(given["options_file"]) if given.get("options_file") else None
     if file:
         # The scenario's options would hide the file's. Only the block cache stays, since no OPTIONS file records it.
@@ -69,6 +70,14 @@ def _step(own: dict[str, str], variables: dict[str, str], added: Options, scale:
     scaled = {name: value for name, value in options.items() if name not in added}
     deviations = _changes(own, variables, "you set it") + _changes(written, added, "you set it")
     return PacedStep(given, flags, file, deviations + _changes(written, scaled, "scaled with the data"))
+
+
+def _scaled(options: Options, scale: float) -> Options:
+    """Only those that change."""
+    scaled = scaling.shrunk_tree(partial(number, options), scale)
+    if scale < 1 and CACHE_CAPACITY in options and number(options, CACHE_CAPACITY) > scaling.SMALLEST_CACHE_BYTES:
+        scaled[CACHE_CAPACITY] = scaling.shrunk_cache_bytes(number(options, CACHE_CAPACITY), scale)
+    return {name: str(value) for name, value in scaled.items()}
 
 
 def _changes(before: dict[str, str], after: dict[str, str], reason: str) -> list[Deviation]:

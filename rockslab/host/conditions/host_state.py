@@ -8,7 +8,7 @@ from typing import Dict, Iterator
 from rockslab.host import Json, hardware, knobs
 from rockslab.host.conditions import Scope
 from rockslab.host.files import read
-from rockslab.host.probe import cgroup_files
+from rockslab.host.limits import cgroup_files
 
 
 def _state(places: Dict[str, str]) -> Json:
