@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 
 import pytest
 
@@ -26,6 +27,12 @@ def test_imports_run_down_the_table_in_the_architecture_page():
             if isinstance(node, ast.ImportFrom) and node.module.startswith("rockslab."):
                 upward |= {(path.name, node.module)} if level.get(node.module.split(".")[1], own) < own else set()
     assert not upward
+
+
+def test_no_two_types_have_one_name():
+    paths = (ROOT / "rockslab").rglob("*.py")
+    names = Counter(name for path in paths for name in re.findall(r"(?m)^class ([A-Z]\w*)", path.read_text()))
+    assert [name for name, count in names.items() if count > 1] == ["Workload"]  # Each engine has its own.
 
 
 def test_every_variable_is_in_the_docs():

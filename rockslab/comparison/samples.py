@@ -8,7 +8,7 @@ from rockslab.comparison.model import Host
 from rockslab.phrases import listed
 from rockslab.results.digest import Case, Digest, Entry, HostDigest
 from rockslab.results.host_facts import Fact
-from rockslab.results.work import Work
+from rockslab.results.work import WorkDone
 
 # Two machines are both `localhost` to themselves.
 _MACHINE = ("hostname", "cpu_model")
@@ -27,7 +27,7 @@ class Pool(NamedTuple):
     runs: list[str]
     samples: list[Sample]
     """Valid or not, in the order in which the runs were named."""
-    works: dict[str, Work]
+    works: dict[str, WorkDone]
     options: dict[str, dict[str, str]]
     published: dict[Case, dict[str, float]]
     hosts: dict[str, Host]

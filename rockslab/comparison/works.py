@@ -3,10 +3,10 @@
 from collections.abc import Collection, Mapping
 
 from rockslab.phrases import clipped, listed
-from rockslab.results.work import Work, fingerprint
+from rockslab.results.work import WorkDone, fingerprint
 
 
-def build_names(works: Mapping[str, Work]) -> dict[str, str]:
+def build_names(works: Mapping[str, WorkDone]) -> dict[str, str]:
     """By work. A build has one name, whatever it was asked for as, and no two builds have the same."""
     titles: dict[str, str] = {}
     namesakes: dict[str, dict[str, dict[str, str]]] = {}
@@ -21,24 +21,24 @@ def build_names(works: Mapping[str, Work]) -> dict[str, str]:
     return {name: names[_build_key(work)] for name, work in works.items()}
 
 
-def _build_key(work: Work) -> str:
+def _build_key(work: WorkDone) -> str:
     """One commit gives several programs, whose titles start differently."""
     return fingerprint([work.build, work.build_title.split()[:1]])
 
 
-def pooling_key(work: Work, by: Collection[str]) -> str:
+def pooling_key(work: WorkDone, by: Collection[str]) -> str:
     """Works with one key may stand in one ranking. Builds get other flags for the same request, by translation."""
     if "work" in by:
         return ""
     return fingerprint(work.asked if "build" in by else [work.flags, work.build])
 
 
-def sameness_key(work: Work) -> str:
+def sameness_key(work: WorkDone) -> str:
     """Only works with one key may be averaged."""
     return pooling_key(work, ())
 
 
-def differences(works: Mapping[str, Work], with_build: bool = True) -> dict[str, str]:
+def differences(works: Mapping[str, WorkDone], with_build: bool = True) -> dict[str, str]:
     """For each work, what sets it apart from the others: what was asked for, where that tells them all apart."""
     distinct = len({sameness_key(work) for work in works.values()})
     builds = build_names(works) if with_build else {}

@@ -39,7 +39,7 @@ class Needs(NamedTuple):
     """A rough guess."""
 
 
-class Setting(NamedTuple):
+class Site(NamedTuple):
     """Where, and with what, a work's commands run."""
 
     pin: Pin
@@ -109,7 +109,7 @@ class Engine(ABC):
     def needs(self, work: Work) -> Needs: ...
 
     @abstractmethod
-    def commands(self, work: Work, setting: Setting) -> tuple[list[Command], list[Deviation]]:
+    def commands(self, work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
         """Pure. It is first called with a build that is not `built`, to refuse bad input before anything changes."""
 
     def refuse_to_run(self, work: Work) -> None:

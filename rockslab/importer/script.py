@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rockslab.errors import LabError
-from rockslab.importer.words import EACH, Line, UnclosedError, unknown_value
+from rockslab.importer.words import EACH, ShellLine, UnclosedError, unknown_value
 
 _MOST_COMMANDS = 1000
 _LONGEST_STATEMENT = 100_000
@@ -90,7 +90,7 @@ class Script:
         elif not call and _is_open(text) and not re.match(r"\w+=", text):
             return
         tested = False
-        for words, assigned in Line(text, self._variables, depth).commands():
+        for words, assigned in ShellLine(text, self._variables, depth).commands():
             first = next((word for word in words if word not in ("then", "else", "do", "{")), "")
             self._conditions = max(0, self._conditions + (first in ("if", "case")) - (first in ("fi", "esac")))
             for name in assigned if self._conditions or tested else ():
@@ -125,7 +125,7 @@ class Script:
 
 def _is_open(text: str) -> bool:
     try:
-        list(Line(text, {}).commands())
+        list(ShellLine(text, {}).commands())
     except UnclosedError:
         return True
     return False

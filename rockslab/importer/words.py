@@ -36,7 +36,7 @@ def unknowns(word: str) -> list[str]:
     return [text.replace(_SPACE, " ") for text in word.split(_UNKNOWN)[1::2]]
 
 
-class Line:
+class ShellLine:
     def __init__(self, text: str, variables: dict[str, str], depth: int = 0) -> None:
         if depth > _DEEPEST:
             raise LabError(f"It nests deeper than {_DEEPEST} levels, the limit.")
@@ -72,7 +72,7 @@ class Line:
     def _value(self) -> str:
         if not self._text.startswith("(", self._at):
             return " ".join(self._word(split=False))
-        items = Line(": " + self._enclosed("(", ")"), self._variables, self._depth + 1)
+        items = ShellLine(": " + self._enclosed("(", ")"), self._variables, self._depth + 1)
         return " ".join(next(items.commands())[0][1:])
 
     def _word(self, split: bool = True) -> list[str]:
@@ -124,7 +124,7 @@ class Line:
         raise UnclosedError(f"A {opening} is never closed.")
 
     def _filled(self, text: str) -> str:
-        return Line('"' + text.replace('"', "") + '"', self._variables, self._depth + 1)._double_quoted()
+        return ShellLine('"' + text.replace('"', "") + '"', self._variables, self._depth + 1)._double_quoted()
 
     def _number(self, expression: str, written: str) -> str:
         number = calculate(self._filled(expression), self._variables)

@@ -8,7 +8,7 @@ from zlib import crc32
 from rockslab.build.pin import Pin, known_release
 from rockslab.build.recipe import Build
 from rockslab.engines import engine_named
-from rockslab.engines.engine import Setting, Work
+from rockslab.engines.engine import Site, Work
 from rockslab.engines.raw import Command
 from rockslab.engines.target import TargetedWork
 from rockslab.errors import LabError
@@ -84,7 +84,7 @@ def _series(folder: str, steps_before: int, work: Work, pin: Pin, build: Build, 
         role: storage.choose(role, kind, facts) for role, kind in scenario.storage.items() if role in needs.space_bytes
     }
     places = {role: _place(f"{folder}-{role}", choice, needs.space_bytes[role]) for role, choice in choices.items()}
-    setting = Setting(
+    site = Site(
         pin=pin,
         build=build,
         folders={role: f"{place.path}/db" for role, place in places.items()},
@@ -92,7 +92,7 @@ def _series(folder: str, steps_before: int, work: Work, pin: Pin, build: Build, 
         memory_bytes=facts.memory_bytes,
         seed=1 + crc32(f"{scenario.name} {repeat}".encode()) % 2**30,
     )
-    commands, translated = engine.commands(work, setting)
+    commands, translated = engine.commands(work, site)
     commands = [command.but(point=_point_of(command, work)) for command in commands]
     volumes = {role: choice.volume for role, choice in choices.items()}
     first = commands[0].but(conditions=conditions.of_first_step(facts, volumes) | commands[0].conditions)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rockslab.comparison.statistics import independent, paired
-from rockslab.engines.jmh.published import Row
+from rockslab.engines.jmh.published import PublishedRow
 
 
 class Estimate(NamedTuple):
@@ -32,7 +32,7 @@ def ratio(before: Sequence[float], after: Sequence[float]) -> Estimate:
     return Estimate(found.ratio, found.interval(comparisons=1))
 
 
-def published_ratio(before: Row, after: Row) -> Estimate:
+def published_ratio(before: PublishedRow, after: PublishedRow) -> Estimate:
     """The report gives no forks, so the bounds are the extremes that its two errors allow."""
     low = (after.ops_per_sec - after.error) / (before.ops_per_sec + before.error)
     high = (after.ops_per_sec + after.error) / (before.ops_per_sec - before.error)

@@ -15,7 +15,7 @@ from rockslab.results.host_facts import Fact, flat_facts
 from rockslab.results.model import HostResults, Measurement, Results
 from rockslab.results.options import in_force
 from rockslab.results.store import RunFolder
-from rockslab.results.work import Work, asked_of, fingerprint, work_of
+from rockslab.results.work import WorkDone, asked_of, fingerprint, work_of
 
 KEY = "digest_2"
 """Its key in results.json. Raise the number when a digest's form or meaning changes: older runs are derived again."""
@@ -53,7 +53,7 @@ class Digest(NamedTuple):
     run: str
     cases: list[tuple[Case, dict[str, float]]]
     """Each with its published figures."""
-    works: dict[str, Work]
+    works: dict[str, WorkDone]
     hosts: dict[str, HostDigest]
     options: dict[str, dict[str, str]]
     """Those in force, by work."""
@@ -82,7 +82,7 @@ def digest_of(results: Results) -> Digest:
     return digest
 
 
-def _with_work(host: HostResults, asked: dict[str, dict[str, str]]) -> Iterator[tuple[Measurement, Work]]:
+def _with_work(host: HostResults, asked: dict[str, dict[str, str]]) -> Iterator[tuple[Measurement, WorkDone]]:
     if record := host.record:
         plan = {
             (one.scenario, one.engine, one.build, one.repeat, command.step, *command.point.values()): one

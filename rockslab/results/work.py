@@ -14,7 +14,7 @@ from rockslab.plan.request import Request
 _SEEDS_AND_PATHS = re.compile(r"(rand)?seed|db|wal_dir|directory|filename")
 
 
-class Work(NamedTuple):
+class WorkDone(NamedTuple):
     build_title: str
     build: dict[str, str]
     """What the program is. The CPU that it was compiled for is no part of that."""
@@ -34,7 +34,7 @@ def asked_of(request: Request, scenario: str) -> dict[str, str]:
     return {"run size": str(request.settings.size), "scenario": fingerprint(steps)} | flags
 
 
-def work_of(asked: dict[str, str], series: Series, step: str, build: Build) -> Work:
+def work_of(asked: dict[str, str], series: Series, step: str, build: Build) -> WorkDone:
     commands, engine = list(series.steps.values()), engine_named(series.engine)
     flags: dict[str, str] = {}
     for command in commands[: [command.step for command in commands].index(step) + 1]:
@@ -42,7 +42,7 @@ def work_of(asked: dict[str, str], series: Series, step: str, build: Build) -> W
         flags |= {flag + suffix: value for flag, value in given.items()}
         sizes = (engine.keys_flag, engine.threads_flag, engine.duration_flag)
         asked = asked | {flag + suffix: given[flag] for flag in sizes if flag and flag in given}
-    return Work(build.title, _identity(build, series), asked, flags)
+    return WorkDone(build.title, _identity(build, series), asked, flags)
 
 
 def _given(command: Command, series: Series) -> dict[str, str]:

@@ -46,7 +46,7 @@ class Machine(Model):
     storage: str = ""
 
 
-class Source(Model):
+class Publication(Model):
     """The report that a scenario comes from."""
 
     title: str
@@ -96,7 +96,7 @@ class Scenario(Model):
     view: str = ""
     """The module of rockslab/report/views/ that presents it; the engine's name, unless given."""
     rocksdb: Names = ("7.8.3",)
-    source: Source | None = None
+    source: Publication | None = None
     notes: tuple[str, ...] = ()
     storage: dict[Role, StorageKind] = {"data": "disk"}
     flags: Flags = {}

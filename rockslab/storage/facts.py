@@ -48,7 +48,7 @@ class Drive(Model):
         return self.device.startswith("/dev/nvme")
 
 
-class Place(Model):
+class MountPoint(Model):
     """A path at which a volume is wanted."""
 
     real_path: str
@@ -104,7 +104,7 @@ class Provisioned(Model):
 class Survey(Model):
     provisioned: tuple[Provisioned, ...]
     drives: dict[str, Drive | None]
-    places: dict[str, Place]
+    places: dict[str, MountPoint]
     missing_programs: tuple[str, ...]
     missing_drivers: tuple[str, ...]
     memory_bytes: int

@@ -71,7 +71,7 @@ def _named_drive(value: object) -> object:
     return value if isinstance(value, Mapping) else {"path": value}
 
 
-class Volume(Model):
+class NamedVolume(Model):
     """Drives to format, a tmpfs to mount (`size`), or else a directory that exists."""
 
     kind: StorageKind = "disk"
@@ -107,7 +107,7 @@ class Volume(Model):
         return self
 
 
-def volumes(storage: object) -> dict[str, Volume]:
+def volumes(storage: object) -> dict[str, NamedVolume]:
     """Read `storage`. A bare path, for the whole or for one volume, is a directory that exists."""
     if storage in (None, "", {}, []):
         return {}
@@ -122,13 +122,13 @@ def volumes(storage: object) -> dict[str, Volume]:
     return found
 
 
-def _volume(name: str, entry: object) -> Volume:
+def _volume(name: str, entry: object) -> NamedVolume:
     if not re.fullmatch(_NAME, name):
         raise LabError(f"storage: {name!r:.80} cannot name a volume. Use up to 22 letters, digits, `-` and `_`.")
     fields = dict(entry) if isinstance(entry, Mapping) else {"path": entry}
     if "wipe" in fields:
         raise LabError(f"storage.{name}: `wipe` goes on each drive, as in `drives: [{{path: /dev/…, wipe: true}}]`.")
-    volume = Volume.read({"path": f"{MOUNT_ROOT}/{name}"} | fields, f"storage.{name}")
+    volume = NamedVolume.read({"path": f"{MOUNT_ROOT}/{name}"} | fields, f"storage.{name}")
     if "path" not in fields and not volume.provisioned:
         needed = "a `size`" if volume.kind == "tmpfs" else "`drives`"
         raise LabError(f"storage.{name}: Give it {needed}, or the `path` of a directory that exists.")

@@ -7,8 +7,8 @@ from uuid import uuid4
 from rockslab.model import Model
 from rockslab.phrases import show_bytes
 from rockslab.storage import guard, teardown
-from rockslab.storage.facts import Drive, Place, Provisioned, Record, Remembered, Survey
-from rockslab.storage.inventory import NamedDrive, Volume
+from rockslab.storage.facts import Drive, MountPoint, Provisioned, Record, Remembered, Survey
+from rockslab.storage.inventory import NamedDrive, NamedVolume
 
 _PACKAGES = {"mdadm": "mdadm", "mkfs.xfs": "xfsprogs", "mkfs.ext4": "e2fsprogs"}
 # mkfs.xfs refuses less than 300 MiB, and it would do so after the wipe.
@@ -34,7 +34,7 @@ class Provisioning(Model):
     warnings: tuple[str, ...] = ()
 
 
-def questions(volumes: Mapping[str, Volume]) -> dict[str, Any]:
+def questions(volumes: Mapping[str, NamedVolume]) -> dict[str, Any]:
     """The arguments of the host's survey."""
     return {
         "paths": [volume.path for volume in volumes.values()],
@@ -43,7 +43,7 @@ def questions(volumes: Mapping[str, Volume]) -> dict[str, Any]:
     }
 
 
-def plan(volumes: Mapping[str, Volume], survey: Survey, wipe: guard.Wipe) -> Provisioning:
+def plan(volumes: Mapping[str, NamedVolume], survey: Survey, wipe: guard.Wipe) -> Provisioning:
     known = {state.record.name: state for state in survey.provisioned}
     drives = {name: _resolve(volume, known.get(name), survey) for name, volume in volumes.items()}
     reasons = _named_twice(volumes, drives) + _nested(volumes, survey)
@@ -88,13 +88,13 @@ def plan(volumes: Mapping[str, Volume], survey: Survey, wipe: guard.Wipe) -> Pro
     )
 
 
-def _resolve(volume: Volume, state: Provisioned | None, survey: Survey) -> list[Drive | None]:
+def _resolve(volume: NamedVolume, state: Provisioned | None, survey: Survey) -> list[Drive | None]:
     """A name means the drive that it meant when the volume was made, whatever the kernel calls that drive today."""
     remembered = dict(zip((drive.path for drive in state.record.drives), state.drives, strict=True)) if state else {}
     return [remembered.get(named.path, survey.drives[named.path]) for named in volume.drives]
 
 
-def _named_twice(volumes: Mapping[str, Volume], drives: Mapping[str, list[Drive | None]]) -> list[str]:
+def _named_twice(volumes: Mapping[str, NamedVolume], drives: Mapping[str, list[Drive | None]]) -> list[str]:
     first: dict[str | None, str] = {}
     reasons = []
     for name, volume in volumes.items():
@@ -108,7 +108,7 @@ def _named_twice(volumes: Mapping[str, Volume], drives: Mapping[str, list[Drive 
     return reasons
 
 
-def _nested(volumes: Mapping[str, Volume], survey: Survey) -> list[str]:
+def _nested(volumes: Mapping[str, NamedVolume], survey: Survey) -> list[str]:
     """Volumes that meet through a symbolic link, or meet one that only the journal knows."""
     wanted = {name: survey.places[volume.path].real_path for name, volume in volumes.items() if volume.provisioned}
     every = {state.record.name: state.record.path for state in survey.provisioned} | wanted
@@ -121,7 +121,12 @@ def _nested(volumes: Mapping[str, Volume], survey: Survey) -> list[str]:
 
 
 def _refusals(
-    name: str, volume: Volume, drives: list[Drive | None], state: Provisioned | None, survey: Survey, wipe: guard.Wipe
+    name: str,
+    volume: NamedVolume,
+    drives: list[Drive | None],
+    state: Provisioned | None,
+    survey: Survey,
+    wipe: guard.Wipe,
 ) -> list[str]:
     place = survey.places[volume.path]
     if not volume.provisioned:
@@ -147,7 +152,7 @@ def _refusals(
 
 
 def _unfit_drive(
-    name: str, volume: Volume, named: NamedDrive, drive: Drive | None, survey: Survey, wipe: guard.Wipe
+    name: str, volume: NamedVolume, named: NamedDrive, drive: Drive | None, survey: Survey, wipe: guard.Wipe
 ) -> str | None:
     owner = next((state.record.name for state in survey.provisioned if state.record.owns(drive)), None)
     if owner not in (None, name):
@@ -161,7 +166,7 @@ def _unfit_drive(
     return None
 
 
-def _unfit_directory(name: str, path: str, place: Place) -> list[str]:
+def _unfit_directory(name: str, path: str, place: MountPoint) -> list[str]:
     if place.in_fstab and place.state != "mounted":
         return [f"{name}: {path} is listed in fstab but not mounted, so data would land on the disk below.\nMount it."]
     if place.state in ("missing", "not a directory"):
@@ -169,7 +174,7 @@ def _unfit_directory(name: str, path: str, place: Place) -> list[str]:
     return []
 
 
-def _unfit_mount_point(name: str, path: str, place: Place, state: Provisioned | None) -> list[str]:
+def _unfit_mount_point(name: str, path: str, place: MountPoint, state: Provisioned | None) -> list[str]:
     problems = (
         (place.symlink, "is a symbolic link"),
         (place.state == "mounted", "has another filesystem mounted on it"),
@@ -183,7 +188,7 @@ def _unfit_mount_point(name: str, path: str, place: Place, state: Provisioned | 
     return reasons[:1]
 
 
-def _changed_since(volume: Volume, drives: list[Drive | None], state: Provisioned, survey: Survey) -> list[str]:
+def _changed_since(volume: NamedVolume, drives: list[Drive | None], state: Provisioned, survey: Survey) -> list[str]:
     record = state.record
     for remembered, drive in zip(record.drives, state.drives, strict=True):
         if not record.owns(drive):
@@ -206,11 +211,13 @@ def _changed_since(volume: Volume, drives: list[Drive | None], state: Provisione
     return []
 
 
-def _drivers(volume: Volume) -> list[str]:
+def _drivers(volume: NamedVolume) -> list[str]:
     return [volume.filesystem] * bool(volume.drives) + ["raid0"] * (len(volume.drives) > 1)
 
 
-def _record(name: str, volume: Volume, drives: tuple[Drive, ...], survey: Survey, old: Provisioned | None) -> Record:
+def _record(
+    name: str, volume: NamedVolume, drives: tuple[Drive, ...], survey: Survey, old: Provisioned | None
+) -> Record:
     place, uuid, striped = survey.places[volume.path], str(uuid4()), len(volume.drives) > 1
     options = list(volume.options)
     if volume.size:
@@ -262,7 +269,7 @@ def _creating(record: Record, drives: tuple[Drive, ...], old: Provisioned | None
     return [f"{record.name}: {line}" for line in lines]
 
 
-def _doubts(name: str, volume: Volume, drives: tuple[Drive, ...]) -> list[str]:
+def _doubts(name: str, volume: NamedVolume, drives: tuple[Drive, ...]) -> list[str]:
     doubts = (
         (volume.kind == "spinning" and not drives[0].rotational, "the kernel says that its drive does not spin"),
         (volume.kind == "nvme" and not drives[0].is_nvme, "its drive is not an NVMe drive"),

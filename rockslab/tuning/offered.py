@@ -14,7 +14,7 @@ class Node(Model):
     available_bytes: int
 
 
-class Drive(Model):
+class DriveKnobs(Model):
     scheduler: Knob
     read_ahead: Knob
     discards: bool
@@ -26,7 +26,7 @@ class Offered(Model):
     knobs: dict[str, Knob]
     cpus: tuple[int, ...]
     nodes: dict[int, Node]
-    drives: dict[str, Drive]
+    drives: dict[str, DriveKnobs]
     """By the kernel's name."""
     programs: tuple[str, ...]
     """Those installed, of the ones that tuning and the drives' logs need."""

@@ -3,10 +3,10 @@
 from rockslab.comparison.compare import compare
 from rockslab.comparison.model import Question
 from rockslab.results.digest import Case, Digest, Entry, HostDigest
-from rockslab.results.work import Work
+from rockslab.results.work import WorkDone
 
 CASE = Case("generated", "read", "db_bench", "readrandom", ())
-WORK = Work("RocksDB 7.8.3", {"commit": "bf2c335184de"}, {"num": "1000"}, {"num": "1000"})
+WORK = WorkDone("RocksDB 7.8.3", {"commit": "bf2c335184de"}, {"num": "1000"}, {"num": "1000"})
 
 
 def host(*values, metric="ops_per_sec", **facts):

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from rockslab.engines.paced import ENGINE
-from rockslab.engines.paced.curve import Curve, Point
+from rockslab.engines.paced.curve import Curve, CurvePoint
 from rockslab.engines.paced.measure import reading_of
 from rockslab.engines.paced.progress import progress
 from rockslab.engines.paced.records import read_output
@@ -124,7 +124,7 @@ def test_a_limit_that_no_rate_can_hold_sends_the_search_downward_and_is_said(dri
     [([True, True, False], None), ([False, True, False], "below the highest rate"), ([True, True], "higher rate is")],
 )
 def test_a_load_curve_of_a_doubtful_shape_is_said(holds, doubt):
-    points = [Point(rate, rate, 1, 1, 1, True, within, 10**6) for rate, within in enumerate(holds, start=1)]
+    points = [CurvePoint(rate, rate, 1, 1, 1, True, within, 10**6) for rate, within in enumerate(holds, start=1)]
     curve = Curve(1000, points)
     assert curve.best.target_ops_per_sec == 2
     assert [doubt in said for said in curve.doubts()] == ([True] if doubt else [])

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from rockslab import ROOT
 from rockslab.errors import LabError
 from rockslab.storage import guard, inventory, listing, provisioning, teardown
-from rockslab.storage.facts import Drive, Place, Provisioned, Signature, Survey, Use
+from rockslab.storage.facts import Drive, MountPoint, Provisioned, Signature, Survey, Use
 from rockslab.storage.inventory import offers
 
 XFS = Signature(type="xfs", uuid="theirs", label="pgdata")
-NEW = Place(real_path="", state="missing", symlink=False, in_fstab=False, missing_directories=())
+NEW = MountPoint(real_path="", state="missing", symlink=False, in_fstab=False, missing_directories=())
 PAIR = {"flash": {"kind": "raid0", "drives": ["/dev/a", "/dev/b"]}}
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe, rocksdb_recipe
 from rockslab.engines.db_bench import commands, measure, output, program, report_tsv, sizes, workload
-from rockslab.engines.engine import Engine, Needs, Progress, Setting, Work
+from rockslab.engines.engine import Engine, Needs, Progress, Site, Work
 from rockslab.engines.pasted import clean_lines
 from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.scenario.deviation import Deviation
@@ -46,8 +46,8 @@ class DbBench(Engine):
     def needs(self, work: Work) -> Needs:
         return sizes.needs(work)
 
-    def commands(self, work: Work, setting: Setting) -> tuple[list[Command], list[Deviation]]:
-        return commands.plan(work, setting)
+    def commands(self, work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
+        return commands.plan(work, site)
 
     def progress(self, command: Command, seconds: float, stdout: str, stderr: str) -> Progress:
         return measure.progress(command, seconds, stderr)

@@ -7,7 +7,7 @@ from rockslab.engines.db_bench.guards import refuse_mistakes
 from rockslab.engines.db_bench.program import program_of
 from rockslab.engines.db_bench.translate import translate
 from rockslab.engines.db_bench.workload import EVERY_KEY_ONCE, Workload
-from rockslab.engines.engine import Setting, Work
+from rockslab.engines.engine import Site, Work
 from rockslab.engines.raw import Command, Inspection
 from rockslab.errors import LabError
 from rockslab.scenario.deviation import Deviation
@@ -21,27 +21,27 @@ Share = tuple[float, float]
 _ANY_SHARE = (0.0, 1.0)
 
 
-def plan(work: Work, setting: Setting) -> tuple[list[Command], list[Deviation]]:
+def plan(work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
     for flag in ("db", "wal_dir"):
         if flag in work.settings.flags:
             raise LabError(f"The lab chooses --{flag}, so that no two databases share it. Set data_dir or wal_dir.")
-    program = program_of(setting.pin, setting.build)
+    program = program_of(site.pin, site.build)
     commands: list[Command] = []
-    deviations = _of_build(setting)
+    deviations = _of_build(site)
     filled = _ANY_SHARE
     for index, (name, step) in enumerate(work.steps.items()):
         try:
-            flags = _placed(step.flags, setting.folders)
-            refuse_mistakes(Workload(flags), setting.kinds["data"], step.timed)
+            flags = _placed(step.flags, site.folders)
+            refuse_mistakes(Workload(flags), site.kinds["data"], step.timed)
             flags, changes = translate(flags, program)
         except LabError as error:
             raise LabError(f"step {name}: {error}") from None
-        if not _is_verbatim(work, setting):
-            added = _additions(flags, setting.seed + index * _SEED_SPACING)
+        if not _is_verbatim(work, site):
+            added = _additions(flags, site.seed + index * _SEED_SPACING)
             flags |= {change.what: change.ours for change in added}
             changes += [change.but(what=f"{change.what} ({name})") for change in added]
         filled = _share_filled(Workload(flags), filled)
-        commands.append(_command(name, step, flags, filled, setting))
+        commands.append(_command(name, step, flags, filled, site))
         deviations += changes
     return commands, deviations
 
@@ -53,10 +53,10 @@ def _placed(flags: dict[str, str], folders: dict[str, str]) -> dict[str, str]:
     return {name: value for name, value in placed.items() if name != "wal_dir"}
 
 
-def _is_verbatim(work: Work, setting: Setting) -> bool:
+def _is_verbatim(work: Work, site: Site) -> bool:
     """The published commands at the published commit get nothing added. There, seed 0 is a fixed seed."""
     release = work.scenario.source and known_release(work.scenario.source.rocksdb)
-    return bool(release and release.commit == setting.pin.commit and release.version < (7, 2) and not work.deviations)
+    return bool(release and release.commit == site.pin.commit and release.version < (7, 2) and not work.deviations)
 
 
 def _additions(flags: dict[str, str], seed: int) -> list[Deviation]:
@@ -71,8 +71,8 @@ def _additions(flags: dict[str, str], seed: int) -> list[Deviation]:
     return added
 
 
-def _of_build(setting: Setting) -> list[Deviation]:
-    build, found = setting.build, setting.assertions_deviation()
+def _of_build(site: Site) -> list[Deviation]:
+    build, found = site.build, site.assertions_deviation()
     if build.built and "jemalloc" not in build.facts["libraries"]:
         reason = "this db_bench does not load jemalloc"
         found.append(Deviation(what="allocator", published="jemalloc", ours="another", reason=reason, effect="minor"))
@@ -95,9 +95,9 @@ def _share_filled(load: Workload, before: Share) -> Share:
     return least, most
 
 
-def _command(name: str, step: Step, flags: dict[str, str], filled: Share, setting: Setting) -> Command:
+def _command(name: str, step: Step, flags: dict[str, str], filled: Share, site: Site) -> Command:
     def argv(flags: dict[str, str]) -> tuple[str, ...]:
-        return render_command("db_bench.j2", program=setting.build.program("db_bench"), flags=flags)
+        return render_command("db_bench.j2", program=site.build.program("db_bench"), flags=flags)
 
     load, log = Workload(flags), {"LOG": (flags["db"], "LOG")}
     inspections = {}

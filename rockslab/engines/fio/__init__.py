@@ -5,7 +5,7 @@ from typing import Any
 
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe
-from rockslab.engines.engine import Engine, Needs, Progress, Setting, Work
+from rockslab.engines.engine import Engine, Needs, Progress, Site, Work
 from rockslab.engines.fio import commands, measure, options, output, text_output
 from rockslab.engines.pasted import clean_lines
 from rockslab.engines.raw import Command, RawStep, Reading
@@ -36,8 +36,8 @@ class Fio(Engine):
     def needs(self, work: Work) -> Needs:
         return commands.needs(work)
 
-    def commands(self, work: Work, setting: Setting) -> tuple[list[Command], list[Deviation]]:
-        return commands.plan(work, setting)
+    def commands(self, work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
+        return commands.plan(work, site)
 
     def progress(self, command: Command, seconds: float, stdout: str, stderr: str) -> Progress:
         if "runtime" not in command.flags or "steady_state" in command.conditions:

@@ -5,7 +5,7 @@ from typing import Any
 
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Recipe
-from rockslab.engines.engine import Engine, Needs, Progress, Setting, Work
+from rockslab.engines.engine import Engine, Needs, Progress, Site, Work
 from rockslab.engines.jmh import commands, measure, output
 from rockslab.engines.jmh.matrix import normalise
 from rockslab.engines.jmh.recipes import joined_recipe
@@ -32,8 +32,8 @@ class Jmh(Engine):
     def needs(self, work: Work) -> Needs:
         return commands.needs(work)
 
-    def commands(self, work: Work, setting: Setting) -> tuple[list[Command], list[Deviation]]:
-        return commands.plan(work, setting)
+    def commands(self, work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
+        return commands.plan(work, site)
 
     def progress(self, command: Command, seconds: float, stdout: str, stderr: str) -> Progress:
         return measure.progress(stdout)

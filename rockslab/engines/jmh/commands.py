@@ -1,6 +1,6 @@
 """From a work's steps to JMH commands, one for each data set, and what running them takes."""
 
-from rockslab.engines.engine import Needs, Setting, Work
+from rockslab.engines.engine import Needs, Site, Work
 from rockslab.engines.jmh.matrix import DataSet, Matrix
 from rockslab.engines.jmh.published import published_rows
 from rockslab.engines.raw import Command
@@ -53,7 +53,7 @@ def needs(work: Work) -> Needs:
     return Needs(memory, {"data": space}, seconds)
 
 
-def plan(work: Work, setting: Setting) -> tuple[list[Command], list[Deviation]]:
+def plan(work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
     published_rows(work.scenario)  # A bad row must not wait for the report to be refused.
     commands: list[Command] = []
     deviations = [_OWN_SUITE] if work.scenario.source else []
@@ -61,24 +61,24 @@ def plan(work: Work, setting: Setting) -> tuple[list[Command], list[Deviation]]:
         keys = str(work.settings.keys)
         deviations.append(Deviation(what="keys", published="the matrix", ours=keys, reason="you set it"))
     for name, matrix in _matrices(work).items():
-        absent = _absent(matrix, setting)
+        absent = _absent(matrix, site)
         for data in matrix.data_sets():
             if any(method not in absent for method, _ in matrix.benchmarks(data)):
-                commands.append(_command(work, name, matrix, data, setting))
-        deviations += _left_out(matrix, absent, setting)
+                commands.append(_command(work, name, matrix, data, site))
+        deviations += _left_out(matrix, absent, site)
     return commands, deviations
 
 
-def _absent(matrix: Matrix, setting: Setting) -> list[str]:
-    present = setting.build.facts["methods"].split() if setting.build.built else matrix.methods
+def _absent(matrix: Matrix, site: Site) -> list[str]:
+    present = site.build.facts["methods"].split() if site.build.built else matrix.methods
     absent = [method for method in matrix.methods if method not in present]
     if len(absent) == len(matrix.methods):
-        raise LabError(f"RocksJava {setting.pin.label} has no {' or '.join(absent)}. Choose a later release.")
+        raise LabError(f"RocksJava {site.pin.label} has no {' or '.join(absent)}. Choose a later release.")
     return absent
 
 
-def _left_out(matrix: Matrix, absent: list[str], setting: Setting) -> list[Deviation]:
-    reason = f"RocksJava {setting.pin.label} has no such call"
+def _left_out(matrix: Matrix, absent: list[str], site: Site) -> list[Deviation]:
+    reason = f"RocksJava {site.pin.label} has no such call"
     found = [Deviation(what=name, published="timed", ours="absent", reason=reason, effect="none") for name in absent]
     if matrix.times_batches and max(matrix.multiGetSize) >= min(matrix.keyCount):
         what, reason = "batches not smaller than keyCount", "the published suite times an empty method there"
@@ -86,8 +86,8 @@ def _left_out(matrix: Matrix, absent: list[str], setting: Setting) -> list[Devia
     return found
 
 
-def _command(work: Work, name: str, matrix: Matrix, data: DataSet, setting: Setting) -> Command:
-    build, step, absent = setting.build, work.steps[name], _absent(matrix, setting)
+def _command(work: Work, name: str, matrix: Matrix, data: DataSet, site: Site) -> Command:
+    build, step, absent = site.build, work.steps[name], _absent(matrix, site)
     benchmarks = matrix.benchmarks(data)
     methods = list(dict.fromkeys(method for method, _ in benchmarks if method not in absent))
     batches = ",".join(map(str, matrix.batches(data)))
@@ -99,7 +99,7 @@ def _command(work: Work, name: str, matrix: Matrix, data: DataSet, setting: Sett
             "jmh.j2",
             java=build.program("java") if build.built else "java",
             lib=f"{build.prefix}/lib",
-            folder=setting.folders["data"],
+            folder=site.folders["data"],
             result=RESULT,
             heap_mib=_heap_bytes(matrix, data) // _MIB,
             run=matrix,
@@ -115,7 +115,7 @@ def _command(work: Work, name: str, matrix: Matrix, data: DataSet, setting: Sett
             "forks": matrix.forks,
             "iterations": matrix.iterations,
             "version": build.facts.get("version", ""),
-            "release": setting.pin.release,
+            "release": site.pin.release,
         },
         note=step.note,
     )

@@ -14,7 +14,7 @@ FIRST_RELEASE_AFTER = (7, 10)
 _CACHE_BYTES = 8 << 20
 
 
-class Row(NamedTuple):
+class PublishedRow(NamedTuple):
     stage: str
     method: str
     columnFamilyTestType: str
@@ -39,17 +39,19 @@ class Row(NamedTuple):
 
 
 class _Extra(Model):
-    published: tuple[Row, ...] = Field(default=(), max_length=10_000)
+    published: tuple[PublishedRow, ...] = Field(default=(), max_length=10_000)
 
 
-def published_rows(scenario: Scenario) -> tuple[Row, ...]:
+def published_rows(scenario: Scenario) -> tuple[PublishedRow, ...]:
     rows = _Extra.read(scenario.extra, "extra").published
     if any(not 0 <= row.error < row.ops_per_sec for row in rows):
         raise LabError("extra: each published row needs an error that is smaller than its calls/s.")
     return rows
 
 
-def before_and_after(scenario: Scenario, method: str, params: dict[str, str]) -> tuple[Row, Row] | None:
+def before_and_after(
+    scenario: Scenario, method: str, params: dict[str, str]
+) -> tuple[PublishedRow, PublishedRow] | None:
     """Never a pair that timed an empty method."""
     rows = {
         row.stage: row

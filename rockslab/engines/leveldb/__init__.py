@@ -2,7 +2,7 @@
 
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe
-from rockslab.engines.engine import Engine, Needs, Progress, Setting, Work
+from rockslab.engines.engine import Engine, Needs, Progress, Site, Work
 from rockslab.engines.leveldb import commands, measure, program, sizes, workload
 from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.scenario.deviation import Deviation
@@ -37,8 +37,8 @@ class LevelDb(Engine):
     def needs(self, work: Work) -> Needs:
         return sizes.needs(work)
 
-    def commands(self, work: Work, setting: Setting) -> tuple[list[Command], list[Deviation]]:
-        return commands.plan(work, setting)
+    def commands(self, work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
+        return commands.plan(work, site)
 
     def refuse_to_run(self, work: Work) -> None:
         commands.refuse_missing_load(work)

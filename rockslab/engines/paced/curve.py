@@ -9,7 +9,7 @@ from rockslab.engines.paced.records import Output, Workload
 _FEWEST_REQUESTS = 1000
 
 
-class Point(NamedTuple):
+class CurvePoint(NamedTuple):
     """Each latency is that of the reads or of the writes, whichever is worse."""
 
     target_ops_per_sec: float
@@ -24,11 +24,11 @@ class Point(NamedTuple):
 
 class Curve(NamedTuple):
     p99_limit_us: float
-    points: list[Point]
+    points: list[CurvePoint]
     """By target rate."""
 
     @property
-    def best(self) -> Point | None:
+    def best(self) -> CurvePoint | None:
         return next((point for point in reversed(self.points) if point.within_limit), None)
 
     def doubts(self) -> list[str]:
@@ -58,13 +58,13 @@ def curve_of(output: Output) -> Curve | None:
     return Curve(limit_us, points) if points else None
 
 
-def _point(workload: Workload, limit_us: float) -> Point:
+def _point(workload: Workload, limit_us: float) -> CurvePoint:
     def worst(kind: Kind) -> dict[str, float]:
         tables = [Latency.of(workload, operation, kind).table_us() for operation in OPERATIONS]
         return {name: max(table.get(name, 0) for table in tables) for name in ("p50", "p99")}
 
     response, reached = worst("response"), bool(workload.finished and workload.finished.reached)
-    return Point(
+    return CurvePoint(
         target_ops_per_sec=workload.begun.target_ops_per_sec,
         ops_per_sec=round(workload.ops_per_sec, 1),
         response_p50_us=response["p50"],
