@@ -27,7 +27,7 @@ _SENSES = (
     (r"per_sec|iops|^operations_done$", Sense("higher", "faster", "slower")),
     (r"_(ns|us|ms)$|seconds$|^micros_per", Sense("lower", "slower", "faster")),
     (
-        r"amplification|stall|error|bytes_per_op|^(database|peak_resident|loaded)_bytes",
+        r"_amp$|stall|_(stops|slowdowns)$|error|_per_(op|lookup)$|^(database|peak_resident|loaded)_bytes",
         Sense("lower", "higher", "lower"),
     ),
 )

@@ -24,6 +24,17 @@ def times(factor):
     return [value * factor for value in STEADY]
 
 
+@pytest.mark.parametrize(
+    "metric",
+    [
+        *("write_amp", "space_amp", "device_write_amp", "total_write_amp", "write_stops", "write_slowdowns"),
+        *("allocated_bytes_per_op", "device_reads_per_lookup", "database_bytes", "stall_seconds"),
+    ],
+)
+def test_more_of_a_cost_is_a_regression(metric):
+    assert [gate(times(factor), metric=metric) for factor in (0.8, 1.2)] == [(0, 0), (1, 0)]
+
+
 def test_only_a_sure_loss_beyond_the_threshold_is_a_regression():
     assert [gate(times(factor)) for factor in (0.9, 0.98, 1.2)] == [(1, 0), (0, 0), (0, 0)]
     assert [gate(times(factor), metric="p99_us") for factor in (0.9, 1.2)] == [(0, 0), (1, 0)]
