@@ -34,6 +34,10 @@ class _Dumper(yaml.SafeDumper):
 
     yaml_implicit_resolvers = {key: [("null", re.compile("^(~|null|)$"))] for key in ("~", "n", "")}
 
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        """Lists are indented, as YAML linters want them."""
+        super().increase_indent(flow, indentless=False)
+
 
 def import_text(
     path: Path, name: str, folder: Path, engine: str = "", variables: dict[str, str] | None = None

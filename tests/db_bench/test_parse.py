@@ -104,6 +104,11 @@ TABLE = "# a comment\nops_sec\tmb_sec\tblob_sz\tp99\ttest\tversion\tjob_id\n9000
 ROW = {"benchmark": "readrandom.t8", "ops_per_sec": 9000, "p99_us": 31, "version": "7.10.2"}
 
 
+def test_a_report_tsv_needs_no_final_newline(tmp_path):
+    for table in ("ops/sec\tTest\n9000\treadrandom.t8", "ops_sec\ttest\tgithash\n9000\treadrandom.t8\tbf2c335184"):
+        assert parsed(tmp_path, table) == parsed(tmp_path, table + "\n") != []
+
+
 def test_a_report_tsv_is_read_by_header_and_no_figure_slips_into_another_column(tmp_path):
     assert parsed(tmp_path, TABLE + "failed\t\t\t\toverwrite\t7.10.2\t\n") == [ROW]
     assert parsed(tmp_path, TABLE.replace("\t", ";")) == [ROW]

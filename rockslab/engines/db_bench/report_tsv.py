@@ -22,7 +22,8 @@ _NAMES = {
     }.items()
     for name in names
 }
-_TEXTS = ("benchmark", "date", "version", "job_id", "githash", "test_date", "rocksdb_version")
+_LABELS = ("benchmark", "job_id", "githash")
+_TEXTS = (*_LABELS, "date", "version", "test_date", "rocksdb_version")
 _NUMBER = re.compile(r"(\d{1,20}(\.\d{0,20})?|\.\d{1,20})([eE][+-]?\d\d?)?")
 # The script prints one decimal at most, so three digits after a mark are a spreadsheet's thousands.
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,. '])\d{3}(\1\d{3})*(?=[.,]\d\d?$|$)")
@@ -51,8 +52,10 @@ def results(lines: Iterable[str]) -> Iterator[dict[str, Any]]:
         if found := _header(line):
             header = found
         elif header:
+            names, cells = header[0], _cells(line, header[1])
             # The last cell of a line that was cut off may be part of a number.
-            row = _row(header[0], _cells(line, header[1])[: None if line.endswith("\n") else -1])
+            whole = line.endswith("\n") or (len(cells) == len(names) and names[-1] in _LABELS)
+            row = _row(names, cells if whole else cells[:-1])
             values = {name: value for name, text in row.items() if (value := _value(name, text)) is not None}
             if "ops_per_sec" in values:
                 yield values
