@@ -16,8 +16,10 @@ _SECTOR = 512
 
 
 class Sampler:
+    """Made before the step's process starts."""
+
     def __init__(self, folder: str, places: Dict[str, str]) -> None:
-        self._folder = folder
+        self.folder = folder
         self._places = places
         self._family = _Family()
         self._devices = {role: block_device(path) for role, path in places.items()}
@@ -28,7 +30,7 @@ class Sampler:
         reading["disks"] = {role: self._disk(role) for role in self._places}
         # The size of the output gives each of its lines a time, whatever the program prints.
         for stream in ("stdout", "stderr"):
-            reading[stream + "_bytes"] = os.path.getsize(os.path.join(self._folder, stream))
+            reading[stream + "_bytes"] = os.path.getsize(os.path.join(self.folder, stream))
         return reading
 
     def _disk(self, role: str) -> Json:
@@ -77,7 +79,7 @@ class _Family:
     """
 
     def __init__(self) -> None:
-        self._seen: Set[str] = set()
+        self._seen = set(os.listdir("/proc"))
         self._members: Set[str] = set()
 
     def of(self, pid: int) -> Set[str]:

@@ -79,7 +79,7 @@ def _execute(command: Json, scope: conditions.Scope, stop: threading.Event) -> J
     with open(os.path.join(scope.folder, "stdout"), "wb") as out, open(
         os.path.join(scope.folder, "stderr"), "wb"
     ) as err:
-        started = time.monotonic()
+        sampler, started = Sampler(scope.folder, scope.places), time.monotonic()
         process = subprocess.Popen(
             scope.prefix + command["argv"],
             stdin=subprocess.DEVNULL,
@@ -90,7 +90,7 @@ def _execute(command: Json, scope: conditions.Scope, stop: threading.Event) -> J
             preexec_fn=in_child,
         )
     try:
-        cut_short = _watch(process.pid, command, scope, started, stop)
+        cut_short = _watch(process.pid, command, sampler, started, stop)
         seconds = time.monotonic() - started
     finally:
         _end_group(process.pid)
@@ -112,12 +112,12 @@ def _exit_event(pid: int) -> threading.Event:
     return exited
 
 
-def _watch(pid: int, command: Json, scope: conditions.Scope, started: float, stop: threading.Event) -> Optional[str]:
+def _watch(pid: int, command: Json, sampler: Sampler, started: float, stop: threading.Event) -> Optional[str]:
     """Sample until the process ends. Return why the runner cuts it short, if it does."""
-    exited, sampler = _exit_event(pid), Sampler(scope.folder, scope.places)
+    exited = _exit_event(pid)
     time_limit, hang_limit = command.get("time_limit_seconds"), command.get("hang_limit_seconds")
     activity, active_at = None, 0.0
-    with open(os.path.join(scope.folder, "samples.jsonl"), "w", encoding="utf-8", buffering=1) as samples:
+    with open(os.path.join(sampler.folder, "samples.jsonl"), "w", encoding="utf-8", buffering=1) as samples:
         while True:
             ended, now = exited.is_set(), time.monotonic() - started
             sample = dict(sampler.sample(pid), seconds=round(now, 3))

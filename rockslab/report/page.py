@@ -2,6 +2,7 @@
 
 import shlex
 from functools import partial
+from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -15,7 +16,10 @@ from rockslab.report.remarks import remarks
 from rockslab.report.views import sections
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import grouped
+from rockslab.scenario.deviation import Deviation
 from rockslab.templates import render_html
+
+_MOST_EARLIER_STEPS = 8
 
 
 def report_html(results: Results) -> str:
@@ -43,7 +47,7 @@ def report_html(results: Results) -> str:
         builds=_builds(results),
         name=namer(measurements, "scenario"),
         sources=list(sources.values()),
-        commands=partial(_commands, results),
+        lead_of=partial(_lead, results),
         shell=shlex.join,
         listed=listed,
     )
@@ -62,9 +66,27 @@ def _builds(results: Results) -> list[tuple[Build, list[str]]]:
     return list(found.values())
 
 
-def _commands(results: Results, one: Measurement) -> list[tuple[str, ...]]:
-    """The database folders went with the run, so the commands start by making them again."""
+class Lead(NamedTuple):
+    """What led to a measurement."""
+
+    commands: list[tuple[str, ...]]
+    deviations: list[Deviation]
+    named_steps: list[str]
+    """Of a long series, the earlier timed steps. Each has a part of the page to itself."""
+
+
+def _lead(results: Results, one: Measurement) -> Lead:
     record = next(host.record for host in results.hosts if host.name == one.host and host.record)
     series = next(each for each in record.plan.series if one.commands[-1] in (s.argv for s in each.steps.values()))
+    steps = list(series.steps.values())
+    earlier = steps[: len(one.commands) - 1]
+    named = [command.step for command in earlier if command.timed and len(earlier) > _MOST_EARLIER_STEPS]
+    shown = [command.argv for command in earlier if not (named and command.timed)]
+    # The database folders went with the run, so the commands start by making them again.
     folders = [f"{place.path}/db" for place in series.places.values()]
-    return [("mkdir", "-p", *folders), *one.commands] if folders else list(one.commands)
+    commands = [*[("mkdir", "-p", *folders)] * bool(folders), *shown, one.commands[-1]]
+    elsewhere = {f"{step})" for step in named} | {f"{later.step})" for later in steps[len(one.commands) :]}
+    deviations = [
+        found for found in one.deviations if found.effect != "none" or found.what.partition(" (")[2] not in elsewhere
+    ]
+    return Lead(commands, deviations, named)
