@@ -1,5 +1,6 @@
 """The commands in the README and the manual, run in a new lab."""
 
+import json
 import os
 import re
 import shutil
@@ -29,10 +30,21 @@ all:
     amd: {hosts: {db1: {state_dir: "%(lab)s/db1", lock_name: "%(lock)s-1"}}}
     intel: {hosts: {db2: {state_dir: "%(lab)s/db2", lock_name: "%(lock)s-2"}}}
 """
-# A playbook plans its run with --check, since the real ones take hours. A small host rightly refuses the largest.
+# As typed, the playbooks would take days. So each is planned as typed, where a small host rightly refuses the largest,
+# and is then run with little work.
 FUNCTIONS = """
 ansible-playbook() {
     command ansible-playbook "$@" --check > log 2>&1 || grep -Eq 'size=(fit|published) needs' log || { cat log; false; }
+    little='size=quick duration=1 repeats=1'
+    case "$*" in
+    *--check*) return ;;
+    *rerun=*) little='rocksdb=system' ;;
+    *bench_java*) little="$little scenarios=java-get" ;;
+    *qualify*) little="$little flags=size=16M,ramp_time=0" ;;
+    *bench_nvme*) little="$little rocksdb=system keys=2k" ;;
+    *) little="$little rocksdb=system keys=20k" ;;
+    esac
+    command ansible-playbook "$@" -e "$little results_dir=little" > log 2>&1 || { cat log; false; }
 }
 make() { command make --dry-run --directory "$CHECKOUT" "$@"; }
 .() { :; }
@@ -55,6 +67,11 @@ def new_lab(module_lab, db_bench):
             (lab / name).write_text(text)
     for name in ("fleet.yml", "hosts.yml"):
         (lab / name).write_text(FLEET % {"lab": lab, "lock": module_lab.variables["lock_name"]})
+    # The journal and fstab are the test's own, so that teardown.yml finds no volume of this machine's.
+    own_files = {"storage_journal": f"{lab}/journal.json", "storage_fstab": f"{lab}/fstab"}
+    for folder in (lab / "group_vars", lab / "inventory/group_vars"):
+        folder.mkdir()
+        (folder / "all.yml").write_text(json.dumps(module_lab.variables | own_files))
     # Both hosts are this machine, so only a paced rate is the same from run to run.
     flags = "histogram=1,benchmark_read_rate_limit=20000"
     small = {"scenarios": "inmem-point-10k", "keys": "50k", "duration": 1, "repeats": 2, "flags": flags}
@@ -69,8 +86,8 @@ def new_lab(module_lab, db_bench):
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
 def test_the_commands_of_a_page_work(new_lab, page):
     lines = commands(page)
-    if page.name == "install.md":  # Its new lab has no run, since the playbook only plans.
-        lines = [line.replace("show latest", f"show latest --results-dir {new_lab}/results") for line in lines]
+    if page.name == "install.md":
+        lines = [line.replace("show latest", "show latest --results-dir little") for line in lines]
     env = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}", "CHECKOUT": str(ROOT), "LC_ALL": "C.UTF-8"}
     script = "\n".join([FUNCTIONS, "set -ex", *lines])
     for hardware, stand_in in ON_ANY_MACHINE.items():

@@ -114,7 +114,7 @@ def test_the_common_variables_reach_jmh():
         ({"flags": "keyCount=1,000"}, "Write 1,000 as 1000"),
         ({"flags": "keyCont=5"}, "Did you mean 'keyCount'"),
         ({"flags": "methods=prealocatedGet"}, "Did you mean 'preallocatedGet'"),
-        ({"flags": "valueSize=4"}, "not between 8 and"),
+        ({"flags": "valueSize=4"}, "Give a value from 8 to"),
         ({"flags": "prof=gc warmup=0"}, "what the set-up allocates"),
         ({"flags": "forks=0"}, "greater than 0"),
         ({"flags": "columnFamilyTestType=many"}, "like 20_column_families"),
