@@ -1,7 +1,7 @@
 // Latencies, counted in the buckets of an HdrHistogram and written in its V2 encoding.
 //
 // Debian 12 has no package of HdrHistogram's C library, so the hosts only count. The figures that rockslab reports
-// are worked out from these counts by the HdrHistogram library on the controller.
+// are worked out from these counts by the HdrHistogram library on the control node.
 #pragma once
 
 #include <algorithm>

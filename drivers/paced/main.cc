@@ -1,5 +1,5 @@
 // A paced, verified read/write load on RocksDB: open, bulk load, close, open, compact, workload.
-// Results go to stdout as JSON, one record a line; docs/nvme.md describes them.
+// Results go to stdout as JSON, one record a line; docs/paced-driver.md describes them.
 #include <unistd.h>
 
 #include "curve.h"
