@@ -35,10 +35,10 @@ format: setup ## Format the Python code
 setup: .venv/installed-dev ## Install the lab, the linters and the system packages that the tests use
 	@make/install-packages.sh $$(cat tests/packages/*.txt | grep -v '^#')
 
-constraints: ## Pin the newest versions of the Python dependencies
+constraints: ## Pin the newest versions of the Python dependencies that the oldest Python can take
 	make/venv.sh .venv/newest
-	.venv/newest/bin/pip install --quiet '.[dev]'
-	{ head -n 1 constraints.txt; .venv/newest/bin/pip freeze --exclude rockslab; } > .venv/constraints.txt
+	.venv/newest/bin/pip install --quiet --no-compile --python-version 3.11.0 --only-binary :all: --target .venv/newest/all '.[dev]'
+	{ head -n 1 constraints.txt; .venv/newest/bin/pip freeze --path .venv/newest/all --exclude rockslab; } > .venv/constraints.txt
 	mv .venv/constraints.txt constraints.txt
 	rm -r .venv/newest
 

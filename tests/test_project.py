@@ -3,8 +3,10 @@
 import ast
 import re
 from collections import Counter
+from importlib.metadata import distributions
 
 import pytest
+from packaging.specifiers import SpecifierSet
 
 from rockslab import ROOT
 from rockslab.results import export
@@ -33,6 +35,13 @@ def test_no_two_types_have_one_name():
     paths = (ROOT / "rockslab").rglob("*.py")
     names = Counter(name for path in paths for name in re.findall(r"(?m)^class ([A-Z]\w*)", path.read_text()))
     assert [name for name, count in names.items() if count > 1] == ["Workload"]  # Each engine has its own.
+
+
+def test_every_pinned_package_takes_the_oldest_python():
+    pinned = set(re.findall(r"(?m)^(\S+)==", (ROOT / "constraints.txt").read_text()))
+    wants = {one.name: one.metadata.get("Requires-Python", "") for one in distributions() if one.name in pinned}
+    assert "ansible" in wants
+    assert not {name: wanted for name, wanted in wants.items() if "3.11.0" not in SpecifierSet(wanted)}
 
 
 def test_every_variable_is_in_the_docs():
