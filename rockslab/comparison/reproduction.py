@@ -46,6 +46,8 @@ class Verdict(NamedTuple):
 def ranked(deviations: Iterable[Deviation]) -> list[Deviation]:
     def factor(one: Deviation) -> float:
         flag = one.what.partition(" (")[0]
+        if (flag, one.effect) == ("data storage", "minor"):  # The right kind, as /dev/shm is for a tmpfs.
+            return _OTHER_FACTORS["minor"]
         return next((size for name, size in _USUAL_FACTORS if re.fullmatch(name, flag)), _OTHER_FACTORS[one.effect])
 
     telling = (one for one in deviations if one.effect != "none" and one.reason != "scaled with the data")

@@ -39,3 +39,11 @@ def measured(rate, *deviations, valid=True):
 def test_a_figure_gets_its_verdict_and_the_likeliest_reason_first(repeats, verdict, reasons):
     (found,) = verdicts(repeats)
     assert (found.verdict, [reason.partition(":")[0] for reason in found.reasons]) == (verdict, reasons)
+
+
+def test_another_kind_of_storage_is_the_likeliest_cause_and_another_tmpfs_the_least():
+    def order(effect):
+        (found,) = verdicts([measured(50, ("threads", "major"), ("data storage", effect))])
+        return [reason.partition(":")[0] for reason in found.reasons]
+
+    assert order("major") == order("minor")[::-1] == ["data storage", "threads"]
