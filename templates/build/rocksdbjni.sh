@@ -29,7 +29,9 @@ identify() {
 fetch_release() {
     if ! MAVEN_OPTS="-XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}" mvn --batch-mode --no-transfer-progress --strict-checksums \
         org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy \
-        "-Dartifact=org.rocksdb:rocksdbjni:$JAR_VERSION" -DoutputDirectory=fetched -Dmdep.stripVersion=true; then
+        "-Dartifact=org.rocksdb:rocksdbjni:$JAR_VERSION" -DoutputDirectory=fetched -Dmdep.stripVersion=true \
+        >maven.log 2>&1; then
+        grep -m 1 ERROR maven.log >&2 || tail -n 3 maven.log >&2
         echo "Maven could not fetch rocksdbjni $JAR_VERSION. If that release has no jar, build it with" \
             "-e rocksdbjni=source; if the repository is out of reach, name a mirror in ~/.m2/settings.xml." >&2
         exit 1
