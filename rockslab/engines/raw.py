@@ -86,7 +86,8 @@ class RawStep:
             return
         with (self.folder / name).open(encoding="utf-8", errors="replace") as file:
             while block := file.read(1 << 20) + file.readline():
-                places = (found.start() for sign in signs for found in re.finditer(re.escape(sign), block))
+                present = [re.escape(sign) for sign in signs if sign in block]
+                places = (found.start() for sign in present for found in re.finditer(sign, block))
                 for start in sorted({block.rfind("\n", 0, place) + 1 for place in places}):
                     yield block[start : block.find("\n", start) + 1 or None]
 

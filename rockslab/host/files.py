@@ -11,8 +11,8 @@ AnyPath = Union[str, "os.PathLike[str]"]
 
 def read(path: str, default: str = "") -> str:
     try:
-        with open(path, encoding="utf-8", errors="replace") as file:
-            return file.read().strip()
+        with open(path, "rb", buffering=0) as file:
+            return file.readall().decode(errors="replace").strip()
     except OSError:
         return default
 
@@ -27,7 +27,7 @@ def read_json(path: str) -> Any:
 
 def write_json(path: str, value: Any) -> None:
     with open(path + ".part", "w", encoding="utf-8") as file:
-        json.dump(value, file, indent=1)
+        file.write(json.dumps(value))
         file.flush()
         os.fsync(file.fileno())
     os.replace(path + ".part", path)

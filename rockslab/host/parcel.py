@@ -15,7 +15,7 @@ def pack(folder: str, documents: List[str], have: List[str]) -> Json:
     ended = glob.glob(os.path.join(glob.escape(folder), "raw", "*", "outcome.json"))
     hashes = {}
     path = os.path.join(folder, f"parcel-{uuid.uuid4().hex}.tar.gz")
-    with tarfile.open(path, "w:gz", compresslevel=1) as archive:
+    with tarfile.open(path, "w:gz", compresslevel=1, format=tarfile.GNU_FORMAT) as archive:
         for step in sorted(map(os.path.dirname, ended)):
             if os.path.basename(step) in have:
                 continue

@@ -31,11 +31,9 @@ def receive(archive_path: Path, hashes: dict[str, str], host: HostFolder) -> Non
     with tempfile.TemporaryDirectory(dir=host.path, prefix=PARTIAL) as scratch:
         try:
             with tarfile.open(archive_path) as archive:
-                for member in archive:
-                    _extract(archive, member, Path(scratch))
+                found = {member.name: sha256(_extract(archive, member, Path(scratch))) for member in archive}
         except (tarfile.TarError, EOFError) as error:
             raise LabError(f"The results were damaged on their way ({error}). Collect them again.") from None
-        found = {str(path.relative_to(scratch)): sha256(path) for path in Path(scratch).rglob("*") if path.is_file()}
         if found != hashes:
             raise LabError("The results that arrived differ from those on the host. Collect them again.")
         listing = host.path / "hashes.json"
@@ -46,10 +44,12 @@ def receive(archive_path: Path, hashes: dict[str, str], host: HostFolder) -> Non
                 step.rename(host.path / "raw" / step.name)
 
 
-def _extract(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) -> None:
+def _extract(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) -> Path:
     content = archive.extractfile(member) if member.isreg() and _RAW_FILE.fullmatch(member.name) else None
     if content is None:
         raise LabError(f"The host sent {member.name!r}, which is no raw file. Nothing was stored; check that host.")
-    (folder / member.name).parent.mkdir(parents=True, exist_ok=True)
-    with (folder / member.name).open("wb") as file:
+    path = folder / member.name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
         shutil.copyfileobj(content, file)
+    return path

@@ -3,7 +3,7 @@
 import contextlib
 import glob
 import re
-from typing import Dict, Iterator
+from typing import Iterator
 
 from rockslab.host import Json, hardware, knobs
 from rockslab.host.conditions import Scope
@@ -11,10 +11,7 @@ from rockslab.host.files import read
 from rockslab.host.limits import cgroup_files
 
 
-def _state(places: Dict[str, str]) -> Json:
-    files = knobs.of_host()
-    for role, path in places.items():
-        files.update({f"{role} {knob}": paths for knob, paths in knobs.under(path).items()})
+def _state(files: knobs.Files) -> Json:
     counts = (read(path) for path in glob.glob(knobs.CPUS + "/cpu[0-9]*/thermal_throttle/*_throttle_count"))
     return {
         "knobs": {knob: hardware.in_force(paths, {}) for knob, paths in files.items() if paths},
@@ -29,6 +26,9 @@ def _state(places: Dict[str, str]) -> Json:
 
 @contextlib.contextmanager
 def around_step(arguments: Json, step: Scope) -> Iterator[None]:
-    record = step.records["host_state"] = {"expected": arguments["expected"], "before": _state(step.places)}
+    files = knobs.of_host()
+    for role, path in step.places.items():
+        files.update({f"{role} {knob}": paths for knob, paths in knobs.under(path).items()})
+    record = step.records["host_state"] = {"expected": arguments["expected"], "before": _state(files)}
     yield
-    record["after"] = _state(step.places)
+    record["after"] = _state(files)
