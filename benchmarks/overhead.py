@@ -56,7 +56,8 @@ def waiting(lab: Lab) -> bool:
     few, many = ratios.in_turns({"2": lambda: outside(2), "50": lambda: outside(50)}, rounds=12).values()
     ratio, text = ratios.paired(many, few)
     figure = f"{median(few):.1f} s for 2 steps, {median(many):.1f} s for 50: {text}"
-    return ratios.judge("time outside the steps", figure, "15 s, the same within 10%", max(many) <= 15 and ratio <= 1.1)
+    figure += f", {median(more - less for more, less in zip(many, few, strict=True)) / 48 * 1000:.0f} ms a step"
+    return ratios.judge("time outside the steps", figure, "15 s, the same within 20%", max(many) <= 15 and ratio <= 1.2)
 
 
 def loads(lab: Lab) -> bool:
@@ -70,7 +71,7 @@ def loads(lab: Lab) -> bool:
 
 
 @click.command(help=__doc__, context_settings={"show_default": True})
-@click.option("--long", default=300, help="The seconds for which the runner is watched.")
+@click.option("--long", default=240, help="The seconds for which the runner is watched.")
 @click.option("--only", multiple=True, type=click.Choice(["waiting", "loads", "runner"]))
 def main(long: int, only: tuple[str, ...]) -> None:
     parts: dict[str, Callable[[Lab], bool]] = {

@@ -27,7 +27,7 @@ def read_json(path: str) -> Any:
 
 def write_json(path: str, value: Any) -> None:
     with open(path + ".part", "w", encoding="utf-8") as file:
-        file.write(json.dumps(value))
+        file.write(json.dumps(value, indent=1))
         file.flush()
         os.fsync(file.fileno())
     os.replace(path + ".part", path)
