@@ -19,16 +19,11 @@ TARGET = 0.99
 
 
 def pair(lab: Lab, sides: list[slices.Side], command: list[str], scenario: str, data_dir: str) -> tuple[float, float]:
-    """The turns begin while the runner waits for the playbook to settle, and the shell starts with the lab's step."""
+    """The turns and the shell start with the lab's step, whose reads are timed only after its load."""
     playbook = start(lab, scenario, data_dir=data_dir)
-
-    def wait_for(pattern: str) -> None:
-        while not any(lab.path.glob(pattern)) and playbook.poll() is None:
-            time.sleep(0.02)
-
-    wait_for("state/jobs/2*/status.json")
+    while not any(lab.path.glob("state/jobs/2*/raw/*/stdout")) and playbook.poll() is None:
+        time.sleep(0.005)
     with slices.taking_turns(sides):
-        wait_for("state/jobs/2*/raw/*/stdout")
         script = shlex.join([*command, f"--db={data_dir}/bare"]) + f" >{lab.path}/out 2>{lab.path}/err"
         subprocess.run([*sides[1].prefix, "sh", "-c", script], check=True)
         time.sleep(0.5)
