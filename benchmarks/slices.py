@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
 
-SLICE_SECONDS = 0.01
+# A freeze wakes every sleeping thread, so shorter slices would charge a side for its idle processes.
+SLICE_SECONDS = 0.05
 
 
 def hierarchy() -> Path | None:

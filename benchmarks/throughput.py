@@ -32,7 +32,7 @@ def pair(lab: Lab, sides: list[slices.Side], command: list[str], scenario: str, 
 
 
 @click.command(help=__doc__, context_settings={"show_default": True})
-@click.option("--rounds", default=16)
+@click.option("--rounds", default=20)
 @click.option("--seconds", default=30, help="Of each step. Either side runs for half of them.")
 def main(rounds: int, seconds: int) -> None:
     if not (cgroups := slices.hierarchy()):
