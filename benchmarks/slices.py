@@ -4,9 +4,12 @@ import os
 import threading
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
+
+from rockslab.host.mounts import mounted
 
 # A freeze wakes every sleeping thread, so shorter slices would charge a side for its idle processes.
 SLICE_SECONDS = 0.05
@@ -14,8 +17,8 @@ SLICE_SECONDS = 0.05
 
 def hierarchy() -> Path | None:
     """Where this user can make a cgroup of version 2, all of which can be frozen."""
-    mounts = (line.split() for line in Path("/proc/mounts").read_text().splitlines())
-    return next((Path(mount[1]) for mount in mounts if mount[2] == "cgroup2" and os.access(mount[1], os.W_OK)), None)
+    paths = (mount.path for mount in mounted() if mount.fstype == "cgroup2")
+    return next((Path(path) for path in paths if os.access(path, os.W_OK)), None)
 
 
 class Side:
@@ -54,12 +57,14 @@ def taking_turns(sides: Sequence[Side]) -> Iterator[None]:
             if done.wait(max(0, start + number * SLICE_SECONDS - time.monotonic())):
                 return
 
-    dealer = threading.Thread(target=deal)
-    dealer.start()
     try:
-        yield
+        with ThreadPoolExecutor(1) as pool:
+            dealer = pool.submit(deal)
+            try:
+                yield
+            finally:
+                done.set()
+        dealer.result()  # Without turns the figures would mean nothing.
     finally:
-        done.set()
-        dealer.join()
         for one in sides:
             one.freeze(False)
