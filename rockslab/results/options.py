@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
 from rockslab.build.recipe import Build
@@ -11,6 +12,7 @@ from rockslab.engines.options_file import sections
 
 _SECTION = re.compile(r'\[(DBOptions|CFOptions|TableOptions/(\w+))(?: "default")?\]')
 _OF_THE_HOST = re.compile(r"wal_dir|db_log_dir|db_host_id")
+_MOST_OPTIONS = 2000
 _MOST_CHARACTERS = 100_000
 """Ten times what the database and its default family take. Other families come after them."""
 
@@ -31,14 +33,15 @@ def in_force(raw_folder: Path, flags: dict[str, str], build: Build) -> dict[str,
 @lru_cache(maxsize=64)
 def _written(text: str) -> dict[str, str]:
     """Most steps of a run leave the same file."""
-    return {
-        name: value
+    pairs = (
+        pair
         for heading, options in sections(text.splitlines()).items()
         if (section := _SECTION.fullmatch(heading))
         for option, written in options.items()
         if not _OF_THE_HOST.fullmatch(option)
-        for name, value in _flat(f"{section[2]}.{option}" if section[2] else option, written)
-    }
+        for pair in _flat(f"{section[2]}.{option}" if section[2] else option, written)
+    )
+    return dict(islice(pairs, _MOST_OPTIONS))
 
 
 def _flat(name: str, value: str) -> Iterator[tuple[str, str]]:
