@@ -63,20 +63,22 @@ def verdicts(measurements: Iterable[Measurement], tolerance: float = TOLERANCE) 
     for group in repeats(measurements):
         first = group[0]
         about = (first.host, first.scenario, first.step, first.benchmark, first.parameters, first.build)
+        deviations = ranked(deviation for one in group for deviation in one.deviations)
+        reasons = [f"{one.what}: {one.published} → {one.ours}" for one in deviations]
         for metric, published in first.published.items():
             ours = typical(group, metric)
-            yield Verdict(*about, metric, published, ours, *_judged(group, metric, ours, tolerance))
+            yield Verdict(*about, metric, published, ours, *_judged(group, reasons, metric, ours, tolerance))
 
 
-def _judged(group: list[Measurement], metric: str, ours: float | None, tolerance: float) -> tuple[str, list[str]]:
+def _judged(
+    group: list[Measurement], reasons: list[str], metric: str, ours: float | None, tolerance: float
+) -> tuple[str, list[str]]:
     valid = [one for one in group if one.valid]
     if ours is None:
         return NOT_COMPARABLE, ["This run did not measure it."] if valid else list(group[0].problems)
-    deviations = ranked(deviation for one in group for deviation in one.deviations)
-    reasons = [f"{one.what}: {one.published} → {one.ours}" for one in deviations]
     if not all(one.comparable for one in valid):
         return NOT_COMPARABLE, reasons
     if _agree(metric, ours, group[0].published[metric], tolerance):
         return REPRODUCED, []
-    reasons += dict.fromkeys(warning for one in valid for warning in one.warnings)
-    return DIFFERS, reasons or ["Nothing known. The source may leave out its machine, drives or pinning."]
+    warnings = dict.fromkeys(warning for one in valid for warning in one.warnings)
+    return DIFFERS, [*reasons, *warnings] or ["Nothing known. The source may leave out its machine, drives or pinning."]

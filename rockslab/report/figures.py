@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from rockslab.phrases import show_pairs
-from rockslab.report.table import NOT_COMPARABLE
+from rockslab.report.table import STARRED_LABEL
 from rockslab.results.model import Measurement
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def namer(measurements: Sequence[Measurement], *always: str) -> Callable[[Measur
 
 def published_label(comparable: Iterable[bool]) -> str:
     """`Table.with_notes` explains the star."""
-    return "published" if all(comparable) else NOT_COMPARABLE
+    return "published" if all(comparable) else STARRED_LABEL
 
 
 def valid_share(group: Sequence[Measurement]) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 ABSENT = "–"
-NOT_COMPARABLE = "published *"
+STARRED_LABEL = "published *"
 _WIDTH = 110
 
 
@@ -27,7 +27,7 @@ class Table(NamedTuple):
     in_terminal: bool = True
 
     def with_notes(self, *notes: str) -> "Table":
-        starred = any(text.strip() == NOT_COMPARABLE for row in self.rows for text in row.cells[: self.text_columns])
+        starred = any(text.strip() == STARRED_LABEL for row in self.rows for text in row.cells[: self.text_columns])
         parts = [self.note, *notes, "*\xa0Not comparable with ours." * starred]
         return self._replace(note=" ".join(filter(None, parts)))
 

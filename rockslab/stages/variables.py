@@ -1,5 +1,6 @@
 """Reading the lab's variables from Ansible."""
 
+from functools import cache
 from typing import Any
 
 import yaml
@@ -30,7 +31,8 @@ def read_host_settings(task: Task) -> HostSettings:
     return HostSettings.read(_given(task, list(HostSettings.model_fields)), "Variables")
 
 
-def known_variables() -> set[str]:
+@cache
+def known_variables() -> frozenset[str]:
     specs = [yaml.safe_load(path.read_text(encoding="utf-8")) for path in ROOT.glob("roles/*/meta/argument_specs.yml")]
     of_roles = {
         name
@@ -38,7 +40,7 @@ def known_variables() -> set[str]:
         for entry in spec.get("argument_specs", spec).values()
         for name in entry.get("options", ())
     }
-    return {*Settings.variables(), *HostSettings.model_fields, *_engine_variables(), *of_roles}
+    return frozenset({*Settings.variables(), *HostSettings.model_fields, *_engine_variables(), *of_roles})
 
 
 def refuse_misspelt(task: Task) -> None:
