@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, model_validator
 
 from rockslab.errors import LabError, unknown
+
+_STORED = "stored"
 
 
 class Model(BaseModel):
@@ -15,20 +17,25 @@ class Model(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _know_every_key(cls, data: Any) -> Any:
-        if isinstance(data, Mapping):
-            for key in data:
-                if key not in cls.model_fields:
-                    raise unknown("key", str(key), cls.model_fields)
-        return data
+    def _know_every_key(cls, data: Any, info: ValidationInfo) -> Any:
+        if not isinstance(data, Mapping) or data.keys() <= cls.model_fields.keys():
+            return data
+        if info.context != _STORED:
+            raise unknown("key", next(str(key) for key in data if key not in cls.model_fields), cls.model_fields)
+        return {key: value for key, value in data.items() if key in cls.model_fields}
 
     @classmethod
-    def read(cls, data: object, origin: str) -> Self:
-        """Validate data that a user wrote, or a file that the lab stored. `origin` starts the error message."""
+    def read(cls, data: object, origin: str, context: str = "") -> Self:
+        """Validate data that a user wrote. `origin` starts the error message."""
         try:
-            return cls.model_validate(data)
+            return cls.model_validate(data, context=context)
         except ValidationError as error:
             raise LabError("\n".join(_explain(origin, problem) for problem in error.errors()[:5])) from None
+
+    @classmethod
+    def read_stored(cls, data: object, origin: str) -> Self:
+        """A later release may have stored keys that this one does not know. They are ignored, at every depth."""
+        return cls.read(data, origin, _STORED)
 
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)

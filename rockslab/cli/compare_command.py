@@ -25,9 +25,10 @@ def command(
     runs: tuple[str, ...], form: str, facts: bool, threshold: str | None, results_dir: str, as_json: bool, **asked: Any
 ) -> None:
     """RUN is a path, a folder's name, a label, or `latest`. `rockslab report` writes the same as a page."""
-    comparison = question.answer(question.folders_of(runs, results_dir), question.question_of(**asked))
+    as_json = as_json or form == "json"
+    comparison = question.answer(question.folders_of(runs, results_dir), question.question_of(**asked), as_json)
     gate = None if threshold is None else judge(comparison, share(threshold))
-    if as_json or form == "json":
+    if as_json:
         options.echo_json(comparison_export.as_json(comparison) | ({"gate": gate._asdict()} if gate else {}))
     elif facts:
         click.echo(show_table(comparison_tables.facts_table(comparison)))

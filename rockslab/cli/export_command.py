@@ -1,6 +1,7 @@
 import click
 
 from rockslab.cli import options
+from rockslab.report.table import printable
 from rockslab.results import export
 from rockslab.results.derive import derive
 from rockslab.results.folders import results_root
@@ -20,3 +21,5 @@ def command(run: str, form: str, results_dir: str, as_json: bool) -> None:
         options.echo_json(export.as_json(results))
     else:
         click.echo((as_tsv if form == "tsv" else export.as_csv)(results), nl=False)
+    for note in results.damage_notes:
+        click.echo(printable(note), err=True)

@@ -6,12 +6,13 @@ import click
 
 from rockslab.cli import options
 from rockslab.report.table import Row, Table, show_table
-from rockslab.results.folders import results_root, run_paths
+from rockslab.results.folders import results_root, run_paths, stored_label
 
 
 def _entry(folder: Path) -> dict[str, Any]:
     """From results.json, since deriving every run again would be slow."""
-    entry = {"run": folder.name, "state": "not collected", "size": "", "hosts": 0, "valid": 0, "invalid": 0}
+    entry: dict[str, Any] = {"run": folder.name, "label": stored_label(folder), "state": "not collected", "size": ""}
+    entry |= {"hosts": 0, "valid": 0, "invalid": 0}
     try:
         if not (folder / "results.json").exists():
             return entry | {"hosts": len(json.loads((folder / "run.json").read_bytes())["hosts"])}
@@ -33,6 +34,6 @@ def command(results_dir: str, as_json: bool) -> None:
         options.echo_json(entries)
     elif entries:
         rows = [Row([str(value) for value in entry.values()]) for entry in entries]
-        click.echo(show_table(Table("", list(entries[0]), rows, text_columns=3)))
+        click.echo(show_table(Table("", list(entries[0]), rows, text_columns=4)))
     else:
         click.echo(f"{root} holds no run yet. `ansible-playbook bench_inmem.yml` makes one.")

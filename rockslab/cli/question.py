@@ -10,7 +10,8 @@ from rockslab.comparison.compare import compare
 from rockslab.comparison.model import Comparison, Question
 from rockslab.errors import LabError
 from rockslab.phrases import listed
-from rockslab.results.digest import read_digest
+from rockslab.report.table import printable
+from rockslab.results.digest import Digest, read_digest
 from rockslab.results.folders import results_root
 from rockslab.results.store import RunFolder, find_run
 from rockslab.values import names
@@ -39,8 +40,27 @@ def folders_of(runs: Sequence[str], results_dir: str) -> list[RunFolder]:
     return [find_run(run, root) for run in runs or ["latest"]]
 
 
-def answer(folders: Sequence[RunFolder], question: Question) -> Comparison:
-    comparison = compare([read_digest(folder) for folder in folders], question)
+def _digests(folders: Sequence[RunFolder]) -> list[Digest]:
+    """Two copies of a run count once. Two runs that only share their name are told apart by their folders."""
+    names: dict[tuple[str, str], str] = {}
+    digests = []
+    for folder in folders:
+        digest, uuid = read_digest(folder), folder.run().uuid
+        is_first = digest.run not in names.values()
+        name = names.setdefault((digest.run, uuid), digest.run if is_first else f"{digest.run} ({folder.path})")
+        digests.append(digest._replace(run=name))
+    return digests
+
+
+def answer(folders: Sequence[RunFolder], question: Question, for_programs: bool = False) -> Comparison:
+    """A program gets the same answer with and without raw files, so its note on them goes to stderr."""
+    digests = _digests(folders)
+    comparison = compare(digests, question)
+    notes = [f"{digest.run}: {note}" for digest in digests for note in digest.notes]
+    if not for_programs:
+        comparison = comparison._replace(notes=[*notes, *comparison.notes])
+    elif notes:
+        click.echo(printable("\n".join(notes)), err=True)
     if not comparison.rankings:
         reasons = listed(
             (f"{name}: {text}" for name, host in comparison.hosts.items() for text in host.troubles), 3, "\n"

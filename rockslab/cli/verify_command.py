@@ -4,7 +4,7 @@ import click
 
 from rockslab.cli import options
 from rockslab.comparison.reproduction import TOLERANCE, verdicts
-from rockslab.phrases import at_most
+from rockslab.phrases import at_most, listed
 from rockslab.report.table import printable, show_table
 from rockslab.report.views.published import verdict_tables
 from rockslab.results import audit
@@ -33,11 +33,14 @@ def command(run: str, tolerance: str, results_dir: str, as_json: bool) -> None:
     if as_json:
         counts = {"files": files.checked, "measurements": stored.checked}
         figures = {"tolerance": within, "figures": [one._asdict() for one in found]}
-        options.echo_json({"run": folder.path.name, "intact": not faults, **counts, "faults": faults, **figures})
+        findings = {"faults": faults, "ignored": files.strays}
+        options.echo_json({"run": folder.path.name, "intact": not faults, **counts, **findings, **figures})
     elif faults:
         heading = f"{folder.path.name} is not as it was measured. Ask for a fresh copy."
         click.echo(printable("\n  ".join([heading, *at_most(faults, _MOST_FAULTS)])))
     else:
         heading = f"{folder.path.name} is intact: {files.checked:,} files match their hashes, and give its results."
         click.echo("\n\n".join([printable(heading), *map(show_table, verdict_tables(found, within))]))
+    if files.strays and not as_json:
+        click.echo(printable(f"\nThese are no part of the run, and were ignored: {listed(files.strays, _MOST_FAULTS)}"))
     sys.exit(bool(faults))

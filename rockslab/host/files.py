@@ -26,10 +26,14 @@ def read_json(path: str) -> Any:
 
 
 def write_json(path: str, value: Any) -> None:
-    with open(path + ".part", "w", encoding="utf-8") as file:
-        file.write(json.dumps(value, indent=1))
-        file.flush()
-        os.fsync(file.fileno())
+    try:
+        with open(path + ".part", "w", encoding="utf-8") as file:
+            file.write(json.dumps(value, indent=1))
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        error.filename = path  # An error of `flush` names no file.
+        raise
     os.replace(path + ".part", path)
 
 

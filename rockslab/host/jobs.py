@@ -9,7 +9,7 @@ import subprocess
 import sys
 from typing import List
 
-from rockslab.host import Json, Refusal, dispatch, lock
+from rockslab.host import Json, Refusal, dispatch, full_disk, lock
 from rockslab.host.files import in_turn, read, read_json, write_json
 from rockslab.host.recovery import OWNER, recover
 from rockslab.host.watch import follow, is_alive
@@ -17,14 +17,20 @@ from rockslab.host.watch import follow, is_alive
 
 def prepare(folder: str, scratch_dirs: List[str]) -> None:
     """Make the folders as the login user, so that a run as root leaves none that this user cannot write."""
-    for path in (os.path.join(folder, "raw"), *scratch_dirs):
-        os.makedirs(path, exist_ok=True)
+    with full_disk.named_as_cause(folder):
+        for path in (os.path.join(folder, "raw"), *scratch_dirs):
+            os.makedirs(path, exist_ok=True)
 
 
 def start(folder: str, job: Json, documents: Json) -> None:
     """Leave a runner working on `job`. `documents` are JSON files that travel back with the raw files."""
     with in_turn(os.path.dirname(folder)):
         started = os.path.exists(folder + "/status.json") and read_json(folder + "/job.json")
+        if started and started.get("run_uuid", "") != job.get("run_uuid", ""):
+            raise Refusal(
+                f"The host holds another run named {os.path.basename(folder)}, which began in the same second. "
+                "Nothing was changed there. Run the playbook again."
+            )
         if started and started["host"] != job["host"]:
             raise Refusal(
                 f"{started['host']} in the inventory is this same machine, or shares its state_dir. "
@@ -35,11 +41,12 @@ def start(folder: str, job: Json, documents: Json) -> None:
             return
         try:
             lock.require_free(job["lock"])
-            for other in glob.glob(os.path.join(glob.escape(os.path.dirname(folder)), "*")):
-                with contextlib.suppress(PermissionError):
-                    if not is_alive(other):
-                        recover(other)
-            _launch(folder, job, documents)
+            with full_disk.named_as_cause(folder):
+                for other in glob.glob(os.path.join(glob.escape(os.path.dirname(folder)), "*")):
+                    with contextlib.suppress(PermissionError):
+                        if not is_alive(other):
+                            recover(other)
+                _launch(folder, job, documents)
         except Refusal:
             if not os.listdir(os.path.join(folder, "raw")):
                 shutil.rmtree(folder)

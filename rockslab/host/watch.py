@@ -36,10 +36,9 @@ def follow(folder: str, wait_seconds: float = 0) -> Json:
     waiting.join(wait_seconds)
     alive = is_alive(folder)
     if not alive:
-        from rockslab.host.recovery import recover
+        from rockslab.host.full_disk import final_status
 
-        recover(folder)
-    status: Json = read_json(os.path.join(folder, "status.json")) or {"state": "absent"}
+    status = (read_json(os.path.join(folder, "status.json")) if alive else final_status(folder)) or {"state": "absent"}
     if alive:
         status["state"] = "running"
     outcomes = sorted(glob.glob(os.path.join(glob.escape(folder), "raw", "*", "outcome.json")))

@@ -76,7 +76,9 @@ class Lead(NamedTuple):
 
 
 def _lead(results: Results, one: Measurement) -> Lead:
-    record = next(host.record for host in results.hosts if host.name == one.host and host.record)
+    record = next(host.record for host in results.hosts if host.name == one.host)
+    if not record:
+        return Lead(list(one.commands), list(one.deviations), [])
     series = next(each for each in record.plan.series if one.commands[-1] in (s.argv for s in each.steps.values()))
     steps = list(series.steps.values())
     earlier = steps[: len(one.commands) - 1]

@@ -11,7 +11,9 @@ def publish(folder: RunFolder) -> Results:
     from rockslab.report.page import report_html  # matplotlib takes a second to import.
 
     results = derive(folder)
-    write_results(folder, results)
+    # Where raw files are damaged or gone, the stored results may be the last copy.
+    if not (results.damage_notes and (folder.path / "results.json").exists()):
+        write_results(folder, results)
     write_text(folder.path / "report.html", report_html(results))
     return results
 

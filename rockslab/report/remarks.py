@@ -17,7 +17,7 @@ _MOST_WORDINGS = 2
 
 class Remark(NamedTuple):
     kind: str
-    """`host`, `failed`, `invalid`, `left out`, `warning` or `not comparable`."""
+    """`host`, `damaged`, `failed`, `invalid`, `left out`, `warning` or `not comparable`."""
     subject: str
     text: str
 
@@ -34,6 +34,7 @@ def remarks(results: Results) -> list[Remark]:
     ]
     return [
         *_gathered("host", ((host.name, host.trouble) for host in results.hosts if host.trouble)),
+        *_gathered("damaged", ((host.name, host.damage_note) for host in results.hosts if host.damage)),
         *_gathered("failed", ((one.host, text) for one in valid for text in one.misses if is_fleet(results))),
         *_gathered("invalid", ((name(one), problem) for one in measurements for problem in one.problems)),
         *_gathered("warning", ((name(one), warning) for one in valid for warning in one.warnings)),

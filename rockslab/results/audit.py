@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from rockslab.errors import LabError
-from rockslab.host.files import sha256
 from rockslab.results.folders import refuse_links
 from rockslab.results.model import Results
-from rockslab.results.store import HostFolder, RunFolder, read_json
+from rockslab.results.raw_files import check_raw_files
+from rockslab.results.store import RunFolder, read_json
 
 _IDENTITY = ("host", "raw", "scenario", "step", "build", "repeat", "benchmark", "parameters")
 
@@ -15,35 +14,24 @@ _IDENTITY = ("host", "raw", "scenario", "step", "build", "repeat", "benchmark", 
 class Audit(NamedTuple):
     checked: int
     faults: list[str]
+    strays: tuple[str, ...] = ()
 
 
 def of_files(folder: RunFolder) -> Audit:
-    """Only files that lie in the folder are read, whatever names its lists hold."""
     refuse_links(folder.path)
-    hosts = [folder.host(name) for name in folder.run().hosts]
-    audits = [_of_host(host) for host in hosts]
-    return Audit(sum(one.checked for one in audits), [fault for one in audits for fault in one.faults])
-
-
-def _of_host(host: HostFolder) -> Audit:
-    listing = host.path / "hashes.json"
-    listed = read_json(listing) if listing.exists() else {}
-    if not isinstance(listed, dict):
-        raise LabError(f"{listing} is no list of hashes. Restore it from a copy.")
-    files = (path for path in host.path.glob("raw/**/*") if path.is_file() and not path.name.startswith("."))
-    found = {path.relative_to(host.path).as_posix(): sha256(path) for path in files}
-    faults = [
-        f"{host.path.name}/{name} "
-        + ("is missing" if name not in found else "was changed" if name in listed else "was added")
-        for name in sorted(listed | found)
-        if listed.get(name) != found.get(name)
-    ]
-    return Audit(len(listed), faults)
+    hosts = [check_raw_files(folder.host(name)) for name in folder.run().hosts]
+    return Audit(
+        checked=sum(files.listed for files in hosts),
+        faults=[fault for files in hosts for fault in files.damage],
+        strays=tuple(stray for files in hosts for stray in files.strays),
+    )
 
 
 def of_results(folder: RunFolder, results: Results) -> Audit:
     """A later reader may add figures. Each one that was stored must come out the same."""
     path = folder.path / "results.json"
+    if damage := [fault for host in results.hosts for fault in host.damage]:
+        return Audit(0, damage)
     if not path.exists():
         return Audit(0, ["results.json is missing; `rockslab report` writes it"])
     try:

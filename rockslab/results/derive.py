@@ -1,5 +1,6 @@
 """From raw files to measurements. Nothing here is stored as truth, so a better reader improves old runs."""
 
+from itertools import chain
 from pathlib import Path
 
 from rockslab.engines import engine_named
@@ -9,7 +10,9 @@ from rockslab.plan.request import BASELINE
 from rockslab.results import steadiness
 from rockslab.results.folders import refuse_links
 from rockslab.results.model import HostResults, Measurement, Results
+from rockslab.results.raw_files import check_raw_files
 from rockslab.results.store import HostFolder, RunFolder
+from rockslab.results.stored_results import StoredResults
 from rockslab.results.usage import Usage
 
 _INTERRUPTED = ("stopped", "lost")
@@ -18,26 +21,64 @@ RawFolders = dict[tuple[str, int], Path]
 
 def derive(folder: RunFolder) -> Results:
     refuse_links(folder.path)
-    run = folder.run()
-    return Results(run=run, hosts=tuple(derive_host(folder.host(name)) for name in run.hosts), path=folder.path)
+    run, stored = folder.run(), StoredResults(folder.path)
+    hosts = tuple(derive_host(folder.host(name), stored) for name in run.hosts)
+    return Results(run=run, hosts=hosts, path=folder.path)
 
 
-def derive_host(host: HostFolder) -> HostResults:
-    record, folders = host.record(), host.raw_folders()
-    measurements: list[Measurement] = []
+def derive_host(host: HostFolder, stored: StoredResults | None = None) -> HostResults:
+    """If raw files are damaged or gone, the stored results stand in for the steps that they cover."""
+    record, folders, files = host.record(), host.raw_folders(), check_raw_files(host)
+    by_step: dict[str, list[Measurement]] = {}
     left: list[str] = []
     for series in record.plan.series if record else ():
-        by_step = _series(host, series, folders)
-        measurements += [measurement for found in by_step.values() for measurement in found]
+        by_step |= _series_despite_damage(host, series, folders, files.faults)
         left += [step for step in series.steps if step not in by_step]
+    damage, measurements = files.damage, list(chain(*by_step.values()))
+    kept = (stored or StoredResults(host.path.parent)).of_host(host.name) if damage or left or not record else None
+    damage = damage or (_lost_since(kept, host, folders) if kept else [])
+    if kept and damage:
+        later = (by_step.get(step, ()) for step in kept.steps_left)
+        measurements = list(chain(kept.baselines, kept.measurements, *later))
+        left = [step for step in kept.steps_left if step not in by_step]
     return HostResults(
         name=host.name,
-        status=host.status(),
+        status=kept.status if kept and damage and not record else host.status(),
         record=record,
         steps_left=tuple(left),
-        measurements=tuple(one for one in measurements if one.scenario != BASELINE),
-        baselines=tuple(one for one in measurements if one.scenario == BASELINE),
+        measurements=tuple(found for found in measurements if found.scenario != BASELINE),
+        baselines=tuple(found for found in measurements if found.scenario == BASELINE),
+        damage=tuple(damage),
+        from_stored=bool(kept and damage),
     )
+
+
+def _lost_since(kept: HostResults, host: HostFolder, folders: RawFolders) -> list[str]:
+    """What went missing together with its hashes. Only the stored results tell that it was there."""
+    for path in (host.path, host.path / "raw", host.path / "plan.json"):
+        if not path.exists():
+            return [f"{path.relative_to(host.path.parent)} is missing"]
+    listed = {f"{host.path.name}/raw/{folder.name}" for folder in folders.values()}
+    used = {found.raw for found in (*kept.baselines, *kept.measurements) if found.raw}
+    return [f"{raw} is not in hashes.json" for raw in sorted(used - listed)]
+
+
+def _series_despite_damage(
+    host: HostFolder, series: Series, folders: RawFolders, faults: dict[str, list[str]]
+) -> dict[str, list[Measurement]]:
+    """A damaged step is invalid. So are the later ones of its attempt, whose checks read its files."""
+    unusable: dict[tuple[str, int], str] = {}
+    for attempt in {attempt for _, attempt in folders} if faults else ():
+        found: list[str] = []
+        for step in (step for step in series.steps if (step, attempt) in folders):
+            if found := found or faults.get(folders[step, attempt].name, []):
+                unusable[step, attempt] = f"Its raw files cannot be trusted: {found[0]}."
+    usable = {key: folder for key, folder in folders.items() if key not in unusable} if unusable else folders
+    by_step = _series(host, series, usable)
+    for (step, _), problem in unusable.items():
+        reading = Reading(benchmark=series.steps[step].step, problems=(problem,))
+        by_step.setdefault(step, [_measurement(host, series, step, None, reading)])
+    return by_step
 
 
 def _series(host: HostFolder, series: Series, folders: RawFolders) -> dict[str, list[Measurement]]:

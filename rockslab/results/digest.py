@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from pydantic import TypeAdapter
 
 from rockslab.build.recipe import Build
+from rockslab.phrases import listed
 from rockslab.results.derive import derive
 from rockslab.results.host_facts import Fact, flat_facts
 from rockslab.results.model import HostResults, Measurement, Results
@@ -57,12 +58,14 @@ class Digest(NamedTuple):
     hosts: dict[str, HostDigest]
     options: dict[str, dict[str, str]]
     """Those in force, by work."""
+    notes: tuple[str, ...] = ()
+    """On raw files that are damaged or gone."""
 
 
 def digest_of(results: Results) -> Digest:
     request = results.run.request
     asked = {name: asked_of(request, name) for name in request.scenarios}
-    digest = Digest(results.run.id, [], {}, {}, {})
+    digest = Digest(results.run.id, [], {}, {}, {}, tuple(results.damage_notes))
     cases: dict[Case, int] = {}
     for host in results.hosts:
         digest.hosts[host.name] = HostDigest(flat_facts(host.record) if host.record else {}, host.trouble, [])
@@ -72,7 +75,7 @@ def digest_of(results: Results) -> Digest:
                 cases[case] = len(cases)
                 digest.cases.append((case, one.published))
             digest.works[name := fingerprint(work)] = work
-            if one.valid and results.path and host.record and name not in digest.options:
+            if one.valid and results.path and host.record and not host.damage and name not in digest.options:
                 build = host.record.builds.get(one.build, Build(title=one.build))
                 digest.options[name] = in_force(results.path / one.raw, work.flags, build)
             metrics = one.metrics if one.valid else {}
@@ -101,8 +104,16 @@ def read_digest(folder: RunFolder) -> Digest:
     with suppress(OSError, ValueError):
         digest = _stored(path)
         if digest and not _collected_since(folder, digest, path.stat().st_mtime):
-            return digest
+            return digest._replace(notes=digest.notes or _without_raw_files(folder, digest))
     return digest_of(derive(folder))
+
+
+def _without_raw_files(folder: RunFolder, digest: Digest) -> tuple[str, ...]:
+    bare = [
+        name for name, host in digest.hosts.items() if host.entries and not any(folder.host(name).path.glob("raw/*"))
+    ]
+    note = f"The raw files of {listed(bare)} are missing. The results are those stored in results.json."
+    return (note,) if bare else ()
 
 
 def results_json(document: dict[str, Any], digest: Digest) -> str:

@@ -16,7 +16,10 @@ def as_json(results: Results) -> dict[str, Any]:
         "run": results.run.id,
         "size": results.run.request.settings.size,
         "state": results.state,
-        "hosts": {host.name: host.status.plain() | {"steps_left": host.steps_left} for host in results.hosts},
+        "hosts": {
+            host.name: host.status.plain() | host.model_dump(include={"steps_left", "damage", "from_stored"})
+            for host in results.hosts
+        },
         "measurements": [measurement.plain() for measurement in results.measurements],
         "baselines": [baseline.plain() for baseline in results.baselines],
     }

@@ -1,8 +1,11 @@
 """Finding runs' folders. It imports nothing heavy, so that `rockslab list` and completion are quick."""
 
+import json
 import os
 import re
 from pathlib import Path
+from unicodedata import normalize
+from zlib import crc32
 
 from rockslab import CHECKOUT
 from rockslab.errors import LabError, unknown
@@ -13,6 +16,13 @@ _OF_A_LAB = ("ansible.cfg", "bench_inmem.yml")
 
 def slug(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9._-]+", "-", text).strip("-.")[:60]
+
+
+def label_slug(label: str) -> str:
+    """A label as part of a run's name. Hosts use that name in paths, so it is ASCII; a checksum stands for the rest."""
+    if label.isascii() and len(label) <= 60:
+        return slug(label) or "run"
+    return f"{slug(label)[:51] or 'run'}-{crc32(normalize('NFC', label).encode(errors='replace')):08x}"
 
 
 def lab_folder() -> Path:
@@ -36,17 +46,32 @@ def label_of(run_name: str) -> str:
     return run_name.partition("-")[2]
 
 
+def stored_label(run: Path) -> str:
+    """As the user typed it. A run without a label has the one in its folder's name."""
+    try:
+        label = json.loads((run / "run.json").read_bytes())["request"]["settings"]["label"]
+        return normalize("NFC", label) or label_of(run.name)
+    except (OSError, ValueError, KeyError, TypeError):
+        return label_of(run.name)
+
+
 def run_path(name: str, root: Path) -> Path:
-    """By path, by folder name, by label, or `latest`."""
+    """By path, by folder name, by label, or `latest`. Of several runs with one label, it is the newest."""
     for path in (user_path(name), root / name):
-        if (path / "run.json").is_file():
+        if os.path.isfile(path / "run.json"):
             return path.resolve()
     runs = run_paths(root)
     if not runs:
         raise LabError(f"There is no run {name!r}: {root} holds none. Give a run's path, or --results-dir.")
-    matches = [run for run in runs if name == "latest" or label_of(run.name) == slug(name)]
+    labels: dict[Path, str] = {}
+    for run in reversed(runs):
+        if name == "latest" or labels.setdefault(run, stored_label(run)) == normalize("NFC", name.strip()):
+            return run
+    matches = [run for run in runs if label_of(run.name) == "-".join(name.split())]
     if not matches:
-        raise unknown("run", name, ["latest", *(run.name for run in runs)])
+        raise unknown("run", name, {"latest", *labels.values(), *(run.name for run in runs)})
+    if len(meant := sorted({labels[run] for run in matches})) > 1:
+        raise LabError(f"{name!r} fits runs with several labels: {', '.join(map(repr, meant))}. Give the whole label.")
     return matches[-1]
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from rockslab.engines.raw import Timeline
 from rockslab.model import Model
+from rockslab.phrases import at_most, listed
 from rockslab.results.store import HostRecord, Run, Status
 from rockslab.scenario.deviation import Deviation
 
@@ -53,11 +54,23 @@ class HostResults(Model):
     measurements: tuple[Measurement, ...]
     baselines: tuple[Measurement, ...] = ()
     """What fio got from the volumes under the measurements."""
+    damage: tuple[str, ...] = ()
+    """Each raw file that is missing, empty or changed."""
+    from_stored: bool = False
+    """Because of the damage, the measurements are those of `results.json`."""
+
+    @property
+    def damage_note(self) -> str:
+        if not self.damage:
+            return ""
+        if self.from_stored:
+            return f"{listed(self.damage)}. The results are those stored in results.json, and cannot be checked."
+        return f"{listed(self.damage)}. Restore the run's folder from a copy."
 
     @property
     def trouble(self) -> str:
         """Why the host's results are not whole; empty if they are."""
-        if self.record and not self.steps_left:
+        if (self.record or self.from_stored) and not self.steps_left:
             return self.status.error
         left = f", {len(self.steps_left)} steps left" if self.steps_left else ""
         return f"{self.status.state}{left}. {self.status.error}".strip()
@@ -76,6 +89,10 @@ class Results(Model):
     @property
     def baselines(self) -> list[Measurement]:
         return [baseline for host in self.hosts for baseline in host.baselines]
+
+    @property
+    def damage_notes(self) -> list[str]:
+        return at_most([host.damage_note for host in self.hosts if host.damage], 10)
 
     @property
     def state(self) -> str:

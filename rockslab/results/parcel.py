@@ -11,7 +11,8 @@ from pathlib import Path
 
 from rockslab.errors import LabError
 from rockslab.host.files import in_turn, sha256
-from rockslab.results.store import HostFolder, read_json, write_json
+from rockslab.results.raw_files import check_raw_files
+from rockslab.results.store import HostFolder, write_json
 
 _RAW_FILE = re.compile(r"raw/\w[\w.-]*(/(?!\.\.?(/|$))[^/\0]+)+")
 PARTIAL = ".arriving-"
@@ -26,8 +27,17 @@ def receiving(host: HostFolder) -> Iterator[None]:
         yield
 
 
-def receive(archive_path: Path, hashes: dict[str, str], host: HostFolder) -> None:
-    """Check every file against its hash, and only then move each step's folder into place."""
+def intact_steps(host: HostFolder) -> list[str]:
+    """The steps' folders that the host need not send again."""
+    faults = check_raw_files(host).faults
+    return [path.name for path in host.raw_folders().values() if path.name not in faults]
+
+
+def receive(archive_path: Path, hashes: dict[str, str], host: HostFolder, repair: bool = False) -> None:
+    """Check every file against its hash, and only then move each step's folder into place.
+
+    With `repair`, a folder that is in the way and is no intact copy is moved aside.
+    """
     with tempfile.TemporaryDirectory(dir=host.path, prefix=PARTIAL) as scratch:
         try:
             with tarfile.open(archive_path) as archive:
@@ -36,12 +46,16 @@ def receive(archive_path: Path, hashes: dict[str, str], host: HostFolder) -> Non
             raise LabError(f"The results were damaged on their way ({error}). Collect them again.") from None
         if found != hashes:
             raise LabError("The results that arrived differ from those on the host. Collect them again.")
+        intact = intact_steps(host) if repair else None
         listing = host.path / "hashes.json"
-        write_json(listing, hashes | (read_json(listing) if listing.exists() else {}))
+        write_json(listing, hashes | (host.hashes() if listing.exists() else {}))
         (host.path / "raw").mkdir(exist_ok=True)
         for step in Path(scratch).glob("raw/*"):
-            if not (host.path / "raw" / step.name).exists():
-                step.rename(host.path / "raw" / step.name)
+            place = host.path / "raw" / step.name
+            if intact is not None and step.name not in intact and place.exists():
+                place.rename(tempfile.mkdtemp(dir=place.parent, prefix=f"{step.name}.damaged-"))
+            if not place.exists():
+                step.rename(place)
 
 
 def _extract(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) -> Path:

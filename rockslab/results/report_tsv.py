@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from rockslab.build.recipe import Build
 from rockslab.phrases import show_pairs
 from rockslab.results.export import as_text
 from rockslab.results.model import Measurement, Results
@@ -26,7 +27,8 @@ def as_tsv(results: Results) -> str:
 
 
 def _about(one: Measurement, results: Results) -> dict[str, str]:
-    build = next(host.record for host in results.hosts if host.name == one.host and host.record).builds[one.build]
+    record = next(host.record for host in results.hosts if host.name == one.host)
+    build = record.builds[one.build] if record else Build(title=one.build)
     timed = sum(step.timed for step in results.run.request.scenarios[one.scenario].steps.values())
     words = [one.scenario.removeprefix("standard-"), *[one.step] * (timed > 1), *show_pairs(one.parameters).split()]
     texts = {

@@ -3,7 +3,10 @@
 import hashlib
 import json
 import os
-from datetime import UTC, datetime
+import re
+import uuid
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,15 +19,18 @@ from rockslab.model import Model
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Plan
 from rockslab.plan.request import Request
-from rockslab.results.folders import run_path, slug
+from rockslab.results.folders import label_of, label_slug, run_path, slug
 
 FORMAT_VERSION = 1
+_TIME_IN_ID = "%Y%m%dT%H%M%SZ"
 
 
 class Run(Model):
     format_version: int = FORMAT_VERSION
     rockslab_version: str = VERSION
     id: str
+    uuid: str = ""
+    """It tells apart two runs that have one `id`, such as those of two control nodes."""
     started: str
     hosts: tuple[str, ...]
     request: Request
@@ -36,8 +42,19 @@ class Run(Model):
         now = datetime.now(UTC)
         suites = {scenario.suite for scenario in request.scenarios.values()}
         default = next(iter(request.scenarios)) if len(request.scenarios) == 1 else "-".join(sorted(suites))
-        name = slug(request.settings.label or default) or "run"
-        return cls(id=f"{now:%Y%m%dT%H%M%SZ}-{name}", started=f"{now:%FT%TZ}", hosts=tuple(hosts), request=request)
+        name = f"{now:{_TIME_IN_ID}}-{label_slug(request.settings.label or default)}"
+        return cls(id=name, uuid=str(uuid.uuid4()), started=f"{now:%FT%TZ}", hosts=tuple(hosts), request=request)
+
+    def with_folder(self, root: Path) -> "Run":
+        """Make the run's folder. If another run has that name, this one takes the next free second."""
+        root.mkdir(parents=True, exist_ok=True)
+        moment = datetime.strptime(self.id.partition("-")[0], _TIME_IN_ID)
+        while True:
+            with suppress(FileExistsError):
+                path = root / f"{moment:{_TIME_IN_ID}}-{label_of(self.id)}"
+                path.mkdir()
+                return self.but(id=path.name)
+            moment += timedelta(seconds=1)
 
     def without_secrets(self) -> "Run":
         request = self.request
@@ -115,13 +132,22 @@ class HostFolder(NamedTuple):
     def save_status(self, status: Status) -> None:
         write_json(self.path / "status.json", status.plain())
 
+    def hashes(self) -> dict[str, str]:
+        """The raw files that belong to the run, each with its SHA-256."""
+        path = self.path / "hashes.json"
+        hashes = read_json(path)
+        if not isinstance(hashes, dict):
+            raise LabError(f"{path} is no list of hashes. Restore it from a copy.")
+        return {name: digest for name, digest in hashes.items() if name.startswith("raw/")}
+
     def raw_folders(self) -> dict[tuple[str, int], Path]:
-        """By step and attempt."""
-        found = {}
-        for outcome in self.path.glob("raw/*/outcome.json"):
-            step, _, attempt = outcome.parent.name.partition(".")
-            found[step, int(attempt) if attempt.isdigit() else 1] = outcome.parent
-        return found
+        """By step and attempt: those in `hashes.json`, or without that list, those that have a step's name."""
+        try:
+            names = list(self.hashes())
+        except LabError:
+            names = [path.relative_to(self.path).as_posix() for path in self.path.glob("raw/*/outcome.json")]
+        steps = filter(None, (re.fullmatch(r"(raw/([\w-]+)(?:\.([1-9]\d*))?)/outcome\.json", name) for name in names))
+        return {(step[2], int(step[3] or 1)): self.path / step[1] for step in steps}
 
 
 class RunFolder(NamedTuple):

@@ -1,7 +1,6 @@
 """Once for all hosts, before any is reached: read the variables and scenarios, and pin RocksDB."""
 
 import os
-import time
 from pathlib import Path
 
 from rockslab.engines.engine import Work
@@ -50,6 +49,5 @@ def _new(settings: Settings, root: Path, hosts: list[str]) -> tuple[Path, Run]:
     else:
         request = make_request(settings)
     imagined_plan(request, works)
-    while (path := root / (begun := Run.begin(request, hosts)).id).exists():
-        time.sleep(0.2)
-    return path, begun.but(works=tuple(works))
+    begun = Run.begin(request, hosts)
+    return root / begun.id, begun.but(works=tuple(works))

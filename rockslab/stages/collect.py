@@ -6,7 +6,7 @@ from pathlib import Path
 from rockslab.errors import LabError, unknown
 from rockslab.results import parcel
 from rockslab.results.derive import derive_host
-from rockslab.results.folders import label_of, results_root
+from rockslab.results.folders import label_of, label_slug, results_root
 from rockslab.results.store import HostRecord, Run, RunFolder, Status
 from rockslab.stages import job, session
 from rockslab.stages.follow import Narrator
@@ -50,7 +50,8 @@ def _chosen_jobs(task: Task) -> list[str]:
     wanted = names(task.variable("run", ""))
     if wanted == ("latest",):
         return [name for name in present if not name.startswith("build-")][-1:]
-    chosen = [name for name in present if not wanted or name in wanted or label_of(name) in wanted]
+    labels = {*wanted, *(label_slug(label) for label in wanted if not label.isascii())}
+    chosen = [name for name in present if not wanted or name in wanted or label_of(name) in labels]
     if present and not chosen and not task.variable("rockslab_interrupted"):
         raise unknown("run on this host called", wanted[0], present)
     return chosen
@@ -63,11 +64,14 @@ def fetch(task: Task, name: str, root: Path, folder: RunFolder | None = None) ->
         return status
     folder = folder or RunFolder(root / name)
     host = folder.host(task.host)
-    packed = task.call(
-        "parcel.pack", folder=remote, documents=[ABOUT], have=[path.name for path in host.raw_folders().values()]
-    )
+    packed = task.call("parcel.pack", folder=remote, documents=[ABOUT], have=parcel.intact_steps(host))
     try:
         about = packed["documents"][ABOUT]
+        if (folder.path / "run.json").exists() and folder.run().uuid != about["run"].get("uuid", ""):
+            raise LabError(
+                f"{folder.path} is another run than the host's {name}, though their names are equal. "
+                "Nothing was changed. To collect the host's run, set another results_dir."
+            )
         if about["host"] != task.host:
             raise LabError(f"Run {name} knows this host as {about['host']!r}. Use that name in the inventory.")
         if not (folder.path / "run.json").exists():
@@ -77,7 +81,7 @@ def fetch(task: Task, name: str, root: Path, folder: RunFolder | None = None) ->
         session.touch(folder)
         with parcel.receiving(host), tempfile.NamedTemporaryFile(dir=host.path, prefix=parcel.PARTIAL) as archive:
             task.fetch(packed["path"], Path(archive.name))
-            parcel.receive(Path(archive.name), packed["hashes"], host)
+            parcel.receive(Path(archive.name), packed["hashes"], host, repair=True)
     except OSError as error:
         raise LabError(
             f"The results cannot be stored ({error}). They are safe on the host.\n"

@@ -1,11 +1,13 @@
 """What the stages of one `ansible-playbook` tell each other. Ansible forks for every task, so it goes through files."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ansible import constants
 
+from rockslab.host.files import in_turn
 from rockslab.model import Model
 from rockslab.plan.facts import Facts
 from rockslab.results.store import Run, RunFolder, folder_name, write_json
@@ -50,6 +52,23 @@ def run() -> Run:
 
 def run_folder() -> RunFolder:
     return RunFolder(Path(load("run", "folder")))
+
+
+def claim_folder() -> None:
+    """The first host that starts makes the run's folder, and that settles the run's name."""
+    with in_turn(_path("run", "run").parent):
+        if not (is_resumed() or load("run", "claimed")):
+            root = run_folder().path.parent
+            begun = run().with_folder(root)
+            for name, value in {"run": begun.plain(), "folder": str(root / begun.id), "claimed": True}.items():
+                save("run", name, value)
+
+
+def release_folder() -> None:
+    """If every host was refused before anything was stored, the empty folder is removed."""
+    if load("run", "claimed"):
+        with suppress(OSError):
+            run_folder().path.rmdir()
 
 
 def is_resumed() -> bool:

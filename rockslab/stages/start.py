@@ -11,6 +11,7 @@ from rockslab.stages.task import Result, Task
 
 
 def run(task: Task) -> Result:
+    session.claim_folder()
     begun, folder = session.run(), session.run_folder()
     host, remote = folder.host(task.host), job.folder(task, begun.id)
     job.claim(task, begun.id)
@@ -36,7 +37,7 @@ def run(task: Task) -> Result:
     session.touch(folder)
     task.call_as_login("jobs.prepare", folder=remote, scratch_dirs=[login.scratch_dir])
     about = {"run": begun.without_secrets().plain(), "host": task.host, "record": record.plain()}
-    task.call("jobs.start", folder=remote, job=work, documents={collect.ABOUT: about})
+    task.call("jobs.start", folder=remote, job=work | {"run_uuid": begun.uuid}, documents={collect.ABOUT: about})
     host.save_status(Status(state="running"))
     return {"changed": True}
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from rockslab.host import cgroups
+from tests.fleet.bed import wait_until
 
 pytestmark = pytest.mark.slow
 
@@ -43,6 +44,32 @@ def test_the_filesystem_fills_up(victim, mount):
     victim.assert_spoilt(victim.lab.finish(process), "No space left|filesystem filled up")
     (disk / "filler").unlink()
     victim.assert_works(data_dir=disk)
+
+
+@pytest.mark.parametrize("own_data_dir", [True, False])
+def test_a_full_state_dir_is_named_and_collected_from(victim, mount, own_data_dir):
+    state = mount("state", "size=200m")
+    variables = {"data_dir": mount("disk", "size=200m")} if own_data_dir else {}
+    process = victim.start(**variables)
+    subprocess.run(["dd", "if=/dev/zero", f"of={state}/filler", "bs=1M"], capture_output=True)
+    played = victim.lab.finish(process)
+    assert played.code == 2, played.output
+    assert ("state_dir" if own_data_dir else "filled up") in played.output, played.output
+    assert [measurement["step"] for measurement in played.measurements if measurement["valid"]] == ["load"]
+    if own_data_dir:
+        refused = victim.lab.play("playbooks/bench.yml", resume="latest", **variables)
+        assert (refused.code, f"state_dir ({state})" in " ".join(refused.output.split())) == (2, True), refused.output
+    (state / "filler").unlink()
+    victim.assert_works(**variables | {"resume": "latest"} if own_data_dir else {})
+
+
+def test_a_finished_run_is_collected_from_a_full_state_dir(victim, mount):
+    state = mount("state", "size=200m")
+    assert victim.lab.play("playbooks/bench.yml", detach=True).code == 0
+    (status,) = state.glob("jobs/*/status.json")
+    wait_until(lambda: "finished" in status.read_text())
+    subprocess.run(["dd", "if=/dev/zero", f"of={state}/filler", "bs=1M"], capture_output=True)
+    victim.assert_works("playbooks/collect.yml")
 
 
 def test_the_mount_goes_away(victim, mount):

@@ -5,7 +5,7 @@ import tarfile
 import pytest
 
 from rockslab.errors import LabError
-from rockslab.results.parcel import receive
+from rockslab.results.parcel import intact_steps, receive
 from rockslab.results.store import HostFolder, folder_name
 
 
@@ -56,3 +56,14 @@ def test_host_names_become_distinct_plain_folder_names():
     assert folders[0] == "db1"
     assert len(set(folders)) == len(names)
     assert not [name for name in folders if "/" in name or name.startswith(".") or name == "run.json" or len(name) > 80]
+
+
+def test_a_damaged_copy_is_asked_for_again_and_moved_aside(tmp_path):
+    archive, hashes, host = parcel(tmp_path, "raw/step/outcome.json")
+    receive(archive, hashes, host)
+    assert intact_steps(host) == ["step"]
+    (host.path / "raw/step/outcome.json").write_text("edited")
+    assert intact_steps(host) == []
+    receive(archive, hashes, host, repair=True)
+    assert intact_steps(host) == ["step"]
+    assert [path.read_text() for path in host.path.glob("raw/step.damaged-*/*")] == ["edited"]

@@ -44,7 +44,7 @@ def _by_volume(host: HostResults) -> Iterator[tuple[list[Measurement], list[Meas
         if "data" in series.places and series.places["data"].kind != "tmpfs"
     }
     measured = [one for one in host.measurements if one.valid and one.engine != "fio"]
-    for folder in dict.fromkeys(folders[one.scenario, one.step] for one in host.baselines):
+    for folder in dict.fromkeys(folders[one.scenario, one.step] for one in host.baselines if host.record):
         yield (
             [one for one in host.baselines if folders[one.scenario, one.step] == folder],
             [one for one in measured if folders.get((one.scenario, one.step)) == folder],

@@ -51,7 +51,7 @@ def tables(measurements: list[Measurement], results: Results) -> list[Table]:
             elif (done := typical(group, "operations_done")) is not None:
                 rows.append(Row([label, f"{done:,.0f} ops by the time limit", *_cells(figures, None)[1:]]))
             else:
-                rows.append(Row([label, *_cells(figures, cores[first.host])]))
+                rows.append(Row([label, *_cells(figures, cores.get(first.host))]))
         if published := same_step[0].published:
             source = results.run.request.scenarios[same_step[0].scenario].source
             label = published_label(one.comparable for one in same_step)
