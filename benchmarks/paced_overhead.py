@@ -17,6 +17,7 @@ from pathlib import Path
 import click
 
 from benchmarks import ratios
+from rockslab.build.recipe import script_of
 from rockslab.engines.paced.records import read_output
 
 ROOT = Path(__file__).parents[1]
@@ -36,7 +37,7 @@ def run(program: Path | str, **flags: object) -> str:
 def build_driver(folder: Path, rocksdb_prefix: Path | None) -> Path:
     work = shutil.copytree(ROOT / "drivers" / "paced", folder / "work")
     environment = os.environ | {"PREFIX": str(folder), "ROCKSDB_PREFIX": str(rocksdb_prefix or "")}
-    subprocess.run(["sh", ROOT / "templates" / "build" / "paced.sh", "build"], cwd=work, env=environment, check=True)
+    subprocess.run(["sh", "-c", script_of("paced"), "paced", "build"], cwd=work, env=environment, check=True)
     return folder / "bin" / "paced"
 
 

@@ -12,6 +12,11 @@ NOT_BUILT = "was not built."
 MAKE_FILES = ("templates/build/rocksdb",)
 
 
+def script_of(recipe_name: str) -> str:
+    paths = [ROOT / f"templates/build/{name}.sh" for name in ("functions", recipe_name)]
+    return "\n".join(path.read_text(encoding="utf-8") for path in paths)
+
+
 class Recipe(Model):
     name: str
     """The script is templates/build/NAME.sh, and a recipe that needs this one gets $NAME_PREFIX."""
@@ -27,9 +32,18 @@ class Recipe(Model):
     """The source's files that choose the compiler's flags. With them, builds of other commits share objects."""
 
     @property
+    def compiles_cxx(self) -> bool:
+        return bool(self.source) or any(path for name in self.files for path in (ROOT / name).glob("*.cc"))
+
+    @property
     def compiles(self) -> bool:
         """False for one that only points to a program that the host has."""
         return bool(self.source or self.files)
+
+    def with_compiler(self, compiler: str) -> "Recipe":
+        """This recipe and all that it needs, with their C++ compiled by `compiler`. An empty name means g++."""
+        env = self.env | {"CXX": compiler} if compiler and self.compiles_cxx else self.env
+        return self.but(env=env, needs=tuple(needed.with_compiler(compiler) for needed in self.needs))
 
     def with_needs(self) -> list["Recipe"]:
         """This recipe after all that it needs."""
@@ -46,7 +60,7 @@ class Recipe(Model):
         return {
             "name": self.name,
             "title": self.title,
-            "script": (ROOT / f"templates/build/{self.name}.sh").read_text(encoding="utf-8"),
+            "script": script_of(self.name),
             "files": files,
             "env": self.env | {f"{needed.name.upper()}_PREFIX": prefixes[needed.title] for needed in self.needs},
             "commit": self.source.commit if self.source else "",

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rockslab.build import git
+from rockslab.build.releases import Version
 from rockslab.errors import LabError
 from rockslab.host.files import sha256
 from rockslab.model import Model
@@ -84,6 +85,14 @@ def fetch(source: Source, cache: Path) -> Archive:
         + "\n".join(failures)
         + "\nSet rocksdb_repo to a clone or a mirror that has it."
     )
+
+
+def rocksdb_version(archive: Archive) -> Version:
+    """The series that a source tree says it is. Trees before 2.8 do not say, and give (0,)."""
+    with tarfile.open(archive.path) as files:
+        header = next((member for member in files if member.name.endswith("/include/rocksdb/version.h")), None)
+        text = stream.read() if header and (stream := files.extractfile(header)) else b""
+    return tuple(map(int, re.findall(rb"#define ROCKSDB_(?:MAJOR|MINOR) (\d+)", text))) or (0,)
 
 
 def _cached(path: Path) -> Archive | None:

@@ -5,6 +5,7 @@ import glob
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -29,6 +30,7 @@ _STRAY = (
     "MAKELEVEL",
     "OPT",
     "LIB_MODE",
+    "COLUMNS",
 )
 _STRAY_PREFIXES = ("COMPILE_WITH_", "DEBUG_LEVEL", "EXTRA_", "OPTIMIZE_", "PORTABLE", "ROCKSDB_", "USE_", "DISABLE_")
 
@@ -66,15 +68,74 @@ def intact_record(entry: str) -> Optional[Json]:
     )
 
 
-def _key(recipe: Json, commit: str) -> str:
-    inputs = dict({name: recipe[name] for name in ("script", "files", "env")}, commit=commit)
-    return hashlib.sha256((json.dumps(inputs, sort_keys=True) + _ask(recipe, "identify", "/")).encode()).hexdigest()
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _without_comments(name: str, text: str) -> str:
+    return re.sub(r"(?m)^[ \t]*(#.*)?\n", "", text) if name.endswith((".sh", ".mk")) else text
+
+
+def _inputs(recipe: Json) -> Dict[str, str]:
+    """Everything but the source that affects what a recipe makes on this host, under names that a user understands."""
+    files = dict(recipe["files"], **{recipe["name"] + ".sh": recipe["script"]})
+    inputs = {f"the lab's {name}": _digest(_without_comments(name, text)) for name, text in files.items()}
+    # `identify` says which compiler CXX is, and two names for one compiler make one build.
+    inputs.update((name, value) for name, value in recipe["env"].items() if name != "CXX")
+    for line in _ask(recipe, "identify", "/").splitlines():
+        name, value = line.split(": ", 1) if ": " in line else ("the host's tools", line)
+        inputs[name] = (inputs.get(name, "") + " " + value).strip()
+    return inputs
+
+
+def _key(inputs: Dict[str, str], commit: str) -> str:
+    return _digest(json.dumps([inputs, commit], sort_keys=True))
+
+
+def _differences(then: Dict[str, str], now: Dict[str, str]) -> List[str]:
+    found = []
+    for name in sorted(name for name in set(then) | set(now) if then.get(name) != now.get(name)):
+        if name not in then or name not in now:
+            found.append(f"{name} is {'new' if name in now else 'gone'}")
+        elif re.fullmatch(r"[0-9a-f]{16}", now[name]):
+            found.append(f"{name} changed")
+        else:
+            found.append(f"{name} was {then[name]} and is {now[name]}")
+    return found
+
+
+def _why_not_cached(recipe: Json, entry: str, inputs: Dict[str, str]) -> List[str]:
+    """How the most similar cached build of the same source differs from the one that is needed."""
+    if os.path.exists(os.path.join(entry, "record.json")):
+        return ["its files were changed or damaged"]
+    candidates = []
+    for path in glob.glob(os.path.join(glob.escape(os.path.dirname(entry)), recipe["name"] + "-*", "record.json")):
+        record = read_json(path) or {}
+        if record.get("source") == (recipe["commit"] or recipe["title"]):
+            candidates.append(_differences(record["inputs"], inputs))
+    return min(candidates, key=len, default=[])
 
 
 def look_up(recipe: Json, cache_dir: str) -> Json:
     """The cache entry for a recipe on this host, with its record if it is built and unharmed."""
-    entry = os.path.join(cache_dir, "builds", f"{recipe['name']}-{_key(recipe, recipe['commit'])[:16]}")
-    return {"entry": entry, "record": intact_record(entry), "unpacked": os.path.isdir(os.path.join(entry, "work"))}
+    inputs = _inputs(recipe)
+    entry = os.path.join(cache_dir, "builds", f"{recipe['name']}-{_key(inputs, recipe['commit'])}")
+    record = intact_record(entry)
+    return {
+        "entry": entry,
+        "record": record and {name: value for name, value in record.items() if name not in ("source", "inputs")},
+        "unpacked": os.path.isdir(os.path.join(entry, "work")),
+        "changes": [] if record else _why_not_cached(recipe, entry, inputs),
+    }
+
+
+def compiler_macros(compiler: str) -> Optional[Dict[str, str]]:
+    """The macros in which a C++ compiler states its version, or None if there is no such compiler."""
+    if not shutil.which(compiler):
+        return None
+    command = [compiler, "-dM", "-E", "-x", "c++", os.devnull]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    return dict(re.findall(r"#define (__(?:GNUC|clang)_\w*) (\d+)", done.stdout.decode(errors="replace"))) or None
 
 
 def inbox(entry: str) -> str:
@@ -136,7 +197,8 @@ def build(order_path: str) -> None:
             if read(path) != text.strip() or not os.path.exists(path):
                 with open(path, "w", encoding="utf-8") as file:
                     file.write(text)
-        lineage = _key(recipe, commit="") if common else ""
+        inputs = _inputs(recipe)
+        lineage = _key(inputs, commit="")
         if fresh and common:
             objects.take(work, os.path.dirname(entry), lineage)
         shutil.rmtree(prefix, ignore_errors=True)
@@ -146,8 +208,9 @@ def build(order_path: str) -> None:
         for line in _ask(recipe, "describe", work, PREFIX=prefix).splitlines():
             name, _, value = line.partition(":")
             facts[name] = (facts.get(name, "") + "\n" + value.strip()).strip()
-        record = {"hashes": _hashes(prefix), "facts": facts, "build_seconds": round(time.monotonic() - started)}
-        write_json(os.path.join(entry, "record.json"), dict(record, origin=order["origin"]))
+        record: Json = {"hashes": _hashes(prefix), "facts": facts, "build_seconds": round(time.monotonic() - started)}
+        record.update(origin=order["origin"], source=recipe["commit"] or recipe["title"], inputs=inputs)
+        write_json(os.path.join(entry, "record.json"), record)
         # A tree that has given its objects away must never be taken for an interrupted one.
         shutil.rmtree(work + ".done", ignore_errors=True)
         os.rename(work, work + ".done")

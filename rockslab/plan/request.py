@@ -32,7 +32,7 @@ class Request(Model):
         """One pin for each different build, so an engine that is no RocksDB runs once in an A/B run."""
         found: dict[str, tuple[Pin, Recipe]] = {}
         for pin in self.pins[scenario]:
-            recipe = engine_named(engine).recipe(pin, self.settings)
+            recipe = engine_named(engine).recipe(pin, self.settings).with_compiler(self.settings.compiler)
             found.setdefault(recipe.title, (pin, recipe))
         return list(found.values())
 

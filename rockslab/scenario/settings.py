@@ -1,8 +1,9 @@
 """The variables of a run. docs/variables.md describes each."""
 
+import re
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from rockslab.build.pin import known_release
 from rockslab.errors import LabError
@@ -22,6 +23,13 @@ def _versions(value: object) -> tuple[str, ...]:
     return names(value)
 
 
+def _program_name(text: str) -> str:
+    """Makefiles hand the compiler's name to a shell."""
+    if not re.fullmatch(r"(/[\w.+/-]+|\w[\w.+-]*)?", text):
+        raise LabError(f"{text!r} is not the name or the full path of one program, such as g++-13. It takes no flags.")
+    return text
+
+
 class Settings(Model):
     """The same for all hosts."""
 
@@ -29,6 +37,7 @@ class Settings(Model):
     size: SizeName = "quick"
     rocksdb: Annotated[tuple[str, ...], BeforeValidator(_versions)] = ()
     rocksdb_repo: Text = ""
+    compiler: Annotated[Text, AfterValidator(_program_name)] = ""
     repeats: Annotated[Positive, Field(le=1000)] | None = None
     keys: Positive | None = None
     duration: Time | None = None

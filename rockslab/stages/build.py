@@ -4,6 +4,8 @@ import re
 from typing import Any
 
 from rockslab.build import source
+from rockslab.build.compilers import refuse_old_compiler
+from rockslab.build.pin import UPSTREAM, known_release
 from rockslab.build.recipe import NOT_BUILT, Build, Recipe
 from rockslab.engines import engine_named
 from rockslab.engines.engine import Progress
@@ -22,7 +24,11 @@ def run(task: Task) -> Result:
     """With `offer`, only put what is cached in the depot, so that no host builds what another already has."""
     builds: dict[str, Build] = {}
     changed = False
-    for recipe, engine in session.run().request.recipes():
+    recipes = session.run().request.recipes()
+    _refuse_unfit_compiler(task, [recipe for recipe, _ in recipes if recipe.compiles_cxx])
+    if task.check_mode:
+        return {}
+    for recipe, engine in recipes:
         order = recipe.for_host({title: build.prefix for title, build in builds.items()})
         cached = _look_up(task, order)
         if task.args.get("offer"):
@@ -48,6 +54,29 @@ def run(task: Task) -> Result:
     return {"changed": changed}
 
 
+def _refuse_unfit_compiler(task: Task, recipes: list[Recipe]) -> None:
+    """Before the first build, so that an A/B run does not build one side and then refuse the other."""
+    if not recipes:
+        return
+    name = recipes[0].env.get("CXX", "g++")
+    macros = task.call_as_login("builder.compiler_macros", compiler=name)
+    if macros is None and task.check_mode and name == "g++":
+        return  # The run would install it.
+    if macros is None:
+        raise LabError(f"{name} is not a C++ compiler on this host. Install it, or name another with -e compiler=.")
+    for recipe in recipes:
+        if recipe.source and recipe.source.upstream == UPSTREAM:
+            if release := known_release(recipe.source.commit):
+                refuse_old_compiler(name, macros, release.version)
+            elif not task.check_mode and not _look_up(task, recipe.for_host({}))["record"]:
+                refuse_old_compiler(name, macros, source.rocksdb_version(_fetch(recipe.source)))
+
+
+def _fetch(wanted: source.Source) -> source.Archive:
+    with alone_with(source.default_cache() / wanted.commit):
+        return source.fetch(wanted, source.default_cache())
+
+
 def _look_up(task: Task, order: Order) -> Any:
     return task.call_as_login("builder.look_up", recipe=order, cache_dir=session.login(task.host).settings.cache_dir)
 
@@ -56,6 +85,8 @@ def _obtain(task: Task, recipe: Recipe, order: Order, cached: dict[str, Any]) ->
     if not recipe.compiles:
         _build(task, recipe, order, cached)
         return
+    if cached["changes"]:
+        task.say(f"the cached build of {recipe.title} cannot be used: {'; '.join(cached['changes'])}")
     shelf = Shelf(task, cached["entry"])
     with alone_with(shelf.path):
         if not shelf.is_stocked():
@@ -75,8 +106,7 @@ def _build(task: Task, recipe: Recipe, order: Order, cached: dict[str, Any]) -> 
     if task.call_as_login("watch.follow", folder=folder)["state"] != "running":
         document = {"recipe": order, "entry": cached["entry"], "source_sha256": None, "origin": ""}
         if recipe.source:
-            with alone_with(source.default_cache() / recipe.source.commit):
-                archive = source.fetch(recipe.source, source.default_cache())
+            archive = _fetch(recipe.source)
             task.say(f"{title}, from {'where it stopped' if cached['unpacked'] else archive.origin}")
             if not cached["unpacked"]:
                 task.put(archive.path, task.call_as_login("builder.inbox", entry=cached["entry"]))

@@ -8,11 +8,11 @@ objects := $(sources:.cc=.o)
 
 # Each product gets its name only when it is whole, so that an interrupted build can go on.
 db_bench: $(objects)
-	g++ -pthread $^ -lsnappy -Wl,--no-as-needed -ljemalloc -o $@.part
+	$(CXX) -pthread $^ -lsnappy -Wl,--no-as-needed -ljemalloc -o $@.part
 	mv $@.part $@
 
 %.o: %.cc first/util/testutil.h
-	g++ $(flags) -pipe -Ifirst -I. -Iinclude -c $< -o $@.part
+	$(CXX) $(flags) -pipe -Ifirst -I. -Iinclude -c $< -o $@.part
 	mv $@.part $@
 
 # db_bench needs googletest only because the header of its value generator includes it. This one is found first.

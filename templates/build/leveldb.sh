@@ -4,24 +4,17 @@
 set -eu
 
 given() {
-    case $BINARY in "~"/*) BINARY=$HOME/${BINARY#*/} ;; esac
-    [ -f "$BINARY" ] && [ -x "$BINARY" ] && echo "$BINARY" && return
-    echo "$BINARY is not a program on this host. Set leveldb to the path of LevelDB's db_bench there." >&2
-    exit 1
+    given_binary "Set leveldb to the path of LevelDB's db_bench there."
 }
 
 identify() {
-    uname -m
+    echo "the architecture: $(uname -m)"
     if [ -n "${BINARY:-}" ]; then
         path=$(given)
-        sha256sum <"$path"
-        return
+        echo "the program: $(digest <"$path")"
+    else
+        identify_toolchain c stdc++ snappy jemalloc
     fi
-    g++ --version
-    for library in c stdc++ snappy jemalloc; do
-        path=$(g++ -print-file-name="lib$library.so")
-        if [ -f "$path" ]; then echo "$library $(sha256sum <"$path")"; fi
-    done
 }
 
 build() {
@@ -49,10 +42,9 @@ describe() {
     case $banner in *"Assertions are enabled"*) echo "assertions: on" ;; *) echo "assertions: off" ;; esac
     case $banner in *"Optimization is disabled"*) echo "optimization: off" ;; *) echo "optimization: on" ;; esac
     case $banner in *"Snappy compression is not"*) echo "snappy: off" ;; *) echo "snappy: on" ;; esac
-    echo "libraries: $(ldd "$program" 2>/dev/null | awk '/=>/ { printf "%s ", $1 }')"
+    describe_libraries "$program"
     if [ -z "${BINARY:-}" ]; then
-        echo "compiler: $(g++ --version | head -n 1)"
-        echo "compiler flags: $(make -s -f leveldb.mk flags)"
+        describe_compiler "$(make -s -f leveldb.mk flags)"
     fi
 }
 

@@ -5,7 +5,6 @@
 #   CXX, CXXFLAGS   the compiler, and flags that go after all others
 set -eu
 
-CXX=${CXX:-g++}
 if [ -n "${ROCKSDB_PREFIX:-}" ]; then
     rocksdb_cxxflags=$(cat "$ROCKSDB_PREFIX/cxxflags")
     libraries=$(cat "$ROCKSDB_PREFIX/ldflags")
@@ -29,12 +28,8 @@ rocksdb_version() {
 }
 
 identify() {
-    $CXX --version | head -n 1
-    echo "flags: ${CXXFLAGS:-}"
-    echo "rocksdb: $(rocksdb_version)"
-    if [ -z "${ROCKSDB_PREFIX:-}" ]; then
-        cksum "$($CXX -print-file-name=librocksdb.so)" 2>/dev/null || true
-    fi
+    echo "RocksDB's version: $(rocksdb_version)"
+    if [ -z "${ROCKSDB_PREFIX:-}" ]; then identify_toolchain rocksdb; else identify_toolchain; fi
 }
 
 build() {
@@ -45,11 +40,9 @@ build() {
     elif [ "${version%%.*}" -lt 6 ]; then
         echo "The paced driver needs RocksDB 6.0 or later, and this is $version. Choose another with -e rocksdb=." >&2
         exit 1
-    elif [ "${version%%.*}" -lt 10 ]; then
-        standard=c++17
-    else
-        standard=c++20
     fi
+    # RocksDB's headers need C++20 from 10.7.
+    case $version in [6-9].* | 10.[0-6].*) standard=c++17 ;; *) standard=c++20 ;; esac
     flags="$rocksdb_cxxflags -std=$standard -O2 -DNDEBUG -fno-rtti -pthread -Wall -Wextra ${CXXFLAGS:-}"
 
     # As one unit, the headers of RocksDB and the standard library are read once, not a dozen times.
@@ -80,10 +73,9 @@ describe() {
     else
         echo "assertions: off"
     fi
-    echo "compiler: $($CXX --version | head -n 1)"
-    echo "compiler flags: $(cat "$PREFIX/cxxflags")"
+    describe_compiler "$(cat "$PREFIX/cxxflags")"
     echo "version: $("$PREFIX/bin/paced" --version | sed -n 's/.*with RocksDB //p')"
-    echo "libraries: $(ldd "$PREFIX/bin/paced" | awk '/=>/ { printf "%s%s", gap, $1; gap = " " }')"
+    describe_libraries "$PREFIX/bin/paced"
 }
 
 "$1"

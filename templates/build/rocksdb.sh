@@ -1,33 +1,32 @@
 #!/bin/sh
-# RocksDB's db_bench and static library, built for release and for this host's CPU.
+# RocksDB's db_bench and static library, built for release as upstream's Makefile does it.
 # With $BINARY set, that db_bench is taken as it is.
 set -eu
 
 given() {
-    case $BINARY in "~"/*) BINARY=$HOME/${BINARY#*/} ;; esac
-    path=$(command -v "$BINARY") && [ -f "$path" ] && [ -x "$path" ] && echo "$path" && return
-    echo "$BINARY is not a program on this host. Give the path of a db_bench that is there." >&2
-    exit 1
+    given_binary "Give the path of a db_bench that is there."
 }
 
 identify() {
-    uname -m
+    echo "the architecture: $(uname -m)"
     if [ -n "${BINARY:-}" ]; then
         path=$(given)
-        sha256sum <"$path"
+        echo "the program: $(digest <"$path")"
         return
     fi
-    g++ --version
-    g++ -march=native -Q --help=target
     # Upstream turns a feature on when it finds its library, so the optional ones count too.
-    for library in c stdc++ gflags jemalloc snappy z lz4 zstd bz2 uring numa tbb; do
-        path=$(g++ -print-file-name="lib$library.so")
-        if [ -f "$path" ]; then echo "$library $(sha256sum <"$path")"; fi
-    done
+    identify_toolchain c stdc++ gflags jemalloc snappy z lz4 zstd bz2 uring numa tbb
+    identify_cpu
 }
 
+# Only GCC lists the files of a precompiled header among an object's sources, which the reuse of objects depends on.
+can_precompile() {
+    [ -f db/db_impl/db_impl.h ] && ! "$CXX" -dM -E -x c++ /dev/null | grep -q __clang__
+}
+
+# Without SNAPPY_LDFLAGS in the environment, 2.6 links a bundled libsnappy.a that is not position-independent.
 rocksdb_make() {
-    GIT_CEILING_DIRECTORIES=$(dirname "$PWD") make -f rocksdb.mk -j "$JOBS" \
+    GIT_CEILING_DIRECTORIES=$(dirname "$PWD") SNAPPY_LDFLAGS=-lsnappy make -f rocksdb.mk -j "$JOBS" \
         DEBUG_LEVEL=0 LIB_MODE=static ROCKSDB_NO_FBCODE=1 DEPFILES= FORCE_GIT_SHA="$COMMIT" "$@"
 }
 
@@ -44,7 +43,7 @@ build() {
     trap 'rm -f ./*.gch' EXIT
     rocksdb_make settings
     # Whatever does not compile with the precompiled headers is left to the second pass.
-    if ! { [ -f db/db_impl/db_impl.h ] && rocksdb_make -k PRECOMPILED=1 db_bench librocksdb.a 2>precompiled.log; }; then
+    if ! { can_precompile && rocksdb_make -k PRECOMPILED=1 db_bench librocksdb.a 2>precompiled.log; }; then
         rocksdb_make db_bench librocksdb.a
     fi
     mkdir "$PREFIX/lib"
@@ -63,13 +62,12 @@ describe() {
     fi
     echo "version: $version"
     case $banner in *"Assertions are enabled"*) echo "assertions: on" ;; *) echo "assertions: off" ;; esac
-    echo "libraries: $(ldd "$program" | awk '/=>/ { printf "%s ", $1 }')"
+    describe_libraries "$program"
     # --help exits 1, and wraps a flag's type and default anywhere.
     { "$program" --help || true; } | awk '/^    -/ { printf "\n" } { printf "%s ", $0 }' | tr -s ' \t' ' ' |
         sed -n 's/^ -\([A-Za-z0-9_]*\) (.*) type: \([a-z0-9]*\) default: \([^ ]*\).*/flag: \1 \2 \3/p'
     if [ -z "${BINARY:-}" ]; then
-        echo "compiler: $(g++ --version | head -n 1)"
-        echo "compiler flags: $(cat cxxflags)"
+        describe_compiler "$(cat cxxflags)"
         echo "supported libraries: $(grep -oiE 'snappy|zlib|lz4|zstd' build_tools/build_detect_platform | sort -fu | xargs)"
     fi
 }

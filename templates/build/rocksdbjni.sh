@@ -5,7 +5,7 @@
 # Without, the work tree is RocksDB's source, and the jar comes from a release build of `make rocksdbjava`.
 set -eu
 
-: "${JAR_VERSION:=}" "${CXX:=g++}"
+: "${JAR_VERSION:=}"
 
 find_jdk() {
     JAVA_HOME=${JAVA_HOME:-$(dirname "$(dirname "$(readlink -f "$(command -v javac)")")")}
@@ -18,12 +18,9 @@ identify() {
         return
     fi
     find_jdk
-    "$JAVA_HOME/bin/javac" -version 2>&1
-    "$CXX" --version
-    "$CXX" -march=native -Q --help=target 2>/dev/null || grep -m1 -iE '^(flags|features)' /proc/cpuinfo
-    for header in snappy.h zlib.h bzlib.h lz4.h zstd.h; do
-        if echo "#include <$header>" | "$CXX" -E -x c++ - >/dev/null 2>&1; then echo "$header"; fi
-    done
+    echo "the JDK: $("$JAVA_HOME/bin/javac" -version 2>/dev/null)"
+    identify_toolchain snappy z bz2 lz4 zstd
+    identify_cpu
 }
 
 fetch_release() {
@@ -46,7 +43,7 @@ make_rocksdbjava() {
 compile_source() {
     find_jdk
     # A library that the JVM loads late must use the JVM's allocator, as the released jars do.
-    export CXX ROCKSDB_DISABLE_JEMALLOC=1 ROCKSDB_DISABLE_TCMALLOC=1
+    export ROCKSDB_DISABLE_JEMALLOC=1 ROCKSDB_DISABLE_TCMALLOC=1
     # This writes the headers that the JNI sources include.
     make -C java java DEBUG_LEVEL=0
     # A file that clashes with a precompiled header is left to the second pass.
@@ -64,7 +61,7 @@ describe() {
         echo "jar: org.rocksdb:rocksdbjni:$JAR_VERSION, as released"
     else
         echo "jar: make rocksdbjava DEBUG_LEVEL=0"
-        echo "compiler: $("$CXX" --version | head -n 1)"
+        echo "compiler: $(compiler_name)"
     fi
 }
 

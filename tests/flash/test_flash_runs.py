@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from rockslab import ROOT
 from rockslab.build import source
+from rockslab.build.recipe import script_of
 from rockslab.engines.leveldb.program import SOURCE
 from rockslab.errors import LabError
 
@@ -128,7 +128,7 @@ def test_a_time_limit_gives_a_count_and_spoils_only_what_needs_the_whole_load(la
 
 def test_rocksdbs_db_bench_is_not_taken_for_leveldbs(tmp_path, db_bench):
     recipe, env = (
-        ["sh", ROOT / "templates/build/leveldb.sh"],
+        ["sh", "-c", script_of("leveldb"), "leveldb"],
         os.environ | {"BINARY": db_bench, "PREFIX": str(tmp_path)},
     )
     subprocess.run([*recipe, "build"], cwd=tmp_path, env=env, check=True)

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from rockslab.build.recipe import script_of
 from rockslab.engines.paced.records import Output, read_output
 
 ROOT = Path(__file__).parents[2]
 SOURCES = ROOT / "drivers" / "paced"
-RECIPE = ROOT / "templates" / "build" / "paced.sh"
 SMALL = {"threads": 2, "keys": 1000, "value_size": 200, "duration": 0.3}
 
 
@@ -25,7 +25,7 @@ def build(folder, cxxflags):
     require_compiler()
     shutil.copytree(SOURCES, folder / "work")
     environment = os.environ | {"PREFIX": str(folder), "CXXFLAGS": f"-Werror {cxxflags}", "ROCKSDB_PREFIX": ""}
-    subprocess.run(["sh", RECIPE, "build"], cwd=folder / "work", env=environment, check=True)
+    subprocess.run(["sh", "-c", script_of("paced"), "paced", "build"], cwd=folder / "work", env=environment, check=True)
     return folder / "bin" / "paced"
 
 

@@ -19,4 +19,3 @@
   rockslab:
     stage: build
   become: false
-  when: not ansible_check_mode

@@ -9,6 +9,7 @@ argument_specs:
       size: {type: raw, description: "quick, fit or published"}
       rocksdb: {type: raw, description: "Releases, commits, branches, published, system, or paths of binaries"}
       rocksdb_repo: {type: raw, description: "A git URL or a local path"}
+      compiler: {type: raw, description: "The C++ compiler, such as g++-13"}
       repeats: {type: raw, description: "How often to run each scenario"}
       keys: {type: raw, description: "The number of keys"}
       duration: {type: raw, description: "The length of each timed step"}

@@ -5,6 +5,16 @@ include Makefile
 CXXFLAGS += -g0 -DNDEBUG -Wno-error -w -pipe
 CFLAGS += -g0 -DNDEBUG -Wno-error -w -pipe
 
+# Trees before 3.10 set no CPU flags, so their CRC32C would run in software. USE_SSE is not the remedy: on 3.10 to 5.9
+# it displaces -march=native.
+ifeq (,$(filter -march=% -mcpu=%,$(CXXFLAGS)))
+CXXFLAGS += $(shell $(CXX) -march=native -fsyntax-only -x c++ /dev/null 2>/dev/null && echo -march=native)
+endif
+
+# Outside a git repository, 2.6 leaves a definition out of this file. It writes the file whenever make starts.
+$(shell f=util/build_version.cc; [ ! -f $$f ] || grep -q rocksdb_build_git_sha $$f || \
+	echo 'const char* rocksdb_build_git_sha = "rocksdb_build_git_sha:$(FORCE_GIT_SHA)";' >>$$f)
+
 # Each object lists the files that it was made of, so that a build of another commit can tell whether it may take it.
 CXXFLAGS += -MMD -fpch-deps
 
@@ -28,12 +38,12 @@ forced_headers := cstdint functional limits stdexcept string system_error sys/sy
 CXXFLAGS += $(addprefix -include ,$(forced_headers))
 endif
 
-# Old trees link jemalloc only where Facebook's own toolchain is found.
-db_bench: EXEC_LDFLAGS += -ljemalloc
+# Old trees link jemalloc only where Facebook's own toolchain is found, and 2.6 does not link gflags.
+db_bench: EXEC_LDFLAGS += -ljemalloc -lgflags
 
 # What a program needs to link against this build, and what the build's progress counts toward.
 .PHONY: settings
 settings:
-	@echo $(filter-out -W% -w -g -I.% -MMD -fpch-deps,$(filter-out -isystem -include third-party/% $(forced_headers),$(CXXFLAGS))) > cxxflags
+	@echo $(filter-out -W% -w -g -I.% -MMD -fpch-deps,$(filter-out -isystem -include third-party/% ./third-party/% $(forced_headers),$(CXXFLAGS))) > cxxflags
 	@echo $(EXEC_LDFLAGS) $(LDFLAGS) -ljemalloc > ldflags
 	@echo $(words $(LIB_OBJECTS) $(LIBOBJECTS) $(BENCH_OBJECTS) $(TESTUTIL) db_bench.o) > expected-objects
