@@ -6,7 +6,7 @@ import click
 
 from rockslab.cli import options
 from rockslab.report.table import Row, Table, show_table
-from rockslab.results.folders import results_root, run_paths, stored_label
+from rockslab.results.folders import FORMAT_VERSION, results_root, run_paths, stored_label
 
 
 def _entry(folder: Path) -> dict[str, Any]:
@@ -17,6 +17,8 @@ def _entry(folder: Path) -> dict[str, Any]:
         if not (folder / "results.json").exists():
             return entry | {"hosts": len(json.loads((folder / "run.json").read_bytes())["hosts"])}
         results = json.loads((folder / "results.json").read_bytes())
+        if results["format_version"] != FORMAT_VERSION:
+            return entry | {"state": "needs a newer rockslab"}
         valid = [one["valid"] for one in results["measurements"]]
         counts = {"hosts": len(results["hosts"]), "valid": valid.count(True), "invalid": valid.count(False)}
         return entry | {"state": results["state"], "size": results["size"]} | counts

@@ -45,7 +45,7 @@ def _digests(folders: Sequence[RunFolder]) -> list[Digest]:
     names: dict[tuple[str, str], str] = {}
     digests = []
     for folder in folders:
-        digest, uuid = read_digest(folder), folder.run().uuid
+        uuid, digest = folder.run().uuid, read_digest(folder)
         is_first = digest.run not in names.values()
         name = names.setdefault((digest.run, uuid), digest.run if is_first else f"{digest.run} ({folder.path})")
         digests.append(digest._replace(run=name))

@@ -33,7 +33,7 @@ def command(run: str, tolerance: str, results_dir: str, as_json: bool) -> None:
     if as_json:
         counts = {"files": files.checked, "measurements": stored.checked}
         figures = {"tolerance": within, "figures": [one._asdict() for one in found]}
-        findings = {"faults": faults, "ignored": files.strays}
+        findings = {"faults": faults, "ignored": files.strays, "corrections": stored.corrections}
         options.echo_json({"run": folder.path.name, "intact": not faults, **counts, **findings, **figures})
     elif faults:
         heading = f"{folder.path.name} is not as it was measured. Ask for a fresh copy."
@@ -43,4 +43,7 @@ def command(run: str, tolerance: str, results_dir: str, as_json: bool) -> None:
         click.echo("\n\n".join([printable(heading), *map(show_table, verdict_tables(found, within))]))
     if files.strays and not as_json:
         click.echo(printable(f"\nThese are no part of the run, and were ignored: {listed(files.strays, _MOST_FAULTS)}"))
+    if stored.corrections and not as_json:
+        heading = "\nAn earlier release judged these otherwise. `rockslab report` stores today's verdicts."
+        click.echo(printable("\n  ".join([heading, *at_most(stored.corrections, _MOST_FAULTS)])))
     sys.exit(bool(faults))

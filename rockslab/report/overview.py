@@ -2,8 +2,9 @@
 
 from rockslab.comparison.compare import compare
 from rockslab.comparison.model import Comparison, Question
-from rockslab.results.digest import digest_of
+from rockslab.results.digest import digest_of, read_digest
 from rockslab.results.model import Results
+from rockslab.results.store import RunFolder
 
 _MOST_HOSTS_IN_FULL = 4
 
@@ -20,7 +21,10 @@ def own_comparison(results: Results) -> Comparison | None:
     one_build = all(len(request.pins[name]) == 1 or one.engine == "jmh" for name, one in request.scenarios.items())
     if len(results.hosts) == 1 and one_build and all(one.repeat == 1 for one in results.measurements):
         return None
-    comparison = compare([digest_of(results)], Question())
+    # Without a host's plan, only the stored digest tells which work it did.
+    has_no_plan = any(host.from_stored and not host.record for host in results.hosts)
+    digest = read_digest(RunFolder(results.path)) if results.path and has_no_plan else digest_of(results)
+    comparison = compare([digest], Question())
     if is_fleet(results):
         return comparison
     # The views show the published figures.

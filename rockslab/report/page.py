@@ -81,13 +81,14 @@ def _lead(results: Results, one: Measurement) -> Lead:
         return Lead(list(one.commands), list(one.deviations), [])
     series = next(each for each in record.plan.series if one.commands[-1] in (s.argv for s in each.steps.values()))
     steps = list(series.steps.values())
-    earlier = steps[: len(one.commands) - 1]
+    position = len(one.commands) + one.commands_left_out
+    earlier = steps[: position - 1]
     named = [command.step for command in earlier if command.timed and len(earlier) > _MOST_EARLIER_STEPS]
     shown = [command.argv for command in earlier if not (named and command.timed)]
     # The database folders went with the run, so the commands start by making them again.
     folders = [f"{place.path}/db" for place in series.places.values()]
     commands = [*[("mkdir", "-p", *folders)] * bool(folders), *shown, one.commands[-1]]
-    elsewhere = {f"{step})" for step in named} | {f"{later.step})" for later in steps[len(one.commands) :]}
+    elsewhere = {f"{step})" for step in named} | {f"{later.step})" for later in steps[position:]}
     deviations = [
         found for found in one.deviations if found.effect != "none" or found.what.partition(" (")[2] not in elsewhere
     ]

@@ -1,12 +1,14 @@
 """Checking a stored run: its raw files against their hashes, and its results against those files."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from rockslab.results.digest import KEY
 from rockslab.results.folders import refuse_links
-from rockslab.results.model import Results
+from rockslab.results.model import Measurement, Results
 from rockslab.results.raw_files import check_raw_files
 from rockslab.results.store import RunFolder, read_json
+from rockslab.results.stored_results import StoredResults
 
 _IDENTITY = ("host", "raw", "scenario", "step", "build", "repeat", "benchmark", "parameters")
 
@@ -15,6 +17,8 @@ class Audit(NamedTuple):
     checked: int
     faults: list[str]
     strays: tuple[str, ...] = ()
+    corrections: list[str] = []
+    """Where today's rules judge otherwise than the release that stored the results."""
 
 
 def of_files(folder: RunFolder) -> Audit:
@@ -28,39 +32,32 @@ def of_files(folder: RunFolder) -> Audit:
 
 
 def of_results(folder: RunFolder, results: Results) -> Audit:
-    """A later reader may add figures. Each one that was stored must come out the same."""
-    path = folder.path / "results.json"
+    """A later reader may add or withdraw figures, and correct verdicts. It must not give another stored figure."""
     if damage := [fault for host in results.hosts for fault in host.damage]:
         return Audit(0, damage)
-    if not path.exists():
-        return Audit(0, ["results.json is missing; `rockslab report` writes it"])
-    try:
-        stored = {_name(one): one for one in read_json(path)["measurements"]}
-        derived = {_name(one): one for one in (measurement.plain() for measurement in results.measurements)}
-        faults = [
-            f"results.json, {one['host']} {one['scenario']} {one['step']}, repeat {one['repeat']}: {fault}"
-            for name, one in (derived | stored).items()
-            for fault in _differences(stored.get(name), derived.get(name))
-        ]
-    except (KeyError, TypeError, AttributeError):
-        return Audit(0, ["results.json is not as the lab writes it"])
-    return Audit(len(stored), faults)
+    if not (document := StoredResults(folder.path).document):
+        return Audit(0, ["results.json is missing or cannot be read; `rockslab report` writes it"])
+    stored, derived = ({_name(found): found for found in side.measurements} for side in (document, results))
+    audit, is_older = Audit(len(stored), [], corrections=[]), KEY not in read_json(folder.path / "results.json")
+    for name, found in (derived | stored).items():
+        for text, is_verdict in _differences(stored.get(name), derived.get(name)):
+            line = f"results.json, {found.host} {found.scenario} {found.step}, repeat {found.repeat}: {text}"
+            (audit.corrections if is_verdict and is_older else audit.faults).append(line)
+    return audit
 
 
-def _name(measurement: dict[str, Any]) -> str:
-    return repr([measurement[field] for field in _IDENTITY])
+def _name(measurement: Measurement) -> str:
+    return repr([getattr(measurement, field) for field in _IDENTITY])
 
 
-def _differences(stored: dict[str, Any] | None, derived: dict[str, Any] | None) -> Iterator[str]:
+def _differences(stored: Measurement | None, derived: Measurement | None) -> Iterator[tuple[str, bool]]:
     if not stored or not derived:
-        yield "the raw files give no such measurement" if stored else "it is left out"
+        yield "the raw files give no such measurement" if stored else "it is left out", False
         return
-    fields = ("valid", "comparable", "commands")
-    ours = derived["metrics"] | {name: derived[name] for name in fields}
-    for name, value in (stored["metrics"] | {name: stored[name] for name in fields}).items():
-        if ours.get(name) != value:
-            yield (
-                "its commands are not the plan's"
-                if name == "commands"
-                else f"{name} is {value}, but the raw files give {ours.get(name)}"
-            )
+    # The first release listed every earlier command, also in a long series.
+    listed = len(derived.commands) - 1 if derived.commands_left_out > stored.commands_left_out else -1
+    if (*stored.commands[:listed], *stored.commands[-1:]) != derived.commands:
+        yield "its commands are not the plan's", False
+    theirs, ours = (side.metrics | side.model_dump(include={"valid", "comparable"}) for side in (stored, derived))
+    for name in (name for name in theirs if theirs[name] != ours.get(name)):
+        yield f"{name} is {theirs[name]}, but the raw files give {ours.get(name)}", name not in derived.metrics

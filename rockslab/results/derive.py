@@ -1,6 +1,7 @@
 """From raw files to measurements. Nothing here is stored as truth, so a better reader improves old runs."""
 
-from itertools import chain
+from collections.abc import Iterable
+from itertools import chain, takewhile
 from pathlib import Path
 
 from rockslab.engines import engine_named
@@ -14,8 +15,11 @@ from rockslab.results.raw_files import check_raw_files
 from rockslab.results.store import HostFolder, RunFolder
 from rockslab.results.stored_results import StoredResults
 from rockslab.results.usage import Usage
+from rockslab.scenario.deviation import Deviation
 
 _INTERRUPTED = ("stopped", "lost")
+_MOST_STEPS_IN_FULL = 16
+"""In a longer series, a measurement does not repeat what belongs to other steps: results would grow as a square."""
 RawFolders = dict[tuple[str, int], Path]
 
 
@@ -121,13 +125,27 @@ def _readings(series: Series, raw: RawStep, earlier: list[RawStep]) -> list[Read
     return readings
 
 
+def _deviations(series: Series, shown_steps: set[str]) -> Iterable[Deviation]:
+    """A step's own read `flag (step)`. Of a long series' other steps, one example of each kind is kept."""
+    others = {f"{command.step})" for command in series.steps.values() if command.step not in shown_steps}
+    kept: dict[object, Deviation] = {}
+    for found in series.deviations:
+        flag, _, step = found.what.partition(" (")
+        is_example = len(series.steps) > _MOST_STEPS_IN_FULL and step in others
+        kept.setdefault((flag, found.effect) if is_example else found, found)
+    return kept.values()
+
+
 def _measurement(host: HostFolder, series: Series, step: str, raw: RawStep | None, reading: Reading) -> Measurement:
-    command, steps = series.steps[step], list(series.steps)
+    command, commands = series.steps[step], list(series.steps.values())
+    earlier = commands[: list(series.steps).index(step)]
+    load = [*earlier[:1], *takewhile(lambda following: not following.timed, earlier[1:4])]
+    shown = earlier if len(commands) <= _MOST_STEPS_IN_FULL else load
     # A step of several benchmarks names a figure as `readrandom.ops_per_sec`.
     figures = {name.removeprefix(f"{reading.benchmark}."): value for name, value in command.published.items()}
     published = reading.published or {name: value for name, value in figures.items() if "." not in name}
     valid = not reading.problems
-    deviations = (*series.deviations, *reading.deviations)
+    deviations = (*_deviations(series, {found.step for found in (*shown, command)}), *reading.deviations)
     return Measurement(
         host=host.name,
         scenario=series.scenario,
@@ -149,6 +167,7 @@ def _measurement(host: HostFolder, series: Series, step: str, raw: RawStep | Non
         timelines=reading.timelines,
         details=reading.details,
         note=command.note,
-        commands=tuple(series.steps[name].argv for name in steps[: steps.index(step) + 1]),
+        commands=tuple(found.argv for found in (*shown, command)),
+        commands_left_out=len(earlier) - len(shown),
         raw=str(raw.folder.relative_to(host.path.parent)) if raw else "",
     )

@@ -3,8 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
-from pathlib import Path
+from functools import partial
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
@@ -18,7 +17,7 @@ from rockslab.results.options import in_force
 from rockslab.results.store import RunFolder
 from rockslab.results.work import WorkDone, asked_of, fingerprint, work_of
 
-KEY = "digest_2"
+KEY = "digest_3"
 """Its key in results.json. Raise the number when a digest's form or meaning changes: older runs are derived again."""
 
 
@@ -99,45 +98,29 @@ def _with_work(host: HostResults, asked: dict[str, dict[str, str]]) -> Iterator[
 
 
 def read_digest(folder: RunFolder) -> Digest:
-    """From results.json, unless that is missing, damaged, or older than what has been collected."""
+    """From results.json, unless that is missing, damaged, or older than the reader or than what has been collected."""
     path = folder.path / "results.json"
-    with suppress(OSError, ValueError):
-        digest = _stored(path)
-        if digest and not _collected_since(folder, digest, path.stat().st_mtime):
-            return digest._replace(notes=digest.notes or _without_raw_files(folder, digest))
+    with suppress(OSError, ValueError), path.open("rb") as file:
+        file.readline()
+        key, _, text = file.readline().partition(b": ")
+        digest = TypeAdapter(Digest).validate_json(text.rstrip(b",\r\n"))
+        measured = [name for name, host in digest.hosts.items() if host.entries]
+        bare = listed(name for name in measured if not any(folder.host(name).path.glob("raw/*")))
+        is_stale = digest.notes or _collected_since(folder, digest, path.stat().st_mtime)
+        if not is_stale and (bare or key == f'"{KEY}"'.encode()):
+            note = f"The raw files of {bare} are missing. The results are those stored in results.json."
+            return digest._replace(notes=(note,) if bare else ())
     return digest_of(derive(folder))
-
-
-def _without_raw_files(folder: RunFolder, digest: Digest) -> tuple[str, ...]:
-    bare = [
-        name for name, host in digest.hosts.items() if host.entries and not any(folder.host(name).path.glob("raw/*"))
-    ]
-    note = f"The raw files of {listed(bare)} are missing. The results are those stored in results.json."
-    return (note,) if bare else ()
 
 
 def results_json(document: dict[str, Any], digest: Digest) -> str:
     """The digest has the file's second line to itself, so that a comparison reads no further."""
-    lines = [f'"{KEY}": {json.dumps(digest, ensure_ascii=False)}']
-    for key, value in document.items():
-        if isinstance(value, list):
-            items = ",\n".join(json.dumps(item, ensure_ascii=False) for item in value)
-            lines.append(f'"{key}": [\n{items}\n]')
-        else:
-            lines.append(f'"{key}": {json.dumps(value, ensure_ascii=False)}')
+    dumps = partial(json.dumps, ensure_ascii=False)
+    lines = [
+        f'"{key}": ' + ("[\n" + ",\n".join(map(dumps, value)) + "\n]" if isinstance(value, list) else dumps(value))
+        for key, value in ({KEY: digest} | document).items()
+    ]
     return "{\n" + ",\n".join(lines) + "\n}\n"
-
-
-@cache
-def _reader() -> TypeAdapter[Digest]:
-    return TypeAdapter(Digest)
-
-
-def _stored(path: Path) -> Digest | None:
-    with path.open("rb") as file:
-        file.readline()
-        key, _, text = file.readline().partition(b": ")
-    return _reader().validate_json(text.rstrip(b",\r\n")) if key == f'"{KEY}"'.encode() else None
 
 
 def _collected_since(folder: RunFolder, digest: Digest, written: float) -> bool:

@@ -4,8 +4,8 @@ import csv
 import io
 from typing import Any
 
+from rockslab.results.folders import FORMAT_VERSION
 from rockslab.results.model import Results
-from rockslab.results.store import FORMAT_VERSION
 
 _IDENTITY = ("host", "scenario", "step", "benchmark", "engine", "rocksdb", "repeat", "valid", "comparable")
 

@@ -11,6 +11,8 @@ from rockslab import CHECKOUT
 from rockslab.errors import LabError, unknown
 from rockslab.text import user_path
 
+FORMAT_VERSION = 1
+"""Of a stored run. Added keys need no new version; a key that changes its meaning does."""
 _OF_A_LAB = ("ansible.cfg", "bench_inmem.yml")
 
 

@@ -37,6 +37,8 @@ class Measurement(Model):
     note: str = ""
     commands: tuple[tuple[str, ...], ...] = ()
     """Those that prepared it, then its own."""
+    commands_left_out: int = 0
+    """In a long series, the number of steps between its load and itself. plan.json has their commands."""
     raw: str = ""
     """Its folder, from the run's."""
 

@@ -19,9 +19,9 @@ from rockslab.model import Model
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Plan
 from rockslab.plan.request import Request
+from rockslab.results.folders import FORMAT_VERSION as FORMAT_VERSION
 from rockslab.results.folders import label_of, label_slug, run_path, slug
 
-FORMAT_VERSION = 1
 _TIME_IN_ID = "%Y%m%dT%H%M%SZ"
 
 
@@ -105,9 +105,16 @@ def write_json(path: Path, value: object) -> None:
 
 def read_json(path: Path) -> Any:
     try:
-        return json.loads(path.read_text(encoding="utf-8"))
+        document = json.loads(path.read_bytes())
     except (OSError, ValueError) as error:
         raise LabError(f"{path} cannot be read ({error}). Restore it from a copy.") from None
+    return in_known_format(document, str(path))
+
+
+def in_known_format(document: Any, origin: str) -> Any:
+    if isinstance(document, dict) and (version := document.get("format_version", 1)) != FORMAT_VERSION:
+        raise LabError(f"{origin} has format {version}, and this rockslab reads up to {FORMAT_VERSION}. Upgrade it.")
+    return document
 
 
 class HostFolder(NamedTuple):
@@ -119,7 +126,9 @@ class HostFolder(NamedTuple):
         if not (self.path / "plan.json").exists():
             return None
         parts = {part: read_json(self.path / f"{part}.json") for part in HostRecord.model_fields}
-        return HostRecord.read(parts, str(self.path))
+        if isinstance(parts["builds"], dict):  # Its keys are titles, so only its values tell a build from a new key.
+            parts["builds"] = {key: value for key, value in parts["builds"].items() if isinstance(value, dict)}
+        return HostRecord.read_stored(parts, str(self.path))
 
     def save_record(self, record: HostRecord) -> None:
         for part, value in record.plain().items():
@@ -127,7 +136,7 @@ class HostFolder(NamedTuple):
 
     def status(self) -> Status:
         path = self.path / "status.json"
-        return Status.read(read_json(path), str(path)) if path.exists() else Status()
+        return Status.read_stored(read_json(path), str(path)) if path.exists() else Status()
 
     def save_status(self, status: Status) -> None:
         write_json(self.path / "status.json", status.plain())
@@ -155,11 +164,7 @@ class RunFolder(NamedTuple):
 
     def run(self) -> Run:
         path = self.path / "run.json"
-        stored = read_json(path)
-        version = stored.get("format_version") if isinstance(stored, dict) else None
-        if isinstance(version, int) and version > FORMAT_VERSION:
-            raise LabError(f"{path} has format {version}, and this rockslab reads up to {FORMAT_VERSION}. Upgrade it.")
-        return Run.read(stored, str(path))
+        return Run.read_stored(read_json(path), str(path))
 
     def save_run(self, run: Run) -> None:
         write_json(self.path / "run.json", run.without_secrets().plain())

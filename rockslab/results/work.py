@@ -39,6 +39,8 @@ def work_of(asked: dict[str, str], series: Series, step: str, build: Build) -> W
     flags: dict[str, str] = {}
     for command in commands[: [command.step for command in commands].index(step) + 1]:
         given, suffix = _given(command, series), "" if command.step == step else f" ({command.step})"
+        if suffix and command not in commands[:4]:  # One fingerprint for all the rest keeps a digest's growth linear.
+            given, suffix = {"flags": fingerprint([flags.get("flags (other steps)"), given])}, " (other steps)"
         flags |= {flag + suffix: value for flag, value in given.items()}
         sizes = (engine.keys_flag, engine.threads_flag, engine.duration_flag)
         asked = asked | {flag + suffix: given[flag] for flag in sizes if flag and flag in given}

@@ -7,7 +7,7 @@ from rockslab.errors import LabError, unknown
 from rockslab.results import parcel
 from rockslab.results.derive import derive_host
 from rockslab.results.folders import label_of, label_slug, results_root
-from rockslab.results.store import HostRecord, Run, RunFolder, Status
+from rockslab.results.store import HostRecord, Run, RunFolder, Status, in_known_format
 from rockslab.stages import job, session
 from rockslab.stages.follow import Narrator
 from rockslab.stages.task import Result, Task
@@ -67,7 +67,8 @@ def fetch(task: Task, name: str, root: Path, folder: RunFolder | None = None) ->
     packed = task.call("parcel.pack", folder=remote, documents=[ABOUT], have=parcel.intact_steps(host))
     try:
         about = packed["documents"][ABOUT]
-        if (folder.path / "run.json").exists() and folder.run().uuid != about["run"].get("uuid", ""):
+        begun = Run.read_stored(in_known_format(about["run"], f"Run {name}"), "The host's copy of the run")
+        if (folder.path / "run.json").exists() and folder.run().uuid != begun.uuid:
             raise LabError(
                 f"{folder.path} is another run than the host's {name}, though their names are equal. "
                 "Nothing was changed. To collect the host's run, set another results_dir."
@@ -75,9 +76,9 @@ def fetch(task: Task, name: str, root: Path, folder: RunFolder | None = None) ->
         if about["host"] != task.host:
             raise LabError(f"Run {name} knows this host as {about['host']!r}. Use that name in the inventory.")
         if not (folder.path / "run.json").exists():
-            folder.save_run(Run.read(about["run"], "The host's copy of the run"))
+            folder.save_run(begun)
         if not host.record():
-            host.save_record(HostRecord.read(about["record"], "The host's copy of its plan"))
+            host.save_record(HostRecord.read_stored(about["record"], "The host's copy of its plan"))
         session.touch(folder)
         with parcel.receiving(host), tempfile.NamedTemporaryFile(dir=host.path, prefix=parcel.PARTIAL) as archive:
             task.fetch(packed["path"], Path(archive.name))
@@ -104,9 +105,7 @@ def _judge(task: Task, folder: RunFolder, must_be_whole: bool) -> None:
         raise LabError(
             "\n".join(f"{one.scenario} {one.step} is invalid: {' '.join(one.problems)}" for one in invalid[:10])
         )
-    if missed := [
-        f"{one.step} fails: {text}" for one in results.measurements for text in one.details.get("missed", ())
-    ]:
+    if missed := [text for measurement in results.measurements for text in measurement.misses]:
         raise LabError("\n".join(dict.fromkeys(missed)))
     if results.trouble and (must_be_whole or results.status.state != "running"):
         raise LabError(f"The run is not whole: {results.trouble}")
