@@ -7,7 +7,7 @@ from rockslab.comparison.sheets import Sheet
 from rockslab.phrases import listed
 
 _MOST_GROUPS = 8
-_WEIGHTY = ("cpu_model", "drive_model", "data_storage", "compiler")
+_WEIGHTY = ("cpu_model", "instance_type", "drive_model", "data_storage", "compiler")
 
 
 def confounders(sheets: Sequence[Sheet], by: Sequence[str]) -> Iterator[str]:

@@ -8,7 +8,7 @@ import os
 import re
 from typing import Dict, List
 
-from rockslab.host import Json, drives, knobs
+from rockslab.host import Json, drives, knobs, machine
 from rockslab.host.files import read
 
 _NODES = "/sys/devices/system/node"
@@ -17,10 +17,6 @@ _OFF_ON = {"0": "off", "1": "on"}
 
 def _known(facts: Json) -> Json:
     return {name: value for name, value in facts.items() if value not in ("", None)}
-
-
-def _firmware_table(*names: str) -> str:
-    return " ".join(filter(None, (read("/sys/class/dmi/id/" + name) for name in names)))
 
 
 def _first_file(*patterns: str) -> str:
@@ -49,6 +45,7 @@ def system(memory_bytes: int, owed: Dict[str, str]) -> Json:
     no_turbo, top_khz = read(knobs.CPUS + "/intel_pstate/no_turbo"), read(frequency + "scaling_max_freq")
     facts: Json = {knob: in_force(files, owed) for knob, files in knobs.of_host().items()}
     facts.update(
+        machine.cloud(),
         governor=facts["governor"] or "not offered",
         frequency_driver=read(frequency + "scaling_driver"),
         max_frequency_mhz=int(top_khz) // 1000 if top_khz.isdigit() else None,
@@ -57,8 +54,8 @@ def system(memory_bytes: int, owed: Dict[str, str]) -> Json:
         microcode=", ".join(sorted(set(re.findall(r"^microcode\s*: (\S+)", read("/proc/cpuinfo"), re.MULTILINE)))),
         mitigations="".join(re.findall(r"\bmitigations=(\S+)", read("/proc/cmdline"))[-1:]) or "default",
         clocksource=read("/sys/devices/system/clocksource/clocksource0/current_clocksource"),
-        machine=_firmware_table("sys_vendor", "product_name"),
-        bios=_firmware_table("bios_vendor", "bios_version", "bios_date"),
+        machine=machine.dmi("sys_vendor", "product_name"),
+        bios=machine.dmi("bios_vendor", "bios_version", "bios_date"),
         numa_nodes=len(numa_nodes()) or 1,
         numa_balancing=_OFF_ON.get(read("/proc/sys/kernel/numa_balancing")),
         # Twins differ by the few pages that their firmware keeps.

@@ -7,15 +7,18 @@ import resource
 import socket
 from typing import Dict, List
 
-from rockslab.host import Json, Refusal, drives, filesystems, hardware, journal, lock, tunables, workspace
+from rockslab.host import Json, Refusal, drives, filesystems, hardware, journal, lock, machine, tunables, workspace
 from rockslab.host.files import read
 from rockslab.host.limits import meminfo, memory_limit_bytes
 
 _SHARED_FILESYSTEMS = ("nfs", "cifs", "smb", "ceph", "gpfs", "lustre", "beegfs", "afs", "fuse.glusterfs", "fuse.sshfs")
 
 
-def login(cache_dir: str, state_dir: str) -> Json:
-    """The login user's folders: `cache_dir` for what can be made again, `state_dir` for what awaits collection."""
+def login(cache_dir: str, state_dir: str, data_dir: str = "", wal_dir: str = "") -> Json:
+    """The login user's folders: `cache_dir` for what can be made again, `state_dir` for what awaits collection.
+
+    `~` is expanded here, because under sudo it would mean root's home.
+    """
 
     def folder(given: str, variable: str, default: str) -> str:
         return os.path.realpath(os.path.expanduser(given or (os.environ.get(variable) or default) + "/rockslab"))
@@ -26,7 +29,14 @@ def login(cache_dir: str, state_dir: str) -> Json:
         state = f"/var/tmp/rockslab-{os.geteuid()}"
         if os.path.lexists(state) and os.lstat(state).st_uid != os.geteuid():
             raise Refusal(f"The home folder is on the network, and {state} is another user's. Set state_dir.")
-    return {"cache_dir": folder(cache_dir, "XDG_CACHE_HOME", "~/.cache"), "state_dir": state, "root": is_root()}
+    return {
+        "cache_dir": folder(cache_dir, "XDG_CACHE_HOME", "~/.cache"),
+        "state_dir": state,
+        "data_dir": os.path.expanduser(data_dir),
+        "wal_dir": os.path.expanduser(wal_dir),
+        "user": os.environ.get("USER", "USER"),
+        "root": is_root(),
+    }
 
 
 def is_root() -> bool:
@@ -44,7 +54,7 @@ def _drives_at(paths: List[str]) -> List[str]:
 
 def _volume(path: str, drive_paths: Dict[str, List[str]]) -> Json:
     """One that is yet to be provisioned will lie on the drives that the inventory names, not on those of its path."""
-    volume = filesystems.describe(os.path.expanduser(path))
+    volume = filesystems.describe(path)
     if path in drive_paths and volume["mount_point"] != volume["path"]:
         volume.update(device="", drives=_drives_at(drive_paths[path]))
     return volume
@@ -57,7 +67,7 @@ def survey(
         raise Refusal(f"The host runs {platform.system()}, and the lab measures Linux only. Name Linux hosts with -i.")
     cpus = sorted(os.sched_getaffinity(0))
     siblings = {read(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list", str(cpu)) for cpu in cpus}
-    cpuinfo, memory, limit = read("/proc/cpuinfo"), meminfo(), memory_limit_bytes()
+    memory, limit = meminfo(), memory_limit_bytes()
     volumes = [_volume(path, drive_paths) for path in paths]
     above = {name: name for name in _drives_at(raw_paths)}
     above.update({name: volume["device"] or name for volume in volumes for name in volume["drives"]})
@@ -67,10 +77,10 @@ def survey(
         "os": _first(r'^PRETTY_NAME="?([^"\n]*)', read("/etc/os-release"), "Linux"),
         "kernel": platform.release(),
         "architecture": platform.machine(),
-        "cpu_model": _first(r"^model name\s*:(.*)", cpuinfo) or "CPU part " + _first(r"^CPU part\s*:(.*)", cpuinfo),
+        "cpu_model": machine.cpu_model(),
         "cores": len(siblings),
         "threads": len(cpus),
-        "virtual": "hypervisor" in _first(r"^flags\s*:(.*)", cpuinfo).split(),
+        "virtual": machine.is_virtual(),
         "memory_bytes": limit,
         "memory_available_bytes": min(limit, memory["MemAvailable"]),
         "swap_bytes": memory["SwapTotal"],

@@ -1,8 +1,11 @@
 """What rockslab/host/probe.py found."""
 
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import AfterValidator
 
 from rockslab.engines.target import Target
+from rockslab.host.machine import ARM_CORES
 from rockslab.model import Model
 from rockslab.scenario.deviation import Deviation
 
@@ -46,8 +49,13 @@ class Tuning(Model):
     """Mount points."""
     drive_logs: bool = True
     packages: tuple[str, ...] = ()
-    """Those that it needs and the host lacks. Debian and Red Hat name them alike."""
+    """The requirements that it has and the host lacks, as rockslab/build/requirements.py names them."""
     deviations: tuple[Deviation, ...] = ()
+
+
+def _with_core_named(cpu_model: str) -> str:
+    """A stored run may give an Arm core by its part number alone. Naming it keeps the host the same machine."""
+    return next((name for (_, part), name in ARM_CORES.items() if cpu_model == f"CPU part {part}"), cpu_model)
 
 
 class Facts(Model):
@@ -55,7 +63,7 @@ class Facts(Model):
     os: str = ""
     kernel: str = ""
     architecture: str = ""
-    cpu_model: str = ""
+    cpu_model: Annotated[str, AfterValidator(_with_core_named)] = ""
     cores: int
     threads: int
     virtual: bool = False
@@ -73,6 +81,8 @@ class Facts(Model):
     """What is known of each drive under a volume, and of each raw one."""
     targets: tuple[Target, ...] = ()
     """The volumes and raw drives that fio measures."""
+    no_baseline: str = ""
+    """Why the host goes without the disk baseline that the run asks for."""
     groups: tuple[str, ...] = ()
     """The inventory's."""
     price: float | None = None
