@@ -5,7 +5,6 @@
   roles:
     - probe
     - storage
-    - java
     - build
     - bench
     - role: collect

@@ -4,6 +4,7 @@ from typing import Any
 
 from rockslab import ROOT
 from rockslab.build.pin import UPSTREAM, Pin
+from rockslab.build.requirements import COMPRESSION, TO_BUILD_FROM_SOURCE
 from rockslab.build.source import Source
 from rockslab.model import Model
 
@@ -26,8 +27,8 @@ class Recipe(Model):
     """Text files, or folders of them, from the project's root. Each lands in the work tree: a folder as its content."""
     env: dict[str, str] = {}
     needs: tuple["Recipe", ...] = ()
-    packages: dict[str, tuple[str, ...]] = {}
-    """By Ansible's OS family: `Debian`, `RedHat`."""
+    requires: tuple[str, ...] = ()
+    """What the host must have, as rockslab/build/requirements.py names it."""
     objects_depend_on: tuple[str, ...] = ()
     """The source's files that choose the compiler's flags. With them, builds of other commits share objects."""
 
@@ -89,17 +90,14 @@ class Build(Model):
 def rocksdb_recipe(pin: Pin) -> Recipe:
     title = f"RocksDB {pin.label}"
     if pin.kind == "system":
-        packages = {"Debian": ("rocksdb-tools",), "RedHat": ("rocksdb-tools",)}
-        return Recipe(name="rocksdb", title=title, env={"BINARY": "db_bench"}, packages=packages)
+        return Recipe(name="rocksdb", title=title, env={"BINARY": "db_bench"}, requires=("db_bench", "awk"))
     if pin.kind == "binary":
-        return Recipe(name="rocksdb", title=title, env={"BINARY": pin.path})
-    debian = "g++ make libgflags-dev libjemalloc-dev libsnappy-dev zlib1g-dev liblz4-dev libzstd-dev"
-    redhat = "gcc-c++ make tar findutils gflags-devel jemalloc-devel snappy-devel zlib-devel lz4-devel libzstd-devel"
+        return Recipe(name="rocksdb", title=title, env={"BINARY": pin.path}, requires=("awk",))
     return Recipe(
         name="rocksdb",
         title=title,
         source=Source(commit=pin.commit, upstream=UPSTREAM, repo=pin.repo),
         files=MAKE_FILES,
         objects_depend_on=("Makefile", "build_tools/build_detect_platform"),
-        packages={"Debian": tuple(debian.split()), "RedHat": tuple(redhat.split())},
+        requires=(*TO_BUILD_FROM_SOURCE, "gflags", "jemalloc", *COMPRESSION),
     )

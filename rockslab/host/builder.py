@@ -219,16 +219,6 @@ def build(order_path: str) -> None:
         shutil.rmtree(work + ".done")
 
 
-def missing_packages(names: List[str]) -> List[str]:
-    def installed(name: str) -> bool:
-        dpkg = os.path.exists("/etc/debian_version")
-        query = ["dpkg-query", "-Wf", "${db:Status-Status}", name] if dpkg else ["rpm", "-q", "--whatprovides", name]
-        done = subprocess.run(query, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-        return done.stdout.startswith(b"installed") if dpkg else done.returncode == 0
-
-    return [name for name in names if not installed(name)]
-
-
 def start(folder: str, job: Json, order: Json, hang_limit_seconds: int) -> None:
     """Build as a job of one step: it outlives the connection, and nothing is timed on the host meanwhile."""
     jobs.discard(folder)

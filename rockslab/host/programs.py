@@ -3,9 +3,9 @@
 import os
 import shutil
 import subprocess
-from typing import Optional
+from typing import Dict, List, Optional
 
-from rockslab.host import Refusal
+from rockslab.host import Json, Refusal
 
 # Not every sudo puts the sbin folders on the path.
 _PATH = os.environ.get("PATH", "/usr/bin:/bin") + ":/usr/sbin:/sbin"
@@ -32,3 +32,20 @@ def run(*argv: str) -> str:
     if done.returncode:
         raise Refusal(f"`{' '.join(argv)}` failed: {done.stderr.decode(errors='replace').strip()[-1000:]}")
     return done.stdout.decode(errors="replace")
+
+
+def attempt(argv: List[str], env: Dict[str, str], limit_seconds: Optional[int] = None) -> Json:
+    """Like `run`, for a caller that judges the exit status and the output itself."""
+    require(argv[0])
+    try:
+        done = subprocess.run(
+            argv,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            env=dict(os.environ, LC_ALL="C", PATH=_PATH, **env),
+            timeout=limit_seconds,
+        )
+    except subprocess.TimeoutExpired:
+        return {"status": 124, "output": f"It gave no answer in {limit_seconds} s."}
+    return {"status": done.returncode, "output": done.stdout.decode(errors="replace").strip()[-4000:]}

@@ -26,6 +26,7 @@ def remarks(results: Results) -> list[Remark]:
     measurements = results.measurements
     name = namer(measurements, "scenario")
     valid = [one for one in measurements if one.valid]
+    surveyed = [(host.name, host.record.facts) for host in results.hosts if host.record]
     unlike = [
         (one.scenario if len(results.hosts) > 1 else name(one), f"It differs from the published run in: {causes}.")
         for one in valid
@@ -38,6 +39,7 @@ def remarks(results: Results) -> list[Remark]:
         *_gathered("failed", ((one.host, text) for one in valid for text in one.misses if is_fleet(results))),
         *_gathered("invalid", ((name(one), problem) for one in measurements for problem in one.problems)),
         *_gathered("warning", ((name(one), warning) for one in valid for warning in one.warnings)),
+        *_gathered("warning", ((name, facts.no_baseline) for name, facts in surveyed if facts.no_baseline)),
         *_gathered("not comparable", unlike),
     ]
 

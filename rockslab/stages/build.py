@@ -11,7 +11,7 @@ from rockslab.engines import engine_named
 from rockslab.engines.engine import Progress
 from rockslab.errors import LabError
 from rockslab.phrases import show_seconds
-from rockslab.stages import job, session
+from rockslab.stages import baseline, job, session
 from rockslab.stages.depot import Shelf, alone_with
 from rockslab.stages.task import Result, Task
 
@@ -24,7 +24,7 @@ def run(task: Task) -> Result:
     """With `offer`, only put what is cached in the depot, so that no host builds what another already has."""
     builds: dict[str, Build] = {}
     changed = False
-    recipes = session.run().request.recipes()
+    recipes = baseline.recipes(task)
     _refuse_unfit_compiler(task, [recipe for recipe, _ in recipes if recipe.compiles_cxx])
     if task.check_mode:
         return {}

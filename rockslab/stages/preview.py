@@ -4,17 +4,19 @@ from rockslab.errors import LabError
 from rockslab.host import lock
 from rockslab.plan.planner import make_plan, refuse_shortages
 from rockslab.report.terminal import show_plan
-from rockslab.stages import session
+from rockslab.stages import baseline, packages, session
 from rockslab.stages.build import HOLDER
 from rockslab.stages.task import Result, Task
 
 
 def run(task: Task) -> Result:
+    baseline.leave_out_if_too_large(task)
     begun, facts = session.run(), session.facts(task.host)
     holder = session.load("holder", task.host)
     # A build that an earlier playbook left running is joined, if it is the one needed.
     if holder and not holder.startswith(HOLDER) and not task.check_mode:
         raise LabError(lock.in_use(holder))
     refuse_shortages(begun.works, facts)
+    packages.look_ahead(task)
     task.say(show_plan(make_plan(begun.id, begun.request, begun.works, facts, builds={}), in_full=task.check_mode))
     return {}

@@ -4,7 +4,7 @@ from typing import Any
 
 from rockslab.errors import LabError
 from rockslab.plan.facts import Facts
-from rockslab.stages import session
+from rockslab.stages import baseline, session
 from rockslab.stages.targets import find_targets
 from rockslab.stages.task import Result, Task
 from rockslab.stages.variables import known_variables
@@ -21,19 +21,19 @@ def run(task: Task) -> Result:
     wanted: list[dict[str, Any]] = [
         {"offer": name, "path": path} for name in ("data_dir", "wal_dir") if (path := getattr(login.settings, name))
     ]
-    for one in wanted:
-        if not one["path"].startswith(("/", "~")):
-            raise LabError(f"{one['offer']}={one['path']} is a relative path. Give the absolute one on the host.")
+    for folder in wanted:
+        if not folder["path"].startswith("/"):
+            raise LabError(f"{folder['offer']}={folder['path']} is a relative path. Give the absolute one on the host.")
     wanted += [
         {"offer": "inventory", "path": offer["path"], "promised_kind": offer["kind"], "own_mount": offer["mounted"]}
         for offer in offers(task.variable("storage"))
     ]
-    wanted = [one | {"named": True} for one in wanted]
+    wanted = [folder | {"named": True} for folder in wanted]
     wanted += [{"offer": "default", "path": login.scratch_dir}, {"offer": "shm", "path": "/dev/shm"}]
     named = named_volumes(task.variable("storage")).values()
     found = task.call(
         "probe.survey",
-        paths=[one["path"] for one in wanted],
+        paths=[folder["path"] for folder in wanted],
         drive_paths={volume.path: [drive.path for drive in volume.drives] for volume in named if volume.provisioned},
         raw_paths=[drive.path for drive in raw.named_drives(task.variable("raw_drives"))],
         lock_name=login.settings.lock_name,
@@ -41,11 +41,12 @@ def run(task: Task) -> Result:
     )
     offered = Offered.model_validate(found.pop("tunable"))
     session.save("holder", task.host, found.pop("held_by"))
-    volumes = [one | volume for one, volume in zip(wanted, found["volumes"], strict=True)]
+    volumes = [folder | volume for folder, volume in zip(wanted, found["volumes"], strict=True)]
     inventory = {"groups": task.variable("group_names"), "price": login.settings.price}
     facts = Facts.model_validate(found | inventory | {"volumes": volumes})
-    facts = facts.but(targets=find_targets(task, facts))
+    facts = baseline.as_decided(task, facts.but(targets=find_targets(task, facts)))
     session.save("facts", task.host, tuned(facts, tuning, offered).plain())
+    baseline.leave_out_if_too_large(task)
     return {}
 
 

@@ -100,6 +100,10 @@ class Task:
         """Like `call`, but never with `become`."""
         return self._call(function, arguments, become=False)
 
+    def shell(self, command: str) -> str:
+        """What a command prints on the host, as the login user. It needs no Python there."""
+        return str(self._action._low_level_execute_command(command, sudoable=False)["stdout"])
+
     def _call(self, function: str, arguments: dict[str, Any], become: bool) -> Any:
         facts = self._variables["ansible_facts"]
         python = self.variable("ansible_python_interpreter", "auto")

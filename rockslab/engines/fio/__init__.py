@@ -20,7 +20,7 @@ class Fio(Engine):
     signs = ("fio", "groupid=")
 
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:
-        return Recipe(name="fio", title="fio", packages={"Debian": ("fio",), "RedHat": ("fio",)})
+        return Recipe(name="fio", title="fio", requires=("fio", "fio-libaio"))
 
     def vet(self, build: Build) -> None:
         major, minor = map(int, build.facts["version"].split(".")[:2])

@@ -3,15 +3,13 @@
 from rockslab.build.pin import UPSTREAM, Pin
 from rockslab.build.recipe import MAKE_FILES, Recipe
 from rockslab.build.releases import version_of
+from rockslab.build.requirements import COMPRESSION, TO_BUILD_FROM_SOURCE
 from rockslab.build.source import Source
 from rockslab.errors import LabError, unknown
 
 _OLDEST = (5, 18)
-_SUITE = Recipe(name="jmh", title="JMH suite", files=("drivers/jmh",))
-_COMPILERS = {
-    "Debian": ("g++", "make", "libsnappy-dev", "zlib1g-dev", "liblz4-dev", "libzstd-dev"),
-    "RedHat": ("gcc-c++", "make", "tar", "findutils", "snappy-devel", "zlib-devel", "lz4-devel", "libzstd-devel"),
-}
+_JAVA = ("jdk", "maven")
+_SUITE = Recipe(name="jmh", title="JMH suite", files=("drivers/jmh",), requires=_JAVA)
 
 
 def joined_recipe(pin: Pin, rocksdbjni: object) -> Recipe:
@@ -30,11 +28,13 @@ def _library_recipe(pin: Pin, origin: str) -> Recipe:
     if origin == "release" and not pin.release:
         raise LabError(f"rocksdb={pin.label} is no release, so it has no released jar. Leave rocksdbjni unset.")
     if origin == "release" or not (origin or pin.by_commit):
-        return Recipe(name="rocksdbjni", title=f"rocksdbjni {pin.label}", env={"JAR_VERSION": pin.release})
+        return Recipe(
+            name="rocksdbjni", title=f"rocksdbjni {pin.label}", env={"JAR_VERSION": pin.release}, requires=_JAVA
+        )
     return Recipe(
         name="rocksdbjni",
         title=f"rocksdbjni {pin.label} from source",
         source=Source(commit=pin.commit, upstream=UPSTREAM, repo=pin.repo),
         files=(*MAKE_FILES, "templates/build/rocksdbjni.mk"),
-        packages=_COMPILERS,
+        requires=(*TO_BUILD_FROM_SOURCE, "jdk", *COMPRESSION),
     )

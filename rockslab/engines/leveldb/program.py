@@ -1,6 +1,7 @@
 """Where LevelDB's db_bench comes from, and what a build of it must be."""
 
 from rockslab.build.recipe import Build, Recipe
+from rockslab.build.requirements import TO_BUILD_FROM_SOURCE
 from rockslab.build.source import Source
 from rockslab.errors import LabError
 from rockslab.scenario.deviation import Deviation
@@ -8,10 +9,7 @@ from rockslab.scenario.settings import Settings
 
 RELEASE = "1.23"
 SOURCE = Source(commit="99b3c03b3284f5886f9ef9a4ef703d57373e61be", upstream="https://github.com/google/leveldb.git")
-_PACKAGES = {
-    "Debian": ("g++", "make", "libsnappy-dev", "libjemalloc-dev"),
-    "RedHat": ("gcc-c++", "make", "tar", "snappy-devel", "jemalloc-devel"),
-}
+_REQUIRES = (*TO_BUILD_FROM_SOURCE, "snappy", "jemalloc")
 _FAULTS = {
     ("assertions", "on"): "with assertions",
     ("optimization", "off"): "without optimization",
@@ -23,13 +21,13 @@ def recipe(settings: Settings) -> Recipe:
     wanted = str(settings.engine_variables.get("leveldb", RELEASE)).strip()
     if wanted.removeprefix("v") in (RELEASE, f"{RELEASE}.0"):
         files = ("templates/build/leveldb.mk",)
-        return Recipe(name="leveldb", title=f"LevelDB {RELEASE}", source=SOURCE, files=files, packages=_PACKAGES)
+        return Recipe(name="leveldb", title=f"LevelDB {RELEASE}", source=SOURCE, files=files, requires=_REQUIRES)
     if not wanted.startswith(("/", "~/")):
         raise LabError(
             f"leveldb={wanted} is neither {RELEASE}, which the lab builds, nor a full path. "
             "For another release, give the path of its db_bench on the hosts."
         )
-    return Recipe(name="leveldb", title=f"LevelDB {wanted}", env={"BINARY": wanted})
+    return Recipe(name="leveldb", title=f"LevelDB {wanted}", env={"BINARY": wanted}, requires=("awk",))
 
 
 def _faults(build: Build) -> str:

@@ -5,10 +5,7 @@ from rockslab.build.recipe import Recipe, rocksdb_recipe
 from rockslab.errors import LabError
 
 _OLDEST = (6, 0)
-_WITH_THE_SYSTEMS_ROCKSDB = {
-    "Debian": ("g++", "librocksdb-dev", "libgflags-dev", "libjemalloc-dev", "zlib1g-dev"),
-    "RedHat": ("gcc-c++", "rocksdb-devel", "gflags-devel", "jemalloc-devel", "zlib-devel"),
-}
+_WITH_THE_SYSTEMS_ROCKSDB = ("g++", "awk", "librocksdb", "gflags", "jemalloc", "zlib")
 
 
 def driver_recipe(pin: Pin) -> Recipe:
@@ -21,5 +18,5 @@ def driver_recipe(pin: Pin) -> Recipe:
         raise LabError(f"The paced driver needs RocksDB 6.0 or later, not {pin.label}. Give a release such as 7.8.3.")
     recipe = Recipe(name="paced", title=f"paced driver with RocksDB {pin.label}", files=("drivers/paced",))
     if pin.kind == "system":
-        return recipe.but(packages=_WITH_THE_SYSTEMS_ROCKSDB)
+        return recipe.but(requires=_WITH_THE_SYSTEMS_ROCKSDB)
     return recipe.but(needs=(rocksdb_recipe(pin),))

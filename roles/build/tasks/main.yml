@@ -1,12 +1,6 @@
 ---
-- name: Look for missing packages
-  rockslab:
-    stage: packages
-  register: build_packages
-
-- name: Install them
-  ansible.builtin.include_tasks: "{{ ansible_facts.os_family }}.yml"
-  when: build_packages.missing | length > 0
+- name: Install packages
+  ansible.builtin.import_tasks: packages.yml
 
 - name: Offer cached builds to hosts of the same kind
   rockslab:

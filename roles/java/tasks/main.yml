@@ -1,13 +1,6 @@
 ---
-- name: Look for a JDK and Maven
-  rockslab:
-    stage: java
-  register: java_packages
-
-- name: Install them
-  ansible.builtin.include_role:
+# The build role does this too, so only a playbook that lists this role without that one needs it.
+- name: Install what the host lacks, a JDK and Maven included
+  ansible.builtin.import_role:
     name: build
-    tasks_from: "{{ ansible_facts.os_family }}.yml"
-  vars:
-    build_packages: "{{ java_packages }}"
-  when: java_packages.missing | length > 0
+    tasks_from: packages.yml

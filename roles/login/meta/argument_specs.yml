@@ -1,7 +1,7 @@
 ---
 argument_specs:
   main:
-    short_description: Reach a host, and find the lab's folders and whether root is to be had
+    short_description: Reach a host, find the lab's folders and check for root
     options:
       cache_dir: {type: raw, description: "Where a host keeps its builds"}
       state_dir: {type: raw, description: "Where a host keeps runs until they are collected"}

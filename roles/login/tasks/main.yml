@@ -5,7 +5,7 @@
   become: false
   timeout: 300
 
-- name: Find the lab's folders, and whether root is to be had
+- name: Find the lab's folders and check for root
   rockslab:
     stage: login
   become: true

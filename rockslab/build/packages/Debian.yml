@@ -1,0 +1,31 @@
+# Debian and Ubuntu. rockslab/build/packages/__init__.py explains the keys.
+refresh: [apt-get, update]
+install: [apt-get, install, -y, --no-install-recommends, --no-remove]
+# Without these, a package may ask a question, and Ubuntu restarts services after an installation.
+environment: {DEBIAN_FRONTEND: noninteractive, NEEDRESTART_SUSPEND: "yes"}
+busy: Could not get lock|lock was locked by another process
+
+packages:
+  awk: mawk
+  db_bench: rocksdb-tools
+  find: findutils
+  fio: fio
+  fio-libaio: fio
+  g++: g++
+  gflags: libgflags-dev
+  gzip: gzip
+  jdk: default-jdk-headless
+  jemalloc: libjemalloc-dev
+  librocksdb: librocksdb-dev
+  lz4: liblz4-dev
+  make: make
+  maven: maven
+  numactl: numactl
+  nvme-cli: nvme-cli
+  python: python3
+  smartmontools: smartmontools
+  snappy: libsnappy-dev
+  tar: tar
+  util-linux: util-linux
+  zlib: zlib1g-dev
+  zstd: libzstd-dev

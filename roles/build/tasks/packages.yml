@@ -1,0 +1,5 @@
+---
+- name: Install what the host lacks
+  rockslab:
+    stage: packages
+  become: "{{ rockslab_become }}"

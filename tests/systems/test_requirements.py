@@ -1,0 +1,78 @@
+"""What is checked on a host, and the commands that would install it."""
+
+import pytest
+
+from rockslab.build.packages import Distribution, families
+from rockslab.build.requirements import GIVEN_COMPILER, REQUIREMENTS
+from rockslab.host import packages
+
+NEVER_A_PACKAGE, NEVER_CHECKED = {GIVEN_COMPILER}, {"python"}
+
+
+def fault(name, compiler="g++"):
+    found = packages.look({name: REQUIREMENTS[name].check}, compiler)
+    return REQUIREMENTS[name].fault(**found["checks"][name])
+
+
+@pytest.mark.parametrize("family", families())
+def test_each_family_names_a_package_for_each_requirement(family):
+    known = families()[family]
+    assert known.packages.keys() == REQUIREMENTS.keys() - NEVER_A_PACKAGE | NEVER_CHECKED
+    assert {name for rule in known.rules for name in (*rule.needed_for, *rule.packages)} <= known.packages.keys()
+
+
+@pytest.mark.parametrize(
+    ("name", "output", "expected"),
+    [
+        ("maven", "Apache Maven 3.5.4 (Red Hat 3.5.4-5)", "Maven 3.6.3 or later (it has 3.5.4)"),
+        ("maven", "\x1b[1mApache Maven 3.6.3\x1b[m\nJava version: 11.0.2", ""),
+        ("maven", "Apache Maven 3.10.0", ""),
+        ("jdk", "javac 1.8.0_432", "JDK 11 or later (it has 1.8.0)"),
+        ("jdk", "Picked up JAVA_TOOL_OPTIONS: -Xmx1g\njavac 21", ""),
+        ("fio", "fio-3.1", "fio 3.5 or later (it has 3.1)"),
+        ("fio", "fio-3.35", ""),
+        ("fio", "fio, version 1.9.5", "fio 3.5 or later (the program of that name gives no version)"),
+    ],
+)
+def test_a_program_that_is_too_old_or_is_another_counts_as_missing(name, output, expected):
+    assert REQUIREMENTS[name].fault(0, output) == expected
+
+
+def test_a_header_counts_wherever_the_compiler_finds_it(tmp_path, monkeypatch):
+    if fault("g++"):
+        pytest.skip("needs g++")
+    check = {"elsewhere": REQUIREMENTS["snappy"].check.replace("snappy.h", "elsewhere.h")}
+    monkeypatch.setenv("CPATH", str(tmp_path))
+    assert packages.look(check, "g++")["checks"]["elsewhere"]["status"]
+    (tmp_path / "elsewhere.h").touch()
+    assert not packages.look(check, "g++")["checks"]["elsewhere"]["status"]
+
+
+@pytest.mark.parametrize(
+    "repository",
+    [
+        "crb",
+        "PowerTools",
+        "ol9_codeready_builder",
+        "codeready-builder-for-rhel-9-aarch64-rpms",
+        "codeready-builder-for-rhel-9-rhui-rpms",
+        "rhui-codeready-builder-for-rhel-9-x86_64-rhui-rpms",
+    ],
+)
+def test_the_builder_repository_is_picked_from_the_hosts_own_list(repository):
+    others = (
+        "baseos",
+        "crb-debuginfo",
+        "codeready-builder-source",
+        "codeready-builder-for-rhel-9-x86_64-eus-rhui-rpms-x",
+    )
+    host = Distribution(name="RedHat", major_version="9", repositories=(*others, repository))
+    (command,) = families()["RedHat"].installation(host, ["snappy"]).commands
+    assert command[-2:] == (f"--enablerepo={repository}", "snappy-devel")
+
+
+def test_no_repository_is_added_or_enabled_without_need():
+    rocky = Distribution(name="Rocky", major_version="9", repositories=("crb",))
+    redhat = families()["RedHat"]
+    assert redhat.installation(rocky, ["make"]).commands == ((*redhat.install, "make"),)
+    assert redhat.installation(rocky, ["jemalloc"]).packages == ("epel-release", "jemalloc-devel")
