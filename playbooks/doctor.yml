@@ -1,0 +1,32 @@
+---
+- name: Say whether each host is ready, and change nothing
+  hosts: all
+  gather_facts: false
+  check_mode: true
+  vars:
+    suite: inmem
+  tasks:
+    - name: Read the scenarios and pin RocksDB  # noqa: run-once[task]
+      rockslab:
+        stage: begin
+      run_once: true
+
+    - name: Reach the host and find its Python
+      rockslab:
+        stage: reach
+      become: false
+      timeout: 300
+
+    - name: Log in
+      ansible.builtin.import_role:
+        name: login
+
+    - name: Survey the host and size the work
+      ansible.builtin.import_role:
+        name: probe
+        tasks_from: survey.yml
+
+    - name: Judge the host
+      rockslab:
+        stage: doctor
+      become: "{{ rockslab_become }}"
