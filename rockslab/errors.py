@@ -8,6 +8,10 @@ class LabError(ValueError):
     """Bad input or a refusal. It is shown without a traceback."""
 
 
+class Unsupported(LabError):
+    """A release cannot run something. That is skipped, and is an error only if nothing else is left to run."""
+
+
 def nearest(name: str, known: Iterable[str], cutoff: float = 0.0) -> str | None:
     return next(iter(get_close_matches(name[:200].lower(), sorted(known), n=1, cutoff=cutoff)), None)
 

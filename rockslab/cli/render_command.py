@@ -29,6 +29,8 @@ def command(scenario: str, as_json: bool, **variables: str | None) -> None:
     for series in plan.series:
         for step in series.steps.values():
             click.echo(shlex.join(step.argv))
+    for skip in plan.skipped:
+        click.echo(f"skipped: {skip}", err=True)
     for deviation in dict.fromkeys(found for series in plan.series for found in series.deviations):
         click.echo(f"deviation: {deviation}", err=True)
     guessed = {pin.label for pins in request.pins.values() for pin in pins if not pin.release}

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe
@@ -12,6 +12,9 @@ from rockslab.model import Model
 from rockslab.scenario.deviation import Deviation
 from rockslab.scenario.model import Scenario, Step
 from rockslab.scenario.settings import Settings
+
+DataUse = Literal["replaces", "changes", "reads"]
+"""What a step does with the data of the steps before it. One that `replaces` the data needs none of them."""
 
 
 class Work(Model):
@@ -104,6 +107,14 @@ class Engine(ABC):
     def is_load(self, flags: dict[str, str]) -> bool:
         """A load ends with its keys, so `duration` and `threads` leave it alone."""
         return self.duration_flag not in flags
+
+    def data_use(self, flags: dict[str, str]) -> DataUse:
+        """It decides which later steps are lost with a step that fails or is skipped."""
+        return "changes"
+
+    def why_unable(self, flags: dict[str, str], pin: Pin, build: Build) -> str | None:
+        """Why this build cannot run a step, which is then skipped. `recipe` raises `Unsupported` to skip all steps."""
+        return None
 
     @abstractmethod
     def needs(self, work: Work) -> Needs: ...

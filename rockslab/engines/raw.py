@@ -57,6 +57,8 @@ class Reading(Model):
     """The command's, unless given."""
     problems: tuple[str, ...] = ()
     """Any of them makes the measurement invalid."""
+    host_fault: bool = False
+    """The host caused a problem, so the step may be valid when `resume` runs it again."""
     warnings: tuple[str, ...] = ()
     deviations: tuple[Deviation, ...] = ()
     """Those that only the run itself showed."""

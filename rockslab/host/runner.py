@@ -61,20 +61,21 @@ def _run_group(group: List[Json], job: Json, folder: str, stop: threading.Event)
     def raw(planned: Json) -> str:
         return os.path.join(folder, "raw", planned["id"] + (f".{job['attempt']}" if job["attempt"] > 1 else ""))
 
-    def run_all(steps: List[Json]) -> bool:
+    def run_all(steps: List[Json], intact: bool) -> bool:
+        """Leave out each step that would read what a failed one left. Return whether the data is intact at the end."""
         for planned in steps:
-            os.mkdir(raw(planned))
-            _set_status(folder, state="running", step=planned["id"], step_folder=os.path.basename(raw(planned)))
-            # A later step would read what a broken one left.
-            if step.run(planned, raw(planned), places, stop) != "finished":
-                return False
-        return True
+            use = planned.get("data_use", "changes")
+            if (intact or use == "replaces") and not stop.is_set():
+                os.mkdir(raw(planned))
+                _set_status(folder, state="running", step=planned["id"], step_folder=os.path.basename(raw(planned)))
+                intact = step.run(planned, raw(planned), places, stop) == "finished" or use == "reads"
+        return intact and not stop.is_set()
 
     with contextlib.ExitStack() as stack:
         for place in places.values():
             stack.enter_context(workspace.made(place))
         loading = group[0]["steps"][: load["steps"]]
-        loaded = run_all(loading)
+        loaded = run_all(loading, intact=True)
         for series in group:
             if series is not group[0]:
                 if stop.is_set():
@@ -82,7 +83,6 @@ def _run_group(group: List[Json], job: Json, folder: str, stop: threading.Event)
                 for done, planned in zip(loading, series["steps"]):
                     if os.path.exists(raw(done)):
                         step.stand_for(planned, raw(planned), raw(done))
-            if loaded:
-                for place in places.values() if loading else ():
-                    (snapshot.save if series is group[0] else snapshot.restore)(place, load["immutable"])
-                run_all(series["steps"][len(loading) :])
+            for place in places.values() if loading and loaded else ():
+                (snapshot.save if series is group[0] else snapshot.restore)(place, load["immutable"])
+            run_all(series["steps"][len(loading) :], intact=loaded)

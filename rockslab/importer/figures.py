@@ -6,6 +6,7 @@ from statistics import median
 from typing import Any
 
 from rockslab.engines.db_bench import output
+from rockslab.engines.db_bench.benchmark import benchmark_named
 from rockslab.importer.steps import Pasted
 from rockslab.importer.words import EACH
 
@@ -65,7 +66,10 @@ def _metrics(result: Result) -> dict[str, float]:
         "p99_us",
         "p99_9_us",
     )
-    hits = {"hit_rate": round(result["found"] / result["lookups"], 4)} if result.get("lookups") else {}
+    lookups = result.get("lookups", 0) - result.get("lookups_of_absent_keys", 0)
+    # With `duration`, an update benchmark prints a setting in place of its count.
+    is_count = lookups and benchmark_named(result["benchmark"]).hits != "updates"
+    hits = {"hit_rate": round(result["found"] / lookups, 4)} if is_count else {}
     return {name: result[name] for name in names if name in result} | hits
 
 

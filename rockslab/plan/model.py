@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from rockslab.engines import engine_named
 from rockslab.engines.raw import Command
 from rockslab.model import Model
 from rockslab.scenario.deviation import Deviation
@@ -46,8 +47,21 @@ class Series(Model):
     """Those around each of its steps. They are innermost, so that they watch nothing but the step."""
 
 
+class Skip(Model):
+    """A step that a release cannot run. It is neither a measurement nor a failure."""
+
+    scenario: str
+    step: str
+    rocksdb: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.scenario} {self.step}: {self.reason}"
+
+
 class Plan(Model):
     series: tuple[Series, ...]
+    skipped: tuple[Skip, ...] = ()
     conditions: dict[str, Any] = {}
     """Modules of rockslab/host/conditions/, with their arguments, around the job and around each step."""
 
@@ -63,6 +77,7 @@ class Plan(Model):
                     "steps": [
                         command.plain()
                         | {"id": name, "hang_limit_seconds": hang_limit_seconds}
+                        | {"data_use": engine_named(one.engine).data_use(command.flags)}
                         | {"conditions": self.conditions | command.conditions | one.conditions}
                         for name, command in one.steps.items()
                     ],

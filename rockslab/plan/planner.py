@@ -12,12 +12,13 @@ from rockslab.engines.engine import Site, Work
 from rockslab.engines.raw import Command
 from rockslab.engines.target import TargetedWork
 from rockslab.errors import LabError
-from rockslab.phrases import show_bytes
+from rockslab.phrases import at_most, show_bytes
 from rockslab.plan import conditions, loads, storage
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Place, Plan, Series
-from rockslab.plan.request import Request
+from rockslab.plan.request import BASELINE, Request
 from rockslab.plan.sizing import shortages
+from rockslab.plan.skips import reasons_to_skip, skips_of
 from rockslab.plan.targets import spread
 from rockslab.scenario.deviation import Deviation
 
@@ -27,18 +28,35 @@ MAX_STEPS = 10_000
 def make_plan(run: str, request: Request, works: Sequence[Work], facts: Facts, builds: Mapping[str, Build]) -> Plan:
     """A missing build gets a stand-in."""
     series: list[Series] = []
+    skipped = [
+        skip
+        for work in works
+        for pin, reason in request.unsupported(work.scenario.name, work.engine)
+        for skip in skips_of(work, pin, dict.fromkeys(work.steps, reason))
+    ]
     steps = 0
     for repeat, pin, title, members in _turns(request, works, facts):
-        build, alike = builds.get(title, Build(title=title)), []
-        for work, host in members:
+        build, alike, planned = builds.get(title, Build(title=title)), [], []
+        for whole, host in members:
+            reasons = reasons_to_skip(whole, pin, build)
+            skipped += skips_of(whole, pin, reasons)
+            work = whole.but(steps={name: step for name, step in whole.steps.items() if name not in reasons})
+            if not work.steps:
+                continue
             try:
                 alike.append(_series(f"rockslab-{run}", steps, work, pin, build, repeat, host))
             except LabError as error:
                 raise LabError(f"{work.scenario.name}: {error}") from None
-            if (steps := steps + len(alike[-1].steps)) > MAX_STEPS:
+            planned.append(work)
+            steps += len(alike[-1].steps)
+            if steps > MAX_STEPS:
                 raise LabError(f"The run has over {MAX_STEPS:,} steps, the limit. Split it, or lower `repeats`.")
-        series += loads.shared(alike, [work for work, _ in members], facts) if len(alike) > 1 else alike
-    return Plan(series=tuple(series), conditions=conditions.of_plan(facts))
+        series += loads.shared(alike, planned, facts) if len(alike) > 1 else alike
+    skipped = list(dict.fromkeys(skipped))
+    if skipped and all(found.scenario == BASELINE for found in series):
+        reasons_given = "\n".join(at_most([f"  {skip}" for skip in skipped], 10))
+        raise LabError(f"Every step is skipped, so nothing is left to run:\n{reasons_given}\nChoose another release.")
+    return Plan(series=tuple(series), skipped=tuple(skipped), conditions=conditions.of_plan(facts))
 
 
 class _Turn(NamedTuple):

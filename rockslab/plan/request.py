@@ -1,13 +1,13 @@
 """A request: what a user asked for, checked, with every `rocksdb` resolved once for all hosts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from rockslab import values
 from rockslab.build.pin import Pin, resolve
 from rockslab.build.recipe import Recipe
 from rockslab.engines import engine_named
-from rockslab.errors import LabError, unknown
+from rockslab.errors import LabError, Unsupported, unknown
 from rockslab.model import Model
 from rockslab.scenario.catalog import select
 from rockslab.scenario.model import Scenario
@@ -31,10 +31,21 @@ class Request(Model):
     def builds(self, scenario: str, engine: str) -> list[tuple[Pin, Recipe]]:
         """One pin for each different build, so an engine that is no RocksDB runs once in an A/B run."""
         found: dict[str, tuple[Pin, Recipe]] = {}
-        for pin in self.pins[scenario]:
-            recipe = engine_named(engine).recipe(pin, self.settings).with_compiler(self.settings.compiler)
-            found.setdefault(recipe.title, (pin, recipe))
+        for pin, recipe in self._recipes_by_pin(scenario, engine):
+            if isinstance(recipe, Recipe):
+                found.setdefault(recipe.title, (pin, recipe))
         return list(found.values())
+
+    def unsupported(self, scenario: str, engine: str) -> list[tuple[Pin, str]]:
+        """The pins that the engine cannot be built with, each with the reason."""
+        return [(pin, reason) for pin, reason in self._recipes_by_pin(scenario, engine) if isinstance(reason, str)]
+
+    def _recipes_by_pin(self, scenario: str, engine: str) -> Iterator[tuple[Pin, Recipe | str]]:
+        for pin in self.pins[scenario]:
+            try:
+                yield pin, engine_named(engine).recipe(pin, self.settings).with_compiler(self.settings.compiler)
+            except Unsupported as reason:
+                yield pin, str(reason)
 
     def recipes(self) -> list[tuple[Recipe, str | None]]:
         """Every recipe in the order of building, with the engine whose program it makes."""

@@ -32,6 +32,15 @@ def ratio(before: Sequence[float], after: Sequence[float]) -> Estimate:
     return Estimate(found.ratio, found.interval(comparisons=1))
 
 
+def saved_us(before_per_sec: float, change: Estimate) -> Estimate:
+    """The time that a call takes less afterwards. Unlike the ratio, it does not depend on the rest of the read."""
+
+    def saved(ratio: float) -> float:
+        return 1e6 / before_per_sec * (1 - 1 / ratio)
+
+    return Estimate(saved(change.value), change.interval and (saved(change.interval[0]), saved(change.interval[1])))
+
+
 def published_ratio(before: PublishedRow, after: PublishedRow) -> Estimate:
     """The report gives no forks, so the bounds are the extremes that its two errors allow."""
     low = (after.ops_per_sec - after.error) / (before.ops_per_sec + before.error)

@@ -17,7 +17,7 @@ _MOST_WORDINGS = 2
 
 class Remark(NamedTuple):
     kind: str
-    """`host`, `damaged`, `failed`, `invalid`, `left out`, `warning` or `not comparable`."""
+    """`host`, `damaged`, `failed`, `invalid`, `skipped`, `left out`, `warning` or `not comparable`."""
     subject: str
     text: str
 
@@ -38,6 +38,7 @@ def remarks(results: Results) -> list[Remark]:
         *_gathered("damaged", ((host.name, host.damage_note) for host in results.hosts if host.damage)),
         *_gathered("failed", ((one.host, text) for one in valid for text in one.misses if is_fleet(results))),
         *_gathered("invalid", ((name(one), problem) for one in measurements for problem in one.problems)),
+        *_gathered("skipped", ((f"{skip.scenario} · {skip.step}", skip.reason) for skip in results.skipped)),
         *_gathered("warning", ((name(one), warning) for one in valid for warning in one.warnings)),
         *_gathered("warning", ((name, facts.no_baseline) for name, facts in surveyed if facts.no_baseline)),
         *_gathered("not comparable", unlike),
@@ -63,11 +64,13 @@ def _gathered(kind: str, said: Iterable[tuple[str, str]]) -> Iterator[Remark]:
     for texts in alike.values():
         if kind == "warning":
             texts = {_with_ranges(list(texts)): [subject for subjects in texts.values() for subject in subjects]}
-        elif len(texts) > _MOST_WORDINGS:
+        elif len(texts) > _MOST_WORDINGS and kind != "skipped":
             example = f"{next(iter(texts))} (The first of {len(texts):,} such messages.)"
             texts = {example: [subject for subjects in texts.values() for subject in subjects]}
         for text, subjects in texts.items():
-            yield Remark(kind, listed(subjects, len(subjects) if kind in ("host", "failed", "left out") else 4), text)
+            yield Remark(
+                kind, listed(subjects, len(subjects) if kind in ("host", "failed", "skipped", "left out") else 4), text
+            )
 
 
 def _with_ranges(texts: list[str]) -> str:

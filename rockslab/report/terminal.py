@@ -22,7 +22,8 @@ def show_results(results: Results) -> str:
     builds = ", ".join(dict.fromkeys(one.build for one in measurements)) or "nothing measured"
     settings = run.request.settings
     work = f"size={settings.size}" + f" variant={','.join(settings.variant)}" * bool(settings.variant)
-    parts = [f"{run.id}: {results.state}, {valid} of {len(measurements)} valid · {work} · {builds}"]
+    skipped = f", {len(results.skipped)} skipped" if results.skipped else ""
+    parts = [f"{run.id}: {results.state}, {valid} of {len(measurements)} valid{skipped} · {work} · {builds}"]
     for section in () if is_fleet(results) else sections(results):
         parts += [show_table(table) for table in section.tables() if table.in_terminal]
     if comparison := own_comparison(results):
@@ -61,6 +62,7 @@ def show_plan(plan: Plan, in_full: bool) -> str:
         most = max(series.places[role].space_bytes for series in plan.series if role in series.places)
         where = "a private tmpfs" if place.tmpfs_bytes else f"{path.rpartition('/')[0] or '/'} ({place.fstype})"
         lines.append(f"  {role}: up to {show_bytes(most)} on {where}")
+    lines += [f"  skipped: {skip}" for skip in plan.skipped]
     found = dict.fromkeys(deviation for series in plan.series for deviation in series.deviations)
     if not in_full:
         urgent = [one for one in found if one.what.endswith("storage") or one.what.startswith("tuning.")]

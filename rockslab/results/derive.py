@@ -2,25 +2,20 @@
 
 from collections.abc import Iterable
 from itertools import chain, takewhile
-from pathlib import Path
 
-from rockslab.engines import engine_named
 from rockslab.engines.raw import RawStep, Reading
 from rockslab.plan.model import Series
 from rockslab.plan.request import BASELINE
-from rockslab.results import steadiness
+from rockslab.results.attempts import Judged, RawFolders, judge_series
 from rockslab.results.folders import refuse_links
 from rockslab.results.model import HostResults, Measurement, Results
 from rockslab.results.raw_files import check_raw_files
 from rockslab.results.store import HostFolder, RunFolder
 from rockslab.results.stored_results import StoredResults
-from rockslab.results.usage import Usage
 from rockslab.scenario.deviation import Deviation
 
-_INTERRUPTED = ("stopped", "lost")
 _MOST_STEPS_IN_FULL = 16
 """In a longer series, a measurement does not repeat what belongs to other steps: results would grow as a square."""
-RawFolders = dict[tuple[str, int], Path]
 
 
 def derive(folder: RunFolder) -> Results:
@@ -35,8 +30,12 @@ def derive_host(host: HostFolder, stored: StoredResults | None = None) -> HostRe
     record, folders, files = host.record(), host.raw_folders(), check_raw_files(host)
     by_step: dict[str, list[Measurement]] = {}
     left: list[str] = []
+    to_redo: list[str] = []
     for series in record.plan.series if record else ():
-        by_step |= _series_despite_damage(host, series, folders, files.faults)
+        for step, judged in _series_despite_damage(series, folders, files.faults).items():
+            shown = [reading for reading in judged.readings if series.steps[step].timed or reading.problems]
+            by_step[step] = [_measurement(host, series, step, judged.raw, reading) for reading in shown]
+            to_redo += [step] if judged.is_spoilt_by_host else []
         left += [step for step in series.steps if step not in by_step]
     damage, measurements = files.damage, list(chain(*by_step.values()))
     kept = (stored or StoredResults(host.path.parent)).of_host(host.name) if damage or left or not record else None
@@ -50,6 +49,7 @@ def derive_host(host: HostFolder, stored: StoredResults | None = None) -> HostRe
         status=kept.status if kept and damage and not record else host.status(),
         record=record,
         steps_left=tuple(left),
+        steps_to_redo=tuple(to_redo),
         measurements=tuple(found for found in measurements if found.scenario != BASELINE),
         baselines=tuple(found for found in measurements if found.scenario == BASELINE),
         damage=tuple(damage),
@@ -67,9 +67,7 @@ def _lost_since(kept: HostResults, host: HostFolder, folders: RawFolders) -> lis
     return [f"{raw} is not in hashes.json" for raw in sorted(used - listed)]
 
 
-def _series_despite_damage(
-    host: HostFolder, series: Series, folders: RawFolders, faults: dict[str, list[str]]
-) -> dict[str, list[Measurement]]:
+def _series_despite_damage(series: Series, folders: RawFolders, faults: dict[str, list[str]]) -> dict[str, Judged]:
     """A damaged step is invalid. So are the later ones of its attempt, whose checks read its files."""
     unusable: dict[tuple[str, int], str] = {}
     for attempt in {attempt for _, attempt in folders} if faults else ():
@@ -78,51 +76,10 @@ def _series_despite_damage(
             if found := found or faults.get(folders[step, attempt].name, []):
                 unusable[step, attempt] = f"Its raw files cannot be trusted: {found[0]}."
     usable = {key: folder for key, folder in folders.items() if key not in unusable} if unusable else folders
-    by_step = _series(host, series, usable)
+    by_step = judge_series(series, usable)
     for (step, _), problem in unusable.items():
-        reading = Reading(benchmark=series.steps[step].step, problems=(problem,))
-        by_step.setdefault(step, [_measurement(host, series, step, None, reading)])
+        by_step.setdefault(step, Judged(None, [Reading(benchmark=series.steps[step].step, problems=(problem,))]))
     return by_step
-
-
-def _series(host: HostFolder, series: Series, folders: RawFolders) -> dict[str, list[Measurement]]:
-    """A resumed series starts again from its load. Of each step, the first attempt that ended by itself counts."""
-    by_step: dict[str, list[Measurement]] = {}
-    for attempt in sorted({attempt for step, attempt in folders if step in series.steps}):
-        earlier: list[RawStep] = []
-        spoilt = None
-        for step, command in series.steps.items():
-            raw = RawStep(command, folders[step, attempt]) if (step, attempt) in folders else None
-            if raw and raw.status not in _INTERRUPTED:
-                readings = _readings(series, raw, earlier)
-                earlier.append(raw)
-            elif earlier and earlier[-1].status not in ("finished", *_INTERRUPTED):
-                readings, raw = [Reading(benchmark=command.step)], None
-            else:
-                break
-            if spoilt:
-                readings = [reading.but(problems=(*reading.problems, spoilt)) for reading in readings]
-            elif raw and (raw.status != "finished" or any(reading.problems for reading in readings)):
-                spoilt = f"It depends on step {command.step}, which did not end well."
-            shown = [reading for reading in readings if command.timed or reading.problems]
-            by_step.setdefault(step, [_measurement(host, series, step, raw, reading) for reading in shown])
-    return by_step
-
-
-def _readings(series: Series, raw: RawStep, earlier: list[RawStep]) -> list[Reading]:
-    nothing = Reading(benchmark=raw.command.step, problems=("It printed no result.",) * (raw.status == "finished"))
-    readings = []
-    for reading in engine_named(series.engine).measure(raw, list(earlier)) or [nothing]:
-        usage = Usage(raw, reading.window)
-        readings.append(
-            reading.but(
-                metrics=reading.metrics | {k: v for k, v in usage.metrics().items() if k not in reading.metrics},
-                problems=(*usage.problems(), *reading.problems),
-                warnings=(*reading.warnings, *steadiness.warnings(raw.command, reading), *usage.warnings()),
-                details=reading.details | usage.details(),
-            )
-        )
-    return readings
 
 
 def _deviations(series: Series, shown_steps: set[str]) -> Iterable[Deviation]:

@@ -21,6 +21,7 @@ def as_json(results: Results) -> dict[str, Any]:
             for host in results.hosts
         },
         "measurements": [measurement.plain() for measurement in results.measurements],
+        "skipped": [skip.plain() for skip in results.skipped],
         "baselines": [baseline.plain() for baseline in results.baselines],
     }
 

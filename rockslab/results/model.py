@@ -6,6 +6,7 @@ from typing import Any
 from rockslab.engines.raw import Timeline
 from rockslab.model import Model
 from rockslab.phrases import at_most, listed
+from rockslab.plan.model import Skip
 from rockslab.results.store import HostRecord, Run, Status
 from rockslab.scenario.deviation import Deviation
 
@@ -53,6 +54,8 @@ class HostResults(Model):
     status: Status
     record: HostRecord | None
     steps_left: tuple[str, ...]
+    steps_to_redo: tuple[str, ...] = ()
+    """Those that a fault of the host made invalid. `resume` runs them again."""
     measurements: tuple[Measurement, ...]
     baselines: tuple[Measurement, ...] = ()
     """What fio got from the volumes under the measurements."""
@@ -87,6 +90,11 @@ class Results(Model):
     @property
     def measurements(self) -> list[Measurement]:
         return [measurement for host in self.hosts for measurement in host.measurements]
+
+    @property
+    def skipped(self) -> list[Skip]:
+        plans = [host.record.plan for host in self.hosts if host.record]
+        return list(dict.fromkeys(skip for plan in plans for skip in plan.skipped))
 
     @property
     def baselines(self) -> list[Measurement]:

@@ -45,11 +45,13 @@ class Usage:
         return {name: value for name, value in metrics.items() if value is not None} | log_metrics(self._logs)
 
     def problems(self) -> list[str]:
+        return [*self._ending(), *self.faults_of_host()]
+
+    def faults_of_host(self) -> list[str]:
         roles = {
             role for s in self._raw.samples for role, disk in s["disks"].items() if disk["free_bytes"] < _FULL_BYTES
         }
         return [
-            *self._ending(),
             *self._clock_jump(),
             *(f"The {role} filesystem filled up. Make room, or lower `keys`." for role in sorted(roles)),
         ]

@@ -42,8 +42,8 @@ def work_of(asked: dict[str, str], series: Series, step: str, build: Build) -> W
         if suffix and command not in commands[:4]:  # One fingerprint for all the rest keeps a digest's growth linear.
             given, suffix = {"flags": fingerprint([flags.get("flags (other steps)"), given])}, " (other steps)"
         flags |= {flag + suffix: value for flag, value in given.items()}
-        sizes = (engine.keys_flag, engine.threads_flag, engine.duration_flag)
-        asked = asked | {flag + suffix: given[flag] for flag in sizes if flag and flag in given}
+        telling = (engine.keys_flag, engine.threads_flag, engine.duration_flag, *command.expect.get("asked", ()))
+        asked = asked | {flag + suffix: given[flag] for flag in telling if flag and flag in given}
     return WorkDone(build.title, _identity(build, series), asked, flags)
 
 

@@ -49,4 +49,8 @@ def _summary(folder: RunFolder, failures: dict[str, Status]) -> str:
         lines.append("It goes on. Fetch it with `ansible-playbook playbooks/collect.yml`, or end it with stop.yml.")
     elif any(host.steps_left or not host.record for host in results.hosts):
         lines.append(f"What was measured is kept. To go on, run the same command with: -e resume={folder.path.name}")
+    elif any(host.steps_to_redo for host in results.hosts):
+        lines.append(
+            f"A fault of the host made steps invalid. Fix it, and redo them with: -e resume={folder.path.name}"
+        )
     return "\n".join([*lines, f"Report: {folder.path / 'report.html'}"])

@@ -23,7 +23,8 @@ def run(task: Task) -> Result:
             return {}
     stored = host.record()
     record = _still_true(task, stored) if stored else _new_record(task)
-    left = derive_host(host).steps_left if stored else None
+    so_far = derive_host(host) if stored else None
+    left = so_far and (*so_far.steps_left, *so_far.steps_to_redo)
     series = [one for one in record.plan.series if left is None or set(one.steps) & set(left)]
     if not series:
         return {}

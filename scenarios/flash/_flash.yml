@@ -4,7 +4,7 @@ view: flash
 source:
   title: Performance Benchmarks (RocksDB wiki, 2013)
   url: https://github.com/facebook/rocksdb/wiki/Performance-Benchmarks
-  rocksdb: "2.6"
+  rocksdb: "2.7"
   machine:
     cpu: 2 × Xeon X5650, 2.67 GHz
     cores: 12
@@ -13,7 +13,9 @@ source:
     system: kernel 2.6.38.4
     storage: two FusionIO cards in software RAID0, 50–70% full, about 200,000 random 4 KiB reads/s at peak
 notes:
-  - The report names no commit of either engine. RocksDB 2.6 is the nearest release; the lab builds LevelDB 1.23.
+  - >-
+    The report names RocksDB 2.7 in its last test, and no release of LevelDB; the lab builds 1.23. RocksDB 2.6 is nearer
+    in time, but it compresses every flush, so it does not give the published sizes.
   - >-
     Where the report's prose and commands differ, the commands count. Keys are 16 bytes, not 10. The cache is 1 MiB,
     not 1 GB. RocksDB compresses with zlib, not snappy.

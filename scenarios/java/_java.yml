@@ -25,7 +25,8 @@ flags:
   iterations: 5
 
 sizes:
-  # One fork a repeat, so that the releases take turns.
+  # One fork a repeat, so that the releases take turns. The published set-up spends most of a read in Snappy, so this
+  # size keeps all values uncompressed in the block cache: what is left to time is mostly the JNI path.
   quick:
     repeats: 4
     duration: 2
@@ -33,6 +34,8 @@ sizes:
       columnFamilyTestType: no_column_family
       keyCount: 1000
       valueSize: 32768
+      compression: none
+      blockCacheSize: 128MiB
       forks: 1
       warmup: 1
       warmup_iterations: 2

@@ -39,6 +39,12 @@ def spans(table):
     }
 
 
+def cannot_run(scenario):
+    if scenario == "inmem-prefix-seek":
+        return ("2.6", "2.7", "2.8", "c90d446")
+    return ("2.6", "2.7") if scenario.startswith("inmem") else ()
+
+
 @pytest.mark.parametrize(("suites", "oldest"), [(("inmem", "flash"), "2.6"), (("standard",), "6.0.2")])
 def test_every_shipped_scenario_renders_only_flags_that_exist_in_every_release(suites, oldest):
     flags, benchmarks = spans("flag"), spans("benchmark")
@@ -47,14 +53,17 @@ def test_every_shipped_scenario_renders_only_flags_that_exist_in_every_release(s
     checked = set()
     for size in ("quick", "published"):
         request = make_request(Settings(scenarios=names, size=size, rocksdb=tuple(flags)))
-        for series in imagined_plan(request).series:
+        plan = imagined_plan(request)
+        for series in plan.series:
             for command in series.steps.values() if series.engine == "db_bench" else ():
                 for argv in (command.argv, *(inspection.argv for inspection in command.inspections.values())):
                     given = dict(word[2:].split("=") for word in argv[1:])
                     assert set(given) <= flags[series.rocksdb], (series.scenario, series.rocksdb)
                     assert set(given["benchmarks"].split(",")) <= benchmarks[series.rocksdb]
                 checked.add((series.scenario, series.rocksdb))
-    assert len(checked) == len(names) * len(flags)
+        skipped = {(skip.scenario, skip.rocksdb) for skip in plan.skipped}
+        assert skipped == {(name, release) for name in names for release in cannot_run(name) if release in flags}
+    assert len(checked | skipped) == len(names) * len(flags)
 
 
 @pytest.mark.parametrize(

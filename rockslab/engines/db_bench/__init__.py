@@ -7,8 +7,8 @@ from typing import Any
 
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe, rocksdb_recipe
-from rockslab.engines.db_bench import commands, measure, output, program, report_tsv, sizes, workload
-from rockslab.engines.engine import Engine, Needs, Progress, Site, Work
+from rockslab.engines.db_bench import commands, measure, output, program, report_tsv, sizes, support, workload
+from rockslab.engines.engine import DataUse, Engine, Needs, Progress, Site, Work
 from rockslab.engines.pasted import clean_lines
 from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.scenario.deviation import Deviation
@@ -42,6 +42,15 @@ class DbBench(Engine):
 
     def is_load(self, flags: dict[str, str]) -> bool:
         return workload.Workload(flags).is_load
+
+    def data_use(self, flags: dict[str, str]) -> DataUse:
+        load = workload.Workload(flags)
+        if not load.number("use_existing_db"):
+            return "replaces"
+        return "changes" if any(load.writes_of(turn.benchmark) != "-" for turn in load.turns) else "reads"
+
+    def why_unable(self, flags: dict[str, str], pin: Pin, build: Build) -> str | None:
+        return support.why_unable(workload.Workload(flags), program.program_of(pin, build))
 
     def needs(self, work: Work) -> Needs:
         return sizes.needs(work)

@@ -1,84 +1,105 @@
 """The ways in which db_bench exits 0 with a number that means nothing. Each check gives the reason, or None."""
 
-import re
 from math import sqrt
 
+from rockslab.engines.db_bench.contents import Share, expected_hit_rate
+from rockslab.engines.db_bench.result import BenchmarkResult
 from rockslab.engines.db_bench.workload import Workload
 from rockslab.engines.raw import RawStep
 
+_OF_THE_HOST = ("No space left", "IO error")
 _ERRORS = (
-    *("No space left", "IO error", "Corruption:", "ackground error", "Waiting after background"),
+    *(*_OF_THE_HOST, "Corruption:", "ackground error", "Waiting after background"),
     *("unknown benchmark", "skipped (--use_existing_db", "et returned an error"),
     *("Get error", "get error", "Put error", "put error"),
+    *("Verify FAILED", "compression failure)", "snappy failure)"),
+)
+_NOT_ERRORS = (
+    "No such file",  # Opening a new database first fails to read it.
+    "Options.",  # The name of an option.
+    "Database shutdown",  # Before 3.10, closing the database during a compaction is logged as an error.
 )
 
 
-def hit_rate(raw: RawStep, benchmark: str, metrics: dict[str, float]) -> str | None:
-    if "hit_rate" not in metrics:
-        return None
-    least, most = raw.command.expect["hit_rate"]
-    if benchmark == "readmissing" and not raw.command.expect["hit_rate_given"]:
-        least = most = 0.0
-    found, lookups = metrics["hit_rate"], metrics["lookups_per_thread"]
-    expected = min(max(found, least), most)
-    # Five standard errors, of the draw of the keys and of the draw of the lookups.
-    sample = min(lookups, Workload(raw.command.flags).number("num"))
-    margin = 5 * sqrt(expected * (1 - expected) / sample) + (0.01 if 0 < expected < 1 else 0)
-    if abs(found - expected) <= margin and (found or not most):
-        return None
-    seen = "the reads replay the load" if found > most else "the database is empty, or is not the one loaded"
-    wanted = f", not {expected:.1%}" if expected != found else ""
-    return (
-        f"{found:.2%} of lookups found their key{wanted}: {seen}. "
-        "Check use_existing_db, and that key_size, num and the seed fit the load."
-    )
+def _given_hit_rate(result: BenchmarkResult) -> Share | None:
+    expect = result.raw.command.expect
+    return Share(*expect["hit_rate"]) if expect.get("hit_rate_given") else None
 
 
-def empty_database(raw: RawStep, benchmark: str, metrics: dict[str, float]) -> str | None:
-    """For the reads that print no hit rate, and those that a writer fills the database under."""
-    load = Workload(raw.command.flags)
-    reads = re.match("read|seek|multiread|newiterator|compact", benchmark)
-    loaded_here = any(Workload({"benchmarks": name}).writes for name in load.measured[: load.measured.index(benchmark)])
-    if not reads or loaded_here or raw.command.expect["hit_rate_given"]:
+def starts_empty(result: BenchmarkResult) -> bool:
+    """A scenario that expects no hits means to read an empty database."""
+    given = _given_hit_rate(result)
+    return result.benchmark.needs == "data" and not result.start.most and not (given and given.most < 1)
+
+
+def empty_database(result: BenchmarkResult) -> str | None:
+    """A benchmark that fills the database as it goes only gets a warning, unless it was meant to read a load."""
+    if result.benchmark.needs == "memtable" and not result.follows_writes:
+        return "It read an empty memtable. Put a benchmark that writes before it, in the same step."
+    if not starts_empty(result) or (result.end.most and not (result.erased_step and result.benchmark.hits != "-")):
         return None
-    if not load.number("use_existing_db"):
+    if result.erased_step or not (result.follows_writes or result.load.number("use_existing_db")):
         return "It read an empty database: without use_existing_db=1, db_bench starts by deleting what was loaded."
-    return None
+    return "It read an empty database: no keys were loaded before it, or all of them were deleted. Add a load."
 
 
-def ended_early(raw: RawStep, benchmark: str, metrics: dict[str, float]) -> str | None:
-    duration = Workload(raw.command.flags).number("duration")
-    if len(Workload(raw.command.flags).measured) > 1 or metrics["seconds"] >= 0.9 * duration:
+def hit_rate(result: BenchmarkResult) -> str | None:
+    expected = _given_hit_rate(result) or expected_hit_rate(result.benchmark, result.load, result.start, result.end)
+    if result.found is None or expected is None or empty_database(result):
         return None
-    return f"It ran for {metrics['seconds']:.1f} s of the {duration} s asked for: {benchmark} ignores `duration`."
+    advice = "Check use_existing_db, and that key_size, num and the seed fit the load."
+    if not result.lookups:
+        only_writes = result.lookups == 0 and result.load.changes_keys(result.benchmark)
+        return None if result.found or only_writes or not expected.most else f"It found no key. {advice}"
+    rate = result.found / result.lookups
+    nearest = min(max(rate, expected.least), expected.most)
+    # Five standard errors, of the draw of the keys and of the draw of the lookups.
+    sample = min(result.lookups, result.load.number("num"))
+    margin = 5 * sqrt(nearest * (1 - nearest) / sample) + (0.01 if 0 < nearest < 1 else 0)
+    if abs(rate - nearest) <= margin and (rate or not expected.most):
+        return None
+    seen = "the reads replay the load" if rate > expected.most else "the database is empty, or is not the one loaded"
+    wanted = f", not {nearest:.1%}" if nearest != rate else ""
+    return f"{rate:.2%} of lookups found their key{wanted}: {seen}. {advice}"
 
 
-def lost_writes(raw: RawStep, benchmark: str, metrics: dict[str, float]) -> str | None:
+def ended_early(result: BenchmarkResult) -> str | None:
+    asked = result.load.seconds_of(result.benchmark)
+    if result.seconds >= 0.9 * asked:
+        return None
+    return f"It ran for {result.seconds:.1f} s of the {asked} s asked for. See its stderr."
+
+
+def missing_flag(result: BenchmarkResult) -> str | None:
+    flag = result.benchmark.requires
+    if flag == "-" or result.load.flags.get(flag):
+        return None
+    return f"Without {flag}, {result.benchmark.benchmark} does not do its work. {result.benchmark.reason}"
+
+
+def lost_writes(raw: RawStep, stored: int | None) -> str | None:
+    """`stored` is the count of the step's writes that a reopening of the database found, warm-ups included."""
     load = Workload(raw.command.flags)
     if "count" not in raw.command.inspections:
         return None
-    if "writes_stored" not in metrics:
+    if stored is None:
         return "The database did not open again after the step. " + "".join(raw.lines("count/stderr"))[-300:].strip()
-    if load.has_background_writer:
-        return None if metrics["writes_stored"] else "The writer wrote nothing, so this is a read-only figure."
-    if benchmark not in ("fillseq", "fillrandom", "filluniquerandom", "overwrite") or load.number("duration"):
+    if load.has_background_writer and not stored:
+        return "The writer wrote nothing, so this is a read-only figure."
+    if stored >= load.least_writes:
         return None
-    made = load.operations_per_thread * load.number("threads")
-    if metrics["writes_stored"] >= made:
-        return None
-    return f"Only {metrics['writes_stored']:,.0f} of {made:,} writes were stored. Was the disk full?"
+    return f"Only {stored:,} of {load.least_writes:,} writes were stored. Was the disk full?"
 
 
-def logged_error(raw: RawStep, benchmark: str, metrics: dict[str, float]) -> str | None:
+def logged_error(raw: RawStep, *_: object) -> str | None:
     for name in ("stderr", "stdout", "LOG"):
         for line in raw.lines_with(name, _ERRORS):
-            # Opening a new database first fails to read it, and says so.
-            if "No such file" not in line and "Options." not in line:
+            if not any(harmless in line for harmless in _NOT_ERRORS):
                 return f"RocksDB reported an error in {name}: {line.strip()[:300]}"
     return None
 
 
-def too_few_files(raw: RawStep, benchmark: str, metrics: dict[str, float]) -> str | None:
+def too_few_files(raw: RawStep) -> str | None:
     asked, limit = Workload(raw.command.flags).number("open_files"), raw.outcome["open_files_limit"]
     tables = raw.outcome["stored"]["data"].get("sst", {}).get("files", 0)
     if not limit < min(asked, tables):
@@ -89,4 +110,11 @@ def too_few_files(raw: RawStep, benchmark: str, metrics: dict[str, float]) -> st
     )
 
 
-CHECKS = (empty_database, hit_rate, ended_early, lost_writes, logged_error, too_few_files)
+def of_step(raw: RawStep, stored: int | None) -> tuple[tuple[str, ...], bool]:
+    """The problems that all results of a step share, and whether the host caused any of them."""
+    lost, logged, files = lost_writes(raw, stored), logged_error(raw), too_few_files(raw)
+    of_the_host = files or any(sign in (logged or "") for sign in _OF_THE_HOST)
+    return tuple(filter(None, (lost, logged, files))), bool(of_the_host)
+
+
+OF_RESULT = (empty_database, hit_rate, ended_early, missing_flag)

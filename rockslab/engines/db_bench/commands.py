@@ -1,12 +1,12 @@
 """From a work's steps to db_bench commands, each with what its result is expected to show."""
 
-from math import exp
-
 from rockslab.build.pin import known_release
+from rockslab.build.releases import Version
+from rockslab.engines.db_bench import perf_level
 from rockslab.engines.db_bench.guards import refuse_mistakes
-from rockslab.engines.db_bench.program import program_of
+from rockslab.engines.db_bench.program import Program, program_of
 from rockslab.engines.db_bench.translate import translate
-from rockslab.engines.db_bench.workload import EVERY_KEY_ONCE, Workload
+from rockslab.engines.db_bench.workload import Workload
 from rockslab.engines.engine import Site, Work
 from rockslab.engines.raw import Command, Inspection
 from rockslab.errors import LabError
@@ -16,9 +16,8 @@ from rockslab.templates import render_command
 
 # Each thread adds its number to the seed, so the seeds of two steps must lie far apart.
 _SEED_SPACING = 100_000
-Share = tuple[float, float]
-"""At least and at most."""
-_ANY_SHARE = (0.0, 1.0)
+# With any of these flags on, a reopening would fail, leave the WAL out of the count, or read every key.
+_OFF_WHEN_REOPENING = ("num_hot_column_families", "avoid_flush_during_recovery", "use_existing_keys")
 
 
 def plan(work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
@@ -28,28 +27,61 @@ def plan(work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
     program = program_of(site.pin, site.build)
     commands: list[Command] = []
     deviations = _of_build(site)
-    filled = _ANY_SHARE
-    for index, (name, step) in enumerate(work.steps.items()):
+    # Seeds follow a step's place in its scenario, so that a release that skips a step has the same ones.
+    places = {name: index for index, name in enumerate(work.scenario.steps_of(work.engine))}
+    wal_obstacles = _wal_obstacles(work.steps, program.version) if "wal" in site.folders else {}
+    for name, step in work.steps.items():
         try:
-            flags = _placed(step.flags, site.folders)
+            flags = _placed(step.flags, site.folders, program, with_wal=name not in wal_obstacles)
             refuse_mistakes(Workload(flags), site.kinds["data"], step.timed)
-            flags, changes = translate(flags, program)
+            flags, changes = translate(flags, program, _published_version(work), _perf_level_version(work))
         except LabError as error:
             raise LabError(f"step {name}: {error}") from None
+        if name in wal_obstacles:
+            moved = Deviation(what=f"wal_dir ({name})", published="set", ours="left out", reason=wal_obstacles[name])
+            changes.append(moved if step.timed else moved.but(effect="minor"))
         if not _is_verbatim(work, site):
-            added = _additions(flags, site.seed + index * _SEED_SPACING)
+            added = _additions(flags, site.seed + places[name] * _SEED_SPACING)
             flags |= {change.what: change.ours for change in added}
             changes += [change.but(what=f"{change.what} ({name})") for change in added]
-        filled = _share_filled(Workload(flags), filled)
-        commands.append(_command(name, step, flags, filled, site))
+        commands.append(_command(name, step, flags, site, program))
         deviations += changes
     return commands, deviations
 
 
-def _placed(flags: dict[str, str], folders: dict[str, str]) -> dict[str, str]:
-    placed = {"db": ""} | flags | {"db": folders["data"]}
-    if "wal" in folders:
-        return placed | {"wal_dir": folders["wal"]}
+def _published_version(work: Work) -> Version | None:
+    release = work.scenario.source and known_release(work.scenario.source.rocksdb)
+    return release.version if release else None
+
+
+def _perf_level_version(work: Work) -> Version | None:
+    """A published level has its report's meaning. A user's own has that of the first release in the run."""
+    is_published = not any(change.what == "perf_level" for change in work.deviations)
+    first = known_release((work.settings.rocksdb or work.scenario.rocksdb)[0])
+    return (_published_version(work) if is_published else None) or (first.version if first else None)
+
+
+def _wal_obstacles(steps: dict[str, Step], version: Version) -> dict[str, str]:
+    """The steps that must keep their WAL with the data on this release, each with the reason."""
+    obstacles, is_stale = {}, False
+    for index, (name, step) in enumerate(steps.items()):
+        load = Workload(step.flags)
+        is_stale = is_stale or (index > 0 and not load.number("use_existing_db"))
+        if (3, 0) <= version < (3, 9) and any(turn.benchmark.needs == "erases" for turn in load.turns):
+            obstacles[name] = "3.0 to 3.8 cannot start a load with wal_dir, so its WAL is with the data"
+        elif version < (3, 10) and is_stale:
+            obstacles[name] = "before 3.10 a new database would meet the last one's WAL, so its WAL is with the data"
+        elif version < (3, 9) and load.number("num_multi_db"):
+            obstacles[name] = "the load kept the WAL of each database with its data, and this step must find it there"
+    return obstacles
+
+
+def _placed(flags: dict[str, str], folders: dict[str, str], program: Program, with_wal: bool) -> dict[str, str]:
+    # Before 4.13, db_bench appends the number of each of several databases to the path, with no slash.
+    slash = "/" if Workload(flags).number("num_multi_db") and program.version < (4, 13) else ""
+    placed = {"db": ""} | flags | {"db": folders["data"] + slash}
+    if "wal" in folders and with_wal:
+        return placed | {"wal_dir": folders["wal"] + slash}
     return {name: value for name, value in placed.items() if name != "wal_dir"}
 
 
@@ -79,32 +111,25 @@ def _of_build(site: Site) -> list[Deviation]:
     return found
 
 
-def _share_filled(load: Workload, before: Share) -> Share:
-    """The share of all keys that reads in this step should find, as far as the steps so far tell."""
-    least, most = before
-    for name in load.measured:
-        rounds = (load.number("writes") if load.number("writes") >= 0 else load.number("num")) / load.number("num")
-        if name in EVERY_KEY_ONCE:
-            least = most = min(1.0, rounds)
-        elif name == "fillrandom" and not load.number("duration"):
-            least = most = 1 - exp(-rounds * load.number("threads"))
-        elif name.startswith("fill") or "delete" in name:
-            least, most = _ANY_SHARE
-        elif Workload({"benchmarks": name}).writes:
-            most = 1.0
-    return least, most
+def _perf_counters(load: Workload, program: Program) -> dict[str, object]:
+    """A comparison goes by the level's meaning, so that one number on two releases does not pass for the same work."""
+    meaning = perf_level.meaning(load.number("perf_level"), program.version)
+    return {} if meaning == "off" else {"meant": {"perf_level": str(meaning)}, "asked": ["perf_level"]}
 
 
-def _command(name: str, step: Step, flags: dict[str, str], filled: Share, site: Site) -> Command:
+def _command(name: str, step: Step, flags: dict[str, str], site: Site, program: Program) -> Command:
     def argv(flags: dict[str, str]) -> tuple[str, ...]:
         return render_command("db_bench.j2", program=site.build.program("db_bench"), flags=flags)
 
-    load, log = Workload(flags), {"LOG": (flags["db"], "LOG")}
+    load = Workload(flags)
+    first_database = "0/" if load.number("num_multi_db") > 1 else ""
+    log = {"LOG": (flags["db"], f"{first_database}LOG")}
     inspections = {}
-    if load.writes and len(load.measured) == 1 and not load.number("num_multi_db"):
+    if load.writes and not load.number("num_multi_db"):
         # The LOG of an open gives the exact count of writes that had reached table files. The first open moves the
         # WAL there, as the next step's open would.
-        reopen = argv(flags | {"benchmarks": "levelstats", "use_existing_db": "1", "disable_auto_compactions": "1"})
+        looking = {"benchmarks": "levelstats", "use_existing_db": "1", "disable_auto_compactions": "1"}
+        reopen = argv(flags | looking | {flag: "0" for flag in _OFF_WHEN_REOPENING if flag in flags})
         inspections = {} if load.number("disable_wal") else {"recover": Inspection(argv=reopen)}
         inspections["count"] = Inspection(argv=reopen, keep=log)
     given = 1.0 if step.expect.hit_rate is None and load.number("use_existing_keys") else step.expect.hit_rate
@@ -113,10 +138,15 @@ def _command(name: str, step: Step, flags: dict[str, str], filled: Share, site: 
         argv=argv(flags),
         flags=flags,
         timed=step.timed,
-        keep=log | {"OPTIONS": (flags["db"], "OPTIONS-*[0-9]")},
+        keep=log | {"OPTIONS": (flags["db"], f"{first_database}OPTIONS-*[0-9]")},
         inspections=inspections,
         time_limit_seconds=step.time_limit,
-        expect={"hit_rate": filled if given is None else (given, given), "hit_rate_given": given is not None},
+        expect={
+            "hit_rate": (0.0, 1.0) if given is None else (given, given),
+            "hit_rate_given": given is not None,
+            "writes_per_sec": Workload(step.flags).writes_asked_per_sec,
+            **_perf_counters(load, program),
+        },
         published=step.published,
         note=step.note,
     )

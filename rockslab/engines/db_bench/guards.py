@@ -1,5 +1,6 @@
 """Commands that db_bench would run, exit 0 from, and mean nothing by. They are refused before anything changes."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -24,15 +25,24 @@ GUARDS = (
         lambda load: (
             min(load.number(flag) for flag in ("num", "threads", "key_size", "write_buffer_size")) < 1
             or load.operations_per_thread == 0
+            or (load.number("writes") == 0 and any(turn.benchmark.writes in ("each", "random") for turn in load.turns))
         ),
-        "It would do nothing. Set num, threads, key_size, write_buffer_size, reads and writes above 0.",
+        "It would do nothing. Set num, threads, key_size, write_buffer_size, reads and writes above 0, "
+        "and write at least one whole batch.",
+    ),
+    Guard(
+        lambda load: (
+            not re.fullmatch(r"(\w*(\[([XW]\d{1,6}-?)+\])?,)*", load.flags["benchmarks"] + ",")
+            or not all(turn.repeats for turn in load.turns)
+        ),
+        "A benchmark's repeats and warm-ups cannot be read. Write them as readrandom[X3], [W1] or [X3-W1].",
     ),
     Guard(
         lambda load: load.number("duration") and load.measured and set(load.measured) <= set(EVERY_KEY_ONCE),
         "This load ignores `duration`: it ends with its keys. Move `duration` to the step that reads.",
     ),
     Guard(
-        lambda load: load.number("use_existing_db") and any(name.startswith("fill") for name in load.measured),
+        lambda load: load.number("use_existing_db") and any(turn.benchmark.needs == "erases" for turn in load.turns),
         "With use_existing_db=1, db_bench skips every fill. Set it to 0 for this step, or use `overwrite`.",
     ),
     Guard(

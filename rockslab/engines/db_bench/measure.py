@@ -1,54 +1,61 @@
 """From a db_bench step's raw files to its readings."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import Any
+from math import isclose
 
-from rockslab.engines.db_bench import amplification, counters, output, timing
-from rockslab.engines.db_bench.checks import CHECKS, logged_error
+from rockslab.engines.db_bench import amplification, checks, counters, timing
+from rockslab.engines.db_bench.result import BenchmarkResult, measured_ticks, results_of
 from rockslab.engines.db_bench.timeline import throughput
 from rockslab.engines.db_bench.workload import Workload
 from rockslab.engines.engine import Progress
 from rockslab.engines.raw import Command, RawStep, Reading, Timeline
 
-_PLAIN_WRITES = ("fillseq", "fillbatch", "fillrandom", "filluniquerandom", "fillsync", "overwrite")
 _SEQUENCE = re.compile(r"last_sequence is (\d+)")
 
 
 def progress(command: Command, seconds: float, stderr: str) -> Progress:
     load = Workload(command.flags)
-    latest = {tick.thread: tick for tick in output.ticks(stderr.splitlines()) if _is_measured(tick, load)}.values()
-    rate = sum(tick.ops_per_sec for tick in latest) / len(latest) * load.number("threads") if latest else None
-    if len(load.measured) > 1:
+    latest = {tick.thread: tick for tick in measured_ticks(stderr.splitlines(), load)}.values()
+    if not load.timed_turns:
+        return Progress()
+    benchmark = load.timed_turns[-1].benchmark
+    rate = sum(tick.ops_per_sec for tick in latest) / len(latest) * load.threads_of(benchmark) if latest else None
+    if load.runs > 1:
         return Progress(None, rate)
-    if duration := load.number("duration"):
+    if duration := load.seconds_of(benchmark):
         return Progress(seconds / duration, rate)
     done = min((tick.operations for tick in latest), default=None)
     return Progress(done and done / load.operations_per_thread, rate)
 
 
-def _is_measured(tick: output.Tick, load: Workload) -> bool:
-    """The background writer is thread 0, and is no part of the result."""
-    return tick.thread > 0 or not load.has_background_writer
-
-
 def readings(raw: RawStep, earlier: Sequence[RawStep] = ()) -> list[Reading]:
     load = Workload(raw.command.flags)
-    name = ",".join(load.measured)
     if raw.status == "time-limit":
-        return [_unfinished(raw, load, name)]
+        return [_unfinished(raw, load, ",".join(load.measured))]
     if raw.status != "finished":
         return []
-    if not load.measured:
-        return [Reading(benchmark=raw.command.step, problems=tuple(filter(None, [logged_error(raw, name, {})])))]
-    results = [result for result in output.results(raw.lines("stdout")) if result["benchmark"] in load.measured]
-    missing = set(load.measured) - {result["benchmark"] for result in results}
-    found = [_reading(raw, load, result, index if len(results) > 1 else None) for index, result in enumerate(results)]
+    stored = _writes_stored(raw, load)
+    results = list(results_of(raw, load, earlier))
+    missing = "db_bench exited 0 but printed no result for it. See its stderr."
+    found = [
+        _reading(result, stored)
+        if isinstance(result, BenchmarkResult)
+        else Reading(benchmark=result.benchmark, problems=(missing,))
+        for result in results
+    ] or [Reading(benchmark=raw.command.step)]
     if load.measured == ["compact"] and earlier:
-        found = [one.but(metrics=one.metrics | _with_load(earlier[-1], raw, one)) for one in found]
-    problem = "db_bench exited 0 but printed no result for it. See its stderr."
-    return found + [Reading(benchmark=benchmark, problems=(problem,)) for benchmark in sorted(missing)]
+        found = [reading.but(metrics=reading.metrics | _with_load(earlier[-1], raw, reading)) for reading in found]
+    problems, host_fault = checks.of_step(raw, stored)
+    return [
+        reading.but(
+            parameters={"position": str(position)} if len(found) > 1 else {},
+            problems=(*reading.problems, *problems),
+            host_fault=host_fault,
+        )
+        for position, reading in enumerate(found, start=1)
+    ]
 
 
 def _with_load(before: RawStep, raw: RawStep, compaction: Reading) -> dict[str, float]:
@@ -83,63 +90,70 @@ def _counters(raw: RawStep) -> dict[str, float]:
 
 def _put_bytes_each(load: Workload) -> int | None:
     """Of a write, where all of them are alike."""
-    plain = all(name in _PLAIN_WRITES or name.endswith("whilewriting") for name in load.measured)
-    return load.entry_bytes if plain and load.flags.get("value_size_distribution_type", "fixed") == "fixed" else None
+    alike = all(
+        turn.benchmark.puts_each_operation or turn.benchmark.benchmark.endswith("whilewriting")
+        for turn in load.timed_turns
+    )
+    return load.entry_bytes if alike and load.has_fixed_values else None
 
 
 def _unfinished(raw: RawStep, load: Workload, name: str) -> Reading:
     done: dict[int, int] = {}
     counts = []
-    for tick in output.ticks(raw.lines("stderr")):
-        if _is_measured(tick, load):
-            done[tick.thread] = tick.operations
-            counts.append(sum(done.values()))
-    each = None if load.has_background_writer or len(load.measured) > 1 else _put_bytes_each(load)
+    for tick in measured_ticks(raw.lines("stderr"), load):
+        done[tick.thread] = tick.operations
+        counts.append(sum(done.values()))
+    each = None if load.has_background_writer or load.runs > 1 else _put_bytes_each(load)
     reading = timing.cut_short(raw, name, counts, each, _counters(raw))
-    problems = (*reading.problems, *filter(None, [logged_error(raw, name, reading.metrics)]))
+    problems = (*reading.problems, *filter(None, [checks.logged_error(raw)]))
     return reading.but(timelines=_timelines(raw, load), problems=problems)
 
 
-def _reading(raw: RawStep, load: Workload, result: dict[str, Any], position: int | None) -> Reading:
-    benchmark = result["benchmark"]
-    if "ops_per_sec" not in result:
-        return Reading(benchmark=benchmark, problems=("The result has no ops/sec. Is this LevelDB's db_bench?",))
-    metrics = _metrics(result, load)
-    if position is None:
-        metrics |= _writes(raw, load, result) | _counters(raw)
-        metrics |= _amplification(raw, load, metrics)
-    problems = tuple(problem for check in CHECKS if (problem := check(raw, benchmark, metrics)))
+def _reading(result: BenchmarkResult, stored: int | None) -> Reading:
+    """The LOG, the samples and the progress lines cover a whole step, so only a step of one run gets their figures."""
+    raw, load, printed = result.raw, result.load, result.printed
+    if "ops_per_sec" not in printed:
+        problem = "The result has no ops/sec. Is this LevelDB's db_bench?"
+        return Reading(benchmark=printed["benchmark"], problems=(problem,))
+    metrics, is_whole_step = _metrics(result), load.runs == 1
+    if is_whole_step:
+        metrics |= _writes(result, stored) | _counters(raw)
+        metrics |= _amplification(result, metrics)
+    details: dict[str, object] = {name: printed[name] for name in ("compaction", "totals") if name in printed}
+    details |= {"histograms": histograms} if (histograms := _histograms(result)) else {}
+    details |= {"seconds_are_estimated": True} if result.exact_seconds is None else {}
     return Reading(
-        benchmark=benchmark,
-        parameters={} if position is None else {"position": str(position + 1)},
+        benchmark=printed["benchmark"],
         metrics=metrics,
-        problems=problems,
-        warnings=_warnings(raw, load, metrics),
-        timelines=_timelines(raw, load) if position is None else {},
-        details={name: result[name] for name in ("histograms", "compaction", "totals") if name in result}
-        | {"printed_micros_per_op": result["micros_per_op"]},
-        window=timing.window(raw, metrics["seconds"]) if position is None else None,
+        problems=tuple(filter(None, (check(result) for check in checks.OF_RESULT))),
+        warnings=(*_warnings_of_workload(result), *_warnings_of_figures(result, metrics)),
+        timelines=_timelines(raw, load) if is_whole_step else {},
+        details=details | {"printed_micros_per_op": printed["micros_per_op"]},
+        window=timing.window(raw, result.seconds) if is_whole_step else None,
     )
 
 
-def _seconds(result: dict[str, Any], load: Workload) -> float:
-    """Releases before 7.3 do not print it."""
-    if "seconds" in result:
-        return float(result["seconds"])
-    if result["benchmark"] == "compact":
-        return float(result["micros_per_op"]) / 1e6
-    operations = load.operations_per_thread * load.number("threads")
-    return float(load.number("duration") or operations / max(1, result["ops_per_sec"]))
+def _histograms(result: BenchmarkResult) -> dict[str, dict[str, float]]:
+    """By kind of operation. The seeks of readwhilescanning are those of its background scanner."""
+    found = result.printed.get("histograms", {})
+    return {kind: found[kind] for kind in found if (kind, result.benchmark.threads) != ("seek", "scanner")}
 
 
-def _metrics(result: dict[str, Any], load: Workload) -> dict[str, float]:
-    metrics = {name: value for name, value in result.items() if name.endswith("_us") or name == "mb_per_sec"}
-    metrics["seconds"] = _seconds(result, load)
-    if result["benchmark"] != "compact" and result["ops_per_sec"]:
+def _metrics(result: BenchmarkResult) -> dict[str, float]:
+    histograms = _histograms(result)
+    metrics = {
+        f"{kind}_{name}" if len(histograms) > 1 else name: value
+        for kind, percentiles in histograms.items()
+        for name, value in percentiles.items()
+    }
+    metrics["seconds"] = result.seconds
+    if "mb_per_sec" in result.printed:
+        metrics["mb_per_sec"] = result.printed["mb_per_sec"]
+    if result.benchmark.result == "rate" and result.ops_per_sec:
         # Wall time over all operations, as published. From 6.0 db_bench prints the threads' summed time instead.
-        metrics |= {"ops_per_sec": result["ops_per_sec"], "micros_per_op": round(1e6 / result["ops_per_sec"], 4)}
-    if result.get("lookups"):
-        metrics |= {"hit_rate": result["found"] / result["lookups"], "lookups_per_thread": result["lookups"]}
+        metrics |= {"ops_per_sec": result.ops_per_sec, "micros_per_op": round(1e6 / result.ops_per_sec, 4)}
+    if result.lookups:
+        metrics |= {"hit_rate": result.printed["found"] / result.lookups, "lookups_per_thread": result.lookups}
     return metrics
 
 
@@ -148,47 +162,69 @@ def _sequence(raw: RawStep, log: str) -> int | None:
     return next((int(match[1]) for line in lines if (match := _SEQUENCE.search(line))), None)
 
 
-def _writes(raw: RawStep, load: Workload, result: dict[str, Any]) -> dict[str, float]:
-    before = _sequence(raw, "LOG") if load.number("use_existing_db") else 0
+def _writes_stored(raw: RawStep, load: Workload) -> int | None:
     after = _sequence(raw, "count/LOG")
-    if before is None or after is None:
+    # From 7.3, use_existing_db creates a database that is missing, and the LOG of that may give no sequence number.
+    before = _sequence(raw, "LOG") if after and load.number("use_existing_db") else 0
+    return after and after - (before or 0)
+
+
+def _writes(result: BenchmarkResult, stored: int | None) -> dict[str, float]:
+    if stored is None:
         return {}
-    metrics: dict[str, float] = {"writes_stored": after - before}
-    if load.has_background_writer:
-        metrics["writes_per_sec"] = round((after - before) / max(0.001, _seconds(result, load)))
-    if asked := load.writes_asked_per_sec:
+    metrics: dict[str, float] = {"writes_stored": stored}
+    if result.load.has_background_writer:
+        metrics["writes_per_sec"] = round(stored / max(0.001, result.seconds))
+    if asked := result.raw.command.expect.get("writes_per_sec") or result.load.writes_asked_per_sec:
         metrics["writes_asked_per_sec"] = asked
     return metrics
 
 
-def _amplification(raw: RawStep, load: Workload, metrics: dict[str, float]) -> dict[str, float]:
-    least, most = raw.command.expect["hit_rate"]
-    each, share = _put_bytes_each(load), least if least == most else None
+def _amplification(result: BenchmarkResult, metrics: dict[str, float]) -> dict[str, float]:
+    raw, load, (least, most) = result.raw, result.load, result.end
+    each = _put_bytes_each(load)
     found = amplification.of_writes(raw, each and each * metrics.get("writes_stored", 0), metrics)
-    if each or load.measured == ["compact"]:
-        found |= amplification.of_space(raw, share and share * load.number("num") * load.entry_bytes)
+    if (each or load.measured == ["compact"]) and isclose(least, most) and load.has_fixed_values:
+        found |= amplification.of_space(raw, least * load.number("num") * load.databases * load.entry_bytes)
     return found
 
 
-def _warnings(raw: RawStep, load: Workload, metrics: dict[str, float]) -> tuple[str, ...]:
-    warnings = amplification.warnings(metrics, with_wal=not load.number("disable_wal"))
+def _warnings_of_workload(result: BenchmarkResult) -> Iterator[str]:
+    """Valid figures, for work that is not what the scenario seems to ask for."""
+    load, benchmark, name = result.load, result.benchmark, result.benchmark.benchmark
+    if checks.starts_empty(result):
+        yield (
+            f"{name} started on an empty database and filled it as it went, so the figure depends on its length. "
+            "Load the database in an earlier step, and set use_existing_db=1 in this one."
+        )
+    if load.number("duration") and not any(turn.benchmark.honours_duration for turn in load.timed_turns):
+        yield f"{name} ignores `duration`: it ran for {result.seconds:.1f} s, not {load.number('duration')} s."
+    if benchmark.threads == "one" and load.number("threads") > 1 and benchmark.needs == "erases":
+        yield f"{name} ignores `threads`: it used one thread."
+    if benchmark.threads == "scanner" and not load.seconds_of(benchmark):
+        yield "The scanner stops after `reads` steps, usually long before the readers. Set `duration` to keep it going."
+    elif benchmark.threads == "scanner" and load.number("threads") > 1 and not result.counts_each_reader:
+        yield "The rate is estimated from the count of one reader. Give readwhilescanning a step of its own."
+
+
+def _warnings_of_figures(result: BenchmarkResult, metrics: dict[str, float]) -> Iterator[str]:
+    raw, load = result.raw, result.load
+    yield from amplification.warnings(metrics, with_wal=not load.number("disable_wal"))
     asked, reached = metrics.get("writes_asked_per_sec"), metrics.get("writes_per_sec", 0)
     if asked and reached < 0.9 * asked:
-        warnings.append(
-            f"The writer reached {reached / asked:.0%} of the rate asked for, so reads met less contention."
-        )
+        yield f"The writer reached {reached / asked:.0%} of the rate asked for, so reads met less contention."
     if "hit_rate" in metrics and not {"sst", "blob"} & set(raw.outcome["stored"]["data"]):
-        warnings.append("All reads came from the memtable. Raise `keys`, or lower write_buffer_size.")
+        yield "All reads came from the memtable. Raise `keys`, or lower write_buffer_size."
     if any(name.endswith("_us") for name in metrics):
-        warnings.append(timing.CLOSED_LOOP)
-    if load.writes and load.number("disable_wal") and raw.outcome["seconds"] > 1.25 * metrics["seconds"] + 0.5:
-        warnings.append(
+        yield timing.CLOSED_LOOP
+    outlasts_clock = load.runs == 1 and raw.outcome["seconds"] > 1.25 * result.seconds + 0.5
+    if load.writes and load.number("disable_wal") and outlasts_clock:
+        yield (
             "db_bench ran for over a quarter longer than it timed: with the WAL off, the memtables that are left "
             "are flushed after its clock stops. Raise `keys`."
         )
-    return tuple(warnings)
 
 
 def _timelines(raw: RawStep, load: Workload) -> dict[str, Timeline]:
-    timeline = throughput(tick for tick in output.ticks(raw.lines("stderr")) if _is_measured(tick, load))
+    timeline = throughput(measured_ticks(raw.lines("stderr"), load))
     return {"ops_per_sec": timeline} if timeline else {}

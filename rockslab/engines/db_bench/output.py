@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from rockslab.engines.db_bench.hits import hits_in
 from rockslab.engines.db_bench.stats import Stats
 
 _NUMBER = r"\d{1,20}(?:\.\d{1,20})?"
@@ -13,22 +14,22 @@ _RESULT = re.compile(
     rf"(?: +(?P<ops_per_sec>\d{{1,20}}) +ops/sec)?"
     rf"(?: +(?P<seconds>{_NUMBER}) +seconds +(?P<operations>\d{{1,20}}) +operations)? *;"
 )
-_EXTRAS = (
-    re.compile(rf"(?<![\d.,])(?P<mb_per_sec>{_NUMBER}) +MB/s"),
-    re.compile(r"\((?P<found>\d{1,20}) +of +(?P<lookups>\d{1,20}) +found\)"),
-)
+_BYTE_RATE = re.compile(rf"(?<![\d.,])(?P<mb_per_sec>{_NUMBER}) +MB/s")
 _HISTOGRAM = re.compile(r"Microseconds per (\w+):")
 _RANGE = re.compile(rf"Min: .* Max: +({_NUMBER})\s")
 # db_bench prints two decimals, so a last value with fewer was cut.
 _PERCENTILE = re.compile(rf"P({_NUMBER}): +({_NUMBER})(?:(?= +P)|(?<=\.\d\d))")
 _REST = re.compile(
     rf"(?:{_NUMBER} +)?(?:ops/sec\b|seconds |operations;|MB/s)|\(\d+( of|\s*$)|(?:of +)?\d+ +found\)|found\)|"
+    r"\( ?\w+:\d|\w+:\d+[ ,)]|(?:(?:reads|of) +)?(?:\d+ +)?in +\d+ +found|"
+    r"(?:\d+ +)?found,|(?:issued +)?(?:\d+ +)?non-exist|"
     r"(?:[\d.]+ +)?P\d[\d.]*:|\d+\.\d\d\s*$"
 )
 _NEXT_BEGINS = ("RocksDB: ", "LevelDB: ", "DB path:")
 _IN_HISTOGRAM = ("Count:", "Min:", "---", "[", "(", "...")
 _TICK = re.compile(
-    rf"thread (\d+): \(\d+,(\d+)\) ops and \(({_NUMBER}),{_NUMBER}\) ops/second in \({_NUMBER},({_NUMBER})\) seconds"
+    rf"thread (\d+): \(\d+,(\d+)\) ops and \(({_NUMBER}),{_NUMBER}\) ops/second in "
+    rf"\(({_NUMBER}),({_NUMBER})\) seconds"
 )
 
 
@@ -69,8 +70,8 @@ def results(lines: Iterable[str]) -> Iterator[dict[str, Any]]:
             if result:
                 yield _with_percentiles(result)
             result, operation, is_last = {"benchmark": match["benchmark"]} | _numbers(match), None, True
-            for extra in _EXTRAS:
-                result |= _numbers(found) if (found := extra.search(line, match.end())) else {}
+            result |= _numbers(rate) if (rate := _BYTE_RATE.search(line, match.end())) else {}
+            result |= hits_in(match["benchmark"], line[match.end() :])
         elif result and (match := _HISTOGRAM.match(line)):
             operation, slowest = match[1], {}
         elif operation and (match := _RANGE.match(line)):
@@ -97,9 +98,10 @@ class Tick(NamedTuple):
     operations: int
     ops_per_sec: float
     seconds: float
+    interval_seconds: float = 0.0
 
 
 def ticks(lines: Iterable[str]) -> Iterator[Tick]:
     for line in lines:
         if "ops/second" in line and (match := _TICK.search(line)):
-            yield Tick(int(match[1]), int(match[2]), float(match[3]), float(match[4]))
+            yield Tick(int(match[1]), int(match[2]), float(match[3]), float(match[5]), float(match[4]))

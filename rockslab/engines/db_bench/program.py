@@ -24,40 +24,42 @@ class Program(NamedTuple):
 
 
 @cache
-def _table(name: str) -> list[dict[str, str]]:
+def table(name: str) -> list[dict[str, str]]:
     with Path(__file__).with_name(f"{name}s.tsv").open(encoding="utf-8") as table:
         return list(csv.DictReader(table, delimiter="\t"))
 
 
 @cache
-def _in_release(table: str, release: str) -> frozenset[str]:
+def _in_release(kind: str, release: str) -> frozenset[str]:
     order = {row.name: index for index, row in enumerate(releases())}
-    return frozenset(row[table] for row in _table(table) if order[row["first"]] <= order[release] <= order[row["last"]])
+    return frozenset(row[kind] for row in table(kind) if order[row["first"]] <= order[release] <= order[row["last"]])
 
 
 @cache
 def flag_types() -> dict[str, str]:
-    return {row["flag"]: row["type"] for row in _table("flag")}
+    return {row["flag"]: row["type"] for row in table("flag")}
 
 
 @cache
 def drifted_defaults() -> frozenset[str]:
     """The flags whose default or type is not the same in all releases."""
-    return frozenset(flag for flag, rows in Counter(row["flag"] for row in _table("flag")).items() if rows > 1)
+    return frozenset(flag for flag, rows in Counter(row["flag"] for row in table("flag")).items() if rows > 1)
 
 
-def span(table: str, name: str) -> str | None:
+def span(kind: str, name: str) -> str | None:
     """The releases that have a `flag` or a `benchmark`."""
-    rows = [row for row in _table(table) if row[table] == name]
+    rows = [row for row in table(kind) if row[kind] == name]
     return f"{rows[0]['first']} to {rows[-1]['last']}" if rows else None
 
 
 def program_of(pin: Pin, build: Build) -> Program:
     if build.built:
-        version = version_of(build.facts["version"])
+        # Releases before 3.0 all say that they are 2.0.
+        version = next((row.version for row in releases() if row.name == pin.release), None)
+        version = version or version_of(build.facts["version"])
         flags = frozenset(line.split()[0] for line in build.facts.get("flag", "").splitlines())
         # A db_bench does not list its benchmarks truly, and one between two releases may have any.
-        known = frozenset(row["benchmark"] for row in _table("benchmark"))
+        known = frozenset(row["benchmark"] for row in table("benchmark"))
         release = pin.release or (nearest_release(version).name if pin.kind == "system" else None)
         return Program(build.title, version, flags, _in_release("benchmark", release) if release else known, True)
     row = next((row for row in releases() if row.name == pin.release), releases()[-1])

@@ -1,6 +1,7 @@
 """How a db_bench workload shrinks, and how much of a host it takes."""
 
 from rockslab.engines import scaling
+from rockslab.engines.db_bench.benchmark import Benchmark
 from rockslab.engines.db_bench.workload import Workload
 from rockslab.engines.engine import Needs, Work
 
@@ -11,7 +12,11 @@ _GUESSED_OPS_PER_SEC = 100_000
 
 def rescale(flags: dict[str, str], scale: float) -> dict[str, str]:
     load = Workload(flags)
-    scaled = {name: max(1, round(load.number(name) * scale)) for name in ("reads", "writes") if load.number(name) > 0}
+    scaled = {
+        name: max(1, round(load.number(name) * scale))
+        for name in ("reads", "writes", "deletes")
+        if load.number(name) > 0
+    }
     if scale < 1:
         factor = scaling.tree_factor(load.number("write_buffer_size"), scale)
         scaled |= scaling.shrunk_tree(load.number, scale)
@@ -24,25 +29,48 @@ def rescale(flags: dict[str, str], scale: float) -> dict[str, str]:
     return {name: str(value) for name, value in scaled.items()}
 
 
+def _stored_bytes(load: Workload) -> int:
+    """Of one database, after the step's writes and the compactions that they cause."""
+    keys, entry = load.number("num"), load.entry_bytes + _ENTRY_OVERHEAD_BYTES
+    # These keep every write, because each adds to a value or to the files.
+    added = sum(
+        turn.runs * load.threads_of(turn.benchmark) * _guessed_operations(load, turn.benchmark)
+        for turn in load.turns
+        if turn.benchmark.benchmark in ("appendrandom", "timeseries")
+    )
+    if "ingestexternalfile" in load.measured:
+        added += keys * load.number("ingest_external_file_batch_size") * load.number("ingest_external_file_num_batches")
+    if load.measured == ["fill100K"]:
+        keys = load.operations_per_thread
+    return (keys + added) * entry
+
+
+def _guessed_operations(load: Workload, benchmark: Benchmark) -> int:
+    return load.seconds_of(benchmark) * _GUESSED_OPS_PER_SEC or load.operations_of(benchmark)
+
+
 def needs(work: Work) -> Needs:
+    """Each database has its own memtables, WAL and files, and each column family its own memtables."""
     memory = data = wal = 0
     seconds = 0.0
     for step in work.steps.values():
         load = Workload(step.flags)
-        keys, buffer = load.number("num"), load.number("write_buffer_size")
-        stored = keys * (load.entry_bytes + _ENTRY_OVERHEAD_BYTES)
+        keys, stored = load.number("num") * load.databases, _stored_bytes(load) * load.databases
+        buffers = load.number("write_buffer_size") * load.column_families * load.databases
+        memtables = buffers * max(2, load.number("max_write_buffer_number"))
+        wal = max(wal, 0 if load.number("disable_wal") else 2 * memtables + 16 * _MIB)
         rewrites_all = load.number("compaction_style") == 1 or any(
             name.startswith("compact") for name in load.benchmarks
         )
-        backlog = buffer * min(load.number("level0_stop_writes_trigger"), 64)
-        data = max(data, round(stored * (2.1 if rewrites_all else 1.3)) + 2 * backlog + 64 * _MIB)
-        memtables = buffer * max(2, load.number("max_write_buffer_number"))
-        wal = max(wal, 0 if load.number("disable_wal") else 2 * memtables + 16 * _MIB)
+        # Some releases keep a load's WAL with the data, so there is room for that beside the files in level 0.
+        backlog = 2 * buffers * min(load.number("level0_stop_writes_trigger"), 64)
+        data = max(data, round(stored * (2.1 if rewrites_all else 1.3)) + max(backlog, backlog // 2 + wal) + 64 * _MIB)
         # PlainTable has its own index and filter, and never uses the block cache.
         cache = 8 * keys if load.number("use_plain_table") else min(max(0, load.number("cache_size")), stored)
         shuffle = 8 * keys if "filluniquerandom" in load.benchmarks else 0
         memory = max(memory, memtables + cache + shuffle + 128 * _MIB)
-        guess = len(load.measured) * (load.number("duration") or load.operations_per_thread / _GUESSED_OPS_PER_SEC)
+        operations = sum(turn.runs * _guessed_operations(load, turn.benchmark) for turn in load.timed_turns)
+        guess = operations / _GUESSED_OPS_PER_SEC
         seconds += min(guess, step.time_limit or guess)
     space = {"data": data, "wal": wal} if "wal" in work.scenario.storage else {"data": data + wal}
     return Needs(memory, space, seconds)

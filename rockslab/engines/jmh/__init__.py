@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from rockslab.build.pin import Pin
-from rockslab.build.recipe import Recipe
-from rockslab.engines.engine import Engine, Needs, Progress, Site, Work
+from rockslab.build.recipe import Build, Recipe
+from rockslab.engines.engine import DataUse, Engine, Needs, Progress, Site, Work
 from rockslab.engines.jmh import commands, measure, output
 from rockslab.engines.jmh.matrix import normalise
 from rockslab.engines.jmh.recipes import joined_recipe
@@ -28,6 +28,12 @@ class Jmh(Engine):
 
     def is_load(self, flags: dict[str, str]) -> bool:
         return False
+
+    def data_use(self, flags: dict[str, str]) -> DataUse:
+        return "replaces"
+
+    def why_unable(self, flags: dict[str, str], pin: Pin, build: Build) -> str | None:
+        return commands.why_unable(flags, pin, build)
 
     def needs(self, work: Work) -> Needs:
         return commands.needs(work)

@@ -1,10 +1,11 @@
 """From a work's steps to JMH commands, one for each data set, and what running them takes."""
 
+from rockslab.build.pin import Pin
+from rockslab.build.recipe import Build
 from rockslab.engines.engine import Needs, Site, Work
 from rockslab.engines.jmh.matrix import DataSet, Matrix
 from rockslab.engines.jmh.published import published_rows
 from rockslab.engines.raw import Command
-from rockslab.errors import LabError
 from rockslab.scenario.deviation import Deviation
 from rockslab.templates import render_command
 
@@ -46,7 +47,8 @@ def needs(work: Work) -> Needs:
             if forks := len(matrix.benchmarks(data)) * matrix.forks:
                 native = 512 * _MIB + data.families * data.blockCacheSize + 2 * _batch_bytes(matrix, data)
                 memory = max(memory, _heap_bytes(matrix, data) + native)
-                stored = data.keyCount * (2 * data.keySize + data.valueSize // _COMPRESSION + 32)
+                value_bytes = data.valueSize if data.compression == "none" else data.valueSize // _COMPRESSION
+                stored = data.keyCount * (2 * data.keySize + value_bytes + 32)
                 space = max(space, (data.families + 1) * stored + 64 * _MIB)
                 seconds += data.families * data.keyCount * data.valueSize / _LOAD_BYTES_PER_SEC
                 seconds += forks * (_FORK_START_SECONDS + matrix.warmup + matrix.duration)
@@ -61,7 +63,7 @@ def plan(work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
         keys = str(work.settings.keys)
         deviations.append(Deviation(what="keys", published="the matrix", ours=keys, reason="you set it"))
     for name, matrix in _matrices(work).items():
-        absent = _absent(matrix, site)
+        absent = _absent(matrix, site.build)
         for data in matrix.data_sets():
             if any(method not in absent for method, _ in matrix.benchmarks(data)):
                 commands.append(_command(work, name, matrix, data, site))
@@ -69,12 +71,15 @@ def plan(work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
     return commands, deviations
 
 
-def _absent(matrix: Matrix, site: Site) -> list[str]:
-    present = site.build.facts["methods"].split() if site.build.built else matrix.methods
-    absent = [method for method in matrix.methods if method not in present]
-    if len(absent) == len(matrix.methods):
-        raise LabError(f"RocksJava {site.pin.label} has no {' or '.join(absent)}. Choose a later release.")
-    return absent
+def _absent(matrix: Matrix, build: Build) -> list[str]:
+    present = build.facts["methods"].split() if build.built else matrix.methods
+    return [method for method in matrix.methods if method not in present]
+
+
+def why_unable(flags: dict[str, str], pin: Pin, build: Build) -> str | None:
+    matrix = Matrix.read({name: value for name, value in flags.items() if name == "methods"}, "flags")
+    absent = _absent(matrix, build)
+    return f"RocksJava {pin.label} has no {' or '.join(absent)}." if len(absent) == len(matrix.methods) else None
 
 
 def _left_out(matrix: Matrix, absent: list[str], site: Site) -> list[Deviation]:
@@ -87,7 +92,7 @@ def _left_out(matrix: Matrix, absent: list[str], site: Site) -> list[Deviation]:
 
 
 def _command(work: Work, name: str, matrix: Matrix, data: DataSet, site: Site) -> Command:
-    build, step, absent = site.build, work.steps[name], _absent(matrix, site)
+    build, step, absent = site.build, work.steps[name], _absent(matrix, site.build)
     benchmarks = matrix.benchmarks(data)
     methods = list(dict.fromkeys(method for method, _ in benchmarks if method not in absent))
     batches = ",".join(map(str, matrix.batches(data)))

@@ -10,10 +10,11 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from rockslab.errors import LabError, unknown
 from rockslab.model import Model
-from rockslab.values import Count, Seconds, count, names, seconds, size_bytes, within
+from rockslab.values import Count, Seconds, choice, count, names, seconds, size_bytes, within
 
 GET_METHODS = ("get", "preallocatedGet", "preallocatedByteBufferGet")
 BATCH_METHODS = ("multiGet10", "multiGetByteBuffers")
+COMPRESSIONS = ("none", "snappy", "lz4", "zstd", "zlib")
 MAX_DATA_SETS = 500
 _JAVA_INT = 2**31 - 1
 
@@ -58,6 +59,7 @@ class DataSet(NamedTuple):
     keySize: int
     valueSize: int
     blockCacheSize: int
+    compression: str = "snappy"
 
     @property
     def families(self) -> int:
@@ -77,6 +79,9 @@ class Matrix(Model):
     valueSize: Annotated[tuple[int, ...], _each_within(size_bytes, 8, 1 << 30), Field(min_length=1)] = (32768,)
     multiGetSize: Annotated[tuple[int, ...], _each_within(count, 1, 10**6), Field(min_length=1)] = (10,)
     blockCacheSize: Annotated[tuple[int, ...], _each_within(size_bytes, 1, 1 << 50), Field(min_length=1)] = (8 << 20,)
+    compression: Annotated[tuple[str, ...], _each(choice("compression", COMPRESSIONS)), Field(min_length=1)] = (
+        "snappy",
+    )
     forks: Annotated[Count, Field(gt=0, le=1000)] = 5
     threads: Annotated[Count, Field(gt=0, le=10_000)] = 1
     warmup: Seconds = 50

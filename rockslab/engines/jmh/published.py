@@ -10,8 +10,10 @@ from rockslab.scenario.model import Scenario
 
 BEFORE, AFTER = "before", "bytebuffer_fixed"
 FIRST_RELEASE_AFTER = (7, 10)
-# The published runs left the cache at the default of their release.
-_CACHE_BYTES = 8 << 20
+SHAPE = ("columnFamilyTestType", "keyCount", "keySize", "multiGetSize", "valueSize")
+"""The parameters that the report gives."""
+AS_PUBLISHED = {"blockCacheSize": str(8 << 20), "compression": "snappy"}
+"""The others. The published runs left them at the defaults of their release."""
 
 
 class PublishedRow(NamedTuple):
@@ -32,10 +34,7 @@ class PublishedRow(NamedTuple):
         return self.multiGetSize >= self.keyCount
 
     def params(self) -> dict[str, str]:
-        names = ("columnFamilyTestType", "keyCount", "keySize", "multiGetSize", "valueSize")
-        return {name: str(value) for name in names if (value := getattr(self, name))} | {
-            "blockCacheSize": str(_CACHE_BYTES)
-        }
+        return {name: str(value) for name in SHAPE if (value := getattr(self, name))} | AS_PUBLISHED
 
 
 class _Extra(Model):
@@ -56,6 +55,6 @@ def before_and_after(
     rows = {
         row.stage: row
         for row in published_rows(scenario)
-        if (row.method, row.params()) == (method, params) and not row.is_empty_method
+        if (row.method, row.params()) == (method, params | AS_PUBLISHED) and not row.is_empty_method
     }
     return (rows[BEFORE], rows[AFTER]) if rows.keys() >= {BEFORE, AFTER} else None

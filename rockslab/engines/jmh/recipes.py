@@ -5,7 +5,7 @@ from rockslab.build.recipe import MAKE_FILES, Recipe
 from rockslab.build.releases import version_of
 from rockslab.build.requirements import COMPRESSION, TO_BUILD_FROM_SOURCE
 from rockslab.build.source import Source
-from rockslab.errors import LabError, unknown
+from rockslab.errors import LabError, Unsupported, unknown
 
 _OLDEST = (5, 18)
 _JAVA = ("jdk", "maven")
@@ -24,7 +24,7 @@ def _library_recipe(pin: Pin, origin: str) -> Recipe:
     if pin.kind != "source":
         raise LabError(f"rocksdb={pin.label} names a db_bench, which Java cannot load. Give a release or a commit.")
     if pin.release and ("." not in pin.release or version_of(pin.release) < _OLDEST):
-        raise LabError(f"RocksJava {pin.label} is too old for the suite. Give {_OLDEST[0]}.{_OLDEST[1]} or later.")
+        raise Unsupported(f"RocksJava {pin.label} is too old for the suite. Give {_OLDEST[0]}.{_OLDEST[1]} or later.")
     if origin == "release" and not pin.release:
         raise LabError(f"rocksdb={pin.label} is no release, so it has no released jar. Leave rocksdbjni unset.")
     if origin == "release" or not (origin or pin.by_commit):

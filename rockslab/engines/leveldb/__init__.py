@@ -2,7 +2,7 @@
 
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe
-from rockslab.engines.engine import Engine, Needs, Progress, Site, Work
+from rockslab.engines.engine import DataUse, Engine, Needs, Progress, Site, Work
 from rockslab.engines.leveldb import commands, measure, program, sizes, workload
 from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.scenario.deviation import Deviation
@@ -33,6 +33,9 @@ class LevelDb(Engine):
 
     def is_load(self, flags: dict[str, str]) -> bool:
         return flags.get("benchmarks", "").startswith("fill")
+
+    def data_use(self, flags: dict[str, str]) -> DataUse:
+        return "changes" if flags.get("use_existing_db") == "1" else "replaces"
 
     def needs(self, work: Work) -> Needs:
         return sizes.needs(work)

@@ -2,7 +2,7 @@
 
 from rockslab.build.pin import Pin, known_release
 from rockslab.build.recipe import Recipe, rocksdb_recipe
-from rockslab.errors import LabError
+from rockslab.errors import LabError, Unsupported
 
 _OLDEST = (6, 0)
 _WITH_THE_SYSTEMS_ROCKSDB = ("g++", "awk", "librocksdb", "gflags", "jemalloc", "zlib")
@@ -15,7 +15,9 @@ def driver_recipe(pin: Pin) -> Recipe:
             "Give a release, a commit or `system`."
         )
     if (release := known_release(pin.commit)) and release.version < _OLDEST:
-        raise LabError(f"The paced driver needs RocksDB 6.0 or later, not {pin.label}. Give a release such as 7.8.3.")
+        raise Unsupported(
+            f"The paced driver needs RocksDB 6.0 or later, not {pin.label}. Give a release such as 7.8.3."
+        )
     recipe = Recipe(name="paced", title=f"paced driver with RocksDB {pin.label}", files=("drivers/paced",))
     if pin.kind == "system":
         return recipe.but(requires=_WITH_THE_SYSTEMS_ROCKSDB)

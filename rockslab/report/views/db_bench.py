@@ -20,6 +20,7 @@ _COLUMNS: dict[str, tuple[str, str | Callable[[float], str]]] = {
     "micros_per_op": ("µs/op", ",.3f"),
     "seconds": ("seconds", ",.2f"),
     "p99_us": ("p99 µs", ",.1f"),
+    **{f"{kind}_p99_us": (f"{kind} p99 µs", ",.1f") for kind in ("read", "write", "seek", "merge", "delete")},
     "hit_rate": ("found", ".0%"),
     "writes_per_sec": ("writes/s", ",.0f"),
     "writes_asked_per_sec": ("asked", ",.0f"),

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from rockslab.engines.jmh.matrix import extra_families
-from rockslab.engines.jmh.published import FIRST_RELEASE_AFTER, before_and_after, published_rows
+from rockslab.engines.jmh.published import AS_PUBLISHED, FIRST_RELEASE_AFTER, SHAPE, before_and_after, published_rows
 from rockslab.phrases import show_bytes
 from rockslab.report import jmh_estimates as estimates
 from rockslab.report.cells import cell
@@ -27,6 +27,7 @@ _WORDS = {
     "keySize": lambda text: f"keys of {_size(text)}",
     "valueSize": lambda text: f"values of {_size(text)}",
     "blockCacheSize": lambda text: f"{_size(text)} cache",
+    "compression": lambda text: "no compression" if text == "none" else f"{text} compression",
 }
 
 
@@ -42,6 +43,9 @@ class _Change(NamedTuple):
     libraries: tuple[str, str]
     ours: Estimate
     published: Estimate | None
+    saved_us: Estimate
+    published_saved_us: float | None
+    is_set_up_as_published: bool
 
 
 def _size(text: str) -> str:
@@ -100,7 +104,16 @@ def _changes(cases: list[_Case], results: Results) -> Iterator[_Change]:
             if _forks(before) and _forks(after):
                 spans_fix = not _has_fix(before) and _has_fix(after)
                 published = estimates.published_ratio(*rows) if rows and spans_fix else None
-                yield _Change(case.name, (baseline, library), estimates.ratio(_forks(before), _forks(after)), published)
+                ours = estimates.ratio(_forks(before), _forks(after))
+                yield _Change(
+                    case.name,
+                    (baseline, library),
+                    ours,
+                    published,
+                    estimates.saved_us(estimates.mean(_forks(before)).value, ours),
+                    estimates.saved_us(rows[0].ops_per_sec, published).value if rows and published else None,
+                    all(first.parameters.get(name, value) == value for name, value in AS_PUBLISHED.items()),
+                )
 
 
 def _interval(estimate: Estimate, form: str) -> str:
@@ -158,17 +171,27 @@ def _ratios(cases: list[_Case], results: Results) -> Iterator[Table]:
         notes = [f"The ratio is calls/s with {after} over calls/s with {before}."]
         if any(change.published for change in changes):
             notes.append("The published ratios are a best case from another machine; docs/java.md says why.")
+        if any(change.published and not change.is_set_up_as_published for change in changes):
+            notes.append("They were measured with Snappy and a cache of 8 MiB, and ours were not.")
         if before.endswith("from source") != after.endswith("from source"):
             notes.append("Only one of the two was compiled for this CPU, which moves the ratio too.")
         columns = ["method", "verdict", "ratio", "95% interval", "published"]
         yield Table(f"Before and after: {before} → {after}", columns, rows, " ".join(notes), text_columns=2)
+        saved = [
+            Row([name, f"{ours.value:.2f}", _interval(ours, ".2f"), cell(published, ".2f")])
+            for name, *_, ours, published, _ in changes
+        ]
+        columns = ["method", "µs saved", "95% interval", "published"]
+        note = "A time below 0 means that the call became slower."
+        yield Table(f"Time saved for each call: {before} → {after}", columns, saved, note)
 
 
 def _published(measurements: list[Measurement], results: Results) -> Table:
     scenarios = [results.run.request.scenarios[name] for name in grouped(measurements, lambda one: one.scenario)]
-    ran = {tuple(map(one.parameters.get, _WORDS)) for one in measurements}
+    data_set = [name for name in SHAPE if name in _WORDS]
+    ran = {tuple(map(one.parameters.get, data_set)) for one in measurements}
     every = dict.fromkeys(row for scenario in scenarios for row in published_rows(scenario))
-    found = [row for row in every if tuple(map(row.params().get, _WORDS)) in ran]
+    found = [row for row in every if tuple(map(row.params().get, data_set)) in ran]
     varying = _varying([row.params() for row in found])
     rows = [
         Row(
@@ -223,7 +246,7 @@ def _label_rows(axes: "Axes", names: list[str], xlabel: str, largest: float) -> 
 def _draw_ratios(changes: list[_Change], axes: "Axes") -> None:
     pairs = list(dict.fromkeys(change.libraries for change in changes))
     axes.axvline(1, color="#999", linewidth=1)
-    for row, (_, libraries, ours, published) in enumerate(changes):
+    for row, (_, libraries, ours, published, *_) in enumerate(changes):
         colour = f"C{pairs.index(libraries)}"
         axes.errorbar(ours.value, row, xerr=_whiskers(ours), fmt="o", color=colour, label=" → ".join(libraries))
         if published:

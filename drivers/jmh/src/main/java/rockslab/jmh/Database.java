@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -32,6 +33,8 @@ import org.rocksdb.WriteOptions;
 @State(Scope.Benchmark)
 public class Database {
   private static final Pattern FAMILIES = Pattern.compile("no_column_family|(\\d{1,4})_column_famil(?:y|ies)");
+  private static final Map<String, String> COMPRESSIONS = Map.of("none", "kNoCompression",
+      "snappy", "kSnappyCompression", "lz4", "kLZ4Compression", "zstd", "kZSTD", "zlib", "kZlibCompression");
   private static final String MARKER = "rockslab-data-set";
   /** The most reads that a fork checks byte for byte. A load checks all. */
   private static final int CHECKED_READS = 100_000;
@@ -43,6 +46,8 @@ public class Database {
   @Param("32768") public int valueSize;
   /** For each family. It is the default of the published releases; later ones would silently take four times that. */
   @Param("8388608") public long blockCacheSize;
+  /** One of the keys of {@link #COMPRESSIONS}. */
+  @Param("snappy") public String compression;
 
   RocksDB db;
   ColumnFamilyHandle[] families;
@@ -54,13 +59,14 @@ public class Database {
     require(keyCount > 0, "keyCount must be at least 1");
     require(keySize >= Records.MIN_KEY_SIZE, "keySize must be at least " + Records.MIN_KEY_SIZE);
     require(valueSize >= Records.MIN_VALUE_SIZE, "valueSize must be at least " + Records.MIN_VALUE_SIZE);
+    require(COMPRESSIONS.containsKey(compression), "compression must be one of " + COMPRESSIONS.keySet());
     String folderName = System.getProperty("rockslab.db", "");
     require(!folderName.isEmpty(), "name a folder for the database with -Drockslab.db=FOLDER");
     Path folder = Files.createDirectories(Path.of(folderName));
 
     RocksDB.loadLibrary();
     Path marker = folder.resolve(MARKER);
-    String shape = familyCount + " x " + keyCount + " x (" + keySize + " + " + valueSize + ")";
+    String shape = familyCount + " x " + keyCount + " x (" + keySize + " + " + valueSize + "), " + compression;
     if (!Files.exists(marker) || !Files.readString(marker).equals(shape)) {
       clear(folder, marker);
       open(folder, familyCount);
@@ -136,10 +142,10 @@ public class Database {
   }
 
   private void open(Path folder, int familyCount) throws RocksDBException {
-    // Set by name, so that all else keeps the native library's defaults. Snappy is one of those, unless it is missing.
+    // Set by name, so that all else keeps the native library's defaults.
     Properties settings = new Properties();
     settings.setProperty("block_based_table_factory", "{block_cache=" + blockCacheSize + "}");
-    settings.setProperty("compression", "kSnappyCompression");
+    settings.setProperty("compression", COMPRESSIONS.get(compression));
 
     List<ColumnFamilyDescriptor> descriptors = new ArrayList<>();
     for (int family = 0; family < familyCount; family++) {

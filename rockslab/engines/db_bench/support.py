@@ -1,0 +1,62 @@
+"""Steps that a release cannot run. They are skipped, and no other work takes their place."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from rockslab.build.releases import Version
+from rockslab.engines.db_bench.program import Program, span
+from rockslab.engines.db_bench.translate import ABSENT
+from rockslab.engines.db_bench.workload import Workload
+
+
+class Unable(NamedTuple):
+    """Releases from `since` and before `until` accept such a step, and then do not do its work."""
+
+    since: Version
+    until: Version
+    when: Callable[[Workload], object]
+    reason: str
+
+
+UNABLE = (
+    Unable(
+        (0,),
+        (3, 0),
+        lambda load: load.number("use_plain_table") and any("seek" in name or "scan" in name for name in load.measured),
+        "cannot seek in PlainTable files, so it would find only the keys in the memtable. 3.0 and later can",
+    ),
+    Unable(
+        (0,),
+        (2, 8),
+        lambda load: load.number("use_plain_table") or load.number("keys_per_prefix"),
+        "has neither PlainTable nor keys_per_prefix. 2.8 and later have them",
+    ),
+    Unable(
+        (3, 0),
+        (3, 5),
+        lambda load: "multireadrandom" in load.measured,
+        "counts no operations in multireadrandom, so its ops/s would mean nothing. 3.5 and later do",
+    ),
+    Unable(
+        (0,),
+        (4, 13),
+        lambda load: "[" in load.flags.get("benchmarks", ""),
+        "has no repeats or warm-ups such as [X3]. 4.13 and later have them",
+    ),
+)
+
+
+def why_unable(load: Workload, program: Program) -> str | None:
+    """None if the program can run the step, or if it is not yet known which release the program is."""
+    if not program.certain:
+        return None
+    translated = {rule.flag for rule in ABSENT}
+    missing = [
+        *(("benchmark", name) for name in load.benchmarks if name not in program.benchmarks),
+        *(("flag", name) for name in load.flags if name not in program.flags and name not in translated),
+    ]
+    reasons = [
+        *(rule.reason for rule in UNABLE if rule.since <= program.version < rule.until and rule.when(load)),
+        *(f"has no {kind} {name!r}; releases {span(kind, name)} have it" for kind, name in missing if span(kind, name)),
+    ]
+    return f"{program.name} {reasons[0]}." if reasons else None

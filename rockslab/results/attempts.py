@@ -1,0 +1,99 @@
+"""The verdict on each step of a series, over the attempts that `resume` made at it."""
+
+import signal
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from rockslab.engines import engine_named
+from rockslab.engines.raw import RawStep, Reading
+from rockslab.plan.model import Series
+from rockslab.results import steadiness
+from rockslab.results.usage import Usage
+
+RawFolders = dict[tuple[str, int], Path]
+"""By step and attempt."""
+_INTERRUPTED = ("stopped", "lost")
+# No program sends these to itself. SIGBUS is a mapped file that cannot be read or written.
+_SIGNALS_FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGBUS)
+
+
+class Judged(NamedTuple):
+    raw: RawStep | None
+    """None for a step that did not run, because the data that it needed was spoilt."""
+    readings: list[Reading]
+
+    @property
+    def is_spoilt_by_host(self) -> bool:
+        return any(reading.host_fault for reading in self.readings)
+
+
+def judge_series(series: Series, folders: RawFolders) -> dict[str, Judged]:
+    """Of each step, the first attempt counts that ended by itself and that no fault of the host made invalid."""
+    by_step: dict[str, Judged] = {}
+    for attempt in sorted({attempt for step, attempt in folders if step in series.steps}):
+        for step, judged in _judge_attempt(series, folders, attempt):
+            if step not in by_step:
+                by_step[step] = judged
+            elif by_step[step].is_spoilt_by_host:
+                first = next(problem for reading in by_step[step].readings for problem in reading.problems)
+                note = f"It was run again, because an earlier attempt was invalid: {first}"
+                noted = [reading.but(warnings=(*reading.warnings, note)) for reading in judged.readings]
+                by_step[step] = Judged(judged.raw, noted)
+    return by_step
+
+
+def _judge_attempt(series: Series, folders: RawFolders, attempt: int) -> Iterator[tuple[str, Judged]]:
+    """A step that goes wrong spoils only the data that it changes, until a later step replaces that data."""
+    engine, earlier = engine_named(series.engine), list[RawStep]()
+    spoiler: Judged | None = None
+    for step, command in series.steps.items():
+        use = engine.data_use(command.flags)
+        spoiler = None if use == "replaces" else spoiler
+        if (step, attempt) in folders:
+            raw = RawStep(command, folders[step, attempt])
+            if raw.status in _INTERRUPTED:
+                return
+            judged = Judged(raw, _readings(series, raw, earlier))
+            earlier.append(raw)
+        elif spoiler:
+            judged = Judged(None, [Reading(benchmark=command.step)])
+        else:
+            return
+        if spoiler and spoiler.raw:
+            if not judged.raw and all(raw.status == "finished" for raw in earlier):
+                return  # The runner had no reason to leave this step out, so it was interrupted before it.
+            problem = f"It depends on step {spoiler.raw.command.step}, which did not end well."
+            by_host = spoiler.is_spoilt_by_host or judged.is_spoilt_by_host
+            spoilt = [found.but(problems=(*found.problems, problem), host_fault=by_host) for found in judged.readings]
+            judged = Judged(judged.raw, spoilt)
+        elif use != "reads" and (raw.status != "finished" or any(found.problems for found in judged.readings)):
+            spoiler = judged
+        yield step, judged
+
+
+def _readings(series: Series, raw: RawStep, earlier: list[RawStep]) -> list[Reading]:
+    nothing = Reading(
+        benchmark=raw.command.step, problems=("It printed no result.",) if raw.status == "finished" else ()
+    )
+    readings = []
+    for reading in engine_named(series.engine).measure(raw, list(earlier)) or [nothing]:
+        usage = Usage(raw, reading.window)
+        readings.append(
+            reading.but(
+                metrics=reading.metrics | {k: v for k, v in usage.metrics().items() if k not in reading.metrics},
+                problems=(*usage.problems(), *reading.problems),
+                host_fault=reading.host_fault or _was_ended_by_host(raw) or bool(usage.faults_of_host()),
+                warnings=(*reading.warnings, *steadiness.warnings(raw.command, reading), *usage.warnings()),
+                details=reading.details | usage.details(),
+            )
+        )
+    return readings
+
+
+def _was_ended_by_host(raw: RawStep) -> bool:
+    """`error` is the runner's own refusal, such as that of a filesystem that is no longer mounted."""
+    if raw.status != "failed":
+        return raw.status == "hung"
+    said_io_error = any(raw.lines_with("stderr", ("No space left", "Input/output error", "Cannot allocate memory")))
+    return "error" in raw.outcome or -raw.outcome["exit_code"] in _SIGNALS_FROM_OUTSIDE or said_io_error
