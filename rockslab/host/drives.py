@@ -3,18 +3,16 @@
 import contextlib
 import errno
 import glob
-import json
 import os
 import stat
-from typing import Callable, List, Optional, Set
+from typing import Callable, List, Optional, Sequence, Set
 
-from rockslab.host import Json, Refusal, mounts
+from rockslab.host import Json, Refusal, media, mounts, openers
+from rockslab.host.contents import signatures as signatures
 from rockslab.host.files import read
-from rockslab.host.programs import run
+from rockslab.host.openers import ONLOOKERS
 
 SYSTEM_PATHS = ("/", "/boot", "/boot/efi", "/efi", "/usr", "/var")
-# They open every drive for a moment, to look at it.
-ONLOOKERS = ("systemd-udevd", "(udev-worker)", "udevd", "smartd", "udisksd")
 TAG_FOLDERS = {"UUID": "by-uuid", "LABEL": "by-label", "PARTUUID": "by-partuuid", "PARTLABEL": "by-partlabel"}
 
 
@@ -62,14 +60,26 @@ def find(remembered: Json, uuid: str, taken: List[Optional[str]]) -> Optional[st
     if len(same) == 1:
         return None if same[0] in taken else same[0]
     alike = same or [name for name in names() if (serial_of(name) or identity(name)) == (serial or wanted)]
-    marked = (name for name in alike if any(found["uuid"] == uuid for found in signatures(node(name))))
+    marked = (name for name in alike if uuid in uuids(name))
     return next((name for name in marked if name not in taken), None)
 
 
 def _with_identity(wanted: str) -> List[str]:
     """More than one name where a drive is attached by several paths."""
-    present = [name for name in sorted(os.listdir("/sys/block")) if os.path.exists(node(name))]
-    return [name for name in present if wanted and identity(name) == wanted]
+    return [name for name in _present() if wanted and identity(name) == wanted]
+
+
+def _present() -> List[str]:
+    return [name for name in sorted(os.listdir("/sys/block")) if os.path.exists(node(name))]
+
+
+def namespaces_beside(name: str) -> List[str]:
+    """All namespaces of the NVMe controller that this one belongs to, itself included. Empty for another drive."""
+
+    def controller(namespace: str) -> str:
+        return os.path.realpath(f"/sys/class/block/{namespace}/device")
+
+    return [other for other in _present() if other.startswith("nvme") and controller(other) == controller(name)]
 
 
 def number(name: str) -> str:
@@ -87,15 +97,12 @@ def processes(links: List[str], matches: Callable[[str], bool]) -> List[str]:
     return [f"{program} (process {pid})" for program, pid in sorted(found) if program not in ONLOOKERS]
 
 
-def signatures(device: str) -> List[Json]:
-    """Every filesystem, partition table and volume header on a device, read from the device and not from a cache."""
-    listing = run("wipefs", "--no-act", "--json", "--output", "TYPE,UUID,LABEL", device)
-    found: List[Json] = []
-    for entry in json.loads(listing)["signatures"] if listing.strip() else []:
-        signature = dict({key: entry[key] or "" for key in ("type", "uuid", "label")}, device="")
-        if signature not in found:
-            found.append(signature)
-    return found
+def uuids(name: str) -> Set[str]:
+    """The UUIDs of a device's signatures. One that cannot be read has none, and so is never taken for the lab's."""
+    try:
+        return {found["uuid"] for found in signatures(node(name))}
+    except (Refusal, OSError):
+        return set()
 
 
 def holders(name: str) -> List[str]:
@@ -116,24 +123,50 @@ def describe(name: str, fstab: str = "/etc/fstab") -> Json:
         "model": _sysfs(name, "device/model"),
         "size_bytes": int(_sysfs(name, "size")) * 512,
         "rotational": _sysfs(name, "queue/rotational") == "1",
+        "medium": media.medium(name),
         "links": sorted(link for link in glob.glob("/dev/disk/by-id/*") if name_of(link) == name),
         "signatures": [],
         "partitions": [],
-        "uses": [],
     }
+    facts["shared_names"] = _shared_names(name, facts["links"])
+    # Before the read: after a time-out, the lab's own reader still has the drive open.
+    uses = _uses(name)
     try:
         facts["signatures"] = signatures(node(name))
         for partition in filter(os.path.exists, map(node, partitions)):
             facts["partitions"] += [dict(found, device=partition) for found in signatures(partition)]
-    except Refusal as error:
-        facts["uses"].append(_use("unreadable", str(error)))
-    facts["uses"] += _uses(name, facts["signatures"] + facts["partitions"], fstab)
-    return facts
+    except (Refusal, OSError) as error:
+        uses.append(_use("unreadable", str(error)))
+    own, found = [name, *partitions], facts["signatures"] + facts["partitions"]
+    uses += [_use("fstab", line.path) for line in mounts.listed(fstab) if _refers_to(line.source, own, found)]
+    return dict(facts, uses=uses)
 
 
 def describe_path(path: str, fstab: str = "/etc/fstab") -> Optional[Json]:
     name = name_of(path)
-    return describe(name, fstab) if name else None
+    if not name:
+        return None
+    facts, link = describe(name, fstab), path
+    # The user's own link to a shared link is shared too.
+    while os.path.islink(link) and link not in facts["shared_names"]:
+        link = os.path.normpath(os.path.join(os.path.realpath(os.path.dirname(link)), os.readlink(link)))
+    if link != path and link in facts["shared_names"]:
+        facts["shared_names"].append(path)
+    return facts
+
+
+def _shared_names(name: str, links: List[str]) -> List[str]:
+    """The serial and the links to which another device answers too. udev points such a link at any one of them."""
+    others, serial = [other for other in _present() if other != name], serial_of(name)
+    shared = _links_claimed_by(name) & set().union(*map(_links_claimed_by, others))
+    if serial and serial in map(serial_of, others):
+        shared |= {serial, *(link for link in links if link.endswith("_" + serial))}
+    return sorted(shared)
+
+
+def _links_claimed_by(name: str) -> Set[str]:
+    lines = read("/run/udev/data/b" + number(name)).splitlines()
+    return {"/dev/" + line[2:] for line in lines if line.startswith("S:")}
 
 
 def describe_all() -> List[Json]:
@@ -144,12 +177,31 @@ def require_unchanged(facts: Json, fstab: str = "/etc/fstab") -> None:
     """Fail unless a drive is still what the guard passed. Call it under the host's lock, right before writing."""
     now = describe_path(facts["device"], fstab) or {}
     if any(now.get(key) != facts[key] for key in ("identity", "size_bytes", "signatures", "partitions", "uses")):
-        raise Refusal(f"{facts['device']} changed after it was checked, and was left alone. Run the playbook again.")
+        seen = f" ({_in_words(now['uses'])})" if now.get("uses") else ""
+        raise Refusal(
+            f"{facts['device']} changed after it was checked{seen}, and was left alone. Run the playbook again."
+        )
 
 
-def _uses(name: str, found: List[Json], fstab: str) -> List[Json]:
-    stack = _stack(name).union(*map(_stack, _with_identity(identity(name))))
-    own = [name, *_partitions(name)]
+def require_unused(name: str, fstab: str = "/etc/fstab", but: Sequence[str] = ()) -> None:
+    """Fail unless a device can be read and has no use, `but` those of the given kinds or by the given devices."""
+    uses = [use for use in describe(name, fstab)["uses"] if use["kind"] not in but and use["detail"] not in but]
+    if uses:
+        raise Refusal(
+            f"{node(name)} is still in use or cannot be checked ({_in_words(uses)}), and was left alone. "
+            "End that, and run again."
+        )
+
+
+def _in_words(uses: List[Json]) -> str:
+    return "; ".join(f"{use['kind']}: {use['detail']}" if use["detail"] else use["kind"] for use in uses)
+
+
+def _uses(name: str) -> List[Json]:
+    """What uses a drive, through any path to it."""
+    paths = sorted({name, *_with_identity(identity(name))})
+    own = [member for path in paths for member in (path, *_partitions(path))]
+    stack = set().union(*map(_stack, paths))
     numbers = set(map(number, stack))
     uses = [
         _use("system" if mount.path in SYSTEM_PATHS else "mounted", mount.path)
@@ -160,19 +212,25 @@ def _uses(name: str, found: List[Json], fstab: str) -> List[Json]:
     swaps = [line.split()[0] for line in read("/proc/swaps").splitlines()[1:]]
     uses += [_use("swap", swap) for swap in swaps if name_of(swap) in stack]
     uses += [_use("held", _display(holder)) for member in own for holder in holders(member)]
-    uses += [
-        _use("held", node(path.split("/")[3]))
-        for path in glob.glob("/sys/block/loop*/loop/backing_file")
-        if name_of(read(path)) in own
-    ]
-    nodes = set(map(node, own))
-    uses += [_use("open", process) for process in processes(glob.glob("/proc/[0-9]*/fd/*"), nodes.__contains__)]
+    devices = {(stat.S_IFBLK, number(member)) for member in own}
+    devices |= {(stat.S_IFCHR, generic) for path in paths for generic in _generic_numbers(path)}
+    uses += [_use("held", loop) for loop in openers.loop_devices(devices)]
     if _sysfs(name, "ro") == "1":
         uses.append(_use("read-only", ""))
-    if not uses and _claimed(name):
-        uses.append(_use("claimed", ""))
-    uses += [_use("fstab", line.path) for line in mounts.listed(fstab) if _refers_to(line.source, own, found)]
+    try:
+        uses += [_use("open", process) for process in openers.processes(devices)]
+        if not uses and any(map(_claimed, paths)):
+            uses.append(_use("claimed", "by a ZFS pool or a container's mount, for example"))
+    except (Refusal, OSError) as error:
+        uses.append(_use("unknown", str(error)))
     return uses
+
+
+def _generic_numbers(name: str) -> List[str]:
+    """The character devices, such as /dev/sg0 and /dev/ng0n1, through which a program can reach a drive's blocks."""
+    scsi = glob.glob(f"/sys/class/block/{name}/device/scsi_generic/*/dev")
+    nvme = glob.glob(f"/sys/class/nvme-generic/{name.replace('nvme', 'ng')}/dev")
+    return [read(path) for path in scsi + nvme]
 
 
 def _use(kind: str, detail: str) -> Json:
@@ -193,7 +251,9 @@ def _claimed(name: str) -> bool:
     try:
         os.close(os.open(node(name), os.O_RDONLY | os.O_EXCL))
     except OSError as error:
-        return error.errno == errno.EBUSY
+        if error.errno != errno.EBUSY:
+            raise
+        return True
     return False
 
 

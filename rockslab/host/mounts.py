@@ -26,7 +26,12 @@ def mounted() -> List[Mount]:
 
 
 def listed(fstab: str) -> List[Mount]:
-    lines = [line.split() for line in read(fstab).split("\n") if not line.lstrip().startswith("#")]
+    """An fstab that is there and cannot be read is an error, since it may list any drive."""
+    try:
+        with open(fstab, encoding="utf-8", errors="replace") as file:
+            lines = [line.split() for line in file if not line.lstrip().startswith("#")]
+    except FileNotFoundError:
+        return []
     return [Mount(_unescape(fields[0]), _unescape(fields[1])) for fields in lines if len(fields) > 1]
 
 

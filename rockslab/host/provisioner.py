@@ -26,9 +26,11 @@ def provision(order: Json, journal: str, fstab: str, lock_name: str) -> None:
             for drive in creation["drives"]:
                 if drive["device"] not in leftovers:
                     drives.require_unchanged(drive, fstab)
+        for record in order["undo"]:
+            _require_unused(record, fstab)
         try:
             for record in order["undo"]:
-                _erase(record)
+                _erase(record, fstab)
             for creation in order["create"]:
                 _create(creation, journal, fstab, leftovers)
             for record in order["mount"]:
@@ -49,7 +51,7 @@ def teardown(order: Json, journal: str, fstab: str, lock_name: str) -> None:
             _unmount(state, fstab)
         for record in records:
             _note(journal, dict(record, ready=False))
-            _erase(record)
+            _erase(record, fstab)
         # Backwards, a directory comes before its parent. One that somebody has put to use stays.
         for directory in sorted({path for record in records for path in record["made_directories"]}, reverse=True):
             with contextlib.suppress(OSError):
@@ -67,9 +69,9 @@ def _create(creation: Json, journal: str, fstab: str, leftovers: List[str]) -> N
     _note(journal, record)
     nodes = [drive["device"] for drive in creation["drives"]]
     for drive in creation["drives"]:
-        if drive["device"] not in leftovers:
-            # Formatting the volume before this one may have taken minutes.
-            drives.require_unchanged(drive, fstab)
+        erased: Json = {"signatures": [], "partitions": [], "uses": []} if drive["device"] in leftovers else {}
+        # Formatting the volume before this one may have taken minutes.
+        drives.require_unchanged(dict(drive, **erased), fstab)
         wipe(drive["device"])
     if record["array_uuid"]:
         layout = ["--level=0", "--metadata=1.2", f"--chunk={record['chunk_bytes'] // 1024}"]
@@ -112,14 +114,23 @@ def _unmount(state: Json, fstab: str) -> None:
         if volumes.strangers(record["path"]) != (state["strangers"] or []):
             raise Refusal(_STALE)
         run("umount", record["path"])
-    if device and (drives.describe_path(drives.node(device), fstab) or {}).get("uses"):
-        raise Refusal(
-            f"{record['name']}: {drives.node(device)} is still in use, as by a container that has it mounted. "
-            "Nothing was erased. End that, and run again."
-        )
+    array = volumes.array_of(record)
+    if state["array"] and array and drives.uuids(array) != {found["uuid"] for found in state["array"]["signatures"]}:
+        raise Refusal(_STALE)
+    _require_unused(record, fstab)
 
 
-def _erase(record: Json) -> None:
+def _require_unused(record: Json, fstab: str) -> None:
+    """Nothing but the volume's own array may use its drives, and nothing at all may use that array."""
+    array = volumes.array_of(record)
+    if array and drives.name_of(drives.node(array)):
+        drives.require_unused(array, fstab)
+    for name in volumes.owned_members(record):
+        drives.require_unused(name, fstab, but=[drives.node(array)] if array else [])
+
+
+def _erase(record: Json, fstab: str) -> None:
+    _require_unused(record, fstab)
     members, array = volumes.owned_members(record), volumes.array_of(record)
     if array:
         # Or the filesystem would come back with the next array over these drives.

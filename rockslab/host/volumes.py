@@ -61,6 +61,7 @@ def survey(
         "kernel": [int(number) for number in re.findall(r"\d+", os.uname().release)[:2]],
         "held_by": lock.holder(lock_name),
         "systemd": os.path.isdir("/run/systemd/system"),
+        "apt": os.path.exists("/etc/debian_version"),
     }
 
 
@@ -78,7 +79,7 @@ def owned_members(record: Json) -> List[str]:
 
 
 def holds_only(name: str, uuid: str) -> bool:
-    return {found["uuid"] for found in drives.signatures(drives.node(name))} == {uuid}
+    return drives.uuids(name) == {uuid}
 
 
 def array_of(record: Json) -> Optional[str]:

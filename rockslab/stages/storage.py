@@ -36,6 +36,7 @@ def plan_provisioning(task: Task) -> Result:
         "order": order.plain(),
         "work": bool(order.create or order.mount),
         "packages": list(order.packages),
+        "apt": survey.apt,
         "warnings": [f"{task.host}: {warning}" for warning in order.warnings],
     }
 

@@ -85,9 +85,7 @@ def _raw_drives(task: Task, scenario: str) -> list[Target]:
     for one, drive in zip(named, drives, strict=True):
         assert drive
         facts = drive.plain() | {"named": one.path, "fstab": fstab}
-        # The namespaces of one NVMe drive share its serial.
-        unique = sum(other.serial == drive.serial for other in drives if other) == 1
-        name = (drive.handle if unique else drive.device).removeprefix("/dev/")
+        name = drive.handle.removeprefix("/dev/")
         targets.append(Target(scenario=scenario, name=name, drive=facts, room_bytes=drive.size_bytes, dedicated=True))
         if not session.load("facts", task.host):  # The first of a run's two surveys.
             task.say(raw.announcement(drive, task.check_mode))

@@ -5,6 +5,8 @@ from typing import Literal
 
 from rockslab.model import Model
 
+_WWID = re.compile(r"/(wwn-|nvme-(eui|uuid|nvme)\.)")
+
 
 class Signature(Model):
     type: str
@@ -14,7 +16,7 @@ class Signature(Model):
 
 
 class Use(Model):
-    kind: Literal["system", "mounted", "swap", "held", "open", "claimed", "fstab", "read-only", "unreadable"]
+    kind: Literal["system", "mounted", "swap", "held", "open", "claimed", "fstab", "read-only", "unreadable", "unknown"]
     detail: str = ""
 
 
@@ -30,22 +32,41 @@ class Drive(Model):
     signatures: tuple[Signature, ...]
     partitions: tuple[Signature, ...]
     uses: tuple[Use, ...]
+    medium: str = "unknown"  # a key of `rockslab.host.media.WORDS`
+    shared_names: tuple[str, ...] = ()  # its serial and links, where another device answers to them too
 
     def __str__(self) -> str:
         return f"{self.device} (serial {self.serial})" if self.serial else self.device
 
     @property
     def names(self) -> set[str]:
-        return {self.device, self.serial, *self.links} - {""}
+        """Those that mean this drive and no other."""
+        return {self.device, self.serial, *self.links} - {"", *self.shared_names}
+
+    @property
+    def stable_name(self) -> str:
+        """A path that survives a reboot, if it has one. A name with the serial can be checked against the label."""
+        serial = self.serial if self.serial in self.names else ""
+        links = [link for link in self.links if link in self.names]
+        # A namespace's number may change where its WWID does not.
+        return min(
+            links,
+            key=lambda link: (serial not in link, not (serial or _WWID.search(link)), len(link)),
+            default=self.device,
+        )
 
     @property
     def handle(self) -> str:
         """The name to type on a command line."""
-        return self.serial if re.fullmatch(r"[\w.-]{4,}", self.serial) else self.device
+        return self.serial if self.serial in self.names and re.fullmatch(r"[\w.-]{4,}", self.serial) else self.device
+
+    @property
+    def unreadable(self) -> bool:
+        return any(use.kind == "unreadable" for use in self.uses)
 
     @property
     def is_nvme(self) -> bool:
-        return self.device.startswith("/dev/nvme")
+        return self.medium == "nvme"
 
 
 class MountPoint(Model):
@@ -111,3 +132,4 @@ class Survey(Model):
     kernel: tuple[int, int]
     held_by: str | None
     systemd: bool
+    apt: bool = False

@@ -42,7 +42,8 @@ _USES = {
     "claimed": ("is in use by the kernel, as for a ZFS pool or a container's mount", "Name another drive."),
     "fstab": ("is listed in fstab for {}", "Remove that line, or name another drive."),
     "read-only": ("is read-only", "Name another drive."),
-    "unreadable": ("cannot be read ({})", "Name another drive."),
+    "unreadable": ("cannot be read ({})", "It may hold data. Look into the cause, or name another drive."),
+    "unknown": ("may be in use ({})", "Remove that cause, and run again."),
 }
 
 
@@ -69,8 +70,8 @@ class Wipe:
         return cls(forbidden=True)
 
     def confirms(self, named: NamedDrive, drive: Drive) -> bool:
-        said = {*self.names, named.wipe}
-        return not self.forbidden and (named.wipe is True or bool(said & ({named.path} | drive.names)))
+        said, own_names = {*self.names, named.wipe}, {named.path, *drive.names} - set(drive.shared_names)
+        return not self.forbidden and (named.wipe is True or bool(said & own_names))
 
 
 def contents(drive: Drive) -> str:
@@ -106,12 +107,28 @@ def refusal(named: NamedDrive, drive: Drive | None, wipe: Wipe) -> str | None:
         return (
             f"{title} is {what}, and the lab takes whole drives.\nMount it yourself, and give its directory as `path`."
         )
+    if named.path in drive.shared_names:
+        return (
+            f"{named.path} is a name of several devices, and leads to any one of them.\n"
+            f"If you mean {drive}, name it as {drive.stable_name}."
+        )
+    if named.wipe in drive.shared_names:
+        return (
+            f"{title} shares the name {named.wipe} with another device, so `wipe: {named.wipe}` confirms neither.\n"
+            f"If you mean this drive, set `wipe: {drive.stable_name}`."
+        )
     if isinstance(named.wipe, str) and named.wipe not in drive.names:
         return f"{title} is not the drive that `wipe: {named.wipe}` means.\nCheck its name: names change across boots."
     if not contents(drive) or wipe.confirms(named, drive):
         return None
     if wipe.forbidden:
         return f"{title} holds {contents(drive)}.\nThe variable `wipe` says no, which overrules the inventory."
+    if drive.serial in drive.shared_names:
+        return (
+            f"{title} holds {contents(drive)}.\n"
+            f"Another device has the same serial, so the serial confirms neither. "
+            f"To erase this drive, pass `-e wipe={drive.stable_name}`."
+        )
     return (
         f"{title} holds {contents(drive)}.\n"
         f"To erase it, set `wipe: true` on this drive in the inventory, or pass `-e wipe={drive.handle}`."

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 from uuid import uuid4
 
+from rockslab.host.media import WORDS
 from rockslab.model import Model
 from rockslab.phrases import show_bytes
 from rockslab.storage import guard, teardown
@@ -191,6 +192,8 @@ def _unfit_mount_point(name: str, path: str, place: MountPoint, state: Provision
 def _changed_since(volume: NamedVolume, drives: list[Drive | None], state: Provisioned, survey: Survey) -> list[str]:
     record = state.record
     for remembered, drive in zip(record.drives, state.drives, strict=True):
+        if drive and drive.unreadable:
+            return [f"{record.name}: its drive {drive} cannot be read.\nSee the kernel's log, or run {_TEARDOWN}."]
         if not record.owns(drive):
             now = f"now holds {guard.contents(drive) or 'nothing'}" if drive else "is gone"
             return [f"{record.name}: its drive {drive or remembered} {now}.\nPut it back, or run {_TEARDOWN}."]
@@ -270,10 +273,16 @@ def _creating(record: Record, drives: tuple[Drive, ...], old: Provisioned | None
 
 
 def _doubts(name: str, volume: NamedVolume, drives: tuple[Drive, ...]) -> list[str]:
+    media = {drive.medium for drive in drives}
+    words = " and ".join(WORDS[medium] for medium in sorted(media))
+    real = f"it is {words}"
     doubts = (
-        (volume.kind == "spinning" and not drives[0].rotational, "the kernel says that its drive does not spin"),
-        (volume.kind == "nvme" and not drives[0].is_nvme, "its drive is not an NVMe drive"),
+        (
+            volume.kind == "spinning" and media != {"spinning"},
+            f"its drive does not spin, as far as the lab can tell: {real}",
+        ),
+        (volume.kind == "nvme" and not drives[0].is_nvme, f"its drive is not a local NVMe drive: {real}"),
         (len({drive.size_bytes for drive in drives}) > 1, "its drives differ in size, so its end is not striped"),
-        (len({drive.rotational for drive in drives}) > 1, "it mixes spinning and flash drives"),
+        (len(media) > 1, f"it mixes {words}"),
     )
     return [f"The volume {name} is of kind {volume.kind}, but {doubt}." for holds, doubt in doubts if holds]

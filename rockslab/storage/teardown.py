@@ -36,6 +36,15 @@ def refusals(state: Provisioned, wipe: guard.Wipe) -> list[str]:
     for drive in filter(None, (state.array, *_owned(state))):
         if use := guard.obstacle(tuple(use for use in drive.uses if not _is_the_labs(use, state))):
             return [f"{record.name}: {drive} {use[0]}.\nEnd that, and run again."]
+    for drive in _unreadable(state):
+        # The lab cannot tell that the mount or the array on such a drive is still its own.
+        if use := guard.obstacle(tuple(use for use in drive.uses if use.kind not in ("unreadable", "fstab"))):
+            return [f"{record.name}: {drive} cannot be read, and {use[0]}.\nEnd that use yourself, and run again."]
+        if record.name not in wipe.names:
+            return [
+                f"{record.name}: {drive} cannot be read, so there is no telling what it holds.\n"
+                f"To leave that drive as it is and remove the rest of the volume, pass `-e wipe={record.name}`."
+            ]
     if (loss := _loss(state)) and record.name not in wipe.names:
         return [f"{record.name}: {loss}.\nTo erase the volume all the same, pass `-e wipe={record.name}`."]
     return []
@@ -43,6 +52,10 @@ def refusals(state: Provisioned, wipe: guard.Wipe) -> list[str]:
 
 def _owned(state: Provisioned) -> list[Drive]:
     return [drive for drive in state.drives if drive and state.record.owns(drive)]
+
+
+def _unreadable(state: Provisioned) -> list[Drive]:
+    return [drive for drive in state.drives if drive and drive.unreadable and not state.record.owns(drive)]
 
 
 def _is_the_labs(use: Use, state: Provisioned) -> bool:
@@ -77,6 +90,8 @@ def _changes(state: Provisioned) -> list[str]:
             lines.append(f"forget {remembered}, which is gone")
         elif record.owns(drive):
             lines.append(f"ERASE the lab's {'array' if record.array_uuid else 'filesystem'} on {drive}")
+        elif drive.unreadable:
+            lines.append(f"leave {drive} alone: it cannot be read")
         else:
             lines.append(f"leave {drive} alone: it holds {guard.contents(drive) or 'nothing'}")
     return lines or ["forget it"]

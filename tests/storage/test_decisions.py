@@ -233,3 +233,49 @@ def test_listing_proposes_only_free_drives_by_their_serials():
     drives = [drive("a"), drive("b"), drive("c", signatures=(XFS,)), drive("d", uses=(Use(kind="claimed"),))]
     storage = yaml.safe_load("\n".join(listing.inventory_lines(drives)))["storage"]
     assert storage == {"flash": {"kind": "raid0", "drives": [f"/dev/disk/by-id/ata-Model_SERIAL-{n}" for n in "ab"]}}
+
+
+SHARED_LINK, WWID_LINK = "/dev/disk/by-id/nvme-Model_nvme_card", "/dev/disk/by-id/nvme-eui.0123456789abcdef0123456789"
+
+
+def namespace(**changes):
+    links = (SHARED_LINK, SHARED_LINK + "_2", WWID_LINK)
+    return drive("a", serial="nvme_card", links=links, shared_names=("nvme_card", SHARED_LINK)).but(**changes)
+
+
+@pytest.mark.parametrize(
+    ("named", "wipe"),
+    [
+        ({"path": SHARED_LINK, "wipe": True}, None),
+        ({"path": "/dev/a", "wipe": "nvme_card"}, None),
+        ({"path": "/dev/a"}, "nvme_card"),
+        ({"path": "/dev/a"}, SHARED_LINK),
+    ],
+)
+def test_shared_name_neither_names_nor_confirms_a_drive_and_the_wwid_is_offered(named, wipe):
+    reason = guard.refusal(inventory.NamedDrive(**named), namespace(signatures=(XFS,)), guard.Wipe.read(wipe))
+    assert WWID_LINK in reason
+
+
+def test_wwid_names_and_confirms_a_namespace():
+    assert WWID_LINK in "".join(listing.inventory_lines([namespace()]))
+    named = inventory.NamedDrive(path=WWID_LINK)
+    assert guard.refusal(named, namespace(signatures=(XFS,)), guard.Wipe.read(WWID_LINK)) is None
+
+
+def test_listing_does_not_stripe_a_drive_with_its_own_second_path():
+    storage = yaml.safe_load("\n".join(listing.inventory_lines([drive("a"), drive("a", device="/dev/b")])))["storage"]
+    assert [volume["kind"] for volume in storage.values()] == ["disk"]
+
+
+def test_teardown_never_writes_to_a_drive_that_it_cannot_read(made):
+    failing = drive("b", uses=(Use(kind="unreadable"),))
+    stopped = made.but(mounted=False, array=None, strangers=None, drives=(made.drives[0], failing))
+    with pytest.raises(LabError, match="cannot be read, so there is no telling"):
+        teardown.plan(survey(provisioned=(stopped,)), guard.Wipe())
+    changes = teardown.plan(survey(provisioned=(stopped,)), guard.Wipe(names=("flash",))).changes
+    assert "flash: leave /dev/b (serial SERIAL-b) alone: it cannot be read" in changes
+
+    running = made.but(drives=(made.drives[0], failing.but(uses=(*failing.uses, Use(kind="held", detail="/dev/md1")))))
+    with pytest.raises(LabError, match="cannot be read, and is in use by /dev/md1"):
+        teardown.plan(survey(provisioned=(running,)), guard.Wipe(names=("flash",)))

@@ -2,6 +2,7 @@
 
 import struct
 import subprocess
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -30,7 +31,22 @@ IN_USE = {
     "stacked": ("", "is in use by /dev/loop"),
     "second-path": (_EXT4, "is mounted at"),
     "container": (_EXT4, "is in use by the kernel"),
+    "own-node": ("", "is in use by cat (process"),
+    "own-node-stacked": ("", "is in use by /dev/loop"),
+    "mapped": ("", "is in use by python"),
 }
+
+
+# In a mount namespace, this gives the device $1 a node of another name.
+_OWN_NODE = "mkdir -p nodes; mount -t tmpfs none nodes; mknod nodes/disk b $(stat -c '0x%t 0x%T' \"$1\")"
+_MAP_AND_CLOSE = """
+import mmap, os, sys
+with open(sys.argv[1], "rb") as device:
+    mapping = mmap.mmap(device.fileno(), 4096, prot=mmap.PROT_READ)
+os.closerange(3, 100)
+print(input(), flush=True)
+sys.stdin.read()
+"""
 
 
 def md_superblock():
@@ -52,9 +68,14 @@ def refused(module_bed):
         drives[name] = bed.drive(name, 320 if name == "xfs" else 40, script)
     bed.attach(drives["stacked"])
     bed.sh('mkdir twin; mount -o ro "$1" twin', bed.attach(bed.folder / "second-path.img"))
+    stacking = f"{_OWN_NODE}; losetup --find --show nodes/disk"
+    stacked = bed.sh('unshare -m sh -ec "$1" sh "$2"', stacking, drives["own-node-stacked"])
+    bed.cleanup.callback(bed.sh, 'losetup --detach "$1"', stacked)
     for command in (
         ["sh", "-c", f"exec 3<{drives['open']}; exec cat"],
         ["unshare", "-m", "sh", "-ec", f"mkdir inner; mount -o ro {drives['container']} inner; exec cat"],
+        ["unshare", "-m", "sh", "-ec", f"{_OWN_NODE}; exec 3<nodes/disk; exec cat", "sh", drives["own-node"]],
+        [sys.executable, "-c", _MAP_AND_CLOSE, drives["mapped"]],
     ):
         user = subprocess.Popen(command, cwd=bed.folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
         bed.cleanup.enter_context(user)

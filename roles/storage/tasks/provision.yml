@@ -10,10 +10,13 @@
   register: _storage_plan
   any_errors_fatal: true
 
+# On Debian, mdadm recommends a mail server.
 - name: Install the tools for arrays and filesystems
   ansible.builtin.package:
     name: "{{ _storage_plan.packages }}"
     update_cache: true
+    install_recommends: "{{ false if _storage_plan.apt else omit }}"
+    lock_timeout: "{{ 600 if _storage_plan.apt else omit }}"
   become: true
   when: _storage_plan.packages | length > 0 and not ansible_check_mode
 
