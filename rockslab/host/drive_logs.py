@@ -4,16 +4,22 @@ import json
 import os
 import subprocess
 
-from rockslab.host import Json, drives, programs
+from rockslab.host import Json, drives, media, programs
 
 _ARGUMENTS = {
     "nvme": ["smart-log", "--output-format=json"],
     "smartctl": ["--json", "--info", "--health", "--attributes", "--log=error", "--log=devstat"],
 }
 _PATIENCE_SECONDS = 60
+_HIDDEN_DRIVES = {
+    "network": "network block storage does not show the logs of the drives behind it",
+    "hardware-raid": "a RAID controller's volume does not show the logs of the drives behind it",
+}
 
 
 def reader(name: str) -> str:
+    if media.medium(name) in _HIDDEN_DRIVES:
+        return ""
     return "nvme" if name.startswith("nvme") else "smartctl" if name.startswith("sd") else ""
 
 
@@ -21,7 +27,7 @@ def fetch(name: str) -> Json:
     """`log`, or else `absent` with the reason."""
     program = reader(name)
     if not program:
-        return {"absent": "this kind of drive keeps no log"}
+        return {"absent": _HIDDEN_DRIVES.get(media.medium(name), "this kind of drive keeps no log")}
     if os.geteuid():
         return {"absent": "reading its log needs root"}
     path = programs.find(program)

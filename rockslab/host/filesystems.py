@@ -4,7 +4,7 @@ import os
 import re
 from typing import List
 
-from rockslab.host import Json
+from rockslab.host import Json, media
 from rockslab.host.files import read
 from rockslab.host.mounts import Mount, mounted
 
@@ -60,13 +60,8 @@ def _kind(mount: Json, device: str, drives: List[str]) -> str:
         return "unknown"
     if read(f"/sys/class/block/{device}/md/level") == "raid0":
         return "raid0"
-    if all(drive.startswith("nvme") for drive in drives):
-        return "nvme"
-    # Virtual and loop disks claim to rotate whatever lies behind them.
-    virtual = any(drive.startswith(("vd", "xvd", "loop")) for drive in drives)
-    if not virtual and all(read(f"/sys/block/{drive}/queue/rotational") == "1" for drive in drives):
-        return "spinning"
-    return "disk"
+    kinds = {media.storage_kind(media.medium(drive)) for drive in drives}
+    return kinds.pop() if len(kinds) == 1 else "disk"
 
 
 def describe(path: str) -> Json:

@@ -8,7 +8,7 @@ import os
 import re
 from typing import Dict, List
 
-from rockslab.host import Json, drives, knobs, machine
+from rockslab.host import Json, drives, knobs, machine, media
 from rockslab.host.files import read
 
 _NODES = "/sys/devices/system/node"
@@ -90,11 +90,12 @@ def drive(name: str, above: str, owed: Dict[str, str]) -> Json:
     numa_node = read(function + "/numa_node")
     facts: Json = {
         "model": read(device + "/model"),
+        "medium": media.medium(name),
         "firmware": _first_file(device + "/firmware_rev", device + "/rev"),
         "serial": drives.serial_of(name),
         "size_bytes": int(read(node + "/size", "0")) * 512,
         "sector_bytes": int(read(node + "/queue/logical_block_size", "512")),
-        "scheduler": in_force([knobs.queue_file(name, "scheduler")], owed),
+        "scheduler": in_force(knobs.scheduler_files(name), owed),
         "read_ahead_kib": in_force([knobs.queue_file(above, "read_ahead_kb")], owed),
         "write_cache": read(node + "/queue/write_cache"),
         "numa_node": numa_node if numa_node.isdigit() else "",

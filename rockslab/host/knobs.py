@@ -5,6 +5,7 @@ import os
 import re
 from typing import Dict, List
 
+from rockslab.host.counters import paths_of
 from rockslab.host.files import read
 from rockslab.host.filesystems import block_device, drives_under
 
@@ -33,11 +34,16 @@ def queue_file(device: str, name: str) -> str:
     return os.path.join(os.path.dirname(node) if os.path.exists(node + "/partition") else node, "queue", name)
 
 
+def scheduler_files(drive: str) -> List[str]:
+    """A multipath NVMe namespace shows `none`, whatever its paths schedule with."""
+    return [queue_file(device, "scheduler") for device in paths_of(drive) or [drive]]
+
+
 def under(folder: str) -> Files:
     """Requests are scheduled on an array's members, but a filesystem reads ahead as the array itself says."""
     device = block_device(folder)
     return {
-        "scheduler": [queue_file(drive, "scheduler") for drive in drives_under(device)] if device else [],
+        "scheduler": [path for drive in drives_under(device) for path in scheduler_files(drive)] if device else [],
         "read_ahead_kib": [queue_file(device, "read_ahead_kb")] if device else [],
     }
 

@@ -6,13 +6,13 @@ import time
 from typing import Dict, List, Set
 
 from rockslab.host import Json
+from rockslab.host.counters import Counters
 from rockslab.host.files import read
 from rockslab.host.filesystems import block_device, free_bytes
 from rockslab.host.limits import meminfo
 
 _TICKS = os.sysconf("SC_CLK_TCK")
 _PAGE = os.sysconf("SC_PAGE_SIZE")
-_SECTOR = 512
 
 
 class Sampler:
@@ -22,7 +22,8 @@ class Sampler:
         self.folder = folder
         self._places = places
         self._family = _Family()
-        self._devices = {role: block_device(path) for role, path in places.items()}
+        devices = {role: block_device(path) for role, path in places.items()}
+        self._counters = {role: Counters(device) for role, device in devices.items() if device}
 
     def sample(self, pid: int) -> Json:
         reading = _host()
@@ -34,12 +35,8 @@ class Sampler:
         return reading
 
     def _disk(self, role: str) -> Json:
-        disk = {"free_bytes": free_bytes(self._places[role])}
-        counters = [int(field) for field in read(f"/sys/class/block/{self._devices[role]}/stat").split()]
-        if counters:
-            disk.update(reads=counters[0], read_bytes=counters[2] * _SECTOR, busy_ms=counters[9])
-            disk.update(writes=counters[4], written_bytes=counters[6] * _SECTOR)
-        return disk
+        counted = self._counters[role].read() if role in self._counters else {}
+        return dict(counted, free_bytes=free_bytes(self._places[role]))
 
 
 def _host() -> Json:

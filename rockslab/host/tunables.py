@@ -17,7 +17,7 @@ def _knob(files: List[str]) -> Json:
 
 def _drive(name: str) -> Json:
     return {
-        "scheduler": _knob([knobs.queue_file(name, "scheduler")]),
+        "scheduler": _knob(knobs.scheduler_files(name)),
         "read_ahead": _knob([knobs.queue_file(name, "read_ahead_kb")]),
         "discards": read(knobs.queue_file(name, "discard_max_bytes"), "0") != "0",
         "log_reader": drive_logs.reader(name),

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from rockslab.engines.engine import Needs
+from rockslab.host.media import WORDS
 from rockslab.phrases import show_bytes
 from rockslab.plan.facts import Facts, Volume
 from rockslab.scenario.deviation import Deviation
@@ -16,6 +17,8 @@ _NAMES = {
     "nvme": "an NVMe drive",
     "unknown": "a filesystem with no local drive",
 }
+# The published arrays are of local flash, which a RAID controller's volume may well be.
+_FITTING_MEDIA = {"nvme": {"nvme"}, "spinning": {"spinning"}, "raid0": {"nvme", "ssd", "hardware-raid"}}
 _ROLES = {"data": "data", "wal": "WAL"}
 
 
@@ -23,6 +26,8 @@ class Choice(NamedTuple):
     volume: Volume
     private_tmpfs: bool = False
     """The runner mounts a tmpfs of its own in the volume's folder."""
+    media: frozenset[str] = frozenset()
+    """What the volume's drives are, as keys of `rockslab.host.media.WORDS`."""
 
     @property
     def kind(self) -> str:
@@ -36,6 +41,12 @@ class Choice(NamedTuple):
 
 
 def choose(role: str, kind: str, facts: Facts) -> Choice:
+    choice = _choose(role, kind, facts)
+    drives = [facts.drives.get(name, {}) for name in choice.volume.drives if not choice.private_tmpfs]
+    return choice._replace(media=frozenset(drive["medium"] for drive in drives if "medium" in drive))
+
+
+def _choose(role: str, kind: str, facts: Facts) -> Choice:
     def offered(offer: str) -> list[Volume]:
         return [volume for volume in facts.volumes if volume.offer == offer]
 
@@ -57,11 +68,15 @@ def deviations(role: str, kind: str, choice: Choice) -> list[Deviation]:
     if volume.offer == "shm":
         reason = "the lab may not mount a tmpfs of its own here"
         return [Deviation(what=what, published="its own tmpfs", ours=volume.path, reason=reason, effect="minor")]
-    if choice.kind == kind or (kind == "disk" and choice.kind not in ("tmpfs", "unknown")):
+    unlike = choice.media - _FITTING_MEDIA.get(kind, choice.media)
+    if (choice.kind == kind and not unlike) or (kind == "disk" and choice.kind not in ("tmpfs", "unknown")):
         return []
-    ours = (
-        f"{volume.fstype} on {_NAMES[choice.kind]}" if choice.kind not in ("tmpfs", "unknown") else _NAMES[choice.kind]
-    )
+    ours = _NAMES[choice.kind]
+    if choice.media:
+        drives = " and ".join(WORDS[medium] for medium in sorted(choice.media))
+        ours = f"{ours}, each member {drives}" if choice.kind == "raid0" else drives
+    if choice.kind not in ("tmpfs", "unknown") and not choice.awaits_provisioning:
+        ours = f"{volume.fstype} on {ours}"
     reason = "the disk does not spin, or is virtual" if kind == "spinning" else "the wrong kind of storage"
     return [Deviation(what=what, published=_NAMES[kind], ours=ours, reason=f"{reason}; name one in `storage`")]
 

@@ -37,6 +37,8 @@ class DriveLog(NamedTuple):
     alarms: list[str]
     absent: str
     """Why there are no figures."""
+    outside: tuple[str, ...] = ()
+    """Namespaces of the same NVMe controller that are not in the volume. The figures include them."""
 
 
 def _at(log: object, *keys: str) -> Any:
@@ -60,6 +62,8 @@ def _nvme(log: object) -> tuple[dict[str, float | None], list[str]]:
     figures = {
         name: _total(*((_at(log, key), unit) for key, unit in terms.items())) for name, terms in _NVME_COUNTERS.items()
     }
+    # The NVMe specification gives 0 the meaning "not reported" here.
+    figures |= {name: None for name in ("written_bytes", "read_bytes") if not figures[name]}
     kelvin, bits = _number(_at(log, "temperature")), int(_number(_at(log, "critical_warning")) or 0)
     figures["temperature_celsius"] = kelvin - 273 if kelvin else None
     return figures, [alarm for bit, alarm in enumerate(_NVME_ALARMS) if bits >> bit & 1]
@@ -104,7 +108,19 @@ def _difference(name: str, record: Mapping[str, Any]) -> DriveLog:
 
 def read_logs(record: Mapping[str, Any]) -> list[DriveLog]:
     """`record` is that of rockslab/host/conditions/drive_logs.py."""
-    return [_difference(name, drive) for name, drive in record.items()]
+    controllers: dict[tuple[str, ...], list[str]] = {}
+    for name, drive in record.items():
+        controllers.setdefault(tuple(drive.get("namespaces") or [name]), []).append(name)
+    return [
+        _of_controller(namespaces, {name: record[name] for name in used}) for namespaces, used in controllers.items()
+    ]
+
+
+def _of_controller(namespaces: tuple[str, ...], used: Mapping[str, Any]) -> DriveLog:
+    """Each namespace of an NVMe controller answers with the whole controller's log, so one of them speaks for all."""
+    roles = list(dict.fromkeys(role for drive in used.values() for role in drive["roles"]))
+    outside = tuple(name for name in namespaces if name not in used or set(used[name]["roles"]) != set(roles))
+    return _difference(" + ".join(used), next(iter(used.values())))._replace(roles=roles, outside=outside)
 
 
 def log_metrics(logs: list[DriveLog]) -> Figures:
@@ -120,7 +136,11 @@ def log_metrics(logs: list[DriveLog]) -> Figures:
 
 def log_warnings(logs: list[DriveLog]) -> list[str]:
     warnings = []
-    for drive, _, figures, alarms, _ in logs:
+    for drive, _, figures, alarms, _, outside in logs:
+        if outside and figures.keys() & {"written_bytes", "read_bytes"}:
+            warnings.append(
+                f"The SMART figures of {drive} are its whole controller's, and include any I/O on {', '.join(outside)}."
+            )
         if seconds := figures.get("throttled_seconds", 0) or figures.get("throttle_events", 0):
             span = f" for {show_seconds(seconds)}" if figures.get("throttled_seconds") else ""
             warnings.append(f"The drive {drive} throttled itself{span} because of heat. Cool it and run again.")

@@ -3,6 +3,7 @@
 import signal
 from typing import Any
 
+from rockslab.engines.device_counters import COUNTERS, why_uncounted
 from rockslab.engines.raw import RawStep
 from rockslab.phrases import show_bytes, show_seconds
 from rockslab.results.drive_logs import log_metrics, log_warnings, read_logs
@@ -20,6 +21,8 @@ class Usage:
         # Samples fall between the window's ends, so a short window may hold too few.
         inside = [sample for sample in raw.samples if start <= sample["seconds"] <= end]
         self._samples = inside if len(inside) >= 3 else raw.samples
+        roles = raw.outcome.get("stored", {})
+        self._uncounted = {role: reason for role in roles if (reason := why_uncounted(raw.samples, role))}
 
     def _growth(self, name: str, role: str | None = None) -> float | None:
         readings: list[dict[str, Any]] = [sample["disks"][role] if role else sample for sample in self._samples]
@@ -39,7 +42,7 @@ class Usage:
         for role, stored in self._raw.outcome.get("stored", {}).items():
             name = "database" if role == "data" else role
             metrics[f"{name}_bytes"] = sum(kind["size_bytes"] for kind in stored.values())
-            for counter in ("reads", "read_bytes", "writes", "written_bytes"):
+            for counter in COUNTERS if role not in self._uncounted else ():
                 metrics[f"{role}_device_{counter}"] = self._growth(counter, role)
         metrics["sampled_seconds"] = round(seconds, 3)
         return {name: value for name, value in metrics.items() if value is not None} | log_metrics(self._logs)
@@ -82,7 +85,10 @@ class Usage:
 
     def warnings(self) -> list[str]:
         state = state_warnings(self._conditions.get("host_state", {}), self._raw.outcome.get("seconds", 0))
-        return [*self._disturbances(), *state, *log_warnings(self._logs)]
+        left_out = [
+            f"The I/O figures of the {role} device are left out: {reason}." for role, reason in self._uncounted.items()
+        ]
+        return [*self._disturbances(), *state, *left_out, *log_warnings(self._logs)]
 
     def _disturbances(self) -> list[str]:
         warnings, seconds = [], self._growth("seconds") or 0.0

@@ -48,9 +48,9 @@ def test_the_latency_of_fsync_is_that_of_the_sync_and_not_of_the_write(qualified
     assert one["metrics"]["p50_us"] == job["sync"]["lat_ns"]["percentile"]["50.000000"] / 1000
 
 
-def reread(qualified, tmp_path, name, change):
-    """The random read, after a change to one of its raw files."""
-    raw = qualified.folder / qualified.measurements[0]["raw"]
+def reread(qualified, tmp_path, name, change, step="randread"):
+    """A step, after a change to one of its raw files."""
+    raw = qualified.folder / qualified.measurements[STEPS.index(step)]["raw"]
     plan = json.loads(next(qualified.folder.glob("*/plan.json")).read_text())
     folder = shutil.copytree(raw, tmp_path / "raw")
     (folder / name).write_text(change((folder / name).read_text()))
@@ -61,6 +61,19 @@ def reread(qualified, tmp_path, name, change):
 def test_reads_that_never_reached_the_device_are_invalid(qualified, tmp_path):
     reading = reread(qualified, tmp_path, "samples.jsonl", lambda text: text.splitlines(keepends=True)[0] * 3)
     assert "a cache answered" in reading.problems[0]
+
+
+def test_syncs_without_percentiles_do_not_borrow_the_writes_and_miss_their_threshold(qualified, tmp_path):
+    def as_fio_3_16(text):
+        report = json.loads(text)
+        del report["jobs"][0]["sync"]["lat_ns"]["percentile"]
+        return json.dumps(report)
+
+    assert "--lat_percentiles" not in qualified.measurements[4]["commands"][-1]
+    reading = reread(qualified, tmp_path, "stdout", as_fio_3_16, "fsync")
+    assert not {"p50_us", "p99_us", "p999_us"} & set(reading.metrics)
+    assert reading.details["missed"][0].startswith("It gave no µs p99")
+    assert "no percentiles for the syncs" in " ".join(reading.warnings)
 
 
 def test_an_io_error_is_invalid_whatever_the_exit_status(qualified, tmp_path):

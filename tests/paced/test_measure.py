@@ -74,6 +74,20 @@ def test_the_datas_place_is_judged_from_the_devices_reads(clean, device_reads, p
         assert [one.effect for one in found.deviations] == ["major"] * (seen != claim)
 
 
+def test_device_that_keeps_no_count_gives_no_zeros_and_does_not_put_the_data_in_memory(clean):
+    lines = with_every_second(clean, device_reads=0, device_writes=0, process_read_bytes=400 * 4096)
+    found = reading(lines, "on-disk")
+    assert (found.details["data_seen"], found.deviations) == ("on-disk", ())
+    assert "data_device_reads" not in found.metrics
+    assert "counted as pages" in " ".join(found.warnings)
+
+
+def test_place_of_the_data_is_not_taken_as_shown_by_a_run_without_lookups(clean):
+    assert "nothing shows that its data was on disk" in " ".join(
+        reading(with_every_second(clean, reads=0), "on-disk").warnings
+    )
+
+
 def test_a_missing_cgroup_is_said(clean):
     assert "Memory could not be limited" in " ".join(reading(clean.stdout.splitlines(), unavailable="no").warnings)
 

@@ -85,3 +85,25 @@ def test_scsi_drive_counts_in_gigabytes():
 def test_log_without_figures_says_so_and_gives_no_zeros(reader, log):
     logs = read_logs({"a": drive(reader, log, log)})
     assert (logs[0].absent, log_metrics(logs)) == ("it offers no SMART figures", {})
+
+
+def namespace(role="data", of=("n1", "n2")):
+    return drive("nvme", NVME, NVME | {"data_units_written": 1010}, role) | {"namespaces": list(of)}
+
+
+def test_namespaces_of_one_controller_are_counted_once():
+    logs = read_logs({"n1": namespace(), "n2": namespace(), "other": namespace(of=["other"])})
+    assert [log.drive for log in logs] == ["n1 + n2", "other"]
+    assert (log_metrics(logs)["data_smart_written_bytes"], log_warnings(logs)) == (20 * 512_000, [])
+
+
+@pytest.mark.parametrize("record", [{"n1": namespace()}, {"n1": namespace(), "n2": namespace("wal")}])
+def test_namespace_outside_the_volume_is_named(record):
+    (warning,) = log_warnings(read_logs(record))
+    assert "whole controller's" in warning
+    assert warning.endswith("n2.")
+
+
+def test_drive_that_does_not_report_its_bytes_shows_none_and_not_zero():
+    silent = NVME | {"data_units_read": 0, "data_units_written": 0}
+    assert not [name for name in log_metrics(read_logs({"a": drive("nvme", silent, silent)})) if "bytes" in name]

@@ -160,6 +160,7 @@ def plan(work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
             seed=site.seed + 100 * number,
             is_layout=job.name == LAYOUT,
             appends=appends,
+            syncs=options.syncs(flags),
             creates=not target.drive and (appends or job.name == LAYOUT),
         )
         # Filling a larger drive is the same work, so that drives of all sizes can be compared.

@@ -1,7 +1,9 @@
 """A step's figures, the reasons to doubt them, and its verdict."""
 
+import errno
 import os
 
+from rockslab.engines.device_counters import why_uncounted
 from rockslab.engines.fio import options, output, thresholds
 from rockslab.engines.fio.commands import LAYOUT, PRECONDITION
 from rockslab.engines.fio.output import Json
@@ -10,7 +12,10 @@ from rockslab.errors import LabError
 from rockslab.host import steady
 from rockslab.phrases import show_bytes
 
-_FIGURES = ("ops_per_sec", "mb_per_sec", "micros_per_op", *output.PERCENTILES.values(), "max_us")
+_RATES = ("ops_per_sec", "mb_per_sec")
+_LATENCIES = ("micros_per_op", *output.PERCENTILES.values(), "max_us")
+_FIGURES = (*_RATES, *_LATENCIES)
+_LARGE_SECTOR_BYTES = 4096
 _SNIA_ROUND_SECONDS = 60
 _FEWEST_FOR_P99 = 100
 
@@ -38,6 +43,9 @@ def _error(number: int, raw: RawStep) -> str:
     said = "".join([*raw.lines("stderr"), *raw.lines("stdout")])
     if "does not support direct=1" in said:
         return "The filesystem has no direct I/O, so fio would measure memory. Name a directory on another."
+    block = int(raw.command.flags["bs"])
+    if number == errno.EINVAL and raw.command.flags["direct"] == "1" and block % _LARGE_SECTOR_BYTES:
+        return f"The drive refused direct I/O of {block} bytes, as a 4Kn drive does. Make `bs` a multiple of 4k."
     return f"fio met an I/O error: {os.strerror(number)}. The kernel's log may say more."
 
 
@@ -49,13 +57,16 @@ def _of_job(raw: RawStep, earlier: list[RawStep], blank: Reading, job: Json, res
         return blank.but(problems=("fio timed no request. Raise `duration`.",))
     total = output.summed([{name: result[name] for name in _FIGURES if name in result} for result in moved])
     # The write before a sync only reaches the page cache, so the latency that matters is the sync's.
-    metrics = {name: value for name, value in (total | ways.get("sync", {})).items() if name in _FIGURES}
+    metrics = {name: value for name, value in total.items() if name in _RATES}
+    metrics |= {name: value for name, value in ways.get("sync", total).items() if name in _LATENCIES}
     # A percentile is the middle of one of fio's buckets, which can lie above the slowest request.
     metrics |= {name: min(metrics[name], metrics["max_us"]) for name in output.PERCENTILES.values() if name in metrics}
     seconds = max(result["seconds"] for result in moved)
     problems, warnings = _cached(raw, ways.get("read", {}).get("io_bytes", 0))
     if expect["job"] != LAYOUT:
         warnings += _limits(raw, job, metrics["ops_per_sec"] * seconds)
+    if "sync" in ways and "p99_us" not in metrics:
+        warnings.append("This fio gave no percentiles for the syncs, so they are left out. Use fio 3.18 or later.")
     if flags["rw"] == "randwrite":
         rounds = [one for one in earlier if one.command.expect["job"] == PRECONDITION]
         warnings += [_NOT_STEADY for one in rounds if not steady.is_steady(_rates(one))]
@@ -78,7 +89,7 @@ def _cached(raw: RawStep, read_bytes: int) -> tuple[list[str], list[str]]:
         return [], []
     first, last = (sample["disks"]["data"] for sample in (raw.samples[0], raw.samples[-1]))
     # The layout wrote to it, so a device that shows no writes keeps no count, as md on some kernels.
-    if not last.get("writes"):
+    if not last.get("writes") or why_uncounted(raw.samples, "data"):
         return [], ["No device counts the I/O of this folder, so a cache may have answered the reads."]
     if (reached := last["read_bytes"] - first["read_bytes"]) < read_bytes / 2:
         fact = f"fio read {show_bytes(read_bytes)}, and the device only {show_bytes(reached)}: a cache answered."

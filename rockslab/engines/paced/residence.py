@@ -44,7 +44,12 @@ def device_reads_per_lookup(workload: Workload) -> float | None:
 
 
 def names_a_device(workload: Workload) -> bool:
-    return all(second.device_reads is not None for second in workload.seconds)
+    """A device that shows no I/O at all while the process fetched pages keeps no count."""
+    if any(second.device_reads is None for second in workload.seconds):
+        return False
+    return bool(
+        workload.total("device_reads") or workload.total("device_writes") or not workload.total("process_read_bytes")
+    )
 
 
 def seen(per_lookup: float) -> str:
@@ -64,7 +69,9 @@ def doubts(claim: str | None, workload: Workload, limit: dict[str, Any]) -> list
     """`limit` is what rockslab/host/conditions/memory_limit.py recorded."""
     found = [_MISPLACED[wrong.published].format(wrong.reason) for wrong in deviations(claim, workload)]
     if claim == "on-disk" and not found and not names_a_device(workload):
-        found.append("The filesystem names no block device, so reads were counted as pages, read-ahead included.")
+        found.append("No block device counts this folder's I/O, so reads were counted as pages, read-ahead included.")
+    if claim and device_reads_per_lookup(workload) is None:
+        found.append(f"The run made no lookup, so nothing shows that its data was {claim.replace('-', ' ')}.")
     if reason := limit.get("unavailable"):
         found.append(f"Memory could not be limited, so the page cache was free to hold all data: {reason}")
     return found

@@ -3,7 +3,7 @@
 import contextlib
 from typing import Iterator
 
-from rockslab.host import Json, drive_logs
+from rockslab.host import Json, drive_logs, drives
 from rockslab.host.conditions import Scope
 from rockslab.host.filesystems import block_device, drives_under
 
@@ -17,6 +17,7 @@ def around_step(arguments: Json, step: Scope) -> Iterator[None]:
         for name in drives_under(device) if device else []:
             record.setdefault(name, {"roles": []})["roles"].append(role)
     for name, drive in record.items():
+        drive["namespaces"] = drives.namespaces_beside(name)
         drive["before"] = drive_logs.fetch(name)
     yield
     for name, drive in record.items():
