@@ -5,7 +5,7 @@ import errno
 import glob
 import os
 import stat
-from typing import Callable, List, Optional, Sequence, Set
+from typing import Callable, Dict, List, Optional, Sequence, Set
 
 from rockslab.host import Json, Refusal, media, mounts, openers
 from rockslab.host.contents import signatures as signatures
@@ -71,6 +71,14 @@ def _with_identity(wanted: str) -> List[str]:
 
 def _present() -> List[str]:
     return [name for name in sorted(os.listdir("/sys/block")) if os.path.exists(node(name))]
+
+
+def distinct(found: List[str]) -> List[str]:
+    """Without the further paths to a drive, such as those under a device-mapper multipath device."""
+    first: Dict[str, str] = {}
+    for name in found:
+        first.setdefault(identity(name) or name, name)
+    return list(first.values())
 
 
 def namespaces_beside(name: str) -> List[str]:
@@ -189,7 +197,7 @@ def require_unused(name: str, fstab: str = "/etc/fstab", but: Sequence[str] = ()
     if uses:
         raise Refusal(
             f"{node(name)} is still in use or cannot be checked ({_in_words(uses)}), and was left alone. "
-            "End that, and run again."
+            "Remove the cause, and run again."
         )
 
 

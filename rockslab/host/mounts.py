@@ -30,7 +30,7 @@ def listed(fstab: str) -> List[Mount]:
     try:
         with open(fstab, encoding="utf-8", errors="replace") as file:
             lines = [line.split() for line in file if not line.lstrip().startswith("#")]
-    except FileNotFoundError:
+    except (FileNotFoundError, PermissionError):  # Without root, the lab writes to no drive.
         return []
     return [Mount(_unescape(fields[0]), _unescape(fields[1])) for fields in lines if len(fields) > 1]
 

@@ -47,6 +47,8 @@ def teardown(order: Json, journal: str, fstab: str, lock_name: str) -> None:
         records = volumes.read_journal(journal)
         if records != [state["record"] for state in order["volumes"]]:
             raise Refusal(_STALE)
+        if any(map(_has_changed, order["volumes"])):
+            raise Refusal(_STALE)
         for state in order["volumes"]:
             _unmount(state, fstab)
         for record in records:
@@ -107,6 +109,15 @@ def _mount(record: Json) -> None:
     os.chmod(path, 0o1777)
 
 
+def _has_changed(state: Json) -> bool:
+    """Whether a volume's drives or its array hold something else than when it was judged, or can no longer be read."""
+    judged = [drive for drive in (*state["drives"], state["array"]) if drive]
+    return any(
+        drives.uuids(os.path.basename(drive["device"])) != {found["uuid"] for found in drive["signatures"]}
+        for drive in judged
+    )
+
+
 def _unmount(state: Json, fstab: str) -> None:
     record = state["record"]
     device = volumes.device_of(record)
@@ -114,9 +125,6 @@ def _unmount(state: Json, fstab: str) -> None:
         if volumes.strangers(record["path"]) != (state["strangers"] or []):
             raise Refusal(_STALE)
         run("umount", record["path"])
-    array = volumes.array_of(record)
-    if state["array"] and array and drives.uuids(array) != {found["uuid"] for found in state["array"]["signatures"]}:
-        raise Refusal(_STALE)
     _require_unused(record, fstab)
 
 

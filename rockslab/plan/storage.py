@@ -77,7 +77,11 @@ def deviations(role: str, kind: str, choice: Choice) -> list[Deviation]:
         ours = f"{ours}, each member {drives}" if choice.kind == "raid0" else drives
     if choice.kind not in ("tmpfs", "unknown") and not choice.awaits_provisioning:
         ours = f"{volume.fstype} on {ours}"
-    reason = "the disk does not spin, or is virtual" if kind == "spinning" else "the wrong kind of storage"
+    reason = (
+        "the disk does not spin, or is virtual"
+        if kind == "spinning" and not choice.media
+        else "the wrong kind of storage"
+    )
     return [Deviation(what=what, published=_NAMES[kind], ours=ours, reason=f"{reason}; name one in `storage`")]
 
 

@@ -32,12 +32,14 @@ def plan_provisioning(task: Task) -> Result:
     order = provisioning.plan(volumes, survey, guard.Wipe.read(task.variable("wipe")))
     if order.changes:
         _require_free(survey)
+    # Ansible shows a result's `warnings` only with the task, and the lab hides tasks that change nothing.
+    for warning in order.warnings:
+        task.say(f"Warning: {warning}")
     return _announce(task, order.changes, order.fstab, survey) | {
         "order": order.plain(),
         "work": bool(order.create or order.mount),
         "packages": list(order.packages),
         "apt": survey.apt,
-        "warnings": [f"{task.host}: {warning}" for warning in order.warnings],
     }
 
 

@@ -100,7 +100,7 @@ def test_nothing_is_trimmed_while_its_drive_is_open_or_after_it_was_unmounted(be
         trimmed()
 
 
-def test_volume_whose_drive_was_opened_after_the_check_is_not_erased(bed):
+def test_volume_whose_drive_was_opened_or_failed_after_the_check_is_not_erased(bed, monkeypatch):
     device = bed.drive("volume")
     where = {"journal": str(bed.journal), "fstab": str(bed.fstab), "lock_name": bed.lab.variables["lock_name"]}
     wanted = inventory.volumes({"v": bed.volume("v", device)})
@@ -110,8 +110,19 @@ def test_volume_whose_drive_was_opened_after_the_check_is_not_erased(bed):
 
     provisioner.provision(provisioning.plan(wanted, Survey.model_validate(survey()), guard.Wipe()).plain(), **where)
     order = {"volumes": survey()["provisioned"]}
+    with monkeypatch.context() as patch:
+        replace_program(bed, patch, "dd", "exit 1")
+        with pytest.raises(Refusal, match="changed after it was checked"):
+            provisioner.teardown(order, **where)
     with held_open(device), pytest.raises(Refusal, match="open: sleep"):
         provisioner.teardown(order, **where)
     assert [found["type"] for found in drives.signatures(device)] == ["ext4"]
     provisioner.teardown(order, **where)
     assert drives.signatures(device) == []
+
+
+def test_drive_is_counted_once_and_is_in_use_when_its_second_path_is_open(bed):
+    first, other, second = bed.drive("twice"), bed.drive("other"), bed.attach(bed.folder / "twice.img")
+    assert drives.distinct([path[5:] for path in (first, other, second)]) == [first[5:], other[5:]]
+    with held_open(second):
+        assert "is in use by sleep" in refusal(first)

@@ -5,6 +5,7 @@ from math import ceil
 from pathlib import Path
 from typing import Any
 
+from rockslab.engines.device_counters import why_uncounted
 from rockslab.engines.paced import checks, residence
 from rockslab.engines.paced.curve import Curve, curve_of
 from rockslab.engines.paced.latency import KINDS, OPERATIONS, Latency
@@ -22,6 +23,9 @@ def readings(raw: RawStep) -> list[Reading]:
     output = read_output(raw.lines("stdout"))
     limit = raw.outcome.get("conditions", {}).get("memory_limit", {})
     reading = reading_of(output, raw.command.expect.get("data_is"), limit)
+    if why_uncounted(raw.samples, "data"):
+        kept = {name: value for name, value in reading.metrics.items() if not name.startswith("data_device_")}
+        reading = reading.but(metrics=kept)
     return [reading] if reading.metrics or output.error or raw.status == "finished" or limit.get("oom_kills") else []
 
 

@@ -14,7 +14,7 @@ def around_step(arguments: Json, step: Scope) -> Iterator[None]:
     step.records["drive_logs"] = record
     for role in arguments["roles"]:
         device = block_device(step.places[role])
-        for name in drives_under(device) if device else []:
+        for name in drives.distinct(drives_under(device)) if device else []:
             record.setdefault(name, {"roles": []})["roles"].append(role)
     for name, drive in record.items():
         drive["namespaces"] = drives.namespaces_beside(name)
