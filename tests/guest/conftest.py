@@ -1,26 +1,33 @@
+import contextlib
 import shutil
 
 import pytest
 
-from tests.guest.machine import Guest
+from tests.guest.machine import DRIVES, Guest
 
 # The guest keeps the defaults that a real host has.
 _ON_THE_GUEST = {"cache_dir": None, "state_dir": None, "lock_name": None}
 
 
-@pytest.fixture(scope="session")
-def guest(tmp_path_factory):
+@contextlib.contextmanager
+def booted(folder, drives):
     if not shutil.which("qemu-system-x86_64"):
         pytest.fail("QEMU is not installed. `make test-guest` installs it.")
-    guest = Guest(tmp_path_factory.mktemp("guest"))
-    guest.create()
+    guest = Guest(folder)
+    guest.create(drives)
     try:
-        guest.start()
+        guest.start(drives)
         yield guest
     finally:
         guest.stop()
         for disk in (*guest.folder.glob("*.raw"), *guest.folder.glob("*.qcow2")):
             disk.unlink()
+
+
+@pytest.fixture(scope="session")
+def guest(tmp_path_factory):
+    with booted(tmp_path_factory.mktemp("guest"), DRIVES) as running:
+        yield running
 
 
 @pytest.fixture

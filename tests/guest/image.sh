@@ -8,11 +8,14 @@ root=$image/root
 
 ssh-keygen -q -t ed25519 -N '' -C rockslab-guest -f "$image/key"
 
-
+# The kernel for clouds has no driver for a RAID controller. The general kernel boots as fast with a short initrd.
 mmdebstrap --variant=apt --architectures=amd64 --include="$(paste -sd, "$here/image-packages.txt")" \
     --dpkgopt='force-unsafe-io' \
     --dpkgopt='path-exclude=/usr/share/man/*' \
     --dpkgopt='path-exclude=/usr/share/locale/*' \
+    --setup-hook="mkdir -p '$root/etc/initramfs-tools/conf.d' '$root/usr/share/initramfs-tools/modules.d'" \
+    --setup-hook="echo MODULES=list >'$root/etc/initramfs-tools/conf.d/guest'" \
+    --setup-hook="printf '%s\n' virtio_pci virtio_blk ext4 >'$root/usr/share/initramfs-tools/modules.d/guest'" \
     bookworm "$root"
 
 echo guest >"$root/etc/hostname"

@@ -28,17 +28,25 @@ class Drive:
     rotation_rate: int | None = None  # None for NVMe
 
     @property
+    def name(self) -> str:
+        """Of its file, and of its backend in QEMU."""
+        return self.serial
+
+    @property
     def by_id(self) -> str:
         prefix = "nvme-QEMU_NVMe_Ctrl_" if self.rotation_rate is None else "scsi-0QEMU_QEMU_HARDDISK_"
         return f"/dev/disk/by-id/{prefix}{self.serial}"
 
     def qemu_arguments(self, file: Path) -> list[str]:
-        name = self.serial
-        backing = ["-drive", f"file={file},if=none,id={name},format=raw,cache=unsafe,discard=unmap"]
+        devices = [word for device in self.devices() for word in ("-device", device)]
+        return ["-drive", f"file={file},if=none,id={self.name},format=raw,cache=unsafe,discard=unmap", *devices]
+
+    def devices(self) -> list[str]:
+        name = self.name
         if self.rotation_rate is None:
-            return [*backing, "-device", f"nvme,drive={name},serial={name}"]
+            return [f"nvme,drive={name},serial={name}"]
         disk = f"scsi-hd,bus=bus{name}.0,drive={name},serial={name},rotation_rate={self.rotation_rate}"
-        return [*backing, "-device", f"virtio-scsi-pci,id=bus{name}", "-device", disk]
+        return [f"virtio-scsi-pci,id=bus{name}", disk]
 
 
 FLASH_A = Drive("FLASH-A", 4096)
@@ -76,17 +84,17 @@ class Guest:
 
     folder: Path
 
-    def create(self) -> None:
+    def create(self, drives: tuple[Drive, ...] = DRIVES) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
         (self.folder / "image").symlink_to(image())
         overlay = ["qemu-img", "create", "-q", "-f", "qcow2", "-F", "raw", "-b", "image/system.raw", "system.qcow2"]
         subprocess.run(overlay, cwd=self.folder, check=True)
-        for drive in DRIVES:
+        for drive in drives:
             with self.file_of(drive).open("wb") as file:
                 file.truncate(drive.size_mib << 20)
 
     def file_of(self, drive: Drive) -> Path:
-        return self.folder / f"{drive.serial}.raw"
+        return self.folder / f"{drive.name}.raw"
 
     def start(self, drives: tuple[Drive, ...] = DRIVES) -> None:
         """Boot and wait until booting is over. The kernel numbers the NVMe drives in the order given."""

@@ -27,9 +27,12 @@ def test_listed_inventory_lines_can_be_pasted(play):
     listed = play("drives.yml").output
     assert re.search(r"/dev/vda .* carries the system \(/\)", listed)
     storage = yaml.safe_load(textwrap.dedent(re.search(r"^ *storage:\n( +.*\n)+", listed, re.MULTILINE)[0]))["storage"]
-    assert storage.pop("nvme") == {"kind": "nvme", "drives": [SPARE.by_id]}
+    assert sorted(volume["drives"] for volume in storage.values() if volume["kind"] == "disk") == [
+        [SPARE.by_id],
+        [SPINNING.by_id],
+    ]
     assert sorted(storage["flash"]["drives"]) == [FLASH_A.by_id, FLASH_B.by_id]
-    assert storage["wal"] == {"kind": "spinning", "drives": [SPINNING.by_id]}
+    storage = {name: volume for name, volume in storage.items() if volume["drives"] != [SPARE.by_id]}
     planned = play("provision.yml", "--check", "--diff", storage=storage).output
     assert sorted(re.findall(r"ERASE \S+ \(serial (\S+)\)", planned)) == ["FLASH-A", "FLASH-B", "SPINNING"]
 

@@ -94,12 +94,13 @@ def test_flash_suite_runs_both_engines_on_the_raid0(play, leveldb):
     assert places(played, "data") == {("raid0", "/mnt/rockslab/flash")}
 
 
-def test_in_memory_scenario_has_its_wal_on_the_spinning_disk(play):
+def test_in_memory_scenario_has_its_wal_on_the_disk_named_for_it_and_says_that_it_is_virtual(play):
     played = play(
         "bench_inmem.yml", storage=STORAGE, rocksdb="system", scenarios="inmem-point-10k", keys="20k", duration=3
     )
     assert all(one["metrics"]["ops_per_sec"] > 0 for one in valid(played))
-    assert places(played, "wal") == {("spinning", "/mnt/rockslab/wal")}
+    assert places(played, "wal") == {("disk", "/mnt/rockslab/wal")}
+    assert "ext4 on a virtual disk" in (played.folder / "guest/plan.json").read_text()
     assert {kind for kind, _ in places(played, "data")} == {"tmpfs"}
 
 
@@ -114,7 +115,7 @@ def test_nvme_suite_goes_from_a_bare_drive_to_a_report(guest, play, before):
     played = play(
         "bench_nvme.yml", storage=storage, rocksdb="system", scenarios="nvme-90-10-disk", keys="60k", duration=3
     )
-    assert places(played, "data") == {("nvme", "/mnt/rockslab/flash")}
+    assert places(played, "data") == {("disk", "/mnt/rockslab/flash")}
     details = valid(played)[-1]["details"]
     assert details["data_seen"] == "on-disk"
     assert details["memory_limit_bytes"] > 0
