@@ -140,6 +140,10 @@ class _Sizer:
             elif flag and most and int(flags.get(flag, 0)) > most:
                 change({flag: str(most)}, reason)
 
+        if not engine.is_load(flags):
+            cpus = None if settings.size == "published" else min(host.usable_threads for host in self._hosts)
+            bound(engine.duration_flag, settings.duration, self._size.duration, by_size)
+            bound(engine.threads_flag, settings.threads, cpus, f"{by_size}: at most one for each CPU")
         if keys and engine.keys_flag and (scale != 1 or not self._written_keys):
             count = max(1, round(int(flags[engine.keys_flag]) * scale)) if engine.keys_flag in flags else keys
             change(
@@ -147,10 +151,6 @@ class _Sizer:
                 "you set it" if settings.keys or self._overrides.get(engine.keys_flag) else by_size,
             )
             change(engine.rescale(flags, scale), "scaled with the data")
-        if not engine.is_load(flags):
-            cpus = None if settings.size == "published" else min(host.usable_threads for host in self._hosts)
-            bound(engine.duration_flag, settings.duration, self._size.duration, by_size)
-            bound(engine.threads_flag, settings.threads, cpus, f"{by_size}: at most one for each CPU")
         if step.engine == self._scenario.engine:
             change(engine.normalise(self._size.flags), by_size)
             # No size may bend a value that the scenario sweeps: the results are labelled with it.

@@ -68,6 +68,14 @@ def test_a_load_leaves_wal_dir_out_where_it_would_not_start(release, in_load):
     assert any(found.what == "wal_dir (load)" for found in series.deviations) != in_load
 
 
+@pytest.mark.parametrize("scenario", ["inmem-point-10k", "inmem-prefix-80k"])
+def test_a_quick_writer_fills_level_0_several_times(scenario):
+    load, read = flags_of(plan(scenario).series[0]).values()
+    written = int(read["benchmark_write_rate_limit"]) * int(read["duration"])
+    assert written / int(read["write_buffer_size"]) / int(read["level0_file_num_compaction_trigger"]) > 3
+    assert load["write_buffer_size"] == str(4 << 20)
+
+
 def test_the_write_rate_limits_only_the_background_writer(own):
     limited = "writes_per_second: 100, batch_size: 4, benchmarks: "
     found = own(limited + "fillrandom", limited + "readwhilewriting, use_existing_db: 1", rocksdb="6.7,6.8")

@@ -8,6 +8,22 @@ from rockslab.engines.engine import Needs, Work
 _MIB = 1 << 20
 _ENTRY_OVERHEAD_BYTES = 20  # The in-memory report stored 139 bytes for each entry of 120.
 _GUESSED_OPS_PER_SEC = 100_000
+_LEVEL0_CYCLES = 4
+_SMALLEST_PACED_BUFFER_BYTES = 256 << 10
+
+
+def _paced_buffer_bytes(load: Workload, scale: float) -> int:
+    """The largest write buffer with which a rate-limited writer fills level 0 several times during the step.
+
+    Each file in level 0 slows reads, until a compaction takes them all. A step that is shorter than that cycle
+    times only a part of it, and its rate falls from start to end.
+    """
+    written = load.number("write_buffer_size")
+    if not (load.writes_asked_per_sec and load.number("duration")):
+        return written
+    step_bytes = load.writes_asked_per_sec * load.number("duration") * (load.entry_bytes + _ENTRY_OVERHEAD_BYTES)
+    files = _LEVEL0_CYCLES * max(1, load.number("level0_file_num_compaction_trigger"))
+    return round(max(step_bytes / files, written * scale, _SMALLEST_PACED_BUFFER_BYTES) / 4096) * 4096
 
 
 def rescale(flags: dict[str, str], scale: float) -> dict[str, str]:
@@ -18,8 +34,11 @@ def rescale(flags: dict[str, str], scale: float) -> dict[str, str]:
         if load.number(name) > 0
     }
     if scale < 1:
-        factor = scaling.tree_factor(load.number("write_buffer_size"), scale)
         scaled |= scaling.shrunk_tree(load.number, scale)
+        written = load.number("write_buffer_size")
+        if (paced := _paced_buffer_bytes(load, scale)) < scaled.get("write_buffer_size", written):
+            scaled["write_buffer_size"] = paced
+        factor = scaled.get("write_buffer_size", written) / max(1, written)
         if flags.get("memtablerep") in ("prefix_hash", "hash_linkedlist") and factor < 1:
             scaled["hash_bucket_count"] = max(1, round(load.number("hash_bucket_count") * factor))
         if load.number("cache_size") > 32 * _MIB and not load.number("use_plain_table"):

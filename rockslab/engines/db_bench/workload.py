@@ -16,6 +16,7 @@ _DEFAULTS = {
     "max_write_buffer_number": 2,
     "target_file_size_base": 64 << 20,
     "max_bytes_for_level_base": 256 << 20,
+    "level0_file_num_compaction_trigger": 4,
     "level0_stop_writes_trigger": 36,
     "hash_bucket_count": 1 << 20,
     "cache_size": 32 << 20,
