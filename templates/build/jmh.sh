@@ -12,8 +12,8 @@ identify() {
         echo "There is no JDK in '$JAVA_HOME'. Install one, or correct JAVA_HOME." >&2
         exit 1
     fi
-    echo "$JAVA_HOME"
-    "$JAVA_HOME/bin/java" -version 2>&1
+    echo "JAVA_HOME: $JAVA_HOME"
+    echo "the JVM: $("$JAVA_HOME/bin/java" --version | head -n 2 | tail -n 1)"
 }
 
 build() {

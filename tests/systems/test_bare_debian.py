@@ -85,6 +85,7 @@ def test_a_run_in_the_login_users_home_goes_on_when_fio_cannot_be_installed(bare
     played = play(bare, "bench", data_dir="~/data", **ON_DISK)
     assert played.code == 0, played.output
     assert "no installation candidate" in facts_of(played)["no_baseline"]
+    assert "Warning (db): The run goes on without the disk baseline." in played.output
     assert [measurement["valid"] for measurement in played.measurements] == [True]
     assert facts_of(played)["volumes"][0]["path"] == "/home/lab/data"
 
