@@ -1,6 +1,7 @@
 """From raw files to measurements. Nothing here is stored as truth, so a better reader improves old runs."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import chain, takewhile
 
 from rockslab.engines.raw import RawStep, Reading
@@ -26,7 +27,7 @@ def derive(folder: RunFolder) -> Results:
 
 
 def derive_host(host: HostFolder, stored: StoredResults | None = None) -> HostResults:
-    """If raw files are damaged or gone, the stored results stand in for the steps that they cover."""
+    """If raw files were lost, the stored results stand in for the steps that they cover."""
     record, folders, files = host.record(), host.raw_folders(), check_raw_files(host)
     by_step: dict[str, list[Measurement]] = {}
     left: list[str] = []
@@ -38,7 +39,8 @@ def derive_host(host: HostFolder, stored: StoredResults | None = None) -> HostRe
             to_redo += [step] if judged.is_spoilt_by_host else []
         left += [step for step in series.steps if step not in by_step]
     damage, measurements = files.damage, list(chain(*by_step.values()))
-    kept = (stored or StoredResults(host.path.parent)).of_host(host.name) if damage or left or not record else None
+    may_have_lost = (damage or left or not record) and not files.were_edited
+    kept = (stored or StoredResults(host.path.parent)).of_host(host.name) if may_have_lost else None
     damage = damage or (_lost_since(kept, host, folders) if kept else [])
     if kept and damage:
         later = (by_step.get(step, ()) for step in kept.steps_left)
@@ -75,10 +77,15 @@ def _series_despite_damage(series: Series, folders: RawFolders, faults: dict[str
         for step in (step for step in series.steps if (step, attempt) in folders):
             if found := found or faults.get(folders[step, attempt].name, []):
                 unusable[step, attempt] = f"Its raw files cannot be trusted: {found[0]}."
-    usable = {key: folder for key, folder in folders.items() if key not in unusable} if unusable else folders
-    by_step = judge_series(series, usable)
+    if not unusable:
+        return judge_series(series, folders)
+    by_step = judge_series(series, {key: folder for key, folder in folders.items() if key not in unusable})
+    shown: dict[str, list[Reading]] = {}
+    with suppress(Exception):  # A damaged file may hold anything. Only the problems that it shows are taken from it.
+        shown = {step: judged.readings for step, judged in judge_series(series, folders).items()}
     for (step, _), problem in unusable.items():
-        by_step.setdefault(step, Judged(None, [Reading(benchmark=series.steps[step].step, problems=(problem,))]))
+        problems = (problem, *dict.fromkeys(text for reading in shown.get(step, ()) for text in reading.problems))
+        by_step.setdefault(step, Judged(None, [Reading(benchmark=series.steps[step].step, problems=problems)]))
     return by_step
 
 

@@ -17,6 +17,11 @@ class RawFiles(NamedTuple):
     """Files and folders that are no part of the run."""
 
     @property
+    def were_edited(self) -> bool:
+        """A file that is missing or empty was lost. One with other content contradicts the stored results."""
+        return any(fault.endswith(("was changed", "was added")) for fault in self.damage)
+
+    @property
     def damage(self) -> list[str]:
         return list(dict.fromkeys(fault for faults in self.faults.values() for fault in faults))
 

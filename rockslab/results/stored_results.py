@@ -1,4 +1,4 @@
-"""What `results.json` holds. It stands in for raw files that are missing or damaged."""
+"""What `results.json` holds. It stands in for raw files that are missing or empty."""
 
 from functools import cached_property
 from pathlib import Path

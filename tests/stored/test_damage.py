@@ -35,7 +35,6 @@ def falsify(stdout):
 
 
 DAMAGE = {
-    f"{READ}/stdout was changed": lambda run: falsify(run / READ / "stdout"),
     f"{READ}/stdout is empty": lambda run: (run / READ / "stdout").write_text(""),
     f"{READ}/outcome.json is empty": lambda run: (run / READ / "outcome.json").write_text(""),
     f"{READ}/samples.jsonl is missing": lambda run: (run / READ / "samples.jsonl").unlink(),
@@ -48,7 +47,7 @@ DAMAGE = {
 
 
 @pytest.mark.parametrize("fault", DAMAGE)
-def test_a_damaged_file_is_named_and_the_stored_results_are_shown(run, fault):
+def test_a_lost_file_is_named_and_the_stored_results_are_shown(run, fault):
     DAMAGE[fault](run)
     assert rates(run) == [RATE]
     assert all(fault in said(command, run) for command in ("show", "export", "verify"))
@@ -62,6 +61,16 @@ def test_without_stored_results_a_damaged_step_is_invalid(run, fault):
     (run / "results.json").unlink()
     assert set(rates(run)) == {False}
     assert fault in said("show", run)
+
+
+@pytest.mark.parametrize("name", ["stdout", "outcome.json", "samples.jsonl"])
+def test_a_changed_file_is_named_and_its_step_is_invalid(run, name):
+    path, before = run / READ / name, derived_files(run)
+    falsify(path) if name == "stdout" else path.write_text("{]}\n")
+    assert rates(run) == [False]
+    assert all(f"{READ}/{name} was changed" in said(command, run) for command in ("show", "export", "verify"))
+    cli("report", run)
+    assert derived_files(run) == before
 
 
 @pytest.mark.parametrize("removed", [["localhost/raw"], ["localhost/raw", "localhost/hashes.json"], ["localhost"]])
