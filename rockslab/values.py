@@ -31,12 +31,19 @@ _TRUTH = dict.fromkeys(("1", "true", "yes", "on", "y", "t"), True) | dict.fromke
 )
 
 
+class Ambiguous(LabError):
+    def __init__(self, value: object, first: str, second: str) -> None:
+        super().__init__(f"{value} can be read in two ways. Write {first} or {second}.")
+
+
 def _words(value: object) -> str:
     return " ".join(str(value).split()).lower()
 
 
 def _whole(value: object, units: Mapping[str, int], wanted: str) -> int:
-    match = re.fullmatch(_NUMBER + r" ?([a-z]*)", _words(value))
+    if re.fullmatch(r"[1-9]\d{0,2}\.000", text := _words(value)):
+        raise Ambiguous(text, text.replace(".", ""), text.partition(".")[0])
+    match = re.fullmatch(_NUMBER + r" ?([a-z]*)", text)
     if match and match[2] in units:
         number = Decimal(re.sub("[,_ ]", "", match[1])) * units[match[2]]
         if number == int(number) and number < 2**63:
@@ -55,10 +62,20 @@ def size_bytes(value: object) -> int:
 
 def seconds(value: object) -> int:
     parts = re.split(r"(?<=[a-df-z]) ?(?=\d)", _words(value))
+    if len(parts) > 1 and parts[-1].isdigit() and _TIME_UNITS.get(parts[-2].lstrip("0123456789 "), 0) > 60:
+        raise Ambiguous(value, f"{value}m", f"{value}s")
     try:
         return sum(_whole(part, _TIME_UNITS, "") for part in parts)
+    except Ambiguous:
+        raise
     except LabError:
         raise LabError(f"{value!r} is not a time in whole seconds, such as 90, 10m, 2h or 1h30m.") from None
+
+
+def per_core(value: object) -> int | None:
+    """2 for `2xcores`, 1 for `cores`, and None for anything else."""
+    match = re.fullmatch(r"(?:([1-9]\d{0,2}) ?[x×*] ?)?cores", _words(value))
+    return match and int(match[1] or 1)
 
 
 def share(value: object) -> float:
@@ -112,8 +129,7 @@ def _is_round(digits: str) -> bool:
 def listed_values(text: str, always: bool = False) -> list[str]:
     """The values of `1,2,4` or `[1, 2, 4]`. `10,240` is one number.
 
-    Where commas could part either values or thousands, they part values only if `always`, or if those are round
-    and rise, as in `100,400`.
+    `100,400` could be either. It is a list if `always` is set, or if its parts are round numbers in rising order.
     """
     parts = [part.strip() for part in text.strip().removeprefix("[").removesuffix("]").split(",") if part.strip()]
     if not re.fullmatch(r"\d{1,3}(,\d{3})+", text.strip()):
@@ -121,6 +137,16 @@ def listed_values(text: str, always: bool = False) -> list[str]:
     numbers = list(map(int, parts))
     plausible = all(map(_is_round, parts)) and numbers == sorted(set(numbers)) and (numbers[0] > 9 or len(parts) > 2)
     return parts if (always or plausible) and not any(part.startswith("0") for part in parts) else [text]
+
+
+def comma_reading(name: str, text: str, always: bool = False) -> str | None:
+    """How a value was read whose commas could separate either values or thousands, and how to write the other."""
+    if always or not re.fullmatch(r"\d{1,3}(,[1-9]\d\d)+", text):
+        return None
+    number, several = text.replace(",", ""), f"[{text.replace(',', ', ')}]"
+    if len(listed_values(text)) > 1:
+        return f"{name}={text} was read as the values {several}. For one number, write {number}."
+    return f"{name}={text} was read as the number {number}. For several values, write {several}."
 
 
 Count = Annotated[int, BeforeValidator(count)]

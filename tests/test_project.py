@@ -9,9 +9,11 @@ import pytest
 from packaging.specifiers import SpecifierSet
 
 from rockslab import ROOT
+from rockslab.engines import engine_names
 from rockslab.results import export
 from rockslab.results.derive import derive
 from rockslab.results.store import RunFolder, read_json
+from rockslab.scenario.model import DEFAULT_ENGINE
 from rockslab.stages.variables import known_variables
 from tests.planning import planned
 
@@ -29,6 +31,27 @@ def test_imports_run_down_the_table_in_the_architecture_page():
             if isinstance(node, ast.ImportFrom) and node.module.startswith("rockslab."):
                 upward |= {(path.name, node.module)} if level.get(node.module.split(".")[1], own) < own else set()
     assert not upward
+
+
+def test_nothing_outside_an_engine_and_its_view_names_it():
+    # The importer reads the default engine's commands, and the flash suite's view draws that engine's charts.
+    reads_the_default = ("importer/", "report/views/flash.py")
+    # These hold the default engine's name, and the names of programs that hosts have.
+    name_programs = ("scenario/model.py", "build/", "importer/script.py")
+    found = set()
+    for path in (ROOT / "rockslab").rglob("*.py"):
+        name = str(path.relative_to(ROOT / "rockslab"))
+        for node in () if name.startswith("engines/") else ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Constant) and not name.startswith(name_programs):
+                named = node.value
+            elif isinstance(node, ast.ImportFrom) and node.module.startswith("rockslab.engines."):
+                named = node.module.split(".")[2]
+                named = None if named == DEFAULT_ENGINE and name.startswith(reads_the_default) else named
+            else:
+                continue
+            if named in engine_names() and not (name.startswith("report/") and path.stem.startswith(named)):
+                found.add((name, named))
+    assert not found
 
 
 def test_no_two_types_have_one_name():

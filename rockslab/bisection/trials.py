@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -12,13 +11,13 @@ from shutil import which
 from rockslab import ROOT
 from rockslab.bisection.search import UnusableError
 from rockslab.build.pin import resolve
-from rockslab.build.recipe import NOT_BUILT
+from rockslab.build.recipe import BuildFailure
 from rockslab.comparison.metrics import headline
 from rockslab.errors import LabError, unknown
 from rockslab.results.derive import derive
 from rockslab.results.folders import lab_folder, label_of, run_paths
 from rockslab.results.model import Measurement
-from rockslab.results.store import RunFolder
+from rockslab.results.store import RunFolder, read_json
 from rockslab.results.work import fingerprint
 
 
@@ -46,7 +45,9 @@ class Trials:
 
     def _play(self, commits: Sequence[str], label: str) -> list[Measurement]:
         own = {"rocksdb": list(commits), "label": label, "results_dir": str(self._folder), "detach": False}
-        log = self._folder / f"{label}.log"
+        log, failure = self._folder / f"{label}.log", self._folder / f"{label}.failure.json"
+        own["rockslab_failure_file"] = str(failure)
+        failure.unlink(missing_ok=True)
         self._folder.mkdir(parents=True, exist_ok=True)
         settings = self._folder / "variables.yml"
         # `!unsafe` keeps Ansible from reading a path with {{ }} as a template.
@@ -65,11 +66,11 @@ class Trials:
                 raise
         if measurements := self._stored(label):
             return measurements
-        said = log.read_text(errors="replace")
+        unbuilt = BuildFailure.read_stored(read_json(failure), str(failure)).commits if failure.exists() else ()
         for commit in commits:
-            if re.search(rf"{re.escape(resolve(commit).label)}.{{0,40}} {NOT_BUILT}", said):
+            if commit in unbuilt:
                 raise UnusableError(commit, f"does not build; see {log.name}")
-        cause = said.partition("PLAY RECAP")[0].strip()[-1500:]
+        cause = log.read_text(errors="replace").partition("PLAY RECAP")[0].strip()[-1500:]
         raise LabError(f"A run did not finish:\n{cause}\nAll of it is in {log}. The same command goes on from here.")
 
     def _values(self, commit: str, measurements: list[Measurement]) -> dict[tuple[str, int], float]:

@@ -8,8 +8,6 @@ from rockslab.build.requirements import COMPRESSION, TO_BUILD_FROM_SOURCE
 from rockslab.build.source import Source
 from rockslab.model import Model
 
-NOT_BUILT = "was not built."
-"""Follows the title of a recipe that failed. A bisection tells a broken commit by it."""
 MAKE_FILES = ("templates/build/rocksdb",)
 
 
@@ -67,6 +65,14 @@ class Recipe(Model):
             "commit": self.source.commit if self.source else "",
             "objects_depend_on": self.objects_depend_on,
         }
+
+
+class BuildFailure(Model):
+    """A recipe that ran and failed. It is written to the file that `rockslab_failure_file` names, if any."""
+
+    title: str
+    commits: tuple[str, ...]
+    """Its own, and those of the recipes that it needs."""
 
 
 class Build(Model):

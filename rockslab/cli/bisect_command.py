@@ -12,6 +12,7 @@ from rockslab.build import git
 from rockslab.build.pin import UPSTREAM
 from rockslab.build.source import default_cache
 from rockslab.cli import options
+from rockslab.engines import engine_named
 from rockslab.errors import LabError, unknown
 from rockslab.report.bisection import Bisection, probe_line
 from rockslab.report.table import printable
@@ -28,7 +29,7 @@ def _scenario_and_step(name: str, step: str) -> tuple[Scenario, str]:
     if others:
         raise LabError(f"{name} is {len(others) + 1} scenarios, and a bisection takes one, such as {scenario.name}.")
     timed = [name for name, one in scenario.steps_of(scenario.engine).items() if one.timed]
-    if not timed or scenario.engine in ("fio", "leveldb"):
+    if not timed or not engine_named(scenario.engine).measures_rocksdb:
         raise LabError(f"{scenario.name} times nothing of RocksDB's. Choose another scenario.")
     if step and step not in timed:
         raise unknown("timed step", step, timed)

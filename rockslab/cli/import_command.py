@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from rockslab.cli import options
+from rockslab.engines import engine_names
 from rockslab.errors import LabError
 from rockslab.importer.scenario import import_text
 from rockslab.report.table import printable, wrapped
@@ -11,7 +12,7 @@ from rockslab.report.table import printable, wrapped
 @click.command("import")
 @options.file
 @click.option("--name", help="The scenario's.  [default: the file's]")
-@click.option("--engine", type=click.Choice(["db_bench", "leveldb"]), help="[default: told from the text]")
+@click.option("--engine", type=click.Choice(engine_names()), help="[default: told from the text]")
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="A shell variable of the text.")
 def command(file: str, name: str | None, engine: str | None, settings: tuple[str, ...]) -> None:
     """FILE may be - for standard input. None of it is run. The scenario goes to stdout, and notes to stderr."""

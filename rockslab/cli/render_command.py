@@ -1,10 +1,9 @@
-import shlex
-
 import click
 
 from rockslab.cli import options
 from rockslab.plan.imagined import imagined_plan
 from rockslab.plan.request import make_request
+from rockslab.scenario.model import DEFAULT_ENGINE
 from rockslab.scenario.settings import Settings
 
 
@@ -19,7 +18,7 @@ from rockslab.scenario.settings import Settings
 @click.option("--variant", help="As the variable: universal,direct.")
 @options.as_json
 def command(scenario: str, as_json: bool, **variables: str | None) -> None:
-    """One a line; deviations go to stderr. It needs no host or build: sizes follow this machine's CPUs and memory."""
+    """One command a line; deviations go to stderr. It needs no host or build, and sizes the work for this machine."""
     given = {name: value for name, value in variables.items() if value is not None}
     request = make_request(Settings.read(given | {"scenarios": [scenario]}, "Options"))
     plan = imagined_plan(request)
@@ -28,11 +27,13 @@ def command(scenario: str, as_json: bool, **variables: str | None) -> None:
         return
     for series in plan.series:
         for step in series.steps.values():
-            click.echo(shlex.join(step.argv))
+            click.echo(step.shell_line)
+    for note in plan.notes:
+        click.echo(f"note: {note}", err=True)
     for skip in plan.skipped:
         click.echo(f"skipped: {skip}", err=True)
     for deviation in dict.fromkeys(found for series in plan.series for found in series.deviations):
         click.echo(f"deviation: {deviation}", err=True)
     guessed = {pin.label for pins in request.pins.values() for pin in pins if not pin.release}
-    if any(series.engine == "db_bench" and series.rocksdb in guessed for series in plan.series):
+    if any(series.engine == DEFAULT_ENGINE and series.rocksdb in guessed for series in plan.series):
         click.echo("These are the newest release's flags, unchecked. A run asks the binary itself.", err=True)

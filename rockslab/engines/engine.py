@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe
@@ -13,12 +13,15 @@ from rockslab.scenario.deviation import Deviation
 from rockslab.scenario.model import Scenario, Step
 from rockslab.scenario.settings import Settings
 
+if TYPE_CHECKING:
+    from rockslab.engines.target import Target
+
 DataUse = Literal["replaces", "changes", "reads"]
 """What a step does with the data of the steps before it. One that `replaces` the data needs none of them."""
 
 
 class Work(Model):
-    """One engine's steps of a scenario, at the size that is the same for all hosts."""
+    """One engine's steps of a scenario, with size, variant, sweep and variables resolved. A run stores these."""
 
     scenario: Scenario
     engine: str
@@ -30,7 +33,13 @@ class Work(Model):
     deviations: tuple[Deviation, ...] = ()
     point: dict[str, str] = {}
     """Its place in a sweep: the swept flags' values, and the variants that were chosen."""
+    step_points: dict[str, dict[str, str]] = {}
+    """By step: the part of the point that affects it."""
     shares_load: bool = False
+    hosts: tuple[str, ...] = ()
+    """Those that do it, where hosts have settings of their own. Empty means all."""
+    notes: tuple[str, ...] = ()
+    """What the user should know about how the settings were read."""
 
 
 class Needs(NamedTuple):
@@ -75,6 +84,15 @@ class Engine(ABC):
     threads_flag: str | None = None
     variables: tuple[str, ...] = ()
     """Ansible variables of the engine's own, which arrive in `Settings.engine_variables`."""
+    path_variables: tuple[str, ...] = ()
+    """Those of them that name a file, which a stored run may not choose."""
+    measures_rocksdb: bool = True
+    measures_storage: bool = False
+    """It runs once for each volume or drive, and is its own baseline."""
+    wants_baseline: bool = True
+    """Its figures depend on the disk, so the lab measures the disk beside them."""
+    compares_builds: bool = False
+    """Its view compares builds itself."""
     immutable_files: tuple[str, ...] = ()
     """The suffixes of a database's files that never change once they are written."""
     signs: tuple[str, ...] = ()
@@ -91,6 +109,10 @@ class Engine(ABC):
     def normalise(self, flags: dict[str, str]) -> dict[str, str]:
         """Values as the program takes them, from values as people type them."""
         return flags
+
+    def overrides(self, settings: Settings) -> dict[str, str]:
+        """Normalised flags for every step, from the engine's own variables or from flags meant for another engine."""
+        return {}
 
     def sweeps(self, flag: str) -> bool:
         """Whether several values of this flag mean a run for each. Otherwise the program gets them as they are."""
@@ -122,6 +144,21 @@ class Engine(ABC):
     @abstractmethod
     def commands(self, work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
         """Pure. It is first called with a build that is not `built`, to refuse bad input before anything changes."""
+
+    def with_thresholds(self, targets: list["Target"], given: object, steps: list[str]) -> list["Target"]:
+        """For an engine that measures storage: each target with its part of the `thresholds` variable."""
+        return targets
+
+    def unwritten_options(self, flags: dict[str, str], build: Build) -> dict[str, str]:
+        """Defaults that differ between releases, and that RocksDB's OPTIONS file may leave out."""
+        return {}
+
+    def recognises(self, version: str | None, names: list[str], steps: list[dict[str, str]]) -> bool:
+        """For `rockslab import`: whether a paste is this engine's and not the default one's.
+
+        `version` is from the output's header, if it has one. `names` are those of the file and of its programs.
+        """
+        return False
 
     def refuse_to_run(self, work: Work) -> None:
         """Refuse a work whose commands are right, and may be printed, but cannot give a result by themselves."""

@@ -2,15 +2,17 @@
 
 import json
 import re
+import shlex
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from rockslab.model import Model
 from rockslab.scenario.deviation import Deviation
 
+StepStatus = Literal["finished", "failed", "time-limit", "hung", "stopped", "lost"]
 Timeline = tuple[tuple[float, float], ...]
 """Pairs of seconds and a value."""
 
@@ -33,6 +35,8 @@ class Command(Model):
     """The values of a sweep that this step got. A load keeps its own `threads`."""
     timed: bool = True
     env: dict[str, str] = {}
+    prefix: tuple[str, ...] = ()
+    """The host's `command_prefix`, which goes in front of `argv`."""
     files: dict[str, str] = {}
     """Written into the raw folder first."""
     keep: dict[str, tuple[str, str]] = {}
@@ -45,6 +49,16 @@ class Command(Model):
     """Whatever the engine's checks need to know."""
     published: dict[str, float] = {}
     note: str = ""
+
+    @property
+    def whole_argv(self) -> tuple[str, ...]:
+        """With its environment and the host's prefix, as a user would type it."""
+        assignments = [f"{name}={value}" for name, value in self.env.items()]
+        return (*(["env", *assignments] if assignments else []), *self.prefix, *self.argv)
+
+    @property
+    def shell_line(self) -> str:
+        return shlex.join(self.whole_argv)
 
 
 class Reading(Model):
@@ -73,8 +87,7 @@ class RawStep:
         self.command = command
         self.folder = folder
         self.outcome: dict[str, Any] = json.loads((folder / "outcome.json").read_text(encoding="utf-8"))
-        self.status: str = self.outcome["status"]
-        """finished, failed, time-limit, hung, stopped or lost."""
+        self.status: StepStatus = self.outcome["status"]
 
     def lines(self, name: str) -> Iterator[str]:
         """Nothing, for a file that the step did not leave."""

@@ -3,6 +3,7 @@
 All of it comes from /proc and /sys. No cloud's metadata service is asked.
 """
 
+import os
 import re
 from typing import List
 
@@ -85,3 +86,9 @@ def cloud() -> Json:
         "cloud": next((name for field, pattern, name in _CLOUDS if re.fullmatch(pattern, dmi(field))), ""),
         "instance_type": dmi("product_name") if dmi("sys_vendor") == "Amazon EC2" else "",
     }
+
+
+def physical_cores() -> int:
+    """Those that this process may use."""
+    cpus = os.sched_getaffinity(0)
+    return len({read(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list", str(cpu)) for cpu in cpus})

@@ -66,7 +66,6 @@ def survey(
     if platform.system() != "Linux":
         raise Refusal(f"The host runs {platform.system()}, and the lab measures Linux only. Name Linux hosts with -i.")
     cpus = sorted(os.sched_getaffinity(0))
-    siblings = {read(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list", str(cpu)) for cpu in cpus}
     memory, limit = meminfo(), memory_limit_bytes()
     volumes = [_volume(path, drive_paths) for path in paths]
     above = {name: name for name in _drives_at(raw_paths)}
@@ -78,7 +77,7 @@ def survey(
         "kernel": platform.release(),
         "architecture": platform.machine(),
         "cpu_model": machine.cpu_model(),
-        "cores": len(siblings),
+        "cores": machine.physical_cores(),
         "threads": len(cpus),
         "virtual": machine.is_virtual(),
         "memory_bytes": limit,

@@ -81,7 +81,7 @@ def _execute(command: Json, scope: conditions.Scope, stop: threading.Event) -> J
     ) as err:
         sampler, started = Sampler(scope.folder, scope.places), time.monotonic()
         process = subprocess.Popen(
-            scope.prefix + command["argv"],
+            scope.prefix + command.get("prefix", []) + command["argv"],
             stdin=subprocess.DEVNULL,
             stdout=out,
             stderr=err,

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from rockslab.build.pin import known_release
-from rockslab.engines import engine_named
+from rockslab.engines import engine_named, engine_names
 from rockslab.engines.pasted import clean_lines
 from rockslab.errors import LabError
 from rockslab.importer import figures
@@ -17,7 +17,7 @@ from rockslab.importer.words import EACH
 from rockslab.plan.imagined import imagined_plan
 from rockslab.plan.request import Request, pins_of
 from rockslab.results.folders import slug
-from rockslab.scenario.model import Scenario
+from rockslab.scenario.model import DEFAULT_ENGINE, Scenario
 from rockslab.scenario.settings import Settings
 
 MAX_CHARACTERS = 20_000_000
@@ -86,24 +86,16 @@ def _lines(path: Path) -> list[str]:
 
 
 def _engine(steps: Sequence[Pasted], header: dict[str, str], name: str) -> str:
-    """Both programs are called db_bench, and RocksDB 2 called itself LevelDB."""
-    if header.get("version"):
-        return "leveldb" if header["version"].startswith("1.") else "db_bench"
-    if not any("leveldb" in text.lower() for text in (name, *(step.program for step in steps))):
-        return "db_bench"
-    try:
-        for step in steps:
-            engine_named("leveldb").normalise(step.flags)
-    except LabError:
-        return "db_bench"
-    return "leveldb"
+    names, flags = [name, *(step.program for step in steps)], [step.flags for step in steps]
+    others = (other for other in engine_names() if engine_named(other).recognises(header.get("version"), names, flags))
+    return next(others, DEFAULT_ENGINE)
 
 
 def _source(header: dict[str, str], engine: str, name: str) -> dict[str, Any]:
     source: dict[str, Any] = {"title": " ".join(name.split()) or "pasted commands"}
     if "cpu" in header:
         source["machine"] = {"cpu": header["cpu"], "threads": header["threads"]}
-    if engine != "db_bench" or "version" not in header:
+    if engine != DEFAULT_ENGINE or "version" not in header:
         return {"source": source}
     version = header["version"]
     release = known_release(version) or known_release(".".join(version.split(".")[:2]))

@@ -59,6 +59,8 @@ def _with_core_named(cpu_model: str) -> str:
 
 
 class Facts(Model):
+    name: str = ""
+    """The inventory's."""
     hostname: str = ""
     os: str = ""
     kernel: str = ""
@@ -85,6 +87,7 @@ class Facts(Model):
     """Why the host goes without the disk baseline that the run asks for."""
     groups: tuple[str, ...] = ()
     """The inventory's."""
+    command_prefix: tuple[str, ...] = ()
     price: float | None = None
     """The inventory's, in any one currency."""
 

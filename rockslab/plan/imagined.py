@@ -1,23 +1,41 @@
 """Plans without a host, for `rockslab render` and `rockslab scenarios`."""
 
 import os
+import shutil
 from collections.abc import Sequence
+from pathlib import Path
 
 from rockslab.engines.engine import Work
+from rockslab.host.limits import meminfo, memory_limit_bytes
+from rockslab.host.machine import physical_cores
 from rockslab.plan.facts import Facts, Volume
 from rockslab.plan.model import Plan
 from rockslab.plan.planner import make_plan
 from rockslab.plan.request import Request
 from rockslab.plan.sizing import size_request
 from rockslab.scenario.model import STORAGE_KINDS
+from rockslab.text import user_path
 
 
-def imagined_plan(request: Request, stored: Sequence[Work] = ()) -> Plan:
-    """For a host with this machine's CPUs and memory, and every kind of storage."""
-    memory, cpus = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), os.cpu_count() or 1
+def imagined_plan(request: Request, stored: Sequence[Work] = (), host: str = "") -> Plan:
+    """For a host with this machine's CPUs, memory and free space, and every kind of storage."""
+    memory, cpus, free = meminfo(), len(os.sched_getaffinity(0)), shutil.disk_usage(_scratch_filesystem()).free
     volumes = tuple(
-        Volume(offer="inventory", path=f"/mnt/{kind}", kind=kind, promised_kind=kind, free_bytes=2**62)
+        Volume(offer="inventory", path=f"/mnt/{kind}", mount_point=kind, kind=kind, promised_kind=kind, free_bytes=room)
         for kind in STORAGE_KINDS
+        for room in [memory["MemTotal"] if kind == "tmpfs" else free]
     )
-    facts = Facts(cores=cpus, threads=cpus, memory_bytes=memory, memory_available_bytes=memory, volumes=volumes)
+    facts = Facts(
+        name=host,
+        cores=physical_cores(),
+        threads=cpus,
+        memory_bytes=memory_limit_bytes(),
+        memory_available_bytes=min(memory["MemAvailable"], memory_limit_bytes()),
+        volumes=volumes,
+    )
     return make_plan("run", request, size_request(request, [facts], stored), facts, builds={})
+
+
+def _scratch_filesystem() -> Path:
+    state = user_path(os.environ.get("XDG_STATE_HOME") or "~/.local/state").absolute()
+    return next(path for path in (state, *state.parents) if path.exists())

@@ -62,6 +62,8 @@ class Skip(Model):
 class Plan(Model):
     series: tuple[Series, ...]
     skipped: tuple[Skip, ...] = ()
+    notes: tuple[str, ...] = ()
+    """How the settings were read."""
     conditions: dict[str, Any] = {}
     """Modules of rockslab/host/conditions/, with their arguments, around the job and around each step."""
 

@@ -19,14 +19,22 @@ from rockslab.plan.model import Place, Plan, Series
 from rockslab.plan.request import BASELINE, Request
 from rockslab.plan.sizing import shortages
 from rockslab.plan.skips import reasons_to_skip, skips_of
+from rockslab.plan.sweep import refuse_too_many_steps
 from rockslab.plan.targets import spread
 from rockslab.scenario.deviation import Deviation
-
-MAX_STEPS = 10_000
 
 
 def make_plan(run: str, request: Request, works: Sequence[Work], facts: Facts, builds: Mapping[str, Build]) -> Plan:
     """A missing build gets a stand-in."""
+    request, works = (
+        request.for_host(facts.name),
+        [work for work in works if facts.name in work.hosts or not work.hosts],
+    )
+    if all(work.scenario.name == BASELINE for work in works):
+        raise LabError(f"That run gave each host settings of its own, and has none for {facts.name}. Leave it out.")
+    builds_of = {(work.scenario.name, work.engine): request.builds(work.scenario.name, work.engine) for work in works}
+    refuse_too_many_steps(sum(len(w.steps) * w.repeats * len(builds_of[w.scenario.name, w.engine]) for w in works))
+    notes = [note for work, _ in spread(works, facts) for note in work.notes]
     series: list[Series] = []
     skipped = [
         skip
@@ -49,14 +57,18 @@ def make_plan(run: str, request: Request, works: Sequence[Work], facts: Facts, b
                 raise LabError(f"{work.scenario.name}: {error}") from None
             planned.append(work)
             steps += len(alike[-1].steps)
-            if steps > MAX_STEPS:
-                raise LabError(f"The run has over {MAX_STEPS:,} steps, the limit. Split it, or lower `repeats`.")
+            refuse_too_many_steps(steps)
         series += loads.shared(alike, planned, facts) if len(alike) > 1 else alike
     skipped = list(dict.fromkeys(skipped))
     if skipped and all(found.scenario == BASELINE for found in series):
         reasons_given = "\n".join(at_most([f"  {skip}" for skip in skipped], 10))
         raise LabError(f"Every step is skipped, so nothing is left to run:\n{reasons_given}\nChoose another release.")
-    return Plan(series=tuple(series), skipped=tuple(skipped), conditions=conditions.of_plan(facts))
+    return Plan(
+        series=tuple(series),
+        skipped=tuple(skipped),
+        notes=tuple(dict.fromkeys(notes)),
+        conditions=conditions.of_plan(facts),
+    )
 
 
 class _Turn(NamedTuple):
@@ -111,7 +123,7 @@ def _series(folder: str, steps_before: int, work: Work, pin: Pin, build: Build, 
         seed=1 + crc32(f"{scenario.name} {repeat}".encode()) % 2**30,
     )
     commands, translated = engine.commands(work, site)
-    commands = [command.but(point=_point_of(command, work)) for command in commands]
+    commands = [_as_asked(command, work, facts) for command in commands]
     volumes = {role: choice.volume for role, choice in choices.items()}
     first = commands[0].but(conditions=conditions.of_first_step(facts, volumes) | commands[0].conditions)
     misplaced = [found for role in choices for found in storage.deviations(role, scenario.storage[role], choices[role])]
@@ -133,10 +145,17 @@ def _series(folder: str, steps_before: int, work: Work, pin: Pin, build: Build, 
     )
 
 
-def _point_of(command: Command, work: Work) -> dict[str, str]:
-    flags = work.steps[command.step].flags if command.step in work.steps else command.flags
-    axes = work.scenario.variants if work.engine == work.scenario.engine else ()
-    return {name: value for name, value in work.point.items() if name in axes or flags.get(name) == value}
+def _as_asked(command: Command, work: Work, facts: Facts) -> Command:
+    """With what no engine needs to know of: its place in the sweep, the step's `env` and the host's prefix."""
+    # An engine that makes several commands of a step starts their names with the step's.
+    name = max((name for name in work.steps if name in command.step), key=len, default="")
+    step = work.steps.get(name)
+    by_value = {axis: value for axis, value in work.point.items() if command.flags.get(axis) == value}
+    return command.but(
+        point=work.step_points.get(name, by_value),
+        env=command.env | (step.env if step else {}),
+        prefix=facts.command_prefix,
+    )
 
 
 def _place(name: str, choice: storage.Choice, space_bytes: int) -> Place:

@@ -1,6 +1,6 @@
 """A request: what a user asked for, checked, with every `rocksdb` resolved once for all hosts."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
 from rockslab import values
@@ -11,18 +11,29 @@ from rockslab.errors import LabError, Unsupported, unknown
 from rockslab.model import Model
 from rockslab.scenario.catalog import select
 from rockslab.scenario.model import Scenario
-from rockslab.scenario.settings import Settings
+from rockslab.scenario.settings import FOR_EACH_HOST, Settings
 
 BASELINE = "disk baseline"
 """The name of the fio scenario that goes with a disk benchmark."""
 
 
+class OwnSettings(Model):
+    hosts: tuple[str, ...]
+    settings: Settings
+
+
 class Request(Model):
     settings: Settings
+    """Those of the first host."""
+    by_host: tuple[OwnSettings, ...] = ()
+    """Empty where all hosts have the same settings."""
     scenarios: dict[str, Scenario]
     pins: dict[str, tuple[Pin, ...]]
     """By scenario."""
     baseline: Scenario | None = None
+
+    def for_host(self, name: str) -> "Request":
+        return self.but(settings=next((own.settings for own in self.by_host if name in own.hosts), self.settings))
 
     def with_baseline(self) -> list[Scenario]:
         """The scenarios in the order of running."""
@@ -60,8 +71,7 @@ class Request(Model):
 
 
 def wants_baseline(scenario: Scenario) -> bool:
-    """JMH reads a few cached keys, and fio is its own baseline."""
-    return scenario.storage.get("data") != "tmpfs" and scenario.engine not in ("fio", "jmh")
+    return scenario.storage.get("data") != "tmpfs" and engine_named(scenario.engine).wants_baseline
 
 
 def baseline_for(settings: Settings, scenarios: dict[str, Scenario]) -> Scenario | None:
@@ -74,16 +84,31 @@ def baseline_for(settings: Settings, scenarios: dict[str, Scenario]) -> Scenario
     return select(["_baseline"])[0] if wanted and any(map(wants_baseline, scenarios.values())) else None
 
 
-def make_request(settings: Settings) -> Request:
+def settings_by_host(settings: Mapping[str, Settings]) -> tuple[OwnSettings, ...]:
+    """Hosts with equal settings together. A variable that names the run or its builds must be equal on all."""
+    (first_host, first), groups = next(iter(settings.items())), dict[str, list[str]]()
+    for host, own in settings.items():
+        for name in Settings.model_fields:
+            if name not in FOR_EACH_HOST and getattr(own, name) != getattr(first, name):
+                raise LabError(
+                    f"`{name}` differs between {first_host} and {host}, but a run has only one. Set it once."
+                )
+        groups.setdefault(own.model_dump_json(), []).append(host)
+    found = tuple(OwnSettings(hosts=tuple(hosts), settings=settings[hosts[0]]) for hosts in groups.values())
+    return found if len(found) > 1 else ()
+
+
+def make_request(settings: Settings, by_host: tuple[OwnSettings, ...] = ()) -> Request:
     if not settings.scenarios:
         raise LabError("No scenario is named. Add -e scenarios=NAME; `rockslab scenarios` lists them.")
     scenarios = {scenario.name: scenario for scenario in select(settings.scenarios)}
     variants = {name for scenario in scenarios.values() for ways in scenario.variants.values() for name in ways}
-    if wrong := [name for name in settings.variant if name not in variants]:
+    chosen = [name for own in (settings, *(group.settings for group in by_host)) for name in own.variant]
+    if wrong := [name for name in chosen if name not in variants]:
         raise unknown("variant of these scenarios called", wrong[0], variants)
     baseline = baseline_for(settings, scenarios)
     pins = pins_of(settings, [*filter(None, [baseline]), *scenarios.values()])
-    return Request(settings=settings, scenarios=scenarios, pins=pins, baseline=baseline)
+    return Request(settings=settings, by_host=by_host, scenarios=scenarios, pins=pins, baseline=baseline)
 
 
 def pins_of(settings: Settings, scenarios: Iterable[Scenario]) -> dict[str, tuple[Pin, ...]]:
@@ -91,7 +116,7 @@ def pins_of(settings: Settings, scenarios: Iterable[Scenario]) -> dict[str, tupl
     pins = {}
     for scenario in scenarios:
         published = scenario.source.rocksdb if scenario.source else ""
-        # fio needs no RocksDB, so none is looked up for it.
-        wanted = ("system",) if scenario.engines() == ["fio"] else settings.rocksdb or scenario.rocksdb
+        needs_none = all(engine_named(name).measures_storage for name in scenario.engines())
+        wanted = ("system",) if needs_none else settings.rocksdb or scenario.rocksdb
         pins[scenario.name] = tuple(resolve_once(text, settings.rocksdb_repo, published) for text in wanted)
     return pins

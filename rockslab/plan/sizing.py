@@ -1,4 +1,4 @@
-"""Choosing how much work to do, once, so that every host does the same."""
+"""Resolving scenario, size, variant, sweep and variables into works. This happens once, and a run stores them."""
 
 from collections.abc import Sequence
 
@@ -7,8 +7,9 @@ from rockslab.engines import engine_named
 from rockslab.engines.engine import Needs, Work
 from rockslab.errors import LabError
 from rockslab.plan import storage
+from rockslab.plan.cores import normalised
 from rockslab.plan.facts import Facts
-from rockslab.plan.request import Request
+from rockslab.plan.request import OwnSettings, Request
 from rockslab.plan.sweep import Point, points
 from rockslab.plan.targets import spread
 from rockslab.scenario.deviation import Deviation
@@ -29,9 +30,13 @@ def size_request(request: Request, hosts: Sequence[Facts], stored: Sequence[Work
         if request.settings.rerun and scenario is not request.baseline:
             works += [work for work in stored if work.scenario.name == scenario.name]
             continue
-        settings = Settings(size=request.settings.size) if scenario is request.baseline else request.settings
+        groups = request.by_host or [OwnSettings(hosts=(), settings=request.settings)]
+        if scenario is request.baseline:
+            groups = [OwnSettings(hosts=(), settings=Settings(size=request.settings.size))]
         try:
-            works += _sized([_Sizer(point, hosts) for point in points(scenario, settings)])
+            for group in groups:
+                sized = _sized([_Sizer(point, hosts) for point in points(scenario, group.settings)])
+                works += [work.but(hosts=group.hosts) for work in sized]
         except LabError as error:
             raise LabError(f"{scenario.name}: {error}") from None
     return works
@@ -42,12 +47,36 @@ def _sized(sizers: list["_Sizer"]) -> list[Work]:
     keys = [sizer.keys() for sizer in sizers]
     if not sizers[0].sweeps_keys:
         keys = [min(filter(None, keys), default=None)] * len(keys)
+    every = [work for sizer, count in zip(sizers, keys, strict=True) for work in sizer.works(count)]
+    swept = {
+        engine: _swept_axes([work for work in every if work.engine == engine]) for engine in {w.engine for w in every}
+    }
     works: dict[str, Work] = {}
-    for sizer, count in zip(sizers, keys, strict=True):
-        for work in sizer.works(count):
-            # A sweep of `threads` leaves a load as it is, and one of RocksDB's flags leaves LevelDB.
-            works.setdefault(repr([work.engine, work.steps]), work)
+    for work in every:
+        labels = {
+            name: {axis: work.point[axis] for axis in work.point if axis in axes}
+            for name, axes in swept[work.engine].items()
+        }
+        # A sweep of `threads` leaves a load as it is, and one of RocksDB's flags leaves LevelDB.
+        works.setdefault(repr([work.engine, work.steps]), work.but(step_points=labels))
     return list(works.values())
+
+
+def _swept_axes(works: list[Work]) -> dict[str, set[str]]:
+    """By step: the chosen variants, and each axis of the sweep that changes its flags or the data that it meets."""
+    first, engine = works[0], engine_named(works[0].engine)
+    variants = set(first.scenario.variants) if first.engine == first.scenario.engine else set()
+    found, inherited = {}, set[str]()
+    for name, step in first.steps.items():
+        own = set()
+        for axis in {axis for work in works for axis in work.point}:
+            others = (repr([pair for pair in work.point.items() if pair[0] != axis]) for work in works)
+            cases = {(rest, repr(work.steps[name].flags)) for rest, work in zip(others, works, strict=True)}
+            own |= {axis} if len(cases) > len(dict(cases)) else set()
+        use = engine.data_use(step.flags)
+        found[name] = variants | own | (set() if use == "replaces" else inherited)
+        inherited = inherited if use == "reads" else found[name]
+    return found
 
 
 def shortages(work: Work, facts: Facts) -> list[str]:
@@ -65,13 +94,13 @@ def shortages_for(needs: Needs, work: Work, facts: Facts) -> list[str]:
 
 class _Sizer:
     def __init__(self, point: Point, hosts: Sequence[Facts]) -> None:
-        scenario, settings, self._point = point
+        scenario, settings, self._point, self._notes = point
         if "data" not in scenario.storage:
             scenario = scenario.but(storage={"data": "disk"} | scenario.storage)
         self._scenario, self._settings, self._hosts = scenario, settings, hosts
         self._size = scenario.sizes.get(settings.size, _QUICK if settings.size == "quick" else Size())
         self._engine = engine_named(scenario.engine)
-        self._overrides = self._engine.normalise(settings.flags)
+        self._overrides = normalised(scenario.engine, settings.flags)
         flag = self._engine.keys_flag
         counts = [step.flags[flag] for step in scenario.steps_of(scenario.engine).values() if flag in step.flags]
         self._written_keys = max(map(values.count, counts), default=None)
@@ -115,6 +144,7 @@ class _Sizer:
                     repeats=self._settings.repeats or self._size.repeats,
                     deviations=tuple(dict.fromkeys([*self._scenario.changes, *changes, *self._of_repeats()])),
                     point=self._point,
+                    notes=self._notes,
                     shares_load=self._settings.share_loads,
                 )
             )
@@ -127,23 +157,25 @@ class _Sizer:
 
     def _step(self, step: Step, keys: int | None, scale: float) -> tuple[Step, list[Deviation]]:
         engine, settings = engine_named(step.engine), self._settings
-        written = engine.normalise(step.flags)
+        written = normalised(step.engine, step.flags)
         flags, reasons, by_size = dict(written), {}, f"size={settings.size}"
 
         def change(new: dict[str, str], reason: str) -> None:
             reasons.update({name: reason for name, value in new.items() if flags.get(name) != value})
             flags.update(new)
 
-        def bound(flag: str | None, asked: int | None, most: int | None, reason: str) -> None:
+        def bound(flag: str | None, asked: int | str | None, most: int | None, reason: str) -> None:
             if flag and asked:
                 change({flag: str(asked)}, "you set it")
-            elif flag and most and int(flags.get(flag, 0)) > most:
+            elif flag and most and flags.get(flag, "0").isdigit() and int(flags.get(flag, 0)) > most:
                 change({flag: str(most)}, reason)
 
         if not engine.is_load(flags):
-            cpus = None if settings.size == "published" else min(host.usable_threads for host in self._hosts)
+            smallest = min(self._hosts, key=lambda host: host.usable_threads)
+            cpus = None if settings.size == "published" else smallest.usable_threads
+            whose = f" of {smallest.name}, the smallest host" if len(self._hosts) > 1 else ""
             bound(engine.duration_flag, settings.duration, self._size.duration, by_size)
-            bound(engine.threads_flag, settings.threads, cpus, f"{by_size}: at most one for each CPU")
+            bound(engine.threads_flag, settings.threads, cpus, f"{by_size}: at most one for each CPU{whose}")
         if keys and engine.keys_flag and (scale != 1 or not self._written_keys):
             count = max(1, round(int(flags[engine.keys_flag]) * scale)) if engine.keys_flag in flags else keys
             change(
@@ -158,6 +190,7 @@ class _Sizer:
             # Like the variables of their names, these two leave loads alone.
             spared = (engine.duration_flag, engine.threads_flag) if engine.is_load(flags) else ()
             change({name: value for name, value in self._overrides.items() if name not in spared}, "you set it")
+        change(engine.overrides(settings), "you set it")
         limit = step.time_limit
         limit = limit and (settings.time_limit or min(limit, self._size.time_limit or limit))
         return step.but(flags=flags, time_limit=limit), [

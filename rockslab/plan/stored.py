@@ -1,37 +1,70 @@
 """A stored run as a request. It may come from anyone, so it is data: it names no program, no source and no path."""
 
+import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
+from functools import cache
 from typing import Any
 
 from rockslab.build.pin import Pin, known_release, resolve
-from rockslab.engines import engine_named
+from rockslab.engines import engine_named, engine_names
 from rockslab.engines.engine import Work
 from rockslab.errors import LabError
+from rockslab.plan.cores import normalised
 from rockslab.plan.request import BASELINE, Request, baseline_for, pins_of
+from rockslab.scenario.deviation import Deviation
 from rockslab.scenario.model import Scenario
 from rockslab.scenario.settings import Settings
 
 _OWN = ("rerun", "resume", "rocksdb", "rocksdb_repo", "label", "results_dir", "detach")
 """The variables that the user still chooses. The others decide the work."""
-_NAMING_FILES = ("leveldb", "options_file")
 _PLACED_BY_THE_LAB = ("db", "wal_dir")
 
 
-def again(stored: Request, works: Iterable[Work], given: Settings) -> tuple[Request, list[Work]]:
-    """The same work, with builds that this lab chose. The user's own variables stand in for what cannot be trusted."""
-    changed = sorted(given.model_fields_set)
-    changed += [name for name in given.engine_variables if name not in (*_NAMING_FILES, "baseline")]
-    if wrong := [name for name in changed if name not in (*_OWN, "scenarios", "engine_variables")]:
-        name = wrong[0].replace("thread_counts", "threads")
-        raise LabError(f"rerun repeats the stored work exactly, so `{name}` cannot be set. Leave one of the two out.")
+@cache
+def _path_variables() -> tuple[str, ...]:
+    return tuple(name for engine in engine_names() for name in engine_named(engine).path_variables)
+
+
+def refuse_changes(stored: Settings, given: Settings) -> None:
+    """An inventory may still hold the values with which the run was made."""
+    changed = [name for name in given.model_fields_set if getattr(given, name) != getattr(stored, name)]
+    changed += [name for name, value in given.engine_variables.items() if value != stored.engine_variables.get(name)]
+    free = (*_OWN, *_path_variables(), "scenarios", "compiler", "engine_variables", "baseline")
+    if wrong := sorted(name.replace("thread_counts", "threads") for name in changed if name not in free):
+        raise LabError(
+            f"rerun repeats the stored work exactly, so `{wrong[0]}` cannot be set. Leave one of the two out."
+        )
+
+
+def choices_in(given: Settings) -> Settings:
+    """Without the variables that decide the work."""
+    variables = {
+        name: value for name, value in given.engine_variables.items() if name in (*_path_variables(), "baseline")
+    }
+    return Settings(**given.model_dump(include={*_OWN, "scenarios", "compiler"}), engine_variables=variables)
+
+
+def again(stored: Request, works: Iterable[Work], given: Settings, is_own: bool = False) -> tuple[Request, list[Work]]:
+    """The same work, with builds that this lab chose. The user's own variables stand in for what cannot be trusted.
+
+    `is_own` says that this control node began the run.
+    """
+    refuse_changes(stored.settings, given)
     stored = stored.but(scenarios={name: one for name, one in stored.scenarios.items() if _is_wanted(one, given)})
     works = [_checked(work) for work in works if work.scenario.name in stored.scenarios and work.repeats > 0]
     if not works:
         raise LabError("That run has none of these scenarios. Start playbooks/bench.yml, without `scenarios`.")
     _refuse_paths(stored, works, given)
-    variables = {"engine_variables": stored.settings.engine_variables | given.engine_variables}
-    settings = stored.settings.but(**{name: getattr(given, name) for name in _OWN}, **variables)
+    if not is_own:
+        _refuse_programs(stored, works, given)
+
+    def with_own(settings: Settings) -> Settings:
+        chosen = {name: getattr(given, name) for name in _OWN} | {"compiler": given.compiler or settings.compiler}
+        return settings.but(**chosen, engine_variables=settings.engine_variables | own_files(given))
+
+    baseline_wanted = {name: value for name, value in given.engine_variables.items() if name == "baseline"}
+    settings = with_own(stored.settings.but(engine_variables=stored.settings.engine_variables | baseline_wanted))
     baseline = baseline_for(settings, stored.scenarios)
     pins = pins_of(settings, [baseline] if baseline else [])
     if given.rocksdb:
@@ -40,9 +73,9 @@ def again(stored: Request, works: Iterable[Work], given: Settings) -> tuple[Requ
         pins |= {name: tuple(_trusted(pin, given) for pin in stored.pins.get(name, ())) for name in stored.scenarios}
     if not all(pins.get(work.scenario.name) for work in works):
         raise LabError("That run's works do not match its scenarios. Ask for a fresh copy.")
-    request = Request(settings=settings, scenarios=stored.scenarios, pins=pins, baseline=baseline)
-    # A work's settings were narrowed to its point of a sweep, so they stay but for what names a file.
-    return request, [work.but(settings=work.settings.but(rocksdb_repo="", **variables)) for work in works]
+    by_host = tuple(own.but(settings=with_own(own.settings)) for own in stored.by_host)
+    request = Request(settings=settings, by_host=by_host, scenarios=stored.scenarios, pins=pins, baseline=baseline)
+    return request, [work.but(settings=with_own(work.settings).but(rocksdb_repo="")) for work in works]
 
 
 def _is_wanted(scenario: Scenario, given: Settings) -> bool:
@@ -53,12 +86,33 @@ def _is_wanted(scenario: Scenario, given: Settings) -> bool:
 def _checked(work: Work) -> Work:
     if not work.steps:
         raise LabError(f"That run's {work.scenario.name} has no steps. Ask for a fresh copy.")
-    normalise = engine_named(work.engine).normalise
-    return work.but(steps={name: step.but(flags=normalise(step.flags)) for name, step in work.steps.items()})
+    work = work if work.step_points else _upgraded(work)
+    return work.but(
+        steps={name: step.but(flags=normalised(work.engine, step.flags)) for name, step in work.steps.items()}
+    )
+
+
+def _upgraded(work: Work) -> Work:
+    """rockslab 0.1.0 stored a work with the lists of its run, and without the engine's overrides and the labels."""
+    own = {name: value for name, value in work.point.items() if name in work.settings.flags}
+    settings = work.settings.but(flags=work.settings.flags | own, thread_counts=())
+    overrides, steps, changes, labels = engine_named(work.engine).overrides(settings), {}, [], {}
+    variants = work.scenario.variants if work.engine == work.scenario.engine else ()
+    for name, step in work.steps.items():
+        steps[name] = step.but(flags=step.flags | overrides)
+        labels[name] = {
+            axis: value for axis, value in work.point.items() if axis in variants or step.flags.get(axis) == value
+        }
+        changes += [
+            Deviation(what=flag, published=step.flags.get(flag, "unset"), ours=value, reason="you set it")
+            for flag, value in overrides.items()
+            if step.flags.get(flag) != value
+        ]
+    return work.but(settings=settings, steps=steps, deviations=(*work.deviations, *changes), step_points=labels)
 
 
 def own_files(given: Settings) -> dict[str, Any]:
-    return {name: value for name, value in given.engine_variables.items() if name in _NAMING_FILES}
+    return {name: value for name, value in given.engine_variables.items() if name in _path_variables()}
 
 
 def _trusted(pin: Pin, given: Settings) -> Pin:
@@ -77,15 +131,34 @@ def _trusted(pin: Pin, given: Settings) -> Pin:
 
 def _refuse_paths(stored: Request, works: Iterable[Work], given: Settings) -> None:
     for name, value in _settings(stored, works):
-        if name in _PLACED_BY_THE_LAB or (name in _NAMING_FILES and name in given.engine_variables):
+        if name in _PLACED_BY_THE_LAB or (name in _path_variables() and name in given.engine_variables):
             continue
-        if name == "options_file" or any(sign in str(value) for sign in ("/", "..", "~")):
-            advice = f"If you trust it, add -e {name}=PATH." if name in _NAMING_FILES else "It cannot be repeated."
+        if (name.endswith("_file") and name in _path_variables()) or any(
+            sign in str(value) for sign in ("/", "..", "~")
+        ):
+            advice = f"If you trust it, add -e {name}=PATH." if name in _path_variables() else "It cannot be repeated."
             raise LabError(f"That run sets {name} to {value!r:.200}, and a stored run may not choose a path. {advice}")
 
 
+def _refuse_programs(stored: Request, works: Iterable[Work], given: Settings) -> None:
+    """A variable such as LD_PRELOAD or JAVA_TOOL_OPTIONS runs any code, and so does a compiler of another's choice."""
+    if names := [name for work in works for step in work.steps.values() for name in step.env]:
+        raise LabError(
+            f"That run sets {names[0]} in a step's environment, and a run from elsewhere may not. "
+            "If you trust it, copy its scenario from run.json into a file, and run that."
+        )
+    for compiler in {settings.compiler for settings in _all_settings(stored, works)} if not given.compiler else ():
+        if not re.fullmatch(r"((g|clang)\+\+(-\d+)?)?", compiler):
+            raise LabError(f"That run was built with {compiler}. If you trust it, add: -e compiler={compiler}")
+
+
+def _all_settings(stored: Request, works: Iterable[Work]) -> list[Settings]:
+    return [stored.settings, *(own.settings for own in stored.by_host), *(work.settings for work in works)]
+
+
 def _settings(stored: Request, works: Iterable[Work]) -> Iterator[tuple[str, Any]]:
-    yield from ((name, value) for name, value in stored.settings.engine_variables.items() if name != "rate")
+    for settings in _all_settings(stored, works):
+        yield from ((name, value) for name, value in settings.engine_variables.items() if name != "rate")
     for work in works:
         for step in work.steps.values():
             yield from step.flags.items()

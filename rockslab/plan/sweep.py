@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from rockslab.engines import engine_named
 from rockslab.errors import LabError
+from rockslab.plan.cores import normalised
 from rockslab.scenario.model import Scenario, Variant
 from rockslab.scenario.settings import Settings
-from rockslab.values import listed_values
+from rockslab.values import comma_reading, listed_values
 
 MAX_POINTS = 256
+MAX_STEPS = 10_000
 
 
 class Point(NamedTuple):
@@ -20,27 +22,30 @@ class Point(NamedTuple):
     settings: Settings
     values: dict[str, str]
     """By flag, or by the variants' axis. Empty where nothing is swept or chosen."""
+    notes: tuple[str, ...] = ()
+    """How each value was read whose commas could mean two things."""
 
 
 def points(scenario: Scenario, settings: Settings) -> list[Point]:
-    chosen = {axis: [one for one in settings.variant if one in ways] for axis, ways in scenario.variants.items()}
-    chosen = {axis: ways for axis, ways in chosen.items() if ways}
-    found = [
-        point
-        for variants in _combinations(chosen)
-        for point in _of_flags(_varied(scenario, variants), settings, variants)
-    ]
-    _refuse_too_many(len(found))
+    chosen = {axis: [name for name in settings.variant if name in ways] for axis, ways in scenario.variants.items()}
+    found: list[Point] = []
+    for variants in _combinations({axis: ways for axis, ways in chosen.items() if ways}):
+        found += _of_flags(_varied(scenario, variants), settings, variants, len(found))
     return found
 
 
-def _refuse_too_many(count: int) -> None:
+def refuse_too_many_steps(count: int) -> None:
+    if count > MAX_STEPS:
+        raise LabError(f"The run has over {MAX_STEPS:,} steps, the limit. Split it, or lower `repeats`.")
+
+
+def _refuse_too_many_points(count: int) -> None:
     if count > MAX_POINTS:
         raise LabError(f"The sweep has {count:,} points; the limit is {MAX_POINTS}. Give fewer values.")
 
 
 def _combinations(axes: dict[str, list[str]]) -> list[dict[str, str]]:
-    _refuse_too_many(prod(map(len, axes.values())))
+    _refuse_too_many_points(prod(map(len, axes.values())))
     return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
 
 
@@ -57,39 +62,61 @@ def _varied(scenario: Scenario, chosen: dict[str, str]) -> Scenario:
 def _lists(scenario: Scenario, flags: dict[str, str]) -> dict[str, list[str]]:
     engine, lists = engine_named(scenario.engine), {}
     for name, text in flags.items():
-        values = listed_values(text, always=name == engine.threads_flag) if engine.sweeps(name) else []
+        values = listed_values(text, always=name == engine.threads_flag) if "," in text and engine.sweeps(name) else []
         if len(values) > 1:
-            _refuse_too_many(len(values))
-            lists[name] = list(dict.fromkeys(engine.normalise({name: value}).get(name, value) for value in values))
+            _refuse_too_many_points(len(values))
+            normal = (normalised(scenario.engine, {name: value}).get(name, value) for value in values)
+            lists[name] = list(dict.fromkeys(normal))
     return lists
 
 
-def _of_flags(scenario: Scenario, settings: Settings, variants: dict[str, str]) -> list[Point]:
-    engine, written = engine_named(scenario.engine), dict[str, list[str]]()
-    for step in scenario.steps_of(scenario.engine).values():
+def _variables_by_flag(scenario: Scenario, settings: Settings) -> dict[str, object]:
+    """The flags that `threads`, `keys` and `duration` set. `flags` may not give one of them another value."""
+    engine = engine_named(scenario.engine)
+    if settings.thread_counts and not engine.threads_flag:
+        raise LabError(f"{scenario.engine} has no threads to sweep. Leave `threads` out.")
+    found: dict[str, object] = {}
+    for variable, flag, value in (
+        ("threads", engine.threads_flag, ",".join(map(str, settings.thread_counts)) or settings.threads),
+        ("keys", engine.keys_flag, settings.keys),
+        ("duration", engine.duration_flag, settings.duration),
+    ):
+        if not (flag and value):
+            continue
+        found[flag] = value
+        if flag in settings.flags:
+            both = {flag: settings.flags[flag]}
+            if ",".join(_lists(scenario, both).get(flag) or normalised(scenario.engine, both).values()) != str(value):
+                raise LabError(f"{variable}={value} and flags={flag}={both[flag]} disagree. Give only one of them.")
+    return found
+
+
+def _of_flags(scenario: Scenario, settings: Settings, variants: dict[str, str], points_before: int) -> list[Point]:
+    engine, steps = engine_named(scenario.engine), scenario.steps_of(scenario.engine)
+    written: dict[str, list[str]] = {}
+    for step in steps.values():
         for name, values in _lists(scenario, step.flags).items():
             if written.setdefault(name, values) != values:
                 raise LabError(f"Two steps sweep {name} over different values. Give both the same list.")
-    asked = _lists(scenario, settings.flags)
-    threads = engine.threads_flag or "threads"
-    counts = {threads: list(map(str, settings.thread_counts))} if settings.thread_counts else {}
-    if counts and not engine.threads_flag:
-        raise LabError(f"{scenario.engine} has no threads to sweep. Leave `threads` out.")
-    variables = {
-        threads: settings.threads or counts,
-        engine.keys_flag: settings.keys,
-        engine.duration_flag: settings.duration,
-    }
-    free = {name: values for name, values in written.items() if not (name in settings.flags or variables.get(name))}
+    asked, by_variable = _lists(scenario, settings.flags), _variables_by_flag(scenario, settings)
+    threads = {str(count): count for count in settings.thread_counts}
+    counts = {str(engine.threads_flag): list(threads)} if threads else {}
+    free = {name: values for name, values in written.items() if name not in settings.flags | by_variable}
+    combinations = _combinations(free | counts | asked)
+    _refuse_too_many_points(points_before + len(combinations))
+    refuse_too_many_steps((points_before + len(combinations)) * len(steps))
+    typed = [pair for step in steps.values() for pair in (step.flags | settings.flags).items() if "," in pair[1]]
+    readings = (comma_reading(name, text, name == engine.threads_flag) for name, text in typed if engine.sweeps(name))
+    notes = tuple(dict.fromkeys(filter(None, readings)))
     found = []
-    for point in _combinations(free | counts | asked):
+    for point in combinations:
         own = {name: point[name] if name in free else values[0] for name, values in written.items()}
         single = settings.but(
             flags=settings.flags | {name: point[name] for name in asked},
-            threads=int(point[threads]) if counts else settings.threads,
+            threads=threads[point[str(engine.threads_flag)]] if threads else settings.threads,
             thread_counts=(),
         )
-        found.append(Point(_with_values(scenario, own), single, variants | point))
+        found.append(Point(_with_values(scenario, own), single, variants | point, notes))
     return found
 
 

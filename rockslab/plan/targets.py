@@ -1,9 +1,10 @@
-"""Work that measures storage is done once for each of a host's targets."""
+"""Which works a host does. One that measures storage is done once for each of the host's targets."""
 
 from collections.abc import Iterable, Iterator
 
 from rockslab.engines.engine import Work
 from rockslab.engines.target import TargetedWork
+from rockslab.plan.cores import on_cores_of
 from rockslab.plan.facts import Facts
 from rockslab.plan.request import BASELINE
 from rockslab.plan.storage import Choice
@@ -11,7 +12,7 @@ from rockslab.plan.storage import Choice
 
 def spread(works: Iterable[Work], facts: Facts) -> Iterator[tuple[Work, Facts]]:
     """Each work that this host does, with facts that offer it the right volume first."""
-    for work in works:
+    for work in (on_cores_of(work, facts) for work in works if not work.hosts or facts.name in work.hosts):
         targets = [target for target in facts.targets if target.scenario == work.scenario.name]
         if work.engine != work.scenario.engine or (not targets and work.scenario.name != BASELINE):
             yield work, facts

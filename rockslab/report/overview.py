@@ -2,6 +2,7 @@
 
 from rockslab.comparison.compare import compare
 from rockslab.comparison.model import Comparison, Question
+from rockslab.engines import engine_named
 from rockslab.results.digest import digest_of, read_digest
 from rockslab.results.model import Results
 from rockslab.results.store import RunFolder
@@ -17,8 +18,10 @@ def is_fleet(results: Results) -> bool:
 def own_comparison(results: Results) -> Comparison | None:
     """None where one host measured each thing once, on one build."""
     request = results.run.request
-    # JMH's view compares its builds itself, by their forks.
-    one_build = all(len(request.pins[name]) == 1 or one.engine == "jmh" for name, one in request.scenarios.items())
+    one_build = all(
+        len(request.pins[name]) == 1 or engine_named(one.engine).compares_builds
+        for name, one in request.scenarios.items()
+    )
     if len(results.hosts) == 1 and one_build and all(one.repeat == 1 for one in results.measurements):
         return None
     # Without a host's plan, only the stored digest tells which work it did.

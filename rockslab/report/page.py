@@ -79,12 +79,14 @@ def _lead(results: Results, one: Measurement) -> Lead:
     record = next(host.record for host in results.hosts if host.name == one.host)
     if not record:
         return Lead(list(one.commands), list(one.deviations), [])
-    series = next(each for each in record.plan.series if one.commands[-1] in (s.argv for s in each.steps.values()))
+    series = next(
+        each for each in record.plan.series if one.commands[-1] in (s.whole_argv for s in each.steps.values())
+    )
     steps = list(series.steps.values())
     position = len(one.commands) + one.commands_left_out
     earlier = steps[: position - 1]
     named = [command.step for command in earlier if command.timed and len(earlier) > _MOST_EARLIER_STEPS]
-    shown = [command.argv for command in earlier if not (named and command.timed)]
+    shown = [command.whole_argv for command in earlier if not (named and command.timed)]
     # The database folders went with the run, so the commands start by making them again.
     folders = [f"{place.path}/db" for place in series.places.values()]
     commands = [*[("mkdir", "-p", *folders)] * bool(folders), *shown, one.commands[-1]]

@@ -7,17 +7,18 @@ from typing import NamedTuple
 from rockslab.comparison.model import Comparison
 from rockslab.comparison.outliers import FIGURE, wording
 from rockslab.comparison.reproduction import ranked
-from rockslab.phrases import listed
+from rockslab.phrases import clipped, listed
 from rockslab.report.figures import namer
 from rockslab.report.overview import is_fleet
-from rockslab.results.model import Results
+from rockslab.results.model import Measurement, Results
 
 _MOST_WORDINGS = 2
 
 
 class Remark(NamedTuple):
     kind: str
-    """`host`, `damaged`, `failed`, `invalid`, `skipped`, `left out`, `warning` or `not comparable`."""
+    """`host`, `damaged`, `failed`, `invalid`, `skipped`, `left out`, `warning`, `note`, `changed`
+    or `not comparable`."""
     subject: str
     text: str
 
@@ -27,6 +28,7 @@ def remarks(results: Results) -> list[Remark]:
     name = namer(measurements, "scenario")
     valid = [one for one in measurements if one.valid]
     surveyed = [(host.name, host.record.facts) for host in results.hosts if host.record]
+    plans = [(host.name, host.record.plan) for host in results.hosts if host.record]
     unlike = [
         (one.scenario if len(results.hosts) > 1 else name(one), f"It differs from the published run in: {causes}.")
         for one in valid
@@ -41,8 +43,27 @@ def remarks(results: Results) -> list[Remark]:
         *_gathered("skipped", ((f"{skip.scenario} · {skip.step}", skip.reason) for skip in results.skipped)),
         *_gathered("warning", ((name(one), warning) for one in valid for warning in one.warnings)),
         *_gathered("warning", ((name, facts.no_baseline) for name, facts in surveyed if facts.no_baseline)),
+        *_gathered("note", ((name, note) for name, plan in plans for note in plan.notes)),
+        *_gathered("changed", dict.fromkeys((one.scenario, text) for one in valid if (text := _changed_by_size(one)))),
         *_gathered("not comparable", unlike),
     ]
+
+
+def _changed_by_size(measurement: Measurement) -> str:
+    """The values of a scenario that the lab changed by itself. The page has them all, with the scaled ones."""
+    changes: dict[str, list[str]] = {}
+    for found in measurement.deviations:
+        if found.reason.startswith("size="):
+            size, _, why = found.reason.partition(": ")
+            change = f"{found.what} {_short(found.published)} → {_short(found.ours)}" + (f" ({why})" if why else "")
+            changes.setdefault(size, []).append(change)
+    scaled = any(found.reason == "scaled with the data" for found in measurement.deviations)
+    ending = ", and scaled buffers and files with the data." if scaled else "."
+    return " ".join(f"{size} set {listed(found, 8)}{ending}" for size, found in changes.items())
+
+
+def _short(value: str) -> str:
+    return f"{int(value):,}" if value.isdigit() else clipped(value)
 
 
 def comparison_remarks(comparison: Comparison) -> list[Remark]:
@@ -64,7 +85,7 @@ def _gathered(kind: str, said: Iterable[tuple[str, str]]) -> Iterator[Remark]:
     for texts in alike.values():
         if kind == "warning":
             texts = {_with_ranges(list(texts)): [subject for subjects in texts.values() for subject in subjects]}
-        elif len(texts) > _MOST_WORDINGS and kind != "skipped":
+        elif len(texts) > _MOST_WORDINGS and kind not in ("skipped", "note", "changed"):
             example = f"{next(iter(texts))} (The first of {len(texts):,} such messages.)"
             texts = {example: [subject for subjects in texts.values() for subject in subjects]}
         for text, subjects in texts.items():

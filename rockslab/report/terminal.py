@@ -1,7 +1,5 @@
 """Results and plans as plain text."""
 
-import shlex
-
 from rockslab.comparison.model import Comparison
 from rockslab.phrases import listed, show_bytes, show_seconds
 from rockslab.plan.model import Plan
@@ -62,6 +60,7 @@ def show_plan(plan: Plan, in_full: bool) -> str:
         most = max(series.places[role].space_bytes for series in plan.series if role in series.places)
         where = "a private tmpfs" if place.tmpfs_bytes else f"{path.rpartition('/')[0] or '/'} ({place.fstype})"
         lines.append(f"  {role}: up to {show_bytes(most)} on {where}")
+    lines += [f"  note: {note}" for note in plan.notes]
     lines += [f"  skipped: {skip}" for skip in plan.skipped]
     found = dict.fromkeys(deviation for series in plan.series for deviation in series.deviations)
     if not in_full:
@@ -70,5 +69,5 @@ def show_plan(plan: Plan, in_full: bool) -> str:
     for series in plan.series:
         if series.repeat == 1:
             lines.append(f"{series.scenario} on {series.build}")
-            lines += [f"  {command.step}: {shlex.join(command.argv)}" for command in series.steps.values()]
+            lines += [f"  {command.step}: {command.shell_line}" for command in series.steps.values()]
     return "\n".join([*lines, "deviations", *(f"  {deviation}" for deviation in found)])

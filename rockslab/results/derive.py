@@ -131,7 +131,7 @@ def _measurement(host: HostFolder, series: Series, step: str, raw: RawStep | Non
         timelines=reading.timelines,
         details=reading.details,
         note=command.note,
-        commands=tuple(found.argv for found in (*shown, command)),
+        commands=tuple(found.whole_argv for found in (*shown, command)),
         commands_left_out=len(earlier) - len(shown),
         raw=str(raw.folder.relative_to(host.path.parent)) if raw else "",
     )

@@ -17,7 +17,7 @@ from rockslab.results.options import in_force
 from rockslab.results.store import RunFolder
 from rockslab.results.work import WorkDone, asked_of, fingerprint, work_of
 
-KEY = "digest_3"
+KEY = "digest_4"
 """Its key in results.json. Raise the number when a digest's form or meaning changes: older runs are derived again."""
 
 
@@ -63,11 +63,12 @@ class Digest(NamedTuple):
 
 def digest_of(results: Results) -> Digest:
     request = results.run.request
-    asked = {name: asked_of(request, name) for name in request.scenarios}
+    shared = {name: asked_of(request, name) for name in request.scenarios}
     digest = Digest(results.run.id, [], {}, {}, {}, tuple(results.damage_notes))
     cases: dict[Case, int] = {}
     for host in results.hosts:
         digest.hosts[host.name] = HostDigest(flat_facts(host.record) if host.record else {}, host.trouble, [])
+        asked = {name: asked_of(request.for_host(host.name), name) for name in shared} if request.by_host else shared
         for one, work in _with_work(host, asked):
             case = Case(one.scenario, one.step, one.engine, one.benchmark, tuple(one.parameters.items()))
             if case not in cases:
@@ -76,7 +77,7 @@ def digest_of(results: Results) -> Digest:
             digest.works[name := fingerprint(work)] = work
             if one.valid and results.path and host.record and not host.damage and name not in digest.options:
                 build = host.record.builds.get(one.build, Build(title=one.build))
-                digest.options[name] = in_force(results.path / one.raw, work.flags, build)
+                digest.options[name] = in_force(results.path / one.raw, work.flags, build, one.engine)
             metrics = one.metrics if one.valid else {}
             warnings = (*one.misses, *one.warnings)
             entry = Entry(cases[case], name, one.repeat, metrics, one.problems, warnings, one.comparable)

@@ -7,8 +7,9 @@ from itertools import islice
 from pathlib import Path
 
 from rockslab.build.recipe import Build
-from rockslab.engines.db_bench.program import drifted_defaults
+from rockslab.engines import engine_named
 from rockslab.engines.options_file import sections
+from rockslab.scenario.model import DEFAULT_ENGINE
 
 _SECTION = re.compile(r'\[(DBOptions|CFOptions|TableOptions/(\w+))(?: "default")?\]')
 _OF_THE_HOST = re.compile(r"wal_dir|db_log_dir|db_host_id")
@@ -17,17 +18,16 @@ _MOST_CHARACTERS = 100_000
 """Ten times what the database and its default family take. Other families come after them."""
 
 
-def in_force(raw_folder: Path, flags: dict[str, str], build: Build) -> dict[str, str]:
-    """Of the default column family. The file leaves out the block cache, so db_bench's own defaults are added."""
+def in_force(raw_folder: Path, flags: dict[str, str], build: Build, engine: str = DEFAULT_ENGINE) -> dict[str, str]:
+    """Of the default column family. The file leaves out the block cache, so the engine's own defaults are added."""
     path = raw_folder / "OPTIONS"
     if not path.is_file():
         return {}
     with path.open(encoding="utf-8", errors="replace") as file:
         options = _written(file.read(_MOST_CHARACTERS))
-    described = (line.split() for line in build.facts.get("flag", "").splitlines())
-    defaults = {words[0]: words[2] for words in described if len(words) == 3 and words[0] in drifted_defaults()}
+    defaults = engine_named(engine).unwritten_options(flags, build)
     own = {name.rpartition(".")[2] for name in options}
-    return options | {f"--{name}": value for name, value in defaults.items() if name not in flags and name not in own}
+    return options | {f"--{name}": value for name, value in defaults.items() if name not in own}
 
 
 @lru_cache(maxsize=64)

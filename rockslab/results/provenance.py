@@ -13,6 +13,7 @@ from rockslab.plan import stored
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Plan
 from rockslab.plan.planner import make_plan
+from rockslab.plan.request import BASELINE
 from rockslab.results.folders import refuse_links
 from rockslab.results.store import HostRecord, RunFolder
 from rockslab.scenario.settings import Settings
@@ -33,13 +34,17 @@ def mark_as_own(folder: RunFolder) -> None:
         mark.touch()
 
 
+def is_own(folder: RunFolder) -> bool:
+    return _mark(folder).exists()
+
+
 def _effects(plan: Plan) -> list[str]:
     """All that the runner would do. Seeds, the order of the series and the room for a shared load are harmless."""
     effects = [repr(plan.conditions)]
     for series in plan.series:
         places = [(role, place.path) for role, place in series.places.items()]
         for name, command in series.steps.items():
-            does = command.model_dump(include={"argv", "env", "files", "keep", "inspections", "conditions"})
+            does = command.model_dump(include={"argv", "prefix", "env", "files", "keep", "inspections", "conditions"})
             effects.append(re.sub(r"--seed=\d+", "", repr([name.strip("0123456789"), places, series.conditions, does])))
     return effects
 
@@ -50,7 +55,7 @@ def refuse_foreign_storage(folder: RunFolder, record: HostRecord, facts: Facts) 
     def storage(facts: Facts) -> set[str]:
         return {volume.path for volume in facts.volumes} | {repr(one.drive) for one in facts.targets if one.drive}
 
-    if not _mark(folder).exists() and (unnamed := storage(record.facts) - storage(facts)):
+    if not is_own(folder) and (unnamed := storage(record.facts) - storage(facts)):
         raise LabError(
             f"That run was not begun here, and uses storage that you have not named: {min(unnamed)}. "
             "Give the inventory and the variables that it began with."
@@ -58,12 +63,14 @@ def refuse_foreign_storage(folder: RunFolder, record: HostRecord, facts: Facts) 
 
 
 def refuse_foreign(folder: RunFolder, given: Settings) -> None:
-    if _mark(folder).exists():
+    if is_own(folder):
         return
     refuse_links(folder.path)
     run = folder.run()
     named = Settings(rocksdb=given.rocksdb, rocksdb_repo=given.rocksdb_repo)
-    request, _ = stored.again(run.request, run.works, named.but(engine_variables=stored.own_files(given)))
+    named = named.but(compiler=given.compiler, engine_variables=stored.own_files(given))
+    request, works = stored.again(run.request, run.works, named)
+    baselines = [work for work in run.works if work.scenario.name == BASELINE]
     sources = [
         {
             name: [(pin.kind, pin.commit, pin.path, without_credentials(pin.repo)) for pin in one.pins[name]]
@@ -73,7 +80,7 @@ def refuse_foreign(folder: RunFolder, given: Settings) -> None:
     ]
     faithful = sources[0] == sources[1] and bool(re.fullmatch(r"\w[\w.-]*", run.id))
     for record in filter(None, (folder.host(name).record() for name in run.hosts)):
-        fresh = make_plan(run.id, run.request, run.works, record.facts, record.builds)
+        fresh = make_plan(run.id, run.request, [*baselines, *works], record.facts, record.builds)
         faithful = faithful and set(_effects(record.plan)) <= set(_effects(fresh))
     if not faithful:
         raise LabError(

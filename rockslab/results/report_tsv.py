@@ -6,6 +6,7 @@ from rockslab.build.recipe import Build
 from rockslab.phrases import show_pairs
 from rockslab.results.export import as_text
 from rockslab.results.model import Measurement, Results
+from rockslab.scenario.model import DEFAULT_ENGINE
 
 COLUMNS = (
     *("ops_sec", "mb_sec", "lsm_sz", "blob_sz", "c_wgb", "w_amp", "c_mbps", "c_wsecs", "c_csecs", "b_rgb", "b_wgb"),
@@ -19,7 +20,7 @@ def as_tsv(results: Results) -> str:
     rows = [
         (_figures(one) if one.valid else {"ops_sec": "failed"}) | _about(one, results)
         for one in results.measurements
-        if one.engine == "db_bench"
+        if one.engine == DEFAULT_ENGINE
     ]
     return "".join(
         "\t".join(row) + "\n" for row in [COLUMNS, *([row.get(name, "") for name in COLUMNS] for row in rows)]

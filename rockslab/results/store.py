@@ -60,9 +60,10 @@ class Run(Model):
         request = self.request
         repo = without_credentials(request.settings.rocksdb_repo)
         pins = {name: tuple(pin.but(repo=repo) for pin in pins) for name, pins in request.pins.items()}
-        settings = request.settings.but(rocksdb_repo=repo)
-        works = tuple(work.but(settings=settings) for work in self.works)
-        return self.but(request=request.but(settings=settings, pins=pins), works=works)
+        by_host = tuple(own.but(settings=own.settings.but(rocksdb_repo=repo)) for own in request.by_host)
+        request = request.but(settings=request.settings.but(rocksdb_repo=repo), by_host=by_host, pins=pins)
+        works = tuple(work.but(settings=work.settings.but(rocksdb_repo=repo)) for work in self.works)
+        return self.but(request=request, works=works)
 
 
 class Status(Model):

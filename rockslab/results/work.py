@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import shlex
 from typing import NamedTuple
 
 from rockslab.build.recipe import Build
@@ -59,6 +60,8 @@ def _given(command: Command, series: Series) -> dict[str, str]:
     for name, text in command.files.items():
         lines = [line for line in text.splitlines() if not _SEEDS_AND_PATHS.fullmatch(line.partition("=")[0].strip())]
         given[f"file {name}"] = fingerprint([placeless(line) for line in lines])
+    if command.prefix:
+        given["command prefix"] = shlex.join(command.prefix)
     if command.time_limit_seconds:
         given["time limit"] = str(command.time_limit_seconds)
     return {name: placeless(value) for name, value in (given | command.env).items()}
@@ -69,9 +72,9 @@ def _identity(build: Build, series: Series) -> dict[str, str]:
     commit = next((one.commit for one in chain if one.commit), "")
     facts = {name: value for one in reversed(chain) for name, value in one.facts.items()}
     identity = {"commit": commit[:12]} if commit else {"build": build.title, "version": facts.get("version", "")}
-    if not commit and series.rocksdb != "system" and "bin/db_bench" in build.hashes:
+    if not commit and series.rocksdb != "system" and len(build.hashes) == 1 and "/" in build.title:
         # Nothing else tells a user's binary from the one that lay at the same path yesterday.
-        identity["binary"] = build.hashes["bin/db_bench"][:12]
+        identity["binary"] = next(iter(build.hashes.values()))[:12]
     if "libraries" in facts:
         identity["jemalloc"] = "yes" if "jemalloc" in facts["libraries"] else "no"
     return {name: value for name, value in (identity | {"assertions": facts.get("assertions", "")}).items() if value}

@@ -11,6 +11,7 @@ from rockslab.scenario.deviation import Deviation
 from rockslab.scenario.flags import Flags
 from rockslab.values import Bytes, Count, Names, Seconds, Truth, one_of
 
+DEFAULT_ENGINE = "db_bench"
 SIZES = ("quick", "fit", "published")
 STORAGE_KINDS = ("tmpfs", "disk", "spinning", "raid0", "nvme")
 
@@ -63,6 +64,7 @@ class Step(Model):
     engine: str = ""
     """The scenario's, unless given. The steps of one engine share a database."""
     flags: Flags = {}
+    env: dict[Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")], Annotated[str, BeforeValidator(str)]] = {}
     timed: Truth = True
     """An untimed step only prepares. It is checked, and is reported only when it fails."""
     time_limit: Time | None = None
@@ -92,7 +94,7 @@ class Scenario(Model):
     name: Name
     suite: str = ""
     title: str = ""
-    engine: str = "db_bench"
+    engine: str = DEFAULT_ENGINE
     view: str = ""
     """The module of rockslab/report/views/ that presents it; the engine's name, unless given."""
     rocksdb: Names = ("7.8.3",)

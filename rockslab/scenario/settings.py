@@ -1,10 +1,12 @@
 """The variables of a run. docs/variables.md describes each."""
 
 import re
+import shlex
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from rockslab import values
 from rockslab.build.pin import known_release
 from rockslab.errors import LabError
 from rockslab.model import Model
@@ -13,7 +15,34 @@ from rockslab.scenario.model import Figure, Positive, SizeName, Time
 from rockslab.values import Names, Seconds, Truth, listed_values, names
 
 Text = Annotated[str, BeforeValidator(lambda value: str(value).strip())]
-Threads = Annotated[Positive, Field(le=10_000)]
+
+
+def _threads(value: object) -> int | str:
+    if factor := values.per_core(value):
+        return "cores" if factor == 1 else f"{factor}xcores"
+    return values.within(values.count, 1, 10_000)(value)
+
+
+def _one_number(value: object) -> object:
+    """A time takes no list, so digits that look like one are more likely a mistake than a large number."""
+    if re.fullmatch(r"[1-9]\d{1,2}(,[1-9]\d\d)+", text := str(value).strip()):
+        raise values.Ambiguous(text, text.replace(",", ""), f"flags=duration=[{text.replace(',', ', ')}] for a sweep")
+    return value
+
+
+def _keys(value: object) -> object:
+    if isinstance(value, float) and value < 1000 and value.is_integer():  # YAML made it of `1.000`.
+        return f"{value:.3f}"
+    if isinstance(value, str) and len(listed_values(value)) > 1 and values.comma_reading("", value):
+        raise values.Ambiguous(value, value.replace(",", ""), f"flags=num=[{value.replace(',', ', ')}] for a sweep")
+    return value
+
+
+def _words(value: object) -> object:
+    return list(map(str, value)) if isinstance(value, list | tuple) else shlex.split(str(value))
+
+
+Threads = Annotated[int | str, BeforeValidator(_threads)]
 
 
 def _versions(value: object) -> tuple[str, ...]:
@@ -30,8 +59,14 @@ def _program_name(text: str) -> str:
     return text
 
 
+FOR_EACH_HOST = (
+    *("threads", "thread_counts", "duration", "keys", "flags", "variant", "repeats", "time_limit", "share_loads"),
+    *("compiler", "engine_variables"),
+)
+
+
 class Settings(Model):
-    """The same for all hosts."""
+    """What to run. Those in `FOR_EACH_HOST` may differ from host to host."""
 
     scenarios: Names = ()
     size: SizeName = "quick"
@@ -39,14 +74,14 @@ class Settings(Model):
     rocksdb_repo: Text = ""
     compiler: Annotated[Text, AfterValidator(_program_name)] = ""
     repeats: Annotated[Positive, Field(le=1000)] | None = None
-    keys: Positive | None = None
-    duration: Time | None = None
+    keys: Annotated[Positive | None, BeforeValidator(_keys)] = None
+    duration: Annotated[Time | None, BeforeValidator(_one_number)] = None
     threads: Threads | None = None
     thread_counts: tuple[Threads, ...] = ()
     """`threads`, where that is a list."""
     variant: Names = ()
     share_loads: Truth = True
-    time_limit: Time | None = None
+    time_limit: Annotated[Time | None, BeforeValidator(_one_number)] = None
     flags: Flags = {}
     label: Annotated[Text, Field(max_length=200)] = ""
     results_dir: Text = ""
@@ -73,13 +108,14 @@ class Settings(Model):
 
 
 class HostSettings(Model):
-    """May differ from host to host."""
+    """Where and how a host runs it."""
 
     data_dir: Text = ""
     wal_dir: Text = ""
     cache_dir: Text = ""
     state_dir: Text = ""
     lock_name: Annotated[Text, Field(min_length=1, max_length=80)] = "rockslab"
+    command_prefix: Annotated[tuple[str, ...], BeforeValidator(_words)] = ()
     hang_limit: Time = 900
     reconnect_limit: Seconds = 600
     price: Annotated[Figure, Field(gt=0)] | None = None

@@ -12,7 +12,7 @@ TITLE = "the disk baseline"
 
 def recipes(task: Task) -> list[tuple[Recipe, str | None]]:
     """`Request.recipes`, without fio on a host that has no baseline to run."""
-    request = session.run().request
+    request = session.run().request.for_host(task.host)
     return (request if _has_baseline(session.facts(task.host)) else request.but(baseline=None)).recipes()
 
 

@@ -7,7 +7,7 @@ from rockslab.engines.engine import Work
 from rockslab.errors import LabError
 from rockslab.plan import stored
 from rockslab.plan.imagined import imagined_plan
-from rockslab.plan.request import make_request
+from rockslab.plan.request import make_request, settings_by_host
 from rockslab.results import audit, provenance
 from rockslab.results.folders import results_root
 from rockslab.results.store import Run, find_run
@@ -20,7 +20,8 @@ from rockslab.stages.variables import read_settings, refuse_misspelt, warn_of_mi
 def run(task: Task) -> Result:
     refuse_misspelt(task)
     warn_of_misspelt(task)
-    settings = read_settings(task)
+    each = {host: read_settings(task.of_host(host)) for host in task.variable("ansible_play_hosts_all")}
+    settings = next(iter(each.values()))
     root = results_root(settings.results_dir)
     nearest_folder = next(path for path in (root, *root.parents) if path.exists())
     if not nearest_folder.is_dir() or not os.access(nearest_folder, os.W_OK):
@@ -30,13 +31,15 @@ def run(task: Task) -> Result:
         path, begun = folder.path, folder.run()
         provenance.refuse_foreign(folder, settings)
     else:
-        path, begun = _new(settings, root, task.variable("ansible_play_hosts_all"))
+        path, begun = _new(each, root)
     for name, value in {"run": begun.plain(), "folder": str(path), "resumed": bool(settings.resume)}.items():
         session.save("run", name, value)
     return {"ansible_facts": {"rockslab_detach": settings.detach, "rockslab_resume": bool(settings.resume)}}
 
 
-def _new(settings: Settings, root: Path, hosts: list[str]) -> tuple[Path, Run]:
+def _new(each: dict[str, Settings], root: Path) -> tuple[Path, Run]:
+    """`each` has the settings of every host."""
+    settings, by_host = next(iter(each.values())), settings_by_host(each)
     works: list[Work] = []
     if settings.rerun:
         original = find_run(settings.rerun, root)
@@ -45,9 +48,13 @@ def _new(settings: Settings, root: Path, hosts: list[str]) -> tuple[Path, Run]:
                 f"{original.path} is damaged: {faults[0]}. `rockslab verify` lists all; ask for a fresh copy."
             )
         earlier = original.run()
-        request, works = stored.again(earlier.request, earlier.works, settings.but(rerun=str(original.path)))
+        for host, own in each.items():
+            stored.refuse_changes(earlier.request.for_host(host).settings, own)
+        given = stored.choices_in(settings).but(rerun=str(original.path))
+        request, works = stored.again(earlier.request, earlier.works, given, provenance.is_own(original))
     else:
-        request = make_request(settings)
-    imagined_plan(request, works)
-    begun = Run.begin(request, hosts)
+        request = make_request(settings, by_host)
+    for group in request.by_host or [None]:
+        imagined_plan(request, works, host=group.hosts[0] if group else "")
+    begun = Run.begin(request, list(each))
     return root / begun.id, begun.but(works=tuple(works))

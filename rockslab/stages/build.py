@@ -1,16 +1,18 @@
 """Make sure that the host has every build that the run needs: cached, handed over from its kind, or built here."""
 
 import re
+from pathlib import Path
 from typing import Any
 
 from rockslab.build import source
 from rockslab.build.compilers import refuse_old_compiler
 from rockslab.build.pin import UPSTREAM, known_release
-from rockslab.build.recipe import NOT_BUILT, Build, Recipe
+from rockslab.build.recipe import Build, BuildFailure, Recipe
 from rockslab.engines import engine_named
 from rockslab.engines.engine import Progress
 from rockslab.errors import LabError
 from rockslab.phrases import show_seconds
+from rockslab.results.store import write_json
 from rockslab.stages import baseline, job, session
 from rockslab.stages.depot import Shelf, alone_with
 from rockslab.stages.task import Result, Task
@@ -26,6 +28,9 @@ def run(task: Task) -> Result:
     changed = False
     recipes = baseline.recipes(task)
     _refuse_unfit_compiler(task, [recipe for recipe, _ in recipes if recipe.compiles_cxx])
+    for recipe, _ in recipes:
+        if "/" in recipe.env.get("BINARY", ""):  # A path that is wrong is refused before any build, and by --check.
+            _look_up(task, recipe.for_host({}))
     if task.check_mode:
         return {}
     for recipe, engine in recipes:
@@ -125,7 +130,12 @@ def _build(task: Task, recipe: Recipe, order: Order, cached: dict[str, Any]) -> 
     status = job.watch(task, name, report)
     if [step["status"] for step in status["ended"]] != ["finished"]:
         said = status.get("error") or task.call_as_login("watch.last_words", folder=folder, step="build")
-        raise LabError(f"{recipe.title} {NOT_BUILT} Another run goes on from where it stopped.\n{said.strip()[-2000:]}")
+        if path := task.variable("rockslab_failure_file"):
+            commits = tuple(needed.source.commit for needed in recipe.with_needs() if needed.source)
+            write_json(Path(path), BuildFailure(title=recipe.title, commits=commits).plain())
+        raise LabError(
+            f"{recipe.title} was not built. Another run goes on from where it stopped.\n{said.strip()[-2000:]}"
+        )
     task.call_as_login("jobs.discard", folder=folder)
     if recipe.compiles:
         task.say(f"built {recipe.title} in {show_seconds(status['ended'][0]['seconds'])}")

@@ -50,7 +50,7 @@ class Lacking(Model):
 def _wanted(task: Task) -> dict[str, str]:
     """Each requirement, with the optional extra that it is only for."""
     of_baseline = [recipe for recipe, _ in baseline.recipes(task)]
-    of_scenarios = [recipe for recipe, _ in session.run().request.but(baseline=None).recipes()]
+    of_scenarios = [recipe for recipe, _ in session.run().request.for_host(task.host).but(baseline=None).recipes()]
     wanted = {name: baseline.TITLE for recipe in of_baseline for name in recipe.requires}
     wanted |= {name: "" for recipe in of_scenarios for name in recipe.requires}
     wanted |= {name: _DRIVE_LOGS if name in _LOG_READERS else "" for name in session.facts(task.host).tuning.packages}
@@ -60,7 +60,10 @@ def _wanted(task: Task) -> dict[str, str]:
 def lacking(task: Task) -> Lacking:
     """Looks at the host, and changes nothing."""
     facts, wanted = task.variable("ansible_facts"), _wanted(task)
-    family, compiler = families().get(facts["os_family"]), session.run().request.settings.compiler or "g++"
+    family, compiler = (
+        families().get(facts["os_family"]),
+        session.run().request.for_host(task.host).settings.compiler or "g++",
+    )
     if compiler != "g++" and "g++" in wanted:
         wanted[GIVEN_COMPILER] = wanted.pop("g++")
     found = task.call_as_login(

@@ -1,5 +1,7 @@
 """Make the host's plan, store it, and leave the runner working on it."""
 
+import shlex
+
 from rockslab.build.recipe import Build
 from rockslab.errors import LabError
 from rockslab.plan.planner import make_plan, refuse_shortages
@@ -55,6 +57,9 @@ def _still_true(task: Task, record: HostRecord) -> HostRecord:
     facts = session.facts(task.host)
     if (record.facts.hostname, record.facts.cpu_model) != (facts.hostname, facts.cpu_model):
         raise LabError(f"That run began on another machine, {record.facts.hostname}. Start a new run on this one.")
+    if record.facts.command_prefix != facts.command_prefix:
+        began_with = shlex.join(record.facts.command_prefix) or "none"
+        raise LabError(f"That run began with another command_prefix: {began_with}. Set that one, or start a new run.")
     provenance.refuse_foreign_storage(session.run_folder(), record, facts)
     for title, build in session.load("builds", task.host).items():
         if (build["prefix"], build["hashes"]) != (record.builds[title].prefix, record.builds[title].hashes):

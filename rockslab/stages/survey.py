@@ -42,7 +42,8 @@ def run(task: Task) -> Result:
     offered = Offered.model_validate(found.pop("tunable"))
     session.save("holder", task.host, found.pop("held_by"))
     volumes = [folder | volume for folder, volume in zip(wanted, found["volumes"], strict=True)]
-    inventory = {"groups": task.variable("group_names"), "price": login.settings.price}
+    inventory = {"name": task.host, "groups": task.variable("group_names")}
+    inventory |= login.settings.model_dump(include={"price", "command_prefix"})
     facts = Facts.model_validate(found | inventory | {"volumes": volumes})
     facts = baseline.as_decided(task, facts.but(targets=find_targets(task, facts)))
     session.save("facts", task.host, tuned(facts, tuning, offered).plain())

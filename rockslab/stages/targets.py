@@ -1,6 +1,6 @@
 """Find what fio is to measure on a host: its volumes, its raw drives, and the volumes under a benchmark."""
 
-from rockslab.engines.fio.thresholds import read_thresholds
+from rockslab.engines import engine_named
 from rockslab.engines.target import Target
 from rockslab.errors import LabError
 from rockslab.plan.facts import Facts, Volume
@@ -26,16 +26,15 @@ def find_targets(task: Task, facts: Facts) -> tuple[Target, ...]:
         used = [choose("data", one.storage.get("data", "disk"), facts) for one in measured]
         on_disks = {choice.volume.path: choice.volume for choice in used if choice.kind != "tmpfs"}
         targets += [_of_volume(BASELINE, names, volume, facts) for volume in on_disks.values()]
-    for scenario in (one for one in request.scenarios.values() if one.engine == "fio"):
+    for scenario in (one for one in request.scenarios.values() if engine_named(one.engine).measures_storage):
         drives = _raw_drives(task, scenario.name)
         volumes = [next(volume for volume in facts.volumes if volume.path == path) for path in names]
         if not volumes and not drives:
             volumes = [choose("data", "disk", facts).volume]
         found = [*(_of_volume(scenario.name, names, volume, facts) for volume in volumes), *drives]
-        steps = [name for name, step in scenario.steps_of("fio").items() if step.timed]
+        steps = [name for name, step in scenario.steps_of(scenario.engine).items() if step.timed]
         if not any(target.refusal for target in found):
-            limits = read_thresholds(task.variable("thresholds"), found, steps)
-            found = [target.but(thresholds=own) for target, own in zip(found, limits, strict=True)]
+            found = engine_named(scenario.engine).with_thresholds(found, task.variable("thresholds"), steps)
         targets += found
     if session.is_resumed():
         _require_still_named(task, targets)

@@ -9,6 +9,7 @@ import time
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from copy import copy
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -62,6 +63,7 @@ class Task:
     def __init__(self, action: Any, variables: dict[str, Any]) -> None:
         self._action = action
         self._variables = variables
+        self._templar = action._templar
         self.args: dict[str, Any] = action._task.args
         self.host: str = str(variables["inventory_hostname"])
         self.check_mode: bool = action._task.check_mode
@@ -71,10 +73,20 @@ class Task:
         if name not in self._variables:
             return default
         try:
-            value = self._action._templar.template(self._variables[name], **_AS_TYPED)
+            value = self._templar.template(self._variables[name], **_AS_TYPED)
         except AnsibleError as error:
             raise LabError(f"Ansible cannot read the variable `{name}`: {error.message}") from None
         return json.loads(json.dumps(value, default=str))
+
+    def of_host(self, name: str) -> "Task":
+        """This task with the variables that another host of the play has. It cannot reach that host."""
+        if name == self.host:
+            return self
+        task, other = self._action._task, copy(self)
+        manager = task.get_variable_manager()
+        other._variables = manager.get_vars(play=task.get_play(), host=manager._inventory.get_host(name), task=task)
+        other.host, other._templar = name, self._templar.copy_with_new_env(available_variables=other._variables)
+        return other
 
     def extra_variables(self) -> list[str]:
         """The names given with `-e`."""

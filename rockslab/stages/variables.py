@@ -51,13 +51,20 @@ def refuse_misspelt(task: Task) -> None:
             raise LabError(
                 f"-e needs name=value, and got {task.variable(name)!r}. Put quotes round a value with spaces."
             )
-        if name not in known and not name.startswith("ansible_") and (guess := nearest(name, known, cutoff=0.72)):
+        if (
+            name not in known
+            and not name.startswith(("ansible_", "rockslab_"))
+            and (guess := nearest(name, known, cutoff=0.72))
+        ):
             raise LabError(f"There is no variable {name!r}. Did you mean {guess!r}?")
 
 
 def warn_of_misspelt(task: Task) -> None:
     """An inventory also serves other playbooks, so a near name in it is not refused."""
     known = known_variables()
+    for name in task.extra_variables():
+        if name not in known and not name.startswith(("ansible_", "rockslab_")):
+            task.warn(f"The lab has no variable {name!r}, so -e {name} changes nothing, unless your inventory uses it.")
     for name in sorted(task.inventory_variables() - known):
         if not name.startswith("ansible_") and (guess := nearest(name, known, cutoff=0.8)):
             task.warn(f"The inventory sets {name!r}, which the lab does not read. Did you mean {guess!r}?")

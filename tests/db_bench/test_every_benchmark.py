@@ -184,7 +184,9 @@ def test_one_that_lacks_its_folder_is_invalid(run, name):
 
 @pytest.mark.parametrize("name", present(["getmergeoperands"]))
 def test_a_demonstration_has_a_time_and_no_rate(run, name):
-    (reading,) = run(shown=step(name, 0, "merge_operator: sortlist, threads: 1, write_buffer_size: 64M"))["shown"].readings
+    (reading,) = run(shown=step(name, 0, "merge_operator: sortlist, threads: 1, write_buffer_size: 64M"))[
+        "shown"
+    ].readings
     assert (reading.problems, "ops_per_sec" in reading.metrics) == ((), False)
 
 

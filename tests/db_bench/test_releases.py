@@ -72,7 +72,7 @@ def test_a_load_leaves_wal_dir_out_where_it_would_not_start(release, in_load):
 def test_a_quick_writer_fills_level_0_several_times(scenario):
     load, read = flags_of(plan(scenario).series[0]).values()
     written = int(read["benchmark_write_rate_limit"]) * int(read["duration"])
-    assert written / int(read["write_buffer_size"]) / int(read["level0_file_num_compaction_trigger"]) > 3
+    assert written / int(read["write_buffer_size"]) / int(read["level0_file_num_compaction_trigger"]) > 2.5
     assert load["write_buffer_size"] == str(4 << 20)
 
 

@@ -58,6 +58,11 @@ class DbBench(Engine):
     def commands(self, work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
         return commands.plan(work, site)
 
+    def unwritten_options(self, flags: dict[str, str], build: Build) -> dict[str, str]:
+        described = (line.split() for line in build.facts.get("flag", "").splitlines())
+        drifted = program.drifted_defaults() - flags.keys()
+        return {words[0]: words[2] for words in described if len(words) == 3 and words[0] in drifted}
+
     def progress(self, command: Command, seconds: float, stdout: str, stderr: str) -> Progress:
         return measure.progress(command, seconds, stderr)
 

@@ -21,6 +21,7 @@ class Guard(NamedTuple):
 
 
 GUARDS = (
+    Guard(lambda load: load.number("duration") < 0, "With a negative duration it would never end. Give 0 or more."),
     Guard(
         lambda load: (
             min(load.number(flag) for flag in ("num", "threads", "key_size", "write_buffer_size")) < 1

@@ -8,7 +8,7 @@ from rockslab.engines.engine import Needs, Work
 _MIB = 1 << 20
 _ENTRY_OVERHEAD_BYTES = 20  # The in-memory report stored 139 bytes for each entry of 120.
 _GUESSED_OPS_PER_SEC = 100_000
-_LEVEL0_CYCLES = 4
+_LEVEL0_CYCLES = 3
 _SMALLEST_PACED_BUFFER_BYTES = 256 << 10
 
 

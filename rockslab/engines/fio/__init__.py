@@ -7,8 +7,10 @@ from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe
 from rockslab.engines.engine import Engine, Needs, Progress, Site, Work
 from rockslab.engines.fio import commands, measure, options, output, text_output
+from rockslab.engines.fio.thresholds import read_thresholds
 from rockslab.engines.pasted import clean_lines
 from rockslab.engines.raw import Command, RawStep, Reading
+from rockslab.engines.target import Target
 from rockslab.errors import LabError
 from rockslab.scenario.deviation import Deviation
 from rockslab.scenario.settings import Settings
@@ -17,6 +19,8 @@ from rockslab.scenario.settings import Settings
 class Fio(Engine):
     duration_flag = "runtime"
     variables = ("baseline", "precondition")
+    measures_rocksdb = wants_baseline = False
+    measures_storage = True
     signs = ("fio", "groupid=")
 
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:
@@ -32,6 +36,10 @@ class Fio(Engine):
 
     def sweeps(self, flag: str) -> bool:
         return True
+
+    def with_thresholds(self, targets: list[Target], given: object, steps: list[str]) -> list[Target]:
+        limits = read_thresholds(given, targets, steps)
+        return [target.but(thresholds=own) for target, own in zip(targets, limits, strict=True)]
 
     def needs(self, work: Work) -> Needs:
         return commands.needs(work)

@@ -18,6 +18,8 @@ class Jmh(Engine):
     duration_flag = "duration"
     threads_flag = "threads"
     variables = ("rocksdbjni",)
+    wants_baseline = False  # It reads a few cached keys.
+    compares_builds = True
     signs = ("score", '"benchmark"', '"jmhversion"')
 
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:

@@ -56,7 +56,7 @@ def needs(work: Work) -> Needs:
 
 
 def plan(work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
-    published_rows(work.scenario)  # A bad row must not wait for the report to be refused.
+    published_rows(work.scenario, is_stored=False)  # A bad row must not wait for the report to be refused.
     commands: list[Command] = []
     deviations = [_OWN_SUITE] if work.scenario.source else []
     if work.settings.keys:

@@ -41,8 +41,8 @@ class _Extra(Model):
     published: tuple[PublishedRow, ...] = Field(default=(), max_length=10_000)
 
 
-def published_rows(scenario: Scenario) -> tuple[PublishedRow, ...]:
-    rows = _Extra.read(scenario.extra, "extra").published
+def published_rows(scenario: Scenario, is_stored: bool = True) -> tuple[PublishedRow, ...]:
+    rows = (_Extra.read_stored if is_stored else _Extra.read)(scenario.extra, "extra").published
     if any(not 0 <= row.error < row.ops_per_sec for row in rows):
         raise LabError("extra: each published row needs an error that is smaller than its calls/s.")
     return rows

@@ -1,10 +1,13 @@
 """LevelDB's own db_bench, for the loads and overwrites that RocksDB was first compared with."""
 
+from contextlib import suppress
+
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe
 from rockslab.engines.engine import DataUse, Engine, Needs, Progress, Site, Work
 from rockslab.engines.leveldb import commands, measure, program, sizes, workload
 from rockslab.engines.raw import Command, RawStep, Reading
+from rockslab.errors import LabError
 from rockslab.scenario.deviation import Deviation
 from rockslab.scenario.settings import Settings
 
@@ -15,6 +18,8 @@ class LevelDb(Engine):
     keys_flag = "num"
     threads_flag = "threads"
     variables = ("leveldb", "leveldb_flags")
+    path_variables = ("leveldb",)
+    measures_rocksdb = False
 
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:
         return program.recipe(settings)
@@ -24,6 +29,9 @@ class LevelDb(Engine):
 
     def normalise(self, flags: dict[str, str]) -> dict[str, str]:
         return workload.normalise(flags)
+
+    def overrides(self, settings: Settings) -> dict[str, str]:
+        return workload.overrides(settings)
 
     def sweeps(self, flag: str) -> bool:
         return flag != "benchmarks"
@@ -45,6 +53,13 @@ class LevelDb(Engine):
 
     def refuse_to_run(self, work: Work) -> None:
         commands.refuse_missing_load(work)
+
+    def recognises(self, version: str | None, names: list[str], steps: list[dict[str, str]]) -> bool:
+        if version:
+            return version.startswith("1.")  # RocksDB 2 and 3 also called themselves LevelDB.
+        with suppress(LabError):
+            return any("leveldb" in name.lower() for name in names) and all(self.normalise(flags) for flags in steps)
+        return False
 
     def progress(self, command: Command, seconds: float, stdout: str, stderr: str) -> Progress:
         return measure.progress(command, seconds, stderr)

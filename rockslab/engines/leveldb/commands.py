@@ -4,7 +4,7 @@ from math import exp
 
 from rockslab.engines.engine import Site, Work
 from rockslab.engines.leveldb import program
-from rockslab.engines.leveldb.workload import BENCHMARKS, Workload, normalise, overrides
+from rockslab.engines.leveldb.workload import BENCHMARKS, Workload, normalise
 from rockslab.engines.raw import Command
 from rockslab.errors import LabError
 from rockslab.scenario.deviation import Deviation
@@ -22,10 +22,10 @@ def refuse_missing_load(work: Work) -> None:
 def plan(work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
     commands: list[Command] = []
     deviations = program.deviations(site.build) + _of_release(work, site)
-    folder, changed = site.folders["data"], overrides(work.settings)
+    folder = site.folders["data"]
     keys: float | None = None
     for name, step in work.steps.items():
-        load = Workload(normalise(step.flags | changed))
+        load = Workload(normalise(step.flags))
         _refuse_mistakes(name, load)
         keys = _distinct_keys(load, keys)
         flags = load.flags | {"db": folder}
@@ -42,11 +42,6 @@ def plan(work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
                 note=step.note,
             )
         )
-        deviations += [
-            Deviation(what=flag, published=step.flags.get(flag, "unset"), ours=value, reason="you set it")
-            for flag, value in changed.items()
-            if step.flags.get(flag) != value
-        ]
     return commands, deviations
 
 

@@ -2,7 +2,7 @@
 
 from rockslab.engines import scaling
 from rockslab.engines.engine import Needs, Work
-from rockslab.engines.leveldb.workload import Workload, overrides
+from rockslab.engines.leveldb.workload import Workload
 
 _MIB = 1 << 20
 _ENTRY_OVERHEAD_BYTES = 20
@@ -25,7 +25,7 @@ def needs(work: Work) -> Needs:
     memory = data = 0
     seconds = 0.0
     for step in work.steps.values():
-        load = Workload(step.flags | overrides(work.settings))
+        load = Workload(step.flags)
         buffer, stored = (
             load.number("write_buffer_size"),
             load.number("num") * (load.entry_bytes + _ENTRY_OVERHEAD_BYTES),

@@ -19,6 +19,7 @@ class Paced(Engine):
     duration_flag = "duration"
     threads_flag = "threads"
     variables = VARIABLES
+    path_variables = ("options_file",)
     signs = ("record",)
 
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:

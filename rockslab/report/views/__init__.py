@@ -10,6 +10,7 @@ from rockslab.report.figures import Chart
 from rockslab.report.table import Table
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import grouped
+from rockslab.scenario.model import DEFAULT_ENGINE
 
 
 class View(Protocol):
@@ -47,10 +48,10 @@ def sections(results: Results) -> Iterator[Section]:
     known = {module.name for module in pkgutil.iter_modules(__path__)}
 
     def view_and_point(one: Measurement) -> tuple[str, str]:
-        """Only db_bench's view tells the points of a sweep apart. Any other sees one at a time."""
+        """Only the default view tells the points of a sweep apart. Any other sees one at a time."""
         scenario = results.run.request.scenarios[one.scenario]
-        view = next((name for name in (scenario.view, scenario.engine) if name in known), "db_bench")
-        return view, "" if view == "db_bench" else show_pairs(one.point)
+        view = next((name for name in (scenario.view, scenario.engine) if name in known), DEFAULT_ENGINE)
+        return view, "" if view == DEFAULT_ENGINE else show_pairs(one.point)
 
     yield Section("sweep", results.measurements, results)
     for (view, point), measurements in grouped(results.measurements, view_and_point).items():

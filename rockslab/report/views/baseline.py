@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from statistics import median
 from typing import NamedTuple
 
+from rockslab.engines import engine_named
 from rockslab.report.cells import cell
 from rockslab.report.figures import Chart, namer
 from rockslab.report.table import ABSENT, Row, Table
@@ -43,7 +44,7 @@ def _by_volume(host: HostResults) -> Iterator[tuple[list[Measurement], list[Meas
         for command in series.steps.values()
         if "data" in series.places and series.places["data"].kind != "tmpfs"
     }
-    measured = [one for one in host.measurements if one.valid and one.engine != "fio"]
+    measured = [one for one in host.measurements if one.valid and not engine_named(one.engine).measures_storage]
     for folder in dict.fromkeys(folders[one.scenario, one.step] for one in host.baselines if host.record):
         yield (
             [one for one in host.baselines if folders[one.scenario, one.step] == folder],

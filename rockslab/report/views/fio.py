@@ -3,6 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from rockslab.engines import engine_named
 from rockslab.engines.fio import thresholds
 from rockslab.engines.fio.commands import PRECONDITION
 from rockslab.host import steady
@@ -66,7 +67,9 @@ def _figures(measurements: list[Measurement], results: Results) -> Table:
                 rows.append(Row([label, _job(first), ABSENT, *figures], "published"))
     notes = ["Requests: their size, and how many are in flight. For fsync, the latencies are those of the sync alone."]
     if sources := {
-        one.source.title for one in results.run.request.scenarios.values() if one.engine == "fio" and one.source
+        one.source.title
+        for one in results.run.request.scenarios.values()
+        if engine_named(one.engine).measures_storage and one.source
     }:
         notes += [f"Published: {', '.join(sorted(sources))}."] * any(one.published for one in measurements)
     if not any(one.details.get("thresholds") for one in measurements) and all(one.valid for one in measurements):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from rockslab.engines import engine_named
 from rockslab.engines.db_bench.timing import keys_in
 from rockslab.phrases import show_bytes, show_seconds
 from rockslab.report.cells import cell
@@ -143,11 +144,15 @@ def _against_leveldb(line: Line, lines: list[Line]) -> Line:
         same = [other for other in lines if _job(other) == _job(one) and other.first.build == one.first.build]
         return [other.figures["put_bytes"] for other in same if "put_bytes" in other.figures]
 
-    rivals = [one for one in lines if _job(one) == _job(line) and one.first.engine == "leveldb"]
-    if line.first.engine == "leveldb" or not line.whole or len(rivals) != 1 or put_bytes(line) != put_bytes(rivals[0]):
+    rivals = [one for one in lines if _job(one) == _job(line) and _is_rival(one.first)]
+    if _is_rival(line.first) or not line.whole or len(rivals) != 1 or put_bytes(line) != put_bytes(rivals[0]):
         return line
     ours, theirs = line.figures.get("ops_per_sec"), rivals[0].figures.get("ops_per_sec")
     return line._replace(figures=line.figures | {"against_leveldb": ours / theirs}) if ours and theirs else line
+
+
+def _is_rival(measurement: Measurement) -> bool:
+    return not engine_named(measurement.engine).measures_rocksdb
 
 
 def _job(line: Line) -> tuple[str, str]:
@@ -179,7 +184,7 @@ def _speed(lines: list[Line], repeated: bool) -> list[Table]:
 def _latency(lines: list[Line]) -> list[Table]:
     writing = [line for line in lines if line.first.benchmark != "compact"]
     notes = ["Slowdowns and stops are counted from each engine's LOG."]
-    if leveldb := [line for line in writing if line.first.engine == "leveldb" and line.figures]:
+    if leveldb := [line for line in writing if _is_rival(line.first) and line.figures]:
         notes.append("LevelDB logs neither its slowdowns nor how long it stalled.")
     if any("ops_per_sec" in line.figures and "p50_us" not in line.figures for line in leveldb):
         notes.append("Its published commands keep no histogram: add -e leveldb_flags=histogram=1 for percentiles.")
@@ -217,7 +222,7 @@ def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
         Chart(
             f"Throughput over time: {scenario}" + f" on {host}" * (hosts > 1),
             partial(draw_throughput, group, lambda one: one.build),
-            note if any(one.engine == "leveldb" for one in group) else "",
+            note if any(_is_rival(one) for one in group) else "",
         )
         for (scenario, host), group in grouped(drawn, lambda one: (one.scenario, one.host)).items()
     ]

@@ -45,7 +45,10 @@ def _sweeps(measurements: list[Measurement]) -> list[Sweep]:
     swept = [one for one in measurements if one.point and one.valid]
     cases = grouped(swept, lambda one: (one.scenario, one.step, one.benchmark))
     for (scenario, step, benchmark), case in cases.items():
-        values = {name: sorted({one.point[name] for one in case}) for name in case[0].point}
+        # A run stored by rockslab 0.1.0 may label a step with an axis at only some of its points.
+        shared = [name for name in case[0].point if all(name in one.point for one in case)]
+        if not (values := {name: sorted({one.point[name] for one in case}) for name in shared}):
+            continue
         axis = max(values, key=lambda name: (len(values[name]) > 1 and _are_numbers(values[name]), len(values[name])))
         metric = headline(case[0].metrics)
         if len(values[axis]) < 2 or not metric:

@@ -1,0 +1,33 @@
+"""`threads=cores` and `threads=2xcores`: the one setting that stays open until the work meets a host."""
+
+from rockslab.engines import engine_named
+from rockslab.engines.engine import Work
+from rockslab.plan.facts import Facts
+from rockslab.values import per_core
+
+
+def normalised(engine_name: str, flags: dict[str, str]) -> dict[str, str]:
+    """`Engine.normalise`, which knows only numbers of threads."""
+    engine = engine_named(engine_name)
+    is_open = engine.threads_flag in flags and per_core(flags[engine.threads_flag])
+    if not (engine.threads_flag and is_open):
+        return engine.normalise(flags)
+    return engine.normalise(flags | {engine.threads_flag: "1"}) | {engine.threads_flag: flags[engine.threads_flag]}
+
+
+def on_cores_of(work: Work, facts: Facts) -> Work:
+    flag = engine_named(work.engine).threads_flag or ""
+    given = [work.settings.threads, *(step.flags.get(flag) for step in work.steps.values())]
+    counts = {str(text): factor * facts.usable_cores for text in given if (factor := per_core(text))}
+    if not counts:
+        return work
+    return work.but(
+        settings=work.settings.but(threads=counts.get(str(work.settings.threads), work.settings.threads)),
+        steps={
+            name: step.but(flags=step.flags | {flag: str(counts[step.flags[flag]])})
+            if step.flags.get(flag) in counts
+            else step
+            for name, step in work.steps.items()
+        },
+        notes=(*work.notes, *(f"threads={text} is {count} here." for text, count in counts.items())),
+    )
