@@ -1,6 +1,5 @@
 """Text files as people save them, and their paths as people type them."""
 
-import codecs
 import os
 import re
 from pathlib import Path
@@ -8,13 +7,7 @@ from typing import TextIO
 
 from rockslab.errors import LabError
 
-
-def _windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", errors="replace"), error.end
-
-
-codecs.register_error("rockslab-1252", _windows_1252)
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 
 
 def user_path(text: str) -> Path:
@@ -24,15 +17,13 @@ def user_path(text: str) -> Path:
 
 def open_text(path: Path) -> TextIO:
     """UTF-8 or UTF-16, with or without a BOM, or Windows-1252. Every kind of line end reads as `\\n`."""
+    import chardet  # `rockslab list` and completion import this module, and must start quickly.
+
     try:
         with path.open("rb") as file:
-            start = file.read(4)
-        if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return path.open(encoding="utf-16", errors="replace")
-        for encoding, high_bytes in (("utf-16-le", start[1::2]), ("utf-16-be", start[::2])):
-            if high_bytes == b"\0\0":
-                return path.open(encoding=encoding, errors="replace")
-        return path.open(encoding="utf-8-sig", errors="rockslab-1252")
+            guess = chardet.detect(file.read(1 << 20), max_bytes=1 << 20, include_encodings=_ENCODINGS)
+        # chardet takes a log with many colour codes for binary data, unless it is Unicode beyond ASCII.
+        return path.open(encoding=guess["encoding"] or "cp1252", errors="replace")
     except OSError as error:
         raise LabError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
 

@@ -3,7 +3,7 @@ import textwrap
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from rockslab.engines.db_bench import ENGINE
@@ -61,6 +61,7 @@ def parsed(tmp_path, text, encoding="utf-8"):
     width=st.sampled_from([64, 72, 80, 1000]),
 )
 def test_the_way_that_a_text_came_changes_no_figure(tmp_path_factory, sample, margin, space, end, encoding, width):
+    assume((encoding, space) != ("utf-16-le", "\xa0"))  # Without a BOM, plain spaces are what tells UTF-16.
     lines = [
         part
         for line in sample.read_text().splitlines()
