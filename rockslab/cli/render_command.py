@@ -1,7 +1,7 @@
 import click
 
 from rockslab.cli import options
-from rockslab.plan.imagined import imagined_plan
+from rockslab.plan.offline import offline_plan
 from rockslab.plan.request import make_request
 from rockslab.scenario.model import DEFAULT_ENGINE
 from rockslab.scenario.settings import Settings
@@ -21,7 +21,7 @@ def command(scenario: str, as_json: bool, **variables: str | None) -> None:
     """One command a line; deviations go to stderr. It needs no host or build, and sizes the work for this machine."""
     given = {name: value for name, value in variables.items() if value is not None}
     request = make_request(Settings.read(given | {"scenarios": [scenario]}, "Options"))
-    plan = imagined_plan(request)
+    plan = offline_plan(request)
     if as_json:
         options.echo_json(plan.plain())
         return

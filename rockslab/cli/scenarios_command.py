@@ -2,7 +2,7 @@ import click
 
 from rockslab.cli import options
 from rockslab.phrases import show_bytes, show_seconds
-from rockslab.plan.imagined import imagined_plan
+from rockslab.plan.offline import offline_plan
 from rockslab.plan.request import make_request
 from rockslab.report.table import Row, Table, show_table
 from rockslab.scenario.catalog import select, shipped_names
@@ -11,7 +11,7 @@ from rockslab.scenario.settings import Settings
 
 
 def _needs(name: str, size: str) -> dict[str, int]:
-    series = imagined_plan(make_request(Settings(scenarios=(name,), size=size))).series
+    series = offline_plan(make_request(Settings(scenarios=(name,), size=size))).series
     return {
         "space_bytes": max(sum(place.space_bytes for place in one.places.values()) for one in series),
         "memory_bytes": max(one.memory_bytes for one in series),

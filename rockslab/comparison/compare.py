@@ -8,8 +8,8 @@ from rockslab.comparison.groups import Members, Trial, trial
 from rockslab.comparison.metrics import sense_of
 from rockslab.comparison.model import Comparison, Question, Ranking
 from rockslab.comparison.outliers import Candidate, outliers
+from rockslab.comparison.sample_sets import SampleSet, Sorter
 from rockslab.comparison.samples import Pool, Sample, pool_of
-from rockslab.comparison.sheets import Sheet, Sorter
 from rockslab.errors import LabError
 from rockslab.results.digest import Digest
 from rockslab.results.repeats import grouped
@@ -38,22 +38,22 @@ def compare(digests: Sequence[Digest], question: Question) -> Comparison:
     metrics = list(dict.fromkeys(resolve("metric", name, known_metrics) for name in question.metrics))
 
     sorter = Sorter(pool, facts, by, notes)
-    sheets = list(sorter.sheets(valid, metrics))
-    names = {group.name for sheet in sheets for group in sheet.groups}
+    sample_sets = list(sorter.sample_sets(valid, metrics))
+    names = {group.name for sample_set in sample_sets for group in sample_set.groups}
     wanted = resolve("group", question.baseline, names) if question.baseline else ""
-    baselines = [_baseline(sheet, wanted, notes) for sheet in sheets]
+    baselines = [_baseline(sample_set, wanted, notes) for sample_set in sample_sets]
     trials = [
-        {group: trial(group, baseline, "host" in by) for group in sheet.groups if group is not baseline}
-        for sheet, baseline in zip(sheets, baselines, strict=True)
+        {group: trial(group, baseline, "host" in by) for group in sample_set.groups if group is not baseline}
+        for sample_set, baseline in zip(sample_sets, baselines, strict=True)
     ]
     count = sum(bool(one.estimate) for found in trials for one in found.values())
     rankings = [
-        _ranking(pool, sheet, baseline, found, count)._replace(
-            outliers=outliers(_candidates(sheet, by, sorter.sameness), sense_of(sheet.metric))
+        _ranking(pool, sample_set, baseline, found, count)._replace(
+            outliers=outliers(_candidates(sample_set, by, sorter.sameness), sense_of(sample_set.metric))
         )
-        for sheet, baseline, found in zip(sheets, baselines, trials, strict=True)
+        for sample_set, baseline, found in zip(sample_sets, baselines, trials, strict=True)
     ]
-    notes += confounders(sheets, by)
+    notes += confounders(sample_sets, by)
     notes += [_ADVICE[one.basis] for found in trials for one in found.values() if one.basis in _ADVICE]
     shown = {sample.host for sample in samples} if question.only else pool.hosts
     hosts = {name: host for name, host in pool.hosts.items() if name in shown}
@@ -79,39 +79,43 @@ def _default_by(facts: FactReader, samples: Sequence[Sample]) -> tuple[str, ...]
     return ("host",) if varies("host") else ("run",) if varies("run") else ()
 
 
-def _baseline(sheet: Sheet, wanted: str, notes: list[str]) -> Members:
+def _baseline(sample_set: SampleSet, wanted: str, notes: list[str]) -> Members:
     """Never chosen by its result: the best of many equals would seem better than the worst."""
-    largest = max(sheet.groups, key=lambda group: len(group.hosts))
-    named = next((group for group in sheet.groups if group.name == wanted), None)
+    largest = max(sample_set.groups, key=lambda group: len(group.hosts))
+    named = next((group for group in sample_set.groups if group.name == wanted), None)
     if wanted and not named:
-        notes.append(f"{wanted} has no result for {sheet.title}, where the baseline is {largest.name}.")
+        notes.append(f"{wanted} has no result for {sample_set.title}, where the baseline is {largest.name}.")
     return named or largest
 
 
-def _ranking(pool: Pool, sheet: Sheet, baseline: Members, trials: dict[Members, Trial], comparisons: int) -> Ranking:
-    sense, case = sense_of(sheet.metric), sheet.case
-    groups = [one.group(trials[one].contrast(comparisons, sense) if one in trials else None) for one in sheet.groups]
+def _ranking(
+    pool: Pool, sample_set: SampleSet, baseline: Members, trials: dict[Members, Trial], comparisons: int
+) -> Ranking:
+    sense, case = sense_of(sample_set.metric), sample_set.case
+    groups = [
+        one.group(trials[one].contrast(comparisons, sense) if one in trials else None) for one in sample_set.groups
+    ]
     return Ranking(
-        title=sheet.title,
+        title=sample_set.title,
         scenario=case.scenario,
         step=case.step,
         benchmark=case.benchmark,
         parameters=dict(case.parameters),
-        metric=sheet.metric,
+        metric=sample_set.metric,
         better=sense.better,
         baseline=baseline.name,
-        published=pool.published[case].get(sheet.metric),
+        published=pool.published[case].get(sample_set.metric),
         comparable=all(
-            one.entry.comparable for group in sheet.groups for found in group.samples.values() for one in found
+            one.entry.comparable for group in sample_set.groups for found in group.samples.values() for one in found
         ),
         groups=sorted(groups, key=lambda group: group.median, reverse=sense.better != "lower"),
         outliers=[],
-        options=_differing_options(pool, sheet),
+        options=_differing_options(pool, sample_set),
     )
 
 
-def _differing_options(pool: Pool, sheet: Sheet) -> dict[str, dict[str, str | None]]:
-    works = {group.name: next(iter(group.samples.values()))[0].entry.work for group in sheet.groups}
+def _differing_options(pool: Pool, sample_set: SampleSet) -> dict[str, dict[str, str | None]]:
+    works = {group.name: next(iter(group.samples.values()))[0].entry.work for group in sample_set.groups}
     known = {name: pool.options[work] for name, work in works.items() if pool.options.get(work)}
     if len({works[name] for name in known}) < 2:
         return {}
@@ -120,11 +124,11 @@ def _differing_options(pool: Pool, sheet: Sheet) -> dict[str, dict[str, str | No
     return {option: values for option, values in table.items() if len(set(values.values())) > 1}
 
 
-def _candidates(sheet: Sheet, by: Sequence[str], sameness: dict[str, str]) -> list[Candidate]:
+def _candidates(sample_set: SampleSet, by: Sequence[str], sameness: dict[str, str]) -> list[Candidate]:
     return [
         Candidate(
             host, "" if "host" in by else group.name, sameness[found[0].entry.work], group.hosts[host].median, found
         )
-        for group in sheet.groups
+        for group in sample_set.groups
         for host, found in group.samples.items()
     ]

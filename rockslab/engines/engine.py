@@ -51,7 +51,7 @@ class Needs(NamedTuple):
     """A rough guess."""
 
 
-class Site(NamedTuple):
+class Placement(NamedTuple):
     """Where, and with what, a work's commands run."""
 
     pin: Pin
@@ -70,6 +70,10 @@ class Site(NamedTuple):
             return []
         reason = "this RocksDB checks assertions, which makes it slower"
         return [Deviation(what="build", published="release", ours="built with assertions", reason=reason)]
+
+
+Site = Placement
+"""Its name in release 0.1.0."""
 
 
 class Progress(NamedTuple):
@@ -142,7 +146,7 @@ class Engine(ABC):
     def needs(self, work: Work) -> Needs: ...
 
     @abstractmethod
-    def commands(self, work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
+    def commands(self, work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
         """Pure. It is first called with a build that is not `built`, to refuse bad input before anything changes."""
 
     def with_thresholds(self, targets: list["Target"], given: object, steps: list[str]) -> list["Target"]:

@@ -157,42 +157,42 @@ def _unpack(entry: str, source_sha256: Optional[str]) -> None:
     os.rename(part, os.path.join(entry, "work"))
 
 
-def _compile(recipe: Json, work: str, prefix: str) -> None:
+def _compile(recipe: Json, tree: str, prefix: str) -> None:
     memory = min(meminfo()["MemAvailable"], memory_limit_bytes())
     jobs = max(1, min(len(os.sched_getaffinity(0)), memory // _BYTES_PER_COMPILER))
     env = _environment(recipe, PREFIX=prefix, JOBS=str(jobs))
-    process = subprocess.Popen(["sh", "-c", recipe["script"], recipe["name"], "build"], cwd=work, env=env)
+    process = subprocess.Popen(["sh", "-c", recipe["script"], recipe["name"], "build"], cwd=tree, env=env)
     reported = 0
     while True:
         try:
             if process.wait(2):
-                raise Refusal(f"The build stopped with status {process.returncode}. Its tree is {work}.")
+                raise Refusal(f"The build stopped with status {process.returncode}. Its tree is {tree}.")
             return
         except subprocess.TimeoutExpired:
             # A recipe that writes this file gets a percentage.
-            expected = read(os.path.join(work, "expected-objects"))
+            expected = read(os.path.join(tree, "expected-objects"))
             if expected.isdigit():
-                done = sum(name.endswith(".o") for _, _, names in os.walk(work) for name in names)
+                done = sum(name.endswith(".o") for _, _, names in os.walk(tree) for name in names)
                 if done != reported:
                     print(f"\nobjects {done}/{expected}", flush=True)
                 reported = done
 
 
 def build(order_path: str) -> None:
-    """Run as a step. The work tree outlives an interruption, and goes when the record is written."""
+    """Run as a step. The source tree outlives an interruption, and goes when the record is written."""
     order = read_json(order_path)
     recipe, entry = order["recipe"], order["entry"]
-    work, prefix, started = os.path.join(entry, "work"), os.path.join(entry, "prefix"), time.monotonic()
+    tree, prefix, started = os.path.join(entry, "work"), os.path.join(entry, "prefix"), time.monotonic()
     os.makedirs(entry, exist_ok=True)
     with open(os.path.join(entry, "lock"), "w", encoding="utf-8") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # Hosts may share a home folder.
         if intact_record(entry):
             return
-        fresh, common = not os.path.isdir(work), recipe.get("objects_depend_on")
+        fresh, common = not os.path.isdir(tree), recipe.get("objects_depend_on")
         if fresh:
             _unpack(entry, order["source_sha256"])
         for name, text in recipe["files"].items():
-            path = os.path.join(work, name)
+            path = os.path.join(tree, name)
             os.makedirs(os.path.dirname(path), exist_ok=True)
             if read(path) != text.strip() or not os.path.exists(path):
                 with open(path, "w", encoding="utf-8") as file:
@@ -200,23 +200,23 @@ def build(order_path: str) -> None:
         inputs = _inputs(recipe)
         lineage = _key(inputs, commit="")
         if fresh and common:
-            objects.take(work, os.path.dirname(entry), lineage)
+            objects.take(tree, os.path.dirname(entry), lineage)
         shutil.rmtree(prefix, ignore_errors=True)
         os.mkdir(prefix)
-        _compile(recipe, work, prefix)
+        _compile(recipe, tree, prefix)
         facts: Dict[str, str] = {}
-        for line in _ask(recipe, "describe", work, PREFIX=prefix).splitlines():
+        for line in _ask(recipe, "describe", tree, PREFIX=prefix).splitlines():
             name, _, value = line.partition(":")
             facts[name] = (facts.get(name, "") + "\n" + value.strip()).strip()
         record: Json = {"hashes": _hashes(prefix), "facts": facts, "build_seconds": round(time.monotonic() - started)}
         record.update(origin=order["origin"], source=recipe["commit"] or recipe["title"], inputs=inputs)
         write_json(os.path.join(entry, "record.json"), record)
         # A tree that has given its objects away must never be taken for an interrupted one.
-        shutil.rmtree(work + ".done", ignore_errors=True)
-        os.rename(work, work + ".done")
+        shutil.rmtree(tree + ".done", ignore_errors=True)
+        os.rename(tree, tree + ".done")
         if common:
-            objects.keep(work + ".done", entry, lineage, common)
-        shutil.rmtree(work + ".done")
+            objects.keep(tree + ".done", entry, lineage, common)
+        shutil.rmtree(tree + ".done")
 
 
 def start(folder: str, job: Json, order: Json, hang_limit_seconds: int) -> None:

@@ -21,28 +21,28 @@ def kind() -> str:
     return hashlib.sha256(" ".join([platform.machine(), *sorted(system), *sorted(common)]).encode()).hexdigest()[:12]
 
 
-def parcel_path(entry: str) -> str:
+def archive_path(entry: str) -> str:
     os.makedirs(entry, exist_ok=True)
     return os.path.join(entry, f"handover-{platform.node()}.tar.gz")
 
 
 def pack(entry: str) -> Optional[str]:
-    """Pack a build and give the parcel's hash. One that only points to the host's own files cannot travel."""
+    """Pack a build and give the archive's hash. One that only points to the host's own files cannot travel."""
     for parent, folders, files in os.walk(os.path.join(entry, "prefix")):
         if any(os.path.islink(os.path.join(parent, name)) for name in folders + files):
             return None
-    if subprocess.call(["tar", "-czf", parcel_path(entry), "-C", entry, "prefix", "record.json"]):
+    if subprocess.call(["tar", "-czf", archive_path(entry), "-C", entry, "prefix", "record.json"]):
         raise Refusal(f"The build could not be packed in {entry}. Make room there and run again.")
-    return sha256(parcel_path(entry))
+    return sha256(archive_path(entry))
 
 
-def unpack(entry: str, parcel_sha256: str) -> None:
+def unpack(entry: str, archive_sha256: str) -> None:
     try:
-        if sha256(parcel_path(entry)) != parcel_sha256:
+        if sha256(archive_path(entry)) != archive_sha256:
             raise Refusal("The build was damaged on its way to the host. Run again.")
         shutil.rmtree(os.path.join(entry, "prefix"), ignore_errors=True)
-        failed = subprocess.call(["tar", "-xzf", parcel_path(entry), "-C", entry, "--no-same-owner"])
+        failed = subprocess.call(["tar", "-xzf", archive_path(entry), "-C", entry, "--no-same-owner"])
         if failed or not intact_record(entry):
             raise Refusal(f"The build could not be unpacked whole in {entry}. Make room there and run again.")
     finally:
-        os.unlink(parcel_path(entry))
+        os.unlink(archive_path(entry))

@@ -14,7 +14,7 @@ from rockslab.errors import LabError
 from rockslab.importer import figures
 from rockslab.importer.steps import Pasted, read_steps
 from rockslab.importer.words import EACH
-from rockslab.plan.imagined import imagined_plan
+from rockslab.plan.offline import offline_plan
 from rockslab.plan.request import Request, pins_of
 from rockslab.results.folders import slug
 from rockslab.scenario.model import DEFAULT_ENGINE, Scenario
@@ -155,7 +155,7 @@ def _lacking_loads(steps: Sequence[Pasted]) -> list[str]:
 def _refusals(document: dict[str, Any]) -> list[str]:
     scenario, settings = Scenario.read(document, "The imported scenario"), Settings(size="published")
     try:
-        imagined_plan(
+        offline_plan(
             Request(settings=settings, scenarios={scenario.name: scenario}, pins=pins_of(settings, [scenario]))
         )
     except LabError as error:

@@ -8,7 +8,7 @@ from zlib import crc32
 from rockslab.build.pin import Pin, known_release
 from rockslab.build.recipe import Build
 from rockslab.engines import engine_named
-from rockslab.engines.engine import Site, Work
+from rockslab.engines.engine import Placement, Work
 from rockslab.engines.raw import Command
 from rockslab.engines.target import TargetedWork
 from rockslab.errors import LabError
@@ -114,7 +114,7 @@ def _series(folder: str, steps_before: int, work: Work, pin: Pin, build: Build, 
         role: storage.choose(role, kind, facts) for role, kind in scenario.storage.items() if role in needs.space_bytes
     }
     places = {role: _place(f"{folder}-{role}", choice, needs.space_bytes[role]) for role, choice in choices.items()}
-    site = Site(
+    placement = Placement(
         pin=pin,
         build=build,
         folders={role: f"{place.path}/db" for role, place in places.items()},
@@ -122,7 +122,7 @@ def _series(folder: str, steps_before: int, work: Work, pin: Pin, build: Build, 
         memory_bytes=facts.memory_bytes,
         seed=1 + crc32(f"{scenario.name} {repeat}".encode()) % 2**30,
     )
-    commands, translated = engine.commands(work, site)
+    commands, translated = engine.commands(work, placement)
     commands = [_as_asked(command, work, facts) for command in commands]
     volumes = {role: choice.volume for role, choice in choices.items()}
     first = commands[0].but(conditions=conditions.of_first_step(facts, volumes) | commands[0].conditions)

@@ -6,7 +6,7 @@ from pathlib import Path
 from rockslab.engines.engine import Work
 from rockslab.errors import LabError
 from rockslab.plan import stored
-from rockslab.plan.imagined import imagined_plan
+from rockslab.plan.offline import offline_plan
 from rockslab.plan.request import make_request, settings_by_host
 from rockslab.results import audit, provenance
 from rockslab.results.folders import results_root
@@ -55,6 +55,6 @@ def _new(each: dict[str, Settings], root: Path) -> tuple[Path, Run]:
     else:
         request = make_request(settings, by_host)
     for group in request.by_host or [None]:
-        imagined_plan(request, works, host=group.hosts[0] if group else "")
+        offline_plan(request, works, host=group.hosts[0] if group else "")
     begun = Run.begin(request, list(each))
     return root / begun.id, begun.but(works=tuple(works))

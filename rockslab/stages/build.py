@@ -14,7 +14,7 @@ from rockslab.errors import LabError
 from rockslab.phrases import show_seconds
 from rockslab.results.store import write_json
 from rockslab.stages import baseline, job, session
-from rockslab.stages.depot import Shelf, alone_with
+from rockslab.stages.build_cache import CacheEntry, alone_with
 from rockslab.stages.task import Result, Task
 
 HOLDER = "a build"
@@ -23,7 +23,7 @@ Order = dict[str, Any]
 
 
 def run(task: Task) -> Result:
-    """With `offer`, only put what is cached in the depot, so that no host builds what another already has."""
+    """With `offer`, only copy cached builds to the control node, so that no host builds what another has."""
     builds: dict[str, Build] = {}
     changed = False
     recipes = baseline.recipes(task)
@@ -40,8 +40,8 @@ def run(task: Task) -> Result:
             if not cached["record"]:
                 return {}
             if recipe.compiles:
-                with alone_with((shelf := Shelf(task, cached["entry"])).path):
-                    shelf.stock()
+                with alone_with((shared := CacheEntry(task, cached["entry"])).path):
+                    shared.take_from_host()
         elif not cached["record"]:
             _obtain(task, recipe, order, cached)
             cached, changed = _look_up(task, order), True
@@ -92,15 +92,15 @@ def _obtain(task: Task, recipe: Recipe, order: Order, cached: dict[str, Any]) ->
         return
     if cached["changes"]:
         task.say(f"the cached build of {recipe.title} cannot be used: {'; '.join(cached['changes'])}")
-    shelf = Shelf(task, cached["entry"])
-    with alone_with(shelf.path):
-        if not shelf.is_stocked():
-            shelf.clear()
+    shared = CacheEntry(task, cached["entry"])
+    with alone_with(shared.path):
+        if not shared.is_intact():
+            shared.clear()
             _build(task, recipe, order, cached)
             if len(task.variable("ansible_play_hosts")) > 1:
-                shelf.stock()
+                shared.take_from_host()
             return
-    shelf.deliver()
+    shared.put_on_host()
     task.say(f"received {recipe.title} from a host of its kind")
 
 

@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from rockslab.errors import LabError, unknown
-from rockslab.results import parcel
+from rockslab.results import archive
 from rockslab.results.derive import derive_host
 from rockslab.results.folders import label_of, label_slug, results_root
 from rockslab.results.store import HostRecord, Run, RunFolder, Status, in_known_format
@@ -64,7 +64,7 @@ def fetch(task: Task, name: str, root: Path, folder: RunFolder | None = None) ->
         return status
     folder = folder or RunFolder(root / name)
     host = folder.host(task.host)
-    packed = task.call("parcel.pack", folder=remote, documents=[ABOUT], have=parcel.intact_steps(host))
+    packed = task.call("archive.pack", folder=remote, documents=[ABOUT], have=archive.intact_steps(host))
     try:
         about = packed["documents"][ABOUT]
         begun = Run.read_stored(in_known_format(about["run"], f"Run {name}"), "The host's copy of the run")
@@ -80,16 +80,16 @@ def fetch(task: Task, name: str, root: Path, folder: RunFolder | None = None) ->
         if not host.record():
             host.save_record(HostRecord.read_stored(about["record"], "The host's copy of its plan"))
         session.touch(folder)
-        with parcel.receiving(host), tempfile.NamedTemporaryFile(dir=host.path, prefix=parcel.PARTIAL) as archive:
-            task.fetch(packed["path"], Path(archive.name))
-            parcel.receive(Path(archive.name), packed["hashes"], host, repair=True)
+        with archive.receiving(host), tempfile.NamedTemporaryFile(dir=host.path, prefix=archive.PARTIAL) as download:
+            task.fetch(packed["path"], Path(download.name))
+            archive.receive(Path(download.name), packed["hashes"], host, repair=True)
     except OSError as error:
         raise LabError(
             f"The results cannot be stored ({error}). They are safe on the host.\n"
             "Make room or set results_dir, then run `ansible-playbook playbooks/collect.yml`."
         ) from None
     finally:
-        task.call("parcel.discard", path=packed["path"])
+        task.call("archive.discard", path=packed["path"])
     host.save_status(Status(state=status["state"], error=status.get("error", "")))
     if status["state"] != "running":
         task.call("jobs.discard", folder=remote)

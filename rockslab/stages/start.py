@@ -32,7 +32,7 @@ def run(task: Task) -> Result:
         return {}
     login = session.login(task.host)
     attempt = 1 + max((attempt for _, attempt in host.raw_folders()), default=0)
-    work = job.header(task, f"run {begun.id}", attempt) | record.plan.for_runner(series, login.settings.hang_limit)
+    order = job.header(task, f"run {begun.id}", attempt) | record.plan.for_runner(series, login.settings.hang_limit)
     if not session.is_resumed():
         folder.save_run(begun)
         provenance.mark_as_own(folder)
@@ -40,7 +40,7 @@ def run(task: Task) -> Result:
     session.touch(folder)
     task.call_as_login("jobs.prepare", folder=remote, scratch_dirs=[login.scratch_dir])
     about = {"run": begun.without_secrets().plain(), "host": task.host, "record": record.plain()}
-    task.call("jobs.start", folder=remote, job=work | {"run_uuid": begun.uuid}, documents={collect.ABOUT: about})
+    task.call("jobs.start", folder=remote, job=order | {"run_uuid": begun.uuid}, documents={collect.ABOUT: about})
     host.save_status(Status(state="running"))
     return {"changed": True}
 

@@ -10,12 +10,12 @@ import pytest
 from click.testing import CliRunner
 from markdown_it import MarkdownIt
 
-from benchmarks.fleet_report import fleet
-from benchmarks.generated_fleet import Machine, generate, store
 from rockslab.cli import lab as rockslab
 from rockslab.errors import LabError
 from rockslab.report.page import report_html
 from rockslab.report.terminal import show_results
+from tests.benchmarks.fleet_report import fleet
+from tests.benchmarks.generated_fleet import Machine, generate, store
 
 MARKUP = "<img src=x onerror=\"document.title='ran'\"> $a^b$ | *c* [d](http://e) \x1b[2J"
 FORMULA = "=1+1"
@@ -135,7 +135,7 @@ def test_one_host_with_repeats_gets_intervals():
 def test_light_commands_and_a_single_measurement_import_nothing_heavy(awkward):
     script = f"""
 import sys
-from benchmarks.generated_fleet import Machine, generate
+from tests.benchmarks.generated_fleet import Machine, generate
 from rockslab.cli import lab
 from rockslab.report.terminal import show_results
 for arguments in (["--help"], ["render", "inmem-point-10k"], ["list", "--results-dir", {str(awkward.parent)!r}]):

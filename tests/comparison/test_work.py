@@ -1,7 +1,7 @@
 import pytest
 
-from benchmarks.generated_fleet import Machine, generate
 from rockslab.results.digest import digest_of
+from tests.benchmarks.generated_fleet import Machine, generate
 from tests.comparison.digests import ask, groups
 
 THREE = [Machine(name) for name in "abc"]

@@ -7,7 +7,7 @@ import pytest
 from rockslab import ROOT
 from rockslab.build.releases import releases
 from rockslab.errors import LabError
-from rockslab.plan.imagined import imagined_plan
+from rockslab.plan.offline import offline_plan
 from rockslab.plan.request import make_request
 from rockslab.scenario.catalog import select
 from rockslab.scenario.settings import Settings
@@ -53,7 +53,7 @@ def test_every_shipped_scenario_renders_only_flags_that_exist_in_every_release(s
     checked = set()
     for size in ("quick", "published"):
         request = make_request(Settings(scenarios=names, size=size, rocksdb=tuple(flags)))
-        plan = imagined_plan(request)
+        plan = offline_plan(request)
         for series in plan.series:
             for command in series.steps.values() if series.engine == "db_bench" else ():
                 for argv in (command.argv, *(inspection.argv for inspection in command.inspections.values())):

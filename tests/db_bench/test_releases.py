@@ -7,7 +7,7 @@ import pytest
 from rockslab.engines.db_bench import ENGINE
 from rockslab.engines.raw import RawStep
 from rockslab.errors import LabError
-from rockslab.plan.imagined import imagined_plan
+from rockslab.plan.offline import offline_plan
 from rockslab.plan.request import make_request
 from rockslab.scenario.settings import Settings
 from tests.planning import flags_of
@@ -15,7 +15,7 @@ from tests.planning import flags_of
 
 def plan(scenario, **variables):
     given = {"scenarios": str(scenario), "engine_variables": {"baseline": False}} | variables
-    return imagined_plan(make_request(Settings.read(given, "Variables")))
+    return offline_plan(make_request(Settings.read(given, "Variables")))
 
 
 @pytest.fixture

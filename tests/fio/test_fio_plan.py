@@ -12,7 +12,7 @@ from rockslab.engines.target import Target
 from rockslab.errors import LabError
 from rockslab.host import steady
 from rockslab.plan.facts import Facts, Volume
-from rockslab.plan.imagined import imagined_plan
+from rockslab.plan.offline import offline_plan
 from rockslab.plan.planner import make_plan, refuse_shortages
 from rockslab.plan.request import BASELINE, make_request
 from rockslab.plan.sizing import size_request
@@ -100,7 +100,7 @@ def test_filling_volumes_of_two_sizes_is_the_same_work():
 )
 def test_bad_variables_are_refused_before_any_host_is_reached(variables, message):
     with pytest.raises(LabError, match=message):
-        imagined_plan(request(**variables))
+        offline_plan(request(**variables))
 
 
 def test_the_baseline_comes_first_and_once_and_takes_no_override():
@@ -114,7 +114,7 @@ def test_no_baseline_goes_with_memory_or_when_turned_off_or_into_render():
     assert request("flash-seq").baseline
     assert not request("inmem").baseline
     assert not request("flash-seq", engine_variables={"baseline": "no"}).baseline
-    assert {series.scenario for series in imagined_plan(request("flash-seq")).series} == {"flash-seq"}
+    assert {series.scenario for series in offline_plan(request("flash-seq")).series} == {"flash-seq"}
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import pytest
 from rockslab.build.recipe import Build
 from rockslab.engines.leveldb import program
 from rockslab.errors import LabError
-from rockslab.plan.imagined import imagined_plan
+from rockslab.plan.offline import offline_plan
 from rockslab.plan.request import make_request
 from rockslab.scenario.catalog import select
 from rockslab.scenario.settings import Settings
@@ -35,7 +35,7 @@ def published(name):
 def plan(scenario="flash-overwrite", leveldb=None, leveldb_flags=None, **variables):
     own = {name: value for name, value in {"leveldb": leveldb, "leveldb_flags": leveldb_flags}.items() if value}
     given = {"scenarios": str(scenario), "engine_variables": own | {"baseline": False}} | variables
-    return imagined_plan(make_request(Settings.read(given, "Variables")))
+    return offline_plan(make_request(Settings.read(given, "Variables")))
 
 
 def steps(planned):

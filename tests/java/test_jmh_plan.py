@@ -5,12 +5,12 @@ import pytest
 from rockslab import ROOT
 from rockslab.build.pin import resolve
 from rockslab.build.recipe import Build
-from rockslab.engines.engine import Site
+from rockslab.engines.engine import Placement
 from rockslab.engines.jmh import ENGINE
 from rockslab.engines.jmh.published import before_and_after, published_rows
 from rockslab.errors import LabError
 from rockslab.plan.facts import Facts
-from rockslab.plan.imagined import imagined_plan
+from rockslab.plan.offline import offline_plan
 from rockslab.plan.request import make_request
 from rockslab.plan.sizing import size_request
 from rockslab.scenario.catalog import select
@@ -25,7 +25,7 @@ def request(**variables):
 
 
 def plan(**variables):
-    return imagined_plan(request(**variables))
+    return offline_plan(request(**variables))
 
 
 def commands(**variables):
@@ -147,7 +147,7 @@ def test_a_release_means_its_jar_and_a_commit_means_its_source(variables, from_s
 def test_a_method_that_a_release_lacks_is_not_run_and_is_listed_as_absent():
     (work,) = size_request(request(scenarios="java-multiget"), [HOST])
     build = Build(title="old", built=True, facts={"methods": "get multiGet10", "version": "6.7.3"})
-    (command,), deviations = ENGINE.commands(work, Site(resolve("6.7"), build, {"data": "/db"}, {}, 0, 1))
+    (command,), deviations = ENGINE.commands(work, Placement(resolve("6.7"), build, {"data": "/db"}, {}, 0, 1))
     assert command.argv[-1] == r"\.(multiGet10)$"
     assert command.expect["absent"] == ["multiGetByteBuffers"]
     assert [found.what for found in deviations if found.ours == "absent"] == ["multiGetByteBuffers"]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from rockslab.errors import LabError
 from rockslab.plan import stored
-from rockslab.plan.imagined import imagined_plan
+from rockslab.plan.offline import offline_plan
 from rockslab.plan.planner import make_plan
 from rockslab.plan.request import make_request, settings_by_host
 from rockslab.plan.sizing import size_request
@@ -112,7 +112,7 @@ def test_a_sweep_that_was_stored_by_the_first_release_is_repeated_at_its_own_poi
     request, works = stored.again(
         run.request, run.works, Settings(rerun="earlier", engine_variables={"baseline": "no"})
     )
-    reads = [list(series.steps.values())[-1] for series in imagined_plan(request, works).series]
+    reads = [list(series.steps.values())[-1] for series in offline_plan(request, works).series]
     assert {(step.flags["threads"], step.point["threads"]) for step in reads} == {("1", "1"), ("2", "2")}
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe, rocksdb_recipe
 from rockslab.engines.db_bench import commands, measure, output, program, report_tsv, sizes, support, workload
-from rockslab.engines.engine import DataUse, Engine, Needs, Progress, Site, Work
+from rockslab.engines.engine import DataUse, Engine, Needs, Placement, Progress, Work
 from rockslab.engines.pasted import clean_lines
 from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.scenario.deviation import Deviation
@@ -55,8 +55,8 @@ class DbBench(Engine):
     def needs(self, work: Work) -> Needs:
         return sizes.needs(work)
 
-    def commands(self, work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
-        return commands.plan(work, site)
+    def commands(self, work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
+        return commands.plan(work, placement)
 
     def unwritten_options(self, flags: dict[str, str], build: Build) -> dict[str, str]:
         described = (line.split() for line in build.facts.get("flag", "").splitlines())

@@ -7,7 +7,7 @@ from rockslab.engines.db_bench.guards import refuse_mistakes
 from rockslab.engines.db_bench.program import Program, program_of
 from rockslab.engines.db_bench.translate import translate
 from rockslab.engines.db_bench.workload import Workload
-from rockslab.engines.engine import Site, Work
+from rockslab.engines.engine import Placement, Work
 from rockslab.engines.raw import Command, Inspection
 from rockslab.errors import LabError
 from rockslab.scenario.deviation import Deviation
@@ -20,31 +20,31 @@ _SEED_SPACING = 100_000
 _OFF_WHEN_REOPENING = ("num_hot_column_families", "avoid_flush_during_recovery", "use_existing_keys")
 
 
-def plan(work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
+def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
     for flag in ("db", "wal_dir"):
         if flag in work.settings.flags:
             raise LabError(f"The lab chooses --{flag}, so that no two databases share it. Set data_dir or wal_dir.")
-    program = program_of(site.pin, site.build)
+    program = program_of(placement.pin, placement.build)
     commands: list[Command] = []
-    deviations = _of_build(site)
+    deviations = _of_build(placement)
     # Seeds follow a step's place in its scenario, so that a release that skips a step has the same ones.
     places = {name: index for index, name in enumerate(work.scenario.steps_of(work.engine))}
-    wal_obstacles = _wal_obstacles(work.steps, program.version) if "wal" in site.folders else {}
+    wal_obstacles = _wal_obstacles(work.steps, program.version) if "wal" in placement.folders else {}
     for name, step in work.steps.items():
         try:
-            flags = _placed(step.flags, site.folders, program, with_wal=name not in wal_obstacles)
-            refuse_mistakes(Workload(flags), site.kinds["data"], step.timed)
+            flags = _placed(step.flags, placement.folders, program, with_wal=name not in wal_obstacles)
+            refuse_mistakes(Workload(flags), placement.kinds["data"], step.timed)
             flags, changes = translate(flags, program, _published_version(work), _perf_level_version(work))
         except LabError as error:
             raise LabError(f"step {name}: {error}") from None
         if name in wal_obstacles:
             moved = Deviation(what=f"wal_dir ({name})", published="set", ours="left out", reason=wal_obstacles[name])
             changes.append(moved if step.timed else moved.but(effect="minor"))
-        if not _is_verbatim(work, site):
-            added = _additions(flags, site.seed + places[name] * _SEED_SPACING)
+        if not _is_verbatim(work, placement):
+            added = _additions(flags, placement.seed + places[name] * _SEED_SPACING)
             flags |= {change.what: change.ours for change in added}
             changes += [change.but(what=f"{change.what} ({name})") for change in added]
-        commands.append(_command(name, step, flags, site, program))
+        commands.append(_command(name, step, flags, placement, program))
         deviations += changes
     return commands, deviations
 
@@ -85,10 +85,10 @@ def _placed(flags: dict[str, str], folders: dict[str, str], program: Program, wi
     return {name: value for name, value in placed.items() if name != "wal_dir"}
 
 
-def _is_verbatim(work: Work, site: Site) -> bool:
+def _is_verbatim(work: Work, placement: Placement) -> bool:
     """The published commands at the published commit get nothing added. There, seed 0 is a fixed seed."""
     release = work.scenario.source and known_release(work.scenario.source.rocksdb)
-    return bool(release and release.commit == site.pin.commit and release.version < (7, 2) and not work.deviations)
+    return bool(release and release.commit == placement.pin.commit and release.version < (7, 2) and not work.deviations)
 
 
 def _additions(flags: dict[str, str], seed: int) -> list[Deviation]:
@@ -103,8 +103,8 @@ def _additions(flags: dict[str, str], seed: int) -> list[Deviation]:
     return added
 
 
-def _of_build(site: Site) -> list[Deviation]:
-    build, found = site.build, site.assertions_deviation()
+def _of_build(placement: Placement) -> list[Deviation]:
+    build, found = placement.build, placement.assertions_deviation()
     if build.built and "jemalloc" not in build.facts["libraries"]:
         reason = "this db_bench does not load jemalloc"
         found.append(Deviation(what="allocator", published="jemalloc", ours="another", reason=reason, effect="minor"))
@@ -117,9 +117,9 @@ def _perf_counters(load: Workload, program: Program) -> dict[str, object]:
     return {} if meaning == "off" else {"meant": {"perf_level": str(meaning)}, "asked": ["perf_level"]}
 
 
-def _command(name: str, step: Step, flags: dict[str, str], site: Site, program: Program) -> Command:
+def _command(name: str, step: Step, flags: dict[str, str], placement: Placement, program: Program) -> Command:
     def argv(flags: dict[str, str]) -> tuple[str, ...]:
-        return render_command("db_bench.j2", program=site.build.program("db_bench"), flags=flags)
+        return render_command("db_bench.j2", program=placement.build.program("db_bench"), flags=flags)
 
     load = Workload(flags)
     first_database = "0/" if load.number("num_multi_db") > 1 else ""

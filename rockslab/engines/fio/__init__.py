@@ -5,7 +5,7 @@ from typing import Any
 
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe
-from rockslab.engines.engine import Engine, Needs, Progress, Site, Work
+from rockslab.engines.engine import Engine, Needs, Placement, Progress, Work
 from rockslab.engines.fio import commands, measure, options, output, text_output
 from rockslab.engines.fio.thresholds import read_thresholds
 from rockslab.engines.pasted import clean_lines
@@ -44,8 +44,8 @@ class Fio(Engine):
     def needs(self, work: Work) -> Needs:
         return commands.needs(work)
 
-    def commands(self, work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
-        return commands.plan(work, site)
+    def commands(self, work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
+        return commands.plan(work, placement)
 
     def progress(self, command: Command, seconds: float, stdout: str, stderr: str) -> Progress:
         if "runtime" not in command.flags or "steady_state" in command.conditions:

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from rockslab import values
-from rockslab.engines.engine import Needs, Site, Work
+from rockslab.engines.engine import Needs, Placement, Work
 from rockslab.engines.fio import options
 from rockslab.engines.raw import Command
 from rockslab.engines.target import Target, TargetedWork
@@ -135,14 +135,14 @@ def _shared_out(name: str, flags: dict[str, str]) -> dict[str, str]:
     return flags | {"size": str(size)} | ({"offset_increment": str(size)} if parts > 1 else {})
 
 
-def plan(work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
+def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
     target, (size, reason) = _target(work), _size(work)
     commands, deviations = [], []
     if reason:
         deviations.append(Deviation(what="size", published=str(_written_size(work)), ours=str(size), reason=reason))
     if threads := work.settings.threads:
         deviations.append(Deviation(what="numjobs", published="the scenario's", ours=str(threads), reason="you set it"))
-    in_memory = site.kinds.get("data") == "tmpfs"
+    in_memory = placement.kinds.get("data") == "tmpfs"
     for number, job in enumerate(_jobs(work)):
         flags, changed = _possible(job.flags, in_memory)
         flags = _shared_out(job.name, flags)
@@ -153,11 +153,11 @@ def plan(work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
             conditions["steady_state"] = {}
         argv = render_command(
             "fio.j2",
-            program=site.build.program("fio"),
+            program=placement.build.program("fio"),
             name=job.name,
-            path=target.drive["device"] if target.drive else f"{site.folders['data']}/{number * appends}.fio",
+            path=target.drive["device"] if target.drive else f"{placement.folders['data']}/{number * appends}.fio",
             flags=flags,
-            seed=site.seed + 100 * number,
+            seed=placement.seed + 100 * number,
             is_layout=job.name == LAYOUT,
             appends=appends,
             syncs=options.syncs(flags),

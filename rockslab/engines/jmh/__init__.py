@@ -5,7 +5,7 @@ from typing import Any
 
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe
-from rockslab.engines.engine import DataUse, Engine, Needs, Progress, Site, Work
+from rockslab.engines.engine import DataUse, Engine, Needs, Placement, Progress, Work
 from rockslab.engines.jmh import commands, measure, output
 from rockslab.engines.jmh.matrix import normalise
 from rockslab.engines.jmh.recipes import joined_recipe
@@ -40,8 +40,8 @@ class Jmh(Engine):
     def needs(self, work: Work) -> Needs:
         return commands.needs(work)
 
-    def commands(self, work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
-        return commands.plan(work, site)
+    def commands(self, work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
+        return commands.plan(work, placement)
 
     def progress(self, command: Command, seconds: float, stdout: str, stderr: str) -> Progress:
         return measure.progress(stdout)

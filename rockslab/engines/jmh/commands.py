@@ -2,7 +2,7 @@
 
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build
-from rockslab.engines.engine import Needs, Site, Work
+from rockslab.engines.engine import Needs, Placement, Work
 from rockslab.engines.jmh.matrix import DataSet, Matrix
 from rockslab.engines.jmh.published import published_rows
 from rockslab.engines.raw import Command
@@ -55,7 +55,7 @@ def needs(work: Work) -> Needs:
     return Needs(memory, {"data": space}, seconds)
 
 
-def plan(work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
+def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
     published_rows(work.scenario, is_stored=False)  # A bad row must not wait for the report to be refused.
     commands: list[Command] = []
     deviations = [_OWN_SUITE] if work.scenario.source else []
@@ -63,11 +63,11 @@ def plan(work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
         keys = str(work.settings.keys)
         deviations.append(Deviation(what="keys", published="the matrix", ours=keys, reason="you set it"))
     for name, matrix in _matrices(work).items():
-        absent = _absent(matrix, site.build)
+        absent = _absent(matrix, placement.build)
         for data in matrix.data_sets():
             if any(method not in absent for method, _ in matrix.benchmarks(data)):
-                commands.append(_command(work, name, matrix, data, site))
-        deviations += _left_out(matrix, absent, site)
+                commands.append(_command(work, name, matrix, data, placement))
+        deviations += _left_out(matrix, absent, placement)
     return commands, deviations
 
 
@@ -82,8 +82,8 @@ def why_unable(flags: dict[str, str], pin: Pin, build: Build) -> str | None:
     return f"RocksJava {pin.label} has no {' or '.join(absent)}." if len(absent) == len(matrix.methods) else None
 
 
-def _left_out(matrix: Matrix, absent: list[str], site: Site) -> list[Deviation]:
-    reason = f"RocksJava {site.pin.label} has no such call"
+def _left_out(matrix: Matrix, absent: list[str], placement: Placement) -> list[Deviation]:
+    reason = f"RocksJava {placement.pin.label} has no such call"
     found = [Deviation(what=name, published="timed", ours="absent", reason=reason, effect="none") for name in absent]
     if matrix.times_batches and max(matrix.multiGetSize) >= min(matrix.keyCount):
         what, reason = "batches not smaller than keyCount", "the published suite times an empty method there"
@@ -91,8 +91,8 @@ def _left_out(matrix: Matrix, absent: list[str], site: Site) -> list[Deviation]:
     return found
 
 
-def _command(work: Work, name: str, matrix: Matrix, data: DataSet, site: Site) -> Command:
-    build, step, absent = site.build, work.steps[name], _absent(matrix, site.build)
+def _command(work: Work, name: str, matrix: Matrix, data: DataSet, placement: Placement) -> Command:
+    build, step, absent = placement.build, work.steps[name], _absent(matrix, placement.build)
     benchmarks = matrix.benchmarks(data)
     methods = list(dict.fromkeys(method for method, _ in benchmarks if method not in absent))
     batches = ",".join(map(str, matrix.batches(data)))
@@ -104,7 +104,7 @@ def _command(work: Work, name: str, matrix: Matrix, data: DataSet, site: Site) -
             "jmh.j2",
             java=build.program("java") if build.built else "java",
             lib=f"{build.prefix}/lib",
-            folder=site.folders["data"],
+            folder=placement.folders["data"],
             result=RESULT,
             heap_mib=_heap_bytes(matrix, data) // _MIB,
             run=matrix,
@@ -120,7 +120,7 @@ def _command(work: Work, name: str, matrix: Matrix, data: DataSet, site: Site) -
             "forks": matrix.forks,
             "iterations": matrix.iterations,
             "version": build.facts.get("version", ""),
-            "release": site.pin.release,
+            "release": placement.pin.release,
         },
         note=step.note,
     )

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe
-from rockslab.engines.engine import DataUse, Engine, Needs, Progress, Site, Work
+from rockslab.engines.engine import DataUse, Engine, Needs, Placement, Progress, Work
 from rockslab.engines.leveldb import commands, measure, program, sizes, workload
 from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.errors import LabError
@@ -48,8 +48,8 @@ class LevelDb(Engine):
     def needs(self, work: Work) -> Needs:
         return sizes.needs(work)
 
-    def commands(self, work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
-        return commands.plan(work, site)
+    def commands(self, work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
+        return commands.plan(work, placement)
 
     def refuse_to_run(self, work: Work) -> None:
         commands.refuse_missing_load(work)

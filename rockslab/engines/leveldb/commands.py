@@ -2,7 +2,7 @@
 
 from math import exp
 
-from rockslab.engines.engine import Site, Work
+from rockslab.engines.engine import Placement, Work
 from rockslab.engines.leveldb import program
 from rockslab.engines.leveldb.workload import BENCHMARKS, Workload, normalise
 from rockslab.engines.raw import Command
@@ -19,10 +19,10 @@ def refuse_missing_load(work: Work) -> None:
         raise LabError(f"{work.scenario.name}: step {name}: {_EMPTY}")
 
 
-def plan(work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
+def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
     commands: list[Command] = []
-    deviations = program.deviations(site.build) + _of_release(work, site)
-    folder = site.folders["data"]
+    deviations = program.deviations(placement.build) + _of_release(work, placement)
+    folder = placement.folders["data"]
     keys: float | None = None
     for name, step in work.steps.items():
         load = Workload(normalise(step.flags))
@@ -32,7 +32,7 @@ def plan(work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
         commands.append(
             Command(
                 step=name,
-                argv=render_command("db_bench.j2", program=site.build.program("db_bench"), flags=flags),
+                argv=render_command("db_bench.j2", program=placement.build.program("db_bench"), flags=flags),
                 flags=flags,
                 timed=step.timed,
                 keep={"LOG": (folder, "LOG")},
@@ -45,10 +45,13 @@ def plan(work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
     return commands, deviations
 
 
-def _of_release(work: Work, site: Site) -> list[Deviation]:
+def _of_release(work: Work, placement: Placement) -> list[Deviation]:
     if not work.scenario.source:
         return []
-    ours, reason = site.build.facts.get("version", site.build.title.partition(" ")[2]), "the report names none"
+    ours, reason = (
+        placement.build.facts.get("version", placement.build.title.partition(" ")[2]),
+        "the report names none",
+    )
     return [Deviation(what="LevelDB", published="an unknown release", ours=ours, reason=reason, effect="minor")]
 
 

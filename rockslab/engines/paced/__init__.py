@@ -6,7 +6,7 @@ from typing import Any
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe
 from rockslab.engines.db_bench import program
-from rockslab.engines.engine import Engine, Needs, Progress, Site, Work
+from rockslab.engines.engine import Engine, Needs, Placement, Progress, Work
 from rockslab.engines.paced import commands, measure, progress, recipe, sizes
 from rockslab.engines.paced.flags import VARIABLES, normalise
 from rockslab.engines.raw import Command, RawStep, Reading
@@ -41,8 +41,8 @@ class Paced(Engine):
     def needs(self, work: Work) -> Needs:
         return sizes.needs(work)
 
-    def commands(self, work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
-        return commands.plan(work, site)
+    def commands(self, work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
+        return commands.plan(work, placement)
 
     def progress(self, command: Command, seconds: float, stdout: str, stderr: str) -> Progress:
         return progress.progress(command, stderr)

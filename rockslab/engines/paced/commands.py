@@ -1,6 +1,6 @@
 """From a work's steps to the driver's commands."""
 
-from rockslab.engines.engine import Site, Work
+from rockslab.engines.engine import Placement, Work
 from rockslab.engines.paced import sizes
 from rockslab.engines.paced.residence import Claim
 from rockslab.engines.paced.step import PacedStep, paced_steps
@@ -14,17 +14,17 @@ _OPTIONS_FILE = "OPTIONS.given"
 _FIXED_BY_THE_LOAD = ("keys", "threads", "value_size")
 
 
-def plan(work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
+def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
     claim, steps = Claim.of(work.scenario), paced_steps(work)
-    _refuse_mistakes(work, site, claim, steps)
-    commands, deviations = [], site.assertions_deviation()
+    _refuse_mistakes(work, placement, claim, steps)
+    commands, deviations = [], placement.assertions_deviation()
     for index, (name, step) in enumerate(steps.items()):
-        limit, changes = _memory_limit(claim, step, site.memory_bytes)
-        flags = _driver_flags(step, site, index)
+        limit, changes = _memory_limit(claim, step, placement.memory_bytes)
+        flags = _driver_flags(step, placement, index)
         commands.append(
             Command(
                 step=name,
-                argv=render_command("paced.j2", program=site.build.program("paced"), flags=flags),
+                argv=render_command("paced.j2", program=placement.build.program("paced"), flags=flags),
                 flags=flags,
                 timed=work.steps[name].timed,
                 files={_OPTIONS_FILE: step.file.text} if step.file else {},
@@ -40,19 +40,19 @@ def plan(work: Work, site: Site) -> tuple[list[Command], list[Deviation]]:
     return commands, list(dict.fromkeys(deviations))
 
 
-def _refuse_mistakes(work: Work, site: Site, claim: Claim, steps: dict[str, PacedStep]) -> None:
+def _refuse_mistakes(work: Work, placement: Placement, claim: Claim, steps: dict[str, PacedStep]) -> None:
     if "wal" in work.scenario.storage:
         raise LabError("The paced driver keeps its WAL with its data. Take `wal` out of the scenario's `storage`.")
-    if site.kinds["data"] == "tmpfs" and (claim.memory_share or claim.data_is == "on-disk"):
-        raise LabError(f"This scenario measures a drive, but {site.folders['data']} is in memory. Set data_dir.")
+    if placement.kinds["data"] == "tmpfs" and (claim.memory_share or claim.data_is == "on-disk"):
+        raise LabError(f"This scenario measures a drive, but {placement.folders['data']} is in memory. Set data_dir.")
     for flag in _FIXED_BY_THE_LOAD:
         if len({getattr(step.flags, flag) for step in steps.values()}) > 1:
             raise LabError(f"Its steps read the keys that the first one loads, so all need the same `{flag}`.")
 
 
-def _driver_flags(step: PacedStep, site: Site, index: int) -> dict[str, str]:
-    flags = {"db": site.folders["data"]} | {name: text for name, text in step.given.items() if text}
-    flags["seed"] = str(step.flags.seed or site.seed + index)
+def _driver_flags(step: PacedStep, placement: Placement, index: int) -> dict[str, str]:
+    flags = {"db": placement.folders["data"]} | {name: text for name, text in step.given.items() if text}
+    flags["seed"] = str(step.flags.seed or placement.seed + index)
     if flags.pop("p99_limit", None):
         flags["p99_limit_us"] = str(step.flags.p99_limit)
     if step.file:

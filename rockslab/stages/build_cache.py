@@ -19,7 +19,7 @@ def alone_with(path: Path) -> Iterator[None]:
         yield
 
 
-class Shelf:
+class CacheEntry:
     """The place of one cache entry, for the kind of host that the task is on."""
 
     def __init__(self, task: Task, entry: str) -> None:
@@ -31,21 +31,21 @@ class Shelf:
         note = self.path.with_suffix(".sha256")
         return note.read_text() if note.exists() and self.path.exists() else None
 
-    def is_stocked(self) -> bool:
+    def is_intact(self) -> bool:
         return self._digest() == sha256(self.path) if self._digest() else False
 
-    def stock(self) -> None:
+    def take_from_host(self) -> None:
         """Take the host's build, unless one is here."""
         if self._digest() or not (digest := self._task.call_as_login("handover.pack", entry=self._entry)):
             return
-        remote = self._task.call_as_login("handover.parcel_path", entry=self._entry)
+        remote = self._task.call_as_login("handover.archive_path", entry=self._entry)
         self._task.fetch(remote, self.path)
-        self._task.call_as_login("parcel.discard", path=remote)
+        self._task.call_as_login("archive.discard", path=remote)
         self.path.with_suffix(".sha256").write_text(digest)
 
     def clear(self) -> None:
         self.path.with_suffix(".sha256").unlink(missing_ok=True)
 
-    def deliver(self) -> None:
-        self._task.put(self.path, self._task.call_as_login("handover.parcel_path", entry=self._entry))
-        self._task.call_as_login("handover.unpack", entry=self._entry, parcel_sha256=self._digest())
+    def put_on_host(self) -> None:
+        self._task.put(self.path, self._task.call_as_login("handover.archive_path", entry=self._entry))
+        self._task.call_as_login("handover.unpack", entry=self._entry, archive_sha256=self._digest())

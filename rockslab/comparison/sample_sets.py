@@ -1,4 +1,4 @@
-"""Sorting samples into sheets, one for each piece of work and metric, and each sheet's samples into groups."""
+"""Sorting samples into sets, one for each piece of work and metric, and the samples of each set into groups."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,7 +16,7 @@ from rockslab.results.repeats import grouped
 EVERYONE = "all hosts"
 
 
-class Sheet(NamedTuple):
+class SampleSet(NamedTuple):
     title: str
     case: Case
     metric: str
@@ -34,7 +34,7 @@ class Sorter:
         self._pooling = {name: works.pooling_key(work, by) for name, work in pool.works.items()}
         self.sameness = {name: works.sameness_key(work) for name, work in pool.works.items()}
 
-    def sheets(self, samples: Sequence[Sample], metrics: Sequence[str]) -> Iterator[Sheet]:
+    def sample_sets(self, samples: Sequence[Sample], metrics: Sequence[str]) -> Iterator[SampleSet]:
         cases = grouped((sample for sample in samples if sample.entry.metrics), lambda sample: sample.case)
         for case, title in _titles(list(cases)).items():
             parts = list(grouped(cases[case], lambda sample: self._pooling[sample.entry.work]).values())
@@ -43,7 +43,7 @@ class Sorter:
                 for metric in metrics or _default_metric(part):
                     having = [sample for sample in part if metric in sample.entry.metrics]
                     if having:
-                        yield Sheet(heading, case, metric, self._groups(case, having, metric))
+                        yield SampleSet(heading, case, metric, self._groups(case, having, metric))
                     if lacking := [sample.host for sample in part if having and metric not in sample.entry.metrics]:
                         self._notes.append(
                             f"{heading}: measurements without {metric} are left out ({listed(lacking)})."

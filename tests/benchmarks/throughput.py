@@ -10,9 +10,9 @@ import time
 
 import click
 
-from benchmarks import ratios, slices
-from benchmarks.runs import READS, finish, start, warm_lab
 from rockslab.comparison import statistics
+from tests.benchmarks import ratios, slices
+from tests.benchmarks.runs import READS, finish, start, warm_lab
 from tests.lab import Lab
 
 TARGET = 0.99

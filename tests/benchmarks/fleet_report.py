@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from benchmarks.generated_fleet import Machine, generate, store
+from tests.benchmarks.generated_fleet import Machine, generate, store
 
 MOST_SECONDS = 10
 MOST_BYTES = 10**9

@@ -10,8 +10,8 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from benchmarks import ratios
 from rockslab import ROOT
+from tests.benchmarks import ratios
 
 PROGRAM = Path(sys.executable).with_name("rockslab")
 RUNS = 100

@@ -15,12 +15,12 @@ from typing import NamedTuple
 
 import click
 
-from benchmarks import ratios
 from rockslab.build import source
 from rockslab.build.pin import Pin, resolve
 from rockslab.build.recipe import rocksdb_recipe
 from rockslab.host import builder
 from rockslab.host.files import sha256
+from tests.benchmarks import ratios
 
 CHANGED = ("db/db_impl/db_impl_write.cc", "db/memtable.cc", "table/block_based/block_based_table_reader.cc")
 JOBS = len(os.sched_getaffinity(0))

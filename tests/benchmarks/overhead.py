@@ -12,8 +12,8 @@ from typing import Any
 
 import click
 
-from benchmarks import ratios
-from benchmarks.runs import READS, TINY, finish, start, warm_lab
+from tests.benchmarks import ratios
+from tests.benchmarks.runs import READS, TINY, finish, start, warm_lab
 from tests.lab import Lab, Played
 
 # The kernel adds up a process's threads each time that the runner asks for its CPU time.

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from rockslab.build.recipe import Build
 from rockslab.plan.facts import Facts
-from rockslab.plan.imagined import imagined_plan
 from rockslab.plan.model import Plan, Series
+from rockslab.plan.offline import offline_plan
 from rockslab.plan.request import Request, make_request
 from rockslab.report.publish import write_results
 from rockslab.results.model import HostResults, Measurement, Results
@@ -63,7 +63,7 @@ class Machine(NamedTuple):
 @cache
 def _planned(settings: str) -> tuple[Request, Plan]:
     request = make_request(Settings.model_validate_json(settings))
-    return request, imagined_plan(request)
+    return request, offline_plan(request)
 
 
 def generate(machines: Sequence[Machine], day: int = 1, noise: float = 0.01, **variables: Any) -> Results:

@@ -17,7 +17,7 @@ from rockslab.scenario.model import STORAGE_KINDS
 from rockslab.text import user_path
 
 
-def imagined_plan(request: Request, stored: Sequence[Work] = (), host: str = "") -> Plan:
+def offline_plan(request: Request, stored: Sequence[Work] = (), host: str = "") -> Plan:
     """For a host with this machine's CPUs, memory and free space, and every kind of storage."""
     memory, cpus, free = meminfo(), len(os.sched_getaffinity(0)), shutil.disk_usage(_scratch_filesystem()).free
     volumes = tuple(

@@ -16,11 +16,11 @@ from pathlib import Path
 
 import click
 
-from benchmarks import ratios
 from rockslab.build.recipe import script_of
 from rockslab.engines.paced.records import read_output
+from tests.benchmarks import ratios
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 TARGET_RATIO = 0.95
 CACHE_BYTES = 64 * 2**20
 OPTIONS = (

@@ -5,18 +5,18 @@ import tarfile
 import pytest
 
 from rockslab.errors import LabError
-from rockslab.results.parcel import intact_steps, receive
+from rockslab.results.archive import intact_steps, receive
 from rockslab.results.store import HostFolder, folder_name
 
 
-def parcel(tmp_path, name, kind=tarfile.REGTYPE):
-    with tarfile.open(tmp_path / "parcel.tgz", "w:gz") as archive:
+def packed(tmp_path, name, kind=tarfile.REGTYPE):
+    with tarfile.open(tmp_path / "archive.tgz", "w:gz") as archive:
         member = tarfile.TarInfo(name)
         member.type, member.size, member.linkname = kind, 4 * (kind == tarfile.REGTYPE), str(tmp_path)
         archive.addfile(member, io.BytesIO(b"data"))
     (tmp_path / "run/host").mkdir(parents=True, exist_ok=True)
     return (
-        tmp_path / "parcel.tgz",
+        tmp_path / "archive.tgz",
         {name: hashlib.sha256(b"data").hexdigest()},
         HostFolder("host", tmp_path / "run/host"),
     )
@@ -29,21 +29,21 @@ def files(tmp_path):
 @pytest.mark.parametrize("name", ["../out", "raw/../../out", "raw/step/../../../../out", "{}/out", "plan.json"])
 def test_an_archive_cannot_write_outside_its_folder(tmp_path, name):
     with pytest.raises(LabError, match="no raw file"):
-        receive(*parcel(tmp_path, name.format(tmp_path)))
-    assert files(tmp_path) == ["parcel.tgz"]
+        receive(*packed(tmp_path, name.format(tmp_path)))
+    assert files(tmp_path) == ["archive.tgz"]
 
 
 @pytest.mark.parametrize("kind", [tarfile.SYMTYPE, tarfile.LNKTYPE, tarfile.FIFOTYPE])
 def test_an_archive_brings_only_plain_files(tmp_path, kind):
     with pytest.raises(LabError, match="no raw file"):
-        receive(*parcel(tmp_path, "raw/step/stdout", kind))
+        receive(*packed(tmp_path, "raw/step/stdout", kind))
 
 
 def test_a_copy_that_differs_is_not_stored_and_a_stored_one_never_changes(tmp_path):
-    archive, hashes, host = parcel(tmp_path, "raw/step/stdout")
+    archive, hashes, host = packed(tmp_path, "raw/step/stdout")
     with pytest.raises(LabError, match="differ"):
         receive(archive, hashes | {"raw/step/stdout": "0"}, host)
-    assert files(tmp_path) == ["parcel.tgz"]
+    assert files(tmp_path) == ["archive.tgz"]
     receive(archive, hashes, host)
     (host.path / "raw/step/stdout").write_text("first")
     receive(archive, hashes, host)
@@ -59,7 +59,7 @@ def test_host_names_become_distinct_plain_folder_names():
 
 
 def test_a_damaged_copy_is_asked_for_again_and_moved_aside(tmp_path):
-    archive, hashes, host = parcel(tmp_path, "raw/step/outcome.json")
+    archive, hashes, host = packed(tmp_path, "raw/step/outcome.json")
     receive(archive, hashes, host)
     assert intact_steps(host) == ["step"]
     (host.path / "raw/step/outcome.json").write_text("edited")
