@@ -34,7 +34,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def at_most(lines: Sequence[str], most: int) -> list[str]:
-    return [*lines[:most], *[f"and {len(lines) - most:,} more"] * (len(lines) > most)]
+    return [*lines[:most], *([f"and {len(lines) - most:,} more"] if len(lines) > most else [])]
 
 
 def clipped(text: str) -> str:

@@ -1,4 +1,4 @@
-"""The names that modules had in release 0.1.0. A program that imports one of them gets the module under its new name."""
+"""The names that modules had in release 0.1.0. Importing one of them gives the module that has its code now."""
 
 import sys
 from importlib import import_module

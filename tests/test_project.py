@@ -3,6 +3,7 @@
 import ast
 import re
 from collections import Counter
+from importlib import import_module
 from importlib.metadata import distributions
 
 import pytest
@@ -10,6 +11,7 @@ from packaging.specifiers import SpecifierSet
 
 from rockslab import ROOT
 from rockslab.engines import engine_names
+from rockslab.renamed import RENAMED
 from rockslab.results import export
 from rockslab.results.derive import derive
 from rockslab.results.store import RunFolder, read_json
@@ -52,6 +54,13 @@ def test_nothing_outside_an_engine_and_its_view_names_it():
             if named in engine_names() and not (name.startswith("report/") and path.stem.startswith(named)):
                 found.add((name, named))
     assert not found
+
+
+@pytest.mark.parametrize("old", RENAMED)
+def test_a_module_can_still_be_imported_under_its_released_name(old):
+    new, names = RENAMED[old]
+    assert all(getattr(import_module(old), name) is getattr(import_module(new), now) for name, now in names.items())
+    assert set(dir(import_module(old))) >= {name for name in dir(import_module(new)) if not name.startswith("_")}
 
 
 def test_no_two_types_have_one_name():

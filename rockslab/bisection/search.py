@@ -108,7 +108,7 @@ class Search:
                 if error.commit != commit:
                     raise
                 return Probe(commit, against, "skipped", reason=error.reason)
-            middles = [sqrt(one * other) for one, other in zip(good, bad, strict=True)]
+            middles = [sqrt(value * other) for value, other in zip(good, bad, strict=True)]
             if side := statistics.side_of_one(statistics.paired(ours, middles).interval(1)):
                 break
         estimate = statistics.paired(ours, good)

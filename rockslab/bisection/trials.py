@@ -33,7 +33,7 @@ class Trials:
         label = f"{'-'.join(commit[:7] for commit in commits)}-{batch}-{fingerprint(commits)[:6]}"
         measurements = self._stored(label)
         # What spoilt a measurement may have been mended since.
-        if not measurements or not all(one.valid for one in measurements):
+        if not measurements or not all(measurement.valid for measurement in measurements):
             measurements = self._play(commits, label)
         values = [self._values(commit, measurements) for commit in commits]
         return [[found[turn] for turn in sorted(values[0])] for found in values]
@@ -74,20 +74,20 @@ class Trials:
         raise LabError(f"A run did not finish:\n{cause}\nAll of it is in {log}. The same command goes on from here.")
 
     def _values(self, commit: str, measurements: list[Measurement]) -> dict[tuple[str, int], float]:
-        own = [one for one in measurements if one.rocksdb == resolve(commit).label]
-        if invalid := next((one for one in own if not one.valid), None):
+        own = [measurement for measurement in measurements if measurement.rocksdb == resolve(commit).label]
+        if invalid := next((measurement for measurement in own if not measurement.valid), None):
             raise UnusableError(commit, f"gives an invalid result: {invalid.problems[0]}")
-        chosen = [one for one in own if one.step == self._step]
-        values = {(one.host, one.repeat): one for one in chosen}
+        chosen = [measurement for measurement in own if measurement.step == self._step]
+        values = {(measurement.host, measurement.repeat): measurement for measurement in chosen}
         if len(values) != len(chosen) or not chosen:
             raise LabError(f"Step {self._step} must give one result each time. Give it one benchmark, and no sweep.")
         self.metric = self.metric or headline(chosen[0].metrics) or ""
-        if any(self.metric not in one.metrics for one in chosen):
+        if any(self.metric not in measurement.metrics for measurement in chosen):
             raise unknown("metric of this step called", self.metric, chosen[0].metrics)
-        if any(one.metrics[self.metric] <= 0 for one in chosen):
+        if any(measurement.metrics[self.metric] <= 0 for measurement in chosen):
             raise UnusableError(commit, f"gives {self.metric} of zero, which has no ratio")
-        return {turn: one.metrics[self.metric] for turn, one in values.items()}
+        return {turn: measurement.metrics[self.metric] for turn, measurement in values.items()}
 
 
 def _literal(value: object) -> str:
-    return "!unsafe " * isinstance(value, str) + json.dumps(value, ensure_ascii=False)
+    return ("!unsafe " if isinstance(value, str) else "") + json.dumps(value, ensure_ascii=False)

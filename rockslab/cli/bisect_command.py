@@ -28,7 +28,7 @@ def _scenario_and_step(name: str, step: str) -> tuple[Scenario, str]:
     scenario, *others = select([name])
     if others:
         raise LabError(f"{name} is {len(others) + 1} scenarios, and a bisection takes one, such as {scenario.name}.")
-    timed = [name for name, one in scenario.steps_of(scenario.engine).items() if one.timed]
+    timed = [name for name, step in scenario.steps_of(scenario.engine).items() if step.timed]
     if not timed or not engine_named(scenario.engine).measures_rocksdb:
         raise LabError(f"{scenario.name} times nothing of RocksDB's. Choose another scenario.")
     if step and step not in timed:

@@ -38,7 +38,7 @@ def command(
         click.echo(
             (comparison_export.groups_csv if form == "csv" else comparison_export.hosts_csv)(comparison), nl=False
         )
-        remarks = [f"{one.kind} ({one.subject}): {one.text}" for one in comparison_remarks(comparison)]
+        remarks = [f"{remark.kind} ({remark.subject}): {remark.text}" for remark in comparison_remarks(comparison)]
         for line in (*comparison.notes, *remarks):
             click.echo(printable(line), err=True)
     else:

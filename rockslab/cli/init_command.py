@@ -56,7 +56,7 @@ def command(folder: Path) -> None:
             file.write(text)
     link.unlink(missing_ok=True)
     link.symlink_to(ROOT)
-    kept = f" {len(files) - len(missing)} files were there, and are unchanged." * (len(missing) < len(files))
+    kept = f" {len(files) - len(missing)} files were there, and are unchanged." if len(missing) < len(files) else ""
     click.echo(
         f"The lab is ready.{kept} Next:\n\n    cd {shlex.quote(str(folder))}\n    ansible-playbook bench_inmem.yml"
     )

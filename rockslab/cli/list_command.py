@@ -19,7 +19,7 @@ def _entry(folder: Path) -> dict[str, Any]:
         results = json.loads((folder / "results.json").read_bytes())
         if results["format_version"] != FORMAT_VERSION:
             return entry | {"state": "needs a newer rockslab"}
-        valid = [one["valid"] for one in results["measurements"]]
+        valid = [result["valid"] for result in results["measurements"]]
         counts = {"hosts": len(results["hosts"]), "valid": valid.count(True), "invalid": valid.count(False)}
         return entry | {"state": results["state"], "size": results["size"]} | counts
     except (OSError, ValueError, KeyError, TypeError):

@@ -36,10 +36,12 @@ def _text(value: object) -> str:
 
 
 def _show(results: list[dict[str, Any]]) -> str:
-    columns = list(dict.fromkeys(name for one in results for name, value in one.items() if not isinstance(value, dict)))
+    columns = list(
+        dict.fromkeys(name for result in results for name, value in result.items() if not isinstance(value, dict))
+    )
     if len(columns) > _MOST_COLUMNS and "uptime" in columns:
         columns = [name for name in _OF_A_TABLE if name in columns]
-    rows = [[_text(one.get(name)) for name in columns] for one in results]
+    rows = [[_text(result.get(name)) for name in columns] for result in results]
     if len(columns) <= _MOST_COLUMNS:
         return show_table(Table("", columns, [Row(row) for row in rows]))
     return printable("\n\n".join("\n".join(map("{}: {}".format, columns, row)) for row in rows))

@@ -32,7 +32,7 @@ def command(run: str, tolerance: str, results_dir: str, as_json: bool) -> None:
     found = list(verdicts(results.measurements, within)) if results and not faults else []
     if as_json:
         counts = {"files": files.checked, "measurements": stored.checked}
-        figures = {"tolerance": within, "figures": [one._asdict() for one in found]}
+        figures = {"tolerance": within, "figures": [verdict._asdict() for verdict in found]}
         findings = {"faults": faults, "ignored": files.strays, "corrections": stored.corrections}
         options.echo_json({"run": folder.path.name, "intact": not faults, **counts, **findings, **figures})
     elif faults:

@@ -46,7 +46,7 @@ def compare(digests: Sequence[Digest], question: Question) -> Comparison:
         {group: trial(group, baseline, "host" in by) for group in sample_set.groups if group is not baseline}
         for sample_set, baseline in zip(sample_sets, baselines, strict=True)
     ]
-    count = sum(bool(one.estimate) for found in trials for one in found.values())
+    count = sum(bool(trial.estimate) for found in trials for trial in found.values())
     rankings = [
         _ranking(pool, sample_set, baseline, found, count)._replace(
             outliers=outliers(_candidates(sample_set, by, sorter.sameness), sense_of(sample_set.metric))
@@ -54,7 +54,7 @@ def compare(digests: Sequence[Digest], question: Question) -> Comparison:
         for sample_set, baseline, found in zip(sample_sets, baselines, trials, strict=True)
     ]
     notes += confounders(sample_sets, by)
-    notes += [_ADVICE[one.basis] for found in trials for one in found.values() if one.basis in _ADVICE]
+    notes += [_ADVICE[trial.basis] for found in trials for trial in found.values() if trial.basis in _ADVICE]
     shown = {sample.host for sample in samples} if question.only else pool.hosts
     hosts = {name: host for name, host in pool.hosts.items() if name in shown}
     return Comparison(pool.runs, by, count, list(dict.fromkeys(notes)), rankings, hosts)
@@ -93,7 +93,8 @@ def _ranking(
 ) -> Ranking:
     sense, case = sense_of(sample_set.metric), sample_set.case
     groups = [
-        one.group(trials[one].contrast(comparisons, sense) if one in trials else None) for one in sample_set.groups
+        members.group(trials[members].contrast(comparisons, sense) if members in trials else None)
+        for members in sample_set.groups
     ]
     return Ranking(
         title=sample_set.title,
@@ -106,7 +107,10 @@ def _ranking(
         baseline=baseline.name,
         published=pool.published[case].get(sample_set.metric),
         comparable=all(
-            one.entry.comparable for group in sample_set.groups for found in group.samples.values() for one in found
+            sample.entry.comparable
+            for group in sample_set.groups
+            for found in group.samples.values()
+            for sample in found
         ),
         groups=sorted(groups, key=lambda group: group.median, reverse=sense.better != "lower"),
         outliers=[],

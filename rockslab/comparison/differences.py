@@ -66,7 +66,9 @@ def separating_facts(groups: Sequence[Sequence[Mapping[str, Fact]]]) -> list[str
         name
         for name in names
         if any(
-            name in one and name in other and one[name].excludes(other[name].value) for one in usual for other in usual
+            name in item and name in other and item[name].excludes(other[name].value)
+            for item in usual
+            for other in usual
         )
     ]
 

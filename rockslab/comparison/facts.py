@@ -94,7 +94,10 @@ class FactReader:
         values = [_groups(sample.facts) if fact == "groups" else [read(sample)] for sample in samples]
         known = {value for found in values for value in found}
         chosen = {
-            value for value in known for one in patterns if value.lower() == one or fnmatchcase(value.lower(), one)
+            value
+            for value in known
+            for pattern in patterns
+            if value.lower() == pattern or fnmatchcase(value.lower(), pattern)
         }
         if not chosen:
             raise unknown(f"measurement with the {fact}", wanted.strip(), known)

@@ -98,7 +98,9 @@ def trial(ours: Members, theirs: Members, by_host: bool) -> Trial:
         sides = [[side.hosts[host].median for host in shared] for side in (ours, theirs)]
         test, basis, lack = statistics.paired, "paired hosts", ""
     else:
-        sides = [[one.median for host, one in side.hosts.items() if host not in shared] for side in (ours, theirs)]
+        sides = [
+            [figures.median for host, figures in side.hosts.items() if host not in shared] for side in (ours, theirs)
+        ]
         basis, lack = "hosts", "one host"
     if min(map(len, sides)) < 2:
         return Trial(plain_ratio, None, lack)

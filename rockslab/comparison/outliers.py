@@ -39,17 +39,17 @@ class Candidate(NamedTuple):
 def outliers(candidates: Sequence[Candidate], sense: Sense) -> list[Outlier]:
     """The worst first. A host is judged among its closest peers or, if those are few, among all with its hardware."""
     families: dict[Hashable, dict[Hashable, list[Candidate]]] = {}
-    for one in candidates:
-        facts = one.latest.facts
-        family = families.setdefault((one.work, str(facts.get("cpu_model")), str(facts.get("drive_model"))), {})
-        family.setdefault((one.group, str(facts.get("cores")), str(facts.get("drives"))), []).append(one)
+    for candidate in candidates:
+        facts = candidate.latest.facts
+        family = families.setdefault((candidate.work, str(facts.get("cpu_model")), str(facts.get("drive_model"))), {})
+        family.setdefault((candidate.group, str(facts.get("cores")), str(facts.get("drives"))), []).append(candidate)
     found: list[Outlier] = []
     for family in families.values():
-        strays = {one.host for peers in family.values() if len(peers) < _FEWEST_HOSTS for one in peers}
+        strays = {candidate.host for peers in family.values() if len(peers) < _FEWEST_HOSTS for candidate in peers}
         for peers in family.values():
             found += _among(peers, sense)
         if strays:
-            everyone = list({one.host: one for peers in family.values() for one in peers}.values())
+            everyone = list({candidate.host: candidate for peers in family.values() for candidate in peers}.values())
             found += [outlier for outlier in _among(everyone, sense) if outlier.host in strays]
     return sorted(found, key=lambda outlier: -outlier.ratio if sense.better == "lower" else outlier.ratio)
 
@@ -71,29 +71,31 @@ def _gross(logs: list[float]) -> list[int]:
 
 
 def _among(hosts: Sequence[Candidate], sense: Sense) -> Iterator[Outlier]:
-    odd = set(odd_places([one.median for one in hosts]))
+    odd = set(odd_places([candidate.median for candidate in hosts]))
     if not odd:
         return
-    peers = [one for place, one in enumerate(hosts) if place not in odd]
-    middle, tables = median(one.median for one in peers), [_facts(one) for one in peers]
+    peers = [candidate for place, candidate in enumerate(hosts) if place not in odd]
+    middle, tables = median(candidate.median for candidate in peers), [_facts(candidate) for candidate in peers]
     suspects = [(hosts[place], _facts(hosts[place])) for place in sorted(odd)]
     usual = usual_facts(tables, list(dict.fromkeys([*tables[0], *(name for _, facts in suspects for name in facts)])))
-    shared = Counter(kind for one in peers for kind in _warnings(one))
-    for one, facts in suspects:
-        ratio = one.median / middle
-        own = [warning for kind, warning in _warnings(one).items() if 2 * shared[kind] <= len(peers)]
+    shared = Counter(kind for candidate in peers for kind in _warnings(candidate))
+    for candidate, facts in suspects:
+        ratio = candidate.median / middle
+        own = [warning for kind, warning in _warnings(candidate).items() if 2 * shared[kind] <= len(peers)]
         verdict = sense.above if ratio > 1 else sense.below
-        yield Outlier(one.host, one.median, len(peers), middle, ratio, verdict, differences(facts, usual), own)
+        yield Outlier(
+            candidate.host, candidate.median, len(peers), middle, ratio, verdict, differences(facts, usual), own
+        )
 
 
-def _facts(one: Candidate) -> dict[str, Fact]:
+def _facts(candidate: Candidate) -> dict[str, Fact]:
     """With what was seen of the hardware while it worked."""
-    latest = one.latest
+    latest = candidate.latest
     return latest.facts | {name: value for name, value in latest.entry.metrics.items() if _OBSERVED.search(name)}
 
 
-def _warnings(one: Candidate) -> dict[str, str]:
-    return {wording(warning): warning for sample in one.samples for warning in sample.entry.warnings}
+def _warnings(candidate: Candidate) -> dict[str, str]:
+    return {wording(warning): warning for sample in candidate.samples for warning in sample.entry.warnings}
 
 
 def wording(text: str) -> str:

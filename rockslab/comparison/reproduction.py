@@ -44,13 +44,19 @@ class Verdict(NamedTuple):
 
 
 def ranked(deviations: Iterable[Deviation]) -> list[Deviation]:
-    def factor(one: Deviation) -> float:
-        flag = one.what.partition(" (")[0]
-        if (flag, one.effect) == ("data storage", "minor"):  # The right kind, as /dev/shm is for a tmpfs.
+    def factor(deviation: Deviation) -> float:
+        flag = deviation.what.partition(" (")[0]
+        if (flag, deviation.effect) == ("data storage", "minor"):  # The right kind, as /dev/shm is for a tmpfs.
             return _OTHER_FACTORS["minor"]
-        return next((size for name, size in _USUAL_FACTORS if re.fullmatch(name, flag)), _OTHER_FACTORS[one.effect])
+        return next(
+            (size for name, size in _USUAL_FACTORS if re.fullmatch(name, flag)), _OTHER_FACTORS[deviation.effect]
+        )
 
-    telling = (one for one in deviations if one.effect != "none" and one.reason != "scaled with the data")
+    telling = (
+        deviation
+        for deviation in deviations
+        if deviation.effect != "none" and deviation.reason != "scaled with the data"
+    )
     return sorted(dict.fromkeys(telling), key=factor, reverse=True)
 
 
@@ -63,8 +69,8 @@ def verdicts(measurements: Iterable[Measurement], tolerance: float = TOLERANCE) 
     for group in repeats(measurements):
         first = group[0]
         about = (first.host, first.scenario, first.step, first.benchmark, first.parameters, first.build)
-        deviations = ranked(deviation for one in group for deviation in one.deviations)
-        reasons = [f"{one.what}: {one.published} → {one.ours}" for one in deviations]
+        deviations = ranked(deviation for measurement in group for deviation in measurement.deviations)
+        reasons = [f"{deviation.what}: {deviation.published} → {deviation.ours}" for deviation in deviations]
         for metric, published in first.published.items():
             ours = typical(group, metric)
             yield Verdict(*about, metric, published, ours, *_judged(group, reasons, metric, ours, tolerance))
@@ -73,12 +79,12 @@ def verdicts(measurements: Iterable[Measurement], tolerance: float = TOLERANCE) 
 def _judged(
     group: list[Measurement], reasons: list[str], metric: str, ours: float | None, tolerance: float
 ) -> tuple[str, list[str]]:
-    valid = [one for one in group if one.valid]
+    valid = [measurement for measurement in group if measurement.valid]
     if ours is None:
         return NOT_COMPARABLE, ["This run did not measure it."] if valid else list(group[0].problems)
-    if not all(one.comparable for one in valid):
+    if not all(measurement.comparable for measurement in valid):
         return NOT_COMPARABLE, reasons
     if _agree(metric, ours, group[0].published[metric], tolerance):
         return REPRODUCED, []
-    warnings = dict.fromkeys(warning for one in valid for warning in one.warnings)
+    warnings = dict.fromkeys(warning for measurement in valid for warning in measurement.warnings)
     return DIFFERS, [*reasons, *warnings] or ["Nothing known. The source may leave out its machine, drives or pinning."]

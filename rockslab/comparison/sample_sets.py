@@ -50,7 +50,7 @@ class Sorter:
                         )
 
     def _differences(self, samples: Iterable[Sample], with_build: bool = True) -> dict[str, str]:
-        return works.differences({one.entry.work: self._works[one.entry.work] for one in samples}, with_build)
+        return works.differences({sample.entry.work: self._works[sample.entry.work] for sample in samples}, with_build)
 
     def _kept_apart(self, case: Case, parts: list[list[Sample]]) -> list[str]:
         if len(parts) == 1:
@@ -67,7 +67,7 @@ class Sorter:
 
     def _groups(self, case: Case, samples: list[Sample], metric: str) -> list[Members]:
         cells = grouped(
-            samples, lambda one: (tuple([read(one) for read in self._readers]), self.sameness[one.entry.work])
+            samples, lambda sample: (tuple([read(sample) for read in self._readers]), self.sameness[sample.entry.work])
         )
         namesakes = Counter(values for values, _ in cells)
         mixed = len({work for _, work in cells}) > 1
@@ -83,7 +83,7 @@ class Sorter:
             ]
             if mixed and ("work" in self._by or namesakes[values] > 1):
                 parts.append(found[cell[0].entry.work])
-            alone = cell[0].host if all(one.host == cell[0].host for one in cell) else EVERYONE
+            alone = cell[0].host if all(sample.host == cell[0].host for sample in cell) else EVERYONE
             groups.append(Members(" · ".join(filter(None, parts)) or alone, cell, metric))
         return groups
 

@@ -92,7 +92,7 @@ def independent(ours: Sequence[float], theirs: Sequence[float]) -> LogRatio:
 
 
 def paired(ours: Sequence[float], theirs: Sequence[float]) -> LogRatio:
-    return _location([log(one / other) for one, other in zip(ours, theirs, strict=True)])
+    return _location([log(our / other) for our, other in zip(ours, theirs, strict=True)])
 
 
 def variation(hosts: Sequence[Sequence[float]]) -> tuple[float | None, float | None]:

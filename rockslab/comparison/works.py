@@ -55,7 +55,7 @@ def _without_scenario(asked: dict[str, str]) -> dict[str, str]:
 
 def _told_apart(tables: Mapping[str, Mapping[str, str]]) -> dict[str, str]:
     columns = {
-        name: tuple(table.get(name, "unset") for table in tables.values()) for one in tables.values() for name in one
+        name: tuple(table.get(name, "unset") for table in tables.values()) for item in tables.values() for name in item
     }
     # `num (load)` says nothing that `num` has not said.
     telling = [

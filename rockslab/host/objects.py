@@ -38,7 +38,7 @@ def keep(tree: str, entry: str, lineage: str, common: List[str]) -> None:
         if sources:
             objects[name] = {"sha256": sha256(os.path.join(tree, name)), "sources": sources + common}
             os.rename(os.path.join(tree, name), os.path.join(store, objects[name]["sha256"]))
-    paths = {source: os.path.join(tree, source) for one in objects.values() for source in one["sources"]}
+    paths = {source: os.path.join(tree, source) for item in objects.values() for source in item["sources"]}
     hashes = {source: sha256(path) for source, path in paths.items() if os.path.isfile(path)}
     write_json(os.path.join(store, _INDEX), {"lineage": lineage, "objects": objects, "hashes": hashes})
 
@@ -52,11 +52,11 @@ def take(tree: str, builds_dir: str, lineage: str) -> None:
         if not index or index["lineage"] != lineage:
             continue
         unchanged = {source for source, digest in index["hashes"].items() if ours.get(source) == digest}
-        for name, one in index["objects"].items():
-            stored = os.path.join(os.path.dirname(path), one["sha256"])
-            fits = name not in taken and unchanged.issuperset(one["sources"])
-            if fits and os.path.isfile(stored) and sha256(stored) == one["sha256"]:
+        for name, item in index["objects"].items():
+            stored = os.path.join(os.path.dirname(path), item["sha256"])
+            fits = name not in taken and unchanged.issuperset(item["sources"])
+            if fits and os.path.isfile(stored) and sha256(stored) == item["sha256"]:
                 shutil.copyfile(stored, os.path.join(tree, name))
                 with open(os.path.join(tree, name[:-1] + "d"), "w", encoding="utf-8") as rule:
-                    rule.write(f"{name}: {' '.join(dict.fromkeys(one['sources']))}\n")
+                    rule.write(f"{name}: {' '.join(dict.fromkeys(item['sources']))}\n")
                 taken.add(name)

@@ -21,7 +21,7 @@ def provision(order: Json, journal: str, fstab: str, lock_name: str) -> None:
             raise Refusal(_STALE)
         leftovers = [drives.node(name) for record in order["undo"] for name in volumes.owned_members(record)]
         for creation in order["create"]:
-            for program in creation["mkfs"][:1] + ["mdadm"] * bool(creation["record"]["array_uuid"]):
+            for program in creation["mkfs"][:1] + (["mdadm"] if creation["record"]["array_uuid"] else []):
                 programs.require(program)
             for drive in creation["drives"]:
                 if drive["device"] not in leftovers:

@@ -49,8 +49,10 @@ def _set_status(folder: str, **status: object) -> None:
 
 
 def _sharing_a_load(series: List[Json]) -> List[List[Json]]:
-    groups = itertools.groupby(enumerate(series), lambda one: (one[1].get("shared_load") or {"name": one[0]})["name"])
-    return [[one for _, one in group] for _, group in groups]
+    groups = itertools.groupby(
+        enumerate(series), lambda item: (item[1].get("shared_load") or {"name": item[0]})["name"]
+    )
+    return [[item for _, item in group] for _, group in groups]
 
 
 def _run_group(group: List[Json], job: Json, folder: str, stop: threading.Event) -> None:

@@ -8,9 +8,9 @@ from collections.abc import Callable, Mapping
 _LARGEST = 2**63
 
 
-def _quotient(one: int, other: int) -> int:
+def _quotient(number: int, other: int) -> int:
     """The shell rounds toward zero."""
-    return abs(one) // abs(other) * (1 if (one < 0) == (other < 0) else -1)
+    return abs(number) // abs(other) * (1 if (number < 0) == (other < 0) else -1)
 
 
 _OPERATORS: dict[type[ast.operator], Callable[[int, int], int]] = {
@@ -18,9 +18,9 @@ _OPERATORS: dict[type[ast.operator], Callable[[int, int], int]] = {
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
     ast.Div: _quotient,
-    ast.Mod: lambda one, other: one - other * _quotient(one, other),
-    ast.Pow: lambda one, other: int(one ** range(64)[other]) if other >= 0 else _LARGEST,
-    ast.LShift: lambda one, other: one << min(other, 64),
+    ast.Mod: lambda number, other: number - other * _quotient(number, other),
+    ast.Pow: lambda number, other: int(number ** range(64)[other]) if other >= 0 else _LARGEST,
+    ast.LShift: lambda number, other: number << min(other, 64),
     ast.RShift: operator.rshift,
 }
 

@@ -49,7 +49,7 @@ def _figures(results: dict[str, list[Result]], step: Pasted, notes: list[str]) -
     for benchmark, repeats in results.items():
         prefix = f"{benchmark}." if len(set(step.workload.measured)) > 1 else ""
         tables = list(map(_metrics, repeats))
-        figures |= {prefix + name: median(one[name] for one in tables if name in one) for name in tables[0]}
+        figures |= {prefix + name: median(table[name] for table in tables if name in table) for name in tables[0]}
         if len(repeats) > 1:
             notes.append(f"{benchmark} has {len(repeats)} results. Their median is the published figure.")
     return figures

@@ -46,7 +46,9 @@ def import_text(
     steps, header = read_steps(lines, variables or {}, folder, notes), figures.header(lines)
     engine = engine or _engine(steps, header, name)
     shared = {
-        flag: value for flag, value in steps[0].flags.items() if all(one.flags.get(flag) == value for one in steps)
+        flag: value
+        for flag, value in steps[0].flags.items()
+        if all(pasted.flags.get(flag) == value for pasted in steps)
     }
     shared = {flag: value for flag, value in shared.items() if flag not in ("benchmarks", "use_existing_db")}
     bodies = [

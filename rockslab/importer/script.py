@@ -134,7 +134,7 @@ def _is_open(text: str) -> bool:
 def _joined(text: str, following: str) -> str | None:
     """The statement with its next line, if it goes on there."""
     if text.endswith("\\"):
-        gap = " " * (following.startswith("-") or not following)
+        gap = " " if following.startswith("-") or not following else ""
         return f"{text[:-1]}{gap}{following}" if following and not following.startswith("#") else text
     if _FLAG.match(following):
         return f"{text} {following}"

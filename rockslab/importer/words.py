@@ -55,7 +55,7 @@ class ShellLine:
                 yield words, assigned
                 words, assigned = [], {}
             elif set(words) <= set(_DECLARING) and (match := self._take(ASSIGNMENT)):
-                before = self._variables.get(match[1], "") + " " * self._text.startswith("(", self._at)
+                before = self._variables.get(match[1], "") + (" " if self._text.startswith("(", self._at) else "")
                 value = (before if match[2] else "") + self._value()
                 if "let" in words:
                     value = self._number(value, value)
@@ -95,7 +95,7 @@ class ShellLine:
             elif match := self._take(_PLAIN):
                 fields[-1] += match[0]
             _bounded(fields[-1])
-        return [field for field in fields if field] or [""] * quoted
+        return [field for field in fields if field] or ([""] if quoted else [])
 
     def _double_quoted(self) -> str:
         text = ""

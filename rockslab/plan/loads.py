@@ -23,7 +23,7 @@ def _identity(work: Work) -> str:
         return ""
     limits = [step.time_limit for step in steps]
     return repr(
-        [work.engine, sorted(work.scenario.storage.items()), limits, [sorted(one.items()) for one in flags if one]]
+        [work.engine, sorted(work.scenario.storage.items()), limits, [sorted(flag.items()) for flag in flags if flag]]
     )
 
 
@@ -49,19 +49,19 @@ def shared(series: list[Series], works: list[Work], facts: Facts) -> list[Series
             for role, place in first.places.items()
             for size in [needs.space_bytes[role]]
         }
-    return [_loading_like(first, one, count).but(**changes) for one in series]
+    return [_loading_like(first, planned, count).but(**changes) for planned in series]
 
 
 def _loading_like(first: Series, series: Series, count: int) -> Series:
     pairs = list(zip(series.steps, first.steps.values(), strict=False))[:count]
     steps = {name: command.but(step=series.steps[name].step) for name, command in pairs}
     seeds = {f"seed ({command.step})": command.flags.get("seed", "") for command in steps.values()}
-    deviations = tuple(one.but(ours=seeds.get(one.what, one.ours)) for one in series.deviations)
+    deviations = tuple(deviation.but(ours=seeds.get(deviation.what, deviation.ours)) for deviation in series.deviations)
     return series.but(steps=series.steps | steps, deviations=deviations)
 
 
 def _needs_with_a_copy(works: Iterable[Work]) -> Needs:
     """The copy shares its table files with the database, until compactions have replaced them all."""
     needs = [engine_named(work.engine).needs(work) for work in works]
-    space = {role: 2 * max(one.space_bytes[role] for one in needs) for role in needs[0].space_bytes}
-    return Needs(max(one.memory_bytes for one in needs), space, 0)
+    space = {role: 2 * max(other.space_bytes[role] for other in needs) for role in needs[0].space_bytes}
+    return Needs(max(other.memory_bytes for other in needs), space, 0)

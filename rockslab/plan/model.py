@@ -74,16 +74,16 @@ class Plan(Model):
             "settle_seconds": 0.7,
             "series": [
                 {
-                    "places": {role: place.plain() for role, place in one.places.items()},
-                    "shared_load": one.shared_load and one.shared_load.plain(),
+                    "places": {role: place.plain() for role, place in planned.places.items()},
+                    "shared_load": planned.shared_load and planned.shared_load.plain(),
                     "steps": [
                         command.plain()
                         | {"id": name, "hang_limit_seconds": hang_limit_seconds}
-                        | {"data_use": engine_named(one.engine).data_use(command.flags)}
-                        | {"conditions": self.conditions | command.conditions | one.conditions}
-                        for name, command in one.steps.items()
+                        | {"data_use": engine_named(planned.engine).data_use(command.flags)}
+                        | {"conditions": self.conditions | command.conditions | planned.conditions}
+                        for name, command in planned.steps.items()
                     ],
                 }
-                for one in series
+                for planned in series
             ],
         }

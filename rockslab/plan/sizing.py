@@ -82,8 +82,8 @@ def _swept_axes(works: list[Work]) -> dict[str, set[str]]:
 def shortages(work: Work, facts: Facts) -> list[str]:
     return [
         shortage
-        for one, host in spread([work], facts)
-        for shortage in shortages_for(engine_named(one.engine).needs(one), one, host)
+        for other, host in spread([work], facts)
+        for shortage in shortages_for(engine_named(other.engine).needs(other), other, host)
     ]
 
 

@@ -51,7 +51,9 @@ def again(stored: Request, works: Iterable[Work], given: Settings, is_own: bool 
     `is_own` says that this control node began the run.
     """
     refuse_changes(stored.settings, given)
-    stored = stored.but(scenarios={name: one for name, one in stored.scenarios.items() if _is_wanted(one, given)})
+    stored = stored.but(
+        scenarios={name: scenario for name, scenario in stored.scenarios.items() if _is_wanted(scenario, given)}
+    )
     works = [_checked(work) for work in works if work.scenario.name in stored.scenarios and work.repeats > 0]
     if not works:
         raise LabError("That run has none of these scenarios. Start playbooks/bench.yml, without `scenarios`.")
@@ -80,7 +82,9 @@ def again(stored: Request, works: Iterable[Work], given: Settings, is_own: bool 
 
 def _is_wanted(scenario: Scenario, given: Settings) -> bool:
     wanted = given.scenarios or ("*",)
-    return scenario.name != BASELINE and any(fnmatchcase(scenario.name, one) or one == scenario.suite for one in wanted)
+    return scenario.name != BASELINE and any(
+        fnmatchcase(scenario.name, text) or text == scenario.suite for text in wanted
+    )
 
 
 def _checked(work: Work) -> Work:

@@ -66,7 +66,7 @@ class Bisection(NamedTuple):
                 *named,
             ]
         else:
-            lacking = "; the bad end lacks it" * (outcome.first_bad <= self.history.base)
+            lacking = "; the bad end lacks it" if outcome.first_bad <= self.history.base else ""
             lines = [f"This commit changed {self.metric} by {figures}{lacking}:", *named]
         if log(step.ratio) / log(whole.ratio) < _MOST_OF_THE_CHANGE:
             lines.append(f"The ends differ by {change(whole.ratio)}, so other commits may have a share.")
@@ -100,14 +100,14 @@ def _table(bisection: Bisection) -> Table:
     rows = [
         Row(
             [
-                *(one.commit[:10], subjects[one.commit][:60], one.against[:10], one.verdict),
-                *(str(len(one.values)), change(one.ratio), span(one.interval, of_ratio=True)),
+                *(probe.commit[:10], subjects[probe.commit][:60], probe.against[:10], probe.verdict),
+                *(str(len(probe.values)), change(probe.ratio), span(probe.interval, of_ratio=True)),
             ]
         )
-        for one in filter(None, [outcome.ends, *outcome.probes, outcome.confirmation])
+        for probe in filter(None, [outcome.ends, *outcome.probes, outcome.confirmation])
     ]
     columns = ["commit", "subject", "against", "verdict", "repeats", "change", "95% interval"]
-    note = " ".join(f"{one.commit[:10]} {one.reason}." for one in outcome.probes if one.reason)
+    note = " ".join(f"{probe.commit[:10]} {probe.reason}." for probe in outcome.probes if probe.reason)
     return Table("The steps, in order", columns, rows, note, text_columns=4)
 
 
@@ -117,22 +117,24 @@ def _draw(bisection: Bisection, axes: "Axes") -> None:
     end = outcome.ends._replace(verdict="bad" if outcome.confirmation else "undecided")
     probes = [start, *outcome.probes, end]
     for verdict, colour in _COLOURS.items():
-        drawn = [(commits.index(one.commit), one.ratio, one.interval) for one in probes if one.verdict == verdict]
+        drawn = [
+            (commits.index(probe.commit), probe.ratio, probe.interval) for probe in probes if probe.verdict == verdict
+        ]
         for index, (place, ratio, interval) in enumerate(drawn):
             assert ratio is not None
             assert interval
             axes.plot((place, place), interval, color=colour, linewidth=1.5)
             axes.plot(place, ratio, "o", color=colour, label=None if index else verdict)
-    if skipped := [commits.index(one.commit) for one in probes if one.verdict == "skipped"]:
+    if skipped := [commits.index(probe.commit) for probe in probes if probe.verdict == "skipped"]:
         axes.plot(
             skipped, [0.04] * len(skipped), "x", color="#555", transform=axes.get_xaxis_transform(), label="skipped"
         )
     if outcome.confirmation:
         axes.axvspan(outcome.last_good, outcome.first_bad, color="#b3261e", alpha=0.08, label="the change")
-    places = sorted(commits.index(one.commit) for one in probes)
+    places = sorted(commits.index(probe.commit) for probe in probes)
     ticks = places[:1]
     for place in places:
-        ticks += [place] * (place - ticks[-1] > len(commits) / 14)
+        ticks += [place] if place - ticks[-1] > len(commits) / 14 else []
     axes.set_xticks(ticks, [commits[place][:7] for place in ticks])
     axes.set(
         xlabel=f"{counted(len(commits), 'commit')}, from good to bad", ylabel=f"{bisection.metric} ÷ the good end's"

@@ -86,7 +86,8 @@ def as_markdown(comparison: Comparison) -> str:
         gap, *causes = map(_text, comparison_tables.outlier_lines(found))
         outliers += [f"- Host {_text(host)} is {gap}", *(f"  - {cause}" for cause in causes)]
     remarks = [
-        f"- {one.kind.capitalize()} ({_text(one.subject)}): {_text(one.text)}" for one in comparison_remarks(comparison)
+        f"- {remark.kind.capitalize()} ({_text(remark.subject)}): {_text(remark.text)}"
+        for remark in comparison_remarks(comparison)
     ]
     notes = [f"- Note: {_text(note)}" for note in comparison.notes]
     parts = [f"# {_text(comparison_tables.heading(comparison))}", f"Runs: {_text(', '.join(comparison.runs))}"]

@@ -84,7 +84,9 @@ def _columns(comparison: Comparison, rankings: list[Ranking]) -> dict[str, dict[
     for ranking in rankings:
         hosts = [name for group in ranking.groups for name in group.hosts]
         for group in ranking.groups:
-            words = [ranking.title] * (len(rankings) > 1) + [group.name] * (len(hosts) > len(set(hosts)))
+            words = ([ranking.title] if len(rankings) > 1 else []) + (
+                [group.name] if len(hosts) > len(set(hosts)) else []
+            )
             title = " · ".join([*words, ranking.metric])
             for suffix, field in (("", "median"), (" per core", "per_core"), (" per price", "per_price")):
                 if not suffix or len(comparison.rankings) == 1:

@@ -32,7 +32,9 @@ def shown_groups(ranking: Ranking, most: int = MOST_GROUPS) -> list[Group]:
     """Of very many: the best, the worst and the baseline."""
     groups = ranking.groups
     return [
-        one for place, one in enumerate(groups) if min(place, len(groups) - 1 - place) < most / 2 or not one.contrast
+        group
+        for place, group in enumerate(groups)
+        if min(place, len(groups) - 1 - place) < most / 2 or not group.contrast
     ]
 
 
@@ -84,7 +86,7 @@ def _ranking_table(title: str, rankings: Sequence[Ranking], comparison: Comparis
 def options_tables(comparison: Comparison) -> list[Table]:
     """One row for a difference, however many rankings have it."""
     rankings = [ranking for ranking in comparison.rankings if ranking.options]
-    groups = list(dict.fromkeys(name for one in rankings for name in next(iter(one.options.values()))))
+    groups = list(dict.fromkeys(name for ranking in rankings for name in next(iter(ranking.options.values()))))
     if not groups or len(groups) > _MOST_OPTION_COLUMNS:
         return []
     changed: dict[tuple[str, ...], list[str]] = {}
@@ -112,7 +114,7 @@ def spread_table(comparison: Comparison) -> Table | None:
     rows = []
     for ranking in comparison.rankings if len(comparison.hosts) > 1 else ():
         for place, group in enumerate(shown_groups(ranking)):
-            metric = ranking.metric if len({one.metric for one in comparison.rankings}) > 1 else ""
+            metric = ranking.metric if len({ranking.metric for ranking in comparison.rankings}) > 1 else ""
             shares = [
                 ABSENT if share is None else f"{share:.1%}" for share in (group.within_hosts, group.between_hosts)
             ]
@@ -146,13 +148,17 @@ def outliers_by_host(comparison: Comparison) -> dict[str, list[tuple[Ranking, Ou
 def outlier_lines(found: Sequence[tuple[Ranking, Outlier]]) -> list[str]:
     """How far one host is from its peers, then each thing that may explain it."""
     gaps: dict[str, list[str]] = {}
-    for ranking, one in found:
+    for ranking, outlier in found:
         metric = "" if ranking.metric == "ops_per_sec" else f"{ranking.metric} "
-        gaps.setdefault(one.verdict, []).append(f"{ranking.title} ({metric}{change(one.ratio)})")
+        gaps.setdefault(outlier.verdict, []).append(f"{ranking.title} ({metric}{change(outlier.ratio)})")
     peers = counted(found[0][1].peers, "peer")
     gap = "; ".join(f"{verdict} than its {peers} in {listed(places, 3)}" for verdict, places in gaps.items())
-    facts = {odd.fact: f"{odd.fact} is {odd.value} (peers: {odd.peers})" for _, one in found for odd in one.differences}
-    causes = [*facts.values(), *next((one.warnings for _, one in found if one.warnings), [])]
+    facts = {
+        odd.fact: f"{odd.fact} is {odd.value} (peers: {odd.peers})"
+        for _, outlier in found
+        for odd in outlier.differences
+    }
+    causes = [*facts.values(), *next((outlier.warnings for _, outlier in found if outlier.warnings), [])]
     return [gap, *(causes or ["No recorded fact sets it apart."])]
 
 

@@ -22,18 +22,24 @@ class Chart(NamedTuple):
 
 def namer(measurements: Sequence[Measurement], *always: str) -> Callable[[Measurement], str]:
     """Names a measurement by the fields in `always`, and by those of host, build and step that tell it from others."""
-    fields = [name for name in ("host", "build") if len({getattr(one, name) for one in measurements}) > 1]
-    valid = [one for one in measurements if one.valid]
-    steps = {(one.scenario, one.step) for one in valid}
+    fields = [
+        name for name in ("host", "build") if len({getattr(measurement, name) for measurement in measurements}) > 1
+    ]
+    valid = [measurement for measurement in measurements if measurement.valid]
+    steps = {(measurement.scenario, measurement.step) for measurement in valid}
     step_counts = Counter(scenario for scenario, _ in steps)
-    values = Counter(name for name, _ in {pair for one in measurements for pair in one.point.items()})
-    fields += ["benchmark"] * (len({(one.scenario, one.step, one.benchmark) for one in valid}) > len(steps))
+    values = Counter(name for name, _ in {pair for measurement in measurements for pair in measurement.point.items()})
+    fields += (
+        ["benchmark"]
+        if len({(measurement.scenario, measurement.step, measurement.benchmark) for measurement in valid}) > len(steps)
+        else []
+    )
 
-    def name(one: Measurement) -> str:
+    def name(measurement: Measurement) -> str:
         # A load that failed must not pass for the step that it was to prepare.
-        own = ["step"] * (not one.valid or step_counts[one.scenario] > 1)
-        words = [getattr(one, field) for field in dict.fromkeys([*always, *fields, *own])]
-        point = {name: value for name, value in one.point.items() if values[name] > 1}
+        own = ["step"] if not measurement.valid or step_counts[measurement.scenario] > 1 else []
+        words = [getattr(measurement, field) for field in dict.fromkeys([*always, *fields, *own])]
+        point = {name: value for name, value in measurement.point.items() if values[name] > 1}
         return " · ".join(filter(None, [*words, show_pairs(point)]))
 
     return name
@@ -45,9 +51,13 @@ def published_label(comparable: Iterable[bool]) -> str:
 
 
 def valid_share(group: Sequence[Measurement]) -> str:
-    valid = sum(one.valid for one in group)
+    valid = sum(measurement.valid for measurement in group)
     return f" ({valid} of {len(group)} valid)" if 0 < valid < len(group) else ""
 
 
 def median_note(measurements: Iterable[Measurement]) -> str:
-    return "Each figure is the median of the valid repeats." * any(one.repeat > 1 for one in measurements)
+    return (
+        "Each figure is the median of the valid repeats."
+        if any(measurement.repeat > 1 for measurement in measurements)
+        else ""
+    )

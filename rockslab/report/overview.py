@@ -19,10 +19,10 @@ def own_comparison(results: Results) -> Comparison | None:
     """None where one host measured each thing once, on one build."""
     request = results.run.request
     one_build = all(
-        len(request.pins[name]) == 1 or engine_named(one.engine).compares_builds
-        for name, one in request.scenarios.items()
+        len(request.pins[name]) == 1 or engine_named(scenario.engine).compares_builds
+        for name, scenario in request.scenarios.items()
     )
-    if len(results.hosts) == 1 and one_build and all(one.repeat == 1 for one in results.measurements):
+    if len(results.hosts) == 1 and one_build and all(measurement.repeat == 1 for measurement in results.measurements):
         return None
     # Without a host's plan, only the stored digest tells which work it did.
     has_no_plan = any(host.from_stored and not host.record for host in results.hosts)

@@ -24,8 +24,8 @@ def show_ms(microseconds: float) -> str:
 def middle_repeats(measurements: list[Measurement]) -> list[Measurement]:
     """Of each measurement's repeats, the one with the median result: distributions have no median of their own."""
 
-    def result(one: Measurement) -> float:
-        return one.metrics.get("highest_ops_per_sec_within_limit", one.metrics["ops_per_sec"])
+    def result(measurement: Measurement) -> float:
+        return measurement.metrics.get("highest_ops_per_sec_within_limit", measurement.metrics["ops_per_sec"])
 
     return [sorted(group, key=result)[(len(group) - 1) // 2] for group in repeats(measurements)]
 
@@ -37,7 +37,7 @@ def percentiles(scenario: str, measurements: list[Measurement]) -> list[Chart]:
 
 
 def load_curve(scenario: str, measurements: list[Measurement]) -> list[Chart]:
-    shown, note = _shown([one for one in measurements if "curve" in one.details])
+    shown, note = _shown([measurement for measurement in measurements if "curve" in measurement.details])
     note = f"Of reads or of writes, whichever is worse. A cross marks a target that was not reached. {note}"
     return [Chart(f"Load curve: {scenario}", partial(_draw_curves, shown), note)] if shown else []
 
@@ -49,8 +49,8 @@ def _shown(measurements: list[Measurement]) -> tuple[list[Measurement], str]:
     return middle[:_MOST_DRAWN], " ".join(notes)
 
 
-def _label(measurements: list[Measurement], one: Measurement, what: str) -> str:
-    return " · ".join(filter(None, (namer(measurements)(one), what)))
+def _label(measurements: list[Measurement], item: Measurement, what: str) -> str:
+    return " · ".join(filter(None, (namer(measurements)(item), what)))
 
 
 def _latency_axis(axes: "Axes") -> None:
@@ -70,12 +70,12 @@ def _nines(percent: float) -> float:
 
 
 def _draw_percentiles(measurements: list[Measurement], axes: "Axes") -> None:
-    for index, one in enumerate(measurements):
+    for index, measurement in enumerate(measurements):
         for offset, operation in enumerate(OPERATIONS):
             for kind in KINDS:
-                if spectrum := one.details["spectra_us"].get(f"{operation}_{kind}"):
+                if spectrum := measurement.details["spectra_us"].get(f"{operation}_{kind}"):
                     nines, latencies = zip(*((_nines(percent), value) for percent, value in spectrum), strict=True)
-                    label = _label(measurements, one, f"{operation}, {kind} time")
+                    label = _label(measurements, measurement, f"{operation}, {kind} time")
                     axes.plot(nines, latencies, _DASHES[kind], color=f"C{2 * index + offset}", label=label)
     for offset, operation in enumerate(OPERATIONS):
         published = {
@@ -94,8 +94,8 @@ def _draw_percentiles(measurements: list[Measurement], axes: "Axes") -> None:
 
 
 def _draw_curves(measurements: list[Measurement], axes: "Axes") -> None:
-    for index, one in enumerate(measurements):
-        points, colour = one.details["curve"]["points"], f"C{index}"
+    for index, measurement in enumerate(measurements):
+        points, colour = measurement.details["curve"]["points"], f"C{index}"
         reached = [point for point in points if point["reached"]]
         for name, style, what in (
             ("response_p99_us", "o--", "response time, p99"),
@@ -103,13 +103,17 @@ def _draw_curves(measurements: list[Measurement], axes: "Axes") -> None:
             ("response_p50_us", ":", "response time, p50"),
         ):
             rates, latencies = [point["ops_per_sec"] for point in reached], [point[name] for point in reached]
-            axes.plot(rates, latencies, style, color=colour, label=_label(measurements, one, what))
+            axes.plot(rates, latencies, style, color=colour, label=_label(measurements, measurement, what))
         for point in points:
             if not point["reached"]:
                 axes.plot(point["ops_per_sec"], point["response_p99_us"], "x", color=colour)
-        if best := one.metrics["highest_ops_per_sec_within_limit"]:
+        if best := measurement.metrics["highest_ops_per_sec_within_limit"]:
             axes.axvline(
-                best, color=colour, linewidth=4, alpha=0.25, label=_label(measurements, one, f"{best:,.0f} ops/s holds")
+                best,
+                color=colour,
+                linewidth=4,
+                alpha=0.25,
+                label=_label(measurements, measurement, f"{best:,.0f} ops/s holds"),
             )
     limit_us = measurements[0].details["curve"]["p99_limit_us"]
     axes.axhline(limit_us, color="#b3261e", linewidth=1, label=f"p99 limit, {limit_us / 1000:g} ms")

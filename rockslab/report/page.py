@@ -24,7 +24,9 @@ _MOST_EARLIER_STEPS = 8
 
 def report_html(results: Results) -> str:
     measurements, fleet, comparison = results.measurements, is_fleet(results), own_comparison(results)
-    sources = {one.source.title: one for one in results.run.request.scenarios.values() if one.source}
+    sources = {
+        scenario.source.title: scenario for scenario in results.run.request.scenarios.values() if scenario.source
+    }
     shown = [
         {"tables": section.tables(), "charts": [(chart, Markup(svg.draw(chart))) for chart in section.charts()]}
         for section in (() if fleet else sections(results))
@@ -32,7 +34,13 @@ def report_html(results: Results) -> str:
     # Of a fleet, one host's commands stand for all that had the same deviations.
     steps = grouped(
         measurements,
-        lambda one: (_majors(one) if fleet else one.host, one.scenario, one.step, one.build, *one.point.values()),
+        lambda measurement: (
+            _majors(measurement) if fleet else measurement.host,
+            measurement.scenario,
+            measurement.step,
+            measurement.build,
+            *measurement.point.values(),
+        ),
     )
     return render_html(
         "report/run.html.j2",
@@ -53,8 +61,8 @@ def report_html(results: Results) -> str:
     )
 
 
-def _majors(one: Measurement) -> tuple[str, ...]:
-    return tuple(found.what for found in one.deviations if found.effect == "major")
+def _majors(measurement: Measurement) -> tuple[str, ...]:
+    return tuple(found.what for found in measurement.deviations if found.effect == "major")
 
 
 def _builds(results: Results) -> list[tuple[Build, list[str]]]:
@@ -75,23 +83,25 @@ class Lead(NamedTuple):
     """Of a long series, the earlier timed steps. Each has a part of the page to itself."""
 
 
-def _lead(results: Results, one: Measurement) -> Lead:
-    record = next(host.record for host in results.hosts if host.name == one.host)
+def _lead(results: Results, measurement: Measurement) -> Lead:
+    record = next(host.record for host in results.hosts if host.name == measurement.host)
     if not record:
-        return Lead(list(one.commands), list(one.deviations), [])
+        return Lead(list(measurement.commands), list(measurement.deviations), [])
     series = next(
-        each for each in record.plan.series if one.commands[-1] in (s.whole_argv for s in each.steps.values())
+        each for each in record.plan.series if measurement.commands[-1] in (s.whole_argv for s in each.steps.values())
     )
     steps = list(series.steps.values())
-    position = len(one.commands) + one.commands_left_out
+    position = len(measurement.commands) + measurement.commands_left_out
     earlier = steps[: position - 1]
     named = [command.step for command in earlier if command.timed and len(earlier) > _MOST_EARLIER_STEPS]
     shown = [command.whole_argv for command in earlier if not (named and command.timed)]
     # The database folders went with the run, so the commands start by making them again.
     folders = [f"{place.path}/db" for place in series.places.values()]
-    commands = [*[("mkdir", "-p", *folders)] * bool(folders), *shown, one.commands[-1]]
+    commands = [*([("mkdir", "-p", *folders)] if folders else []), *shown, measurement.commands[-1]]
     elsewhere = {f"{step})" for step in named} | {f"{later.step})" for later in steps[position:]}
     deviations = [
-        found for found in one.deviations if found.effect != "none" or found.what.partition(" (")[2] not in elsewhere
+        found
+        for found in measurement.deviations
+        if found.effect != "none" or found.what.partition(" (")[2] not in elsewhere
     ]
     return Lead(commands, deviations, named)

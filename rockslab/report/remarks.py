@@ -26,25 +26,43 @@ class Remark(NamedTuple):
 def remarks(results: Results) -> list[Remark]:
     measurements = results.measurements
     name = namer(measurements, "scenario")
-    valid = [one for one in measurements if one.valid]
+    valid = [measurement for measurement in measurements if measurement.valid]
     surveyed = [(host.name, host.record.facts) for host in results.hosts if host.record]
     plans = [(host.name, host.record.plan) for host in results.hosts if host.record]
     unlike = [
-        (one.scenario if len(results.hosts) > 1 else name(one), f"It differs from the published run in: {causes}.")
-        for one in valid
-        if one.published and not one.comparable
-        for causes in [", ".join({found.what: None for found in ranked(one.deviations) if found.effect == "major"})]
+        (
+            measurement.scenario if len(results.hosts) > 1 else name(measurement),
+            f"It differs from the published run in: {causes}.",
+        )
+        for measurement in valid
+        if measurement.published and not measurement.comparable
+        for causes in [
+            ", ".join({found.what: None for found in ranked(measurement.deviations) if found.effect == "major"})
+        ]
     ]
     return [
         *_gathered("host", ((host.name, host.trouble) for host in results.hosts if host.trouble)),
         *_gathered("damaged", ((host.name, host.damage_note) for host in results.hosts if host.damage)),
-        *_gathered("failed", ((one.host, text) for one in valid for text in one.misses if is_fleet(results))),
-        *_gathered("invalid", ((name(one), problem) for one in measurements for problem in one.problems)),
+        *_gathered(
+            "failed",
+            ((measurement.host, text) for measurement in valid for text in measurement.misses if is_fleet(results)),
+        ),
+        *_gathered(
+            "invalid",
+            ((name(measurement), problem) for measurement in measurements for problem in measurement.problems),
+        ),
         *_gathered("skipped", ((f"{skip.scenario} · {skip.step}", skip.reason) for skip in results.skipped)),
-        *_gathered("warning", ((name(one), warning) for one in valid for warning in one.warnings)),
+        *_gathered(
+            "warning", ((name(measurement), warning) for measurement in valid for warning in measurement.warnings)
+        ),
         *_gathered("warning", ((name, facts.no_baseline) for name, facts in surveyed if facts.no_baseline)),
         *_gathered("note", ((name, note) for name, plan in plans for note in plan.notes)),
-        *_gathered("changed", dict.fromkeys((one.scenario, text) for one in valid if (text := _changed_by_size(one)))),
+        *_gathered(
+            "changed",
+            dict.fromkeys(
+                (measurement.scenario, text) for measurement in valid if (text := _changed_by_size(measurement))
+            ),
+        ),
         *_gathered("not comparable", unlike),
     ]
 

@@ -28,7 +28,7 @@ class Table(NamedTuple):
 
     def with_notes(self, *notes: str) -> "Table":
         starred = any(text.strip() == STARRED_LABEL for row in self.rows for text in row.cells[: self.text_columns])
-        parts = [self.note, *notes, "*\xa0Not comparable with ours." * starred]
+        parts = [self.note, *notes, "*\xa0Not comparable with ours." if starred else ""]
         return self._replace(note=" ".join(filter(None, parts)))
 
     def without_empty_columns(self) -> "Table":
@@ -64,7 +64,7 @@ def show_table(table: Table) -> str:
             Text(printable(column)), justify="left" if index < table.text_columns else "right", no_wrap=True
         )
     for row in table.rows:
-        cells = ["  " * (row.style == "published") + row.cells[0], *row.cells[1:]]
+        cells = [("  " if row.style == "published" else "") + row.cells[0], *row.cells[1:]]
         grid.add_row(*(Text(printable(text).replace("\n", " ")) for text in cells))
     text = io.StringIO()
     Console(file=text, width=1000, color_system=None).print(grid)

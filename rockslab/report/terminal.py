@@ -16,10 +16,10 @@ _MOST_REMARKS = 40
 
 def show_results(results: Results) -> str:
     measurements, run = results.measurements, results.run
-    valid = sum(one.valid for one in measurements)
-    builds = ", ".join(dict.fromkeys(one.build for one in measurements)) or "nothing measured"
+    valid = sum(measurement.valid for measurement in measurements)
+    builds = ", ".join(dict.fromkeys(measurement.build for measurement in measurements)) or "nothing measured"
     settings = run.request.settings
-    work = f"size={settings.size}" + f" variant={','.join(settings.variant)}" * bool(settings.variant)
+    work = f"size={settings.size}" + (f" variant={','.join(settings.variant)}" if settings.variant else "")
     skipped = f", {len(results.skipped)} skipped" if results.skipped else ""
     parts = [f"{run.id}: {results.state}, {valid} of {len(measurements)} valid{skipped} · {work} · {builds}"]
     for section in () if is_fleet(results) else sections(results):
@@ -38,7 +38,7 @@ def _findings(comparison: Comparison) -> list[str]:
     outliers, lines = comparison_tables.outliers_by_host(comparison), []
     for host, found in list(outliers.items())[:_MOST_OUTLIERS]:
         gap, *causes = comparison_tables.outlier_lines(found)
-        lines += [wrapped(f"Outlier: {host} is {gap}", "    "), *(wrapped(f"  - {one}", "    ") for one in causes)]
+        lines += [wrapped(f"Outlier: {host} is {gap}", "    "), *(wrapped(f"  - {cause}", "    ") for cause in causes)]
     if len(outliers) > _MOST_OUTLIERS:
         lines.append(f"The report names {len(outliers) - _MOST_OUTLIERS} more outliers.")
     notes = [wrapped(f"Note: {note}") for note in comparison.notes]
@@ -46,9 +46,11 @@ def _findings(comparison: Comparison) -> list[str]:
 
 
 def _said(found: list[Remark]) -> str:
-    lines = [wrapped(f"{one.kind.capitalize()} ({one.subject}): {one.text}") for one in found[:_MOST_REMARKS]]
+    lines = [
+        wrapped(f"{remark.kind.capitalize()} ({remark.subject}): {remark.text}") for remark in found[:_MOST_REMARKS]
+    ]
     more = len(found) - _MOST_REMARKS
-    return "\n".join(lines + [f"The report has {more} more remarks."] * (more > 0))
+    return "\n".join(lines + ([f"The report has {more} more remarks."] if more > 0 else []))
 
 
 def show_plan(plan: Plan, in_full: bool) -> str:
@@ -64,7 +66,11 @@ def show_plan(plan: Plan, in_full: bool) -> str:
     lines += [f"  skipped: {skip}" for skip in plan.skipped]
     found = dict.fromkeys(deviation for series in plan.series for deviation in series.deviations)
     if not in_full:
-        urgent = [one for one in found if one.what.endswith("storage") or one.what.startswith("tuning.")]
+        urgent = [
+            deviation
+            for deviation in found
+            if deviation.what.endswith("storage") or deviation.what.startswith("tuning.")
+        ]
         return "\n".join(lines + [f"  {deviation}" for deviation in urgent])
     for series in plan.series:
         if series.repeat == 1:

@@ -69,18 +69,26 @@ def digest_of(results: Results) -> Digest:
     for host in results.hosts:
         digest.hosts[host.name] = HostDigest(flat_facts(host.record) if host.record else {}, host.trouble, [])
         asked = {name: asked_of(request.for_host(host.name), name) for name in shared} if request.by_host else shared
-        for one, work in _with_work(host, asked):
-            case = Case(one.scenario, one.step, one.engine, one.benchmark, tuple(one.parameters.items()))
+        for measurement, work in _with_work(host, asked):
+            case = Case(
+                measurement.scenario,
+                measurement.step,
+                measurement.engine,
+                measurement.benchmark,
+                tuple(measurement.parameters.items()),
+            )
             if case not in cases:
                 cases[case] = len(cases)
-                digest.cases.append((case, one.published))
+                digest.cases.append((case, measurement.published))
             digest.works[name := fingerprint(work)] = work
-            if one.valid and results.path and host.record and not host.damage and name not in digest.options:
-                build = host.record.builds.get(one.build, Build(title=one.build))
-                digest.options[name] = in_force(results.path / one.raw, work.flags, build, one.engine)
-            metrics = one.metrics if one.valid else {}
-            warnings = (*one.misses, *one.warnings)
-            entry = Entry(cases[case], name, one.repeat, metrics, one.problems, warnings, one.comparable)
+            if measurement.valid and results.path and host.record and not host.damage and name not in digest.options:
+                build = host.record.builds.get(measurement.build, Build(title=measurement.build))
+                digest.options[name] = in_force(results.path / measurement.raw, work.flags, build, measurement.engine)
+            metrics = measurement.metrics if measurement.valid else {}
+            warnings = (*measurement.misses, *measurement.warnings)
+            entry = Entry(
+                cases[case], name, measurement.repeat, metrics, measurement.problems, warnings, measurement.comparable
+            )
             digest.hosts[host.name].entries.append(entry)
     return digest
 
@@ -88,14 +96,21 @@ def digest_of(results: Results) -> Digest:
 def _with_work(host: HostResults, asked: dict[str, dict[str, str]]) -> Iterator[tuple[Measurement, WorkDone]]:
     if record := host.record:
         plan = {
-            (one.scenario, one.engine, one.build, one.repeat, command.step, *command.point.values()): one
-            for one in record.plan.series
-            for command in one.steps.values()
+            (series.scenario, series.engine, series.build, series.repeat, command.step, *command.point.values()): series
+            for series in record.plan.series
+            for command in series.steps.values()
         }
-        for one in host.measurements:
-            series = plan[one.scenario, one.engine, one.build, one.repeat, one.step, *one.point.values()]
-            build = record.builds.get(one.build, Build(title=one.build))
-            yield one, work_of(asked[one.scenario] | one.point, series, one.step, build)
+        for measurement in host.measurements:
+            series = plan[
+                measurement.scenario,
+                measurement.engine,
+                measurement.build,
+                measurement.repeat,
+                measurement.step,
+                *measurement.point.values(),
+            ]
+            build = record.builds.get(measurement.build, Build(title=measurement.build))
+            yield measurement, work_of(asked[measurement.scenario] | measurement.point, series, measurement.step, build)
 
 
 def read_digest(folder: RunFolder) -> Digest:

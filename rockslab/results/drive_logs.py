@@ -86,14 +86,16 @@ def _smartctl(log: object) -> tuple[dict[str, float | None], list[str]]:
     )
     # A SCSI drive without a sensor reads 0.
     figures["temperature_celsius"] = _number(_at(log, "temperature", "current")) or None
-    return figures, ["a failed health check"] * (_at(log, "smart_status", "passed") is False)
+    return figures, ["a failed health check"] if _at(log, "smart_status", "passed") is False else []
 
 
 def _difference(name: str, record: Mapping[str, Any]) -> DriveLog:
     readings = [record.get(when, {"absent": "the step was cut short"}) for when in ("before", "after")]
     if absent := next((reading["absent"] for reading in readings if "absent" in reading), ""):
         return DriveLog(name, record["roles"], {}, [], absent)
-    (before, _), (after, alarms) = ((_nvme if one["reader"] == "nvme" else _smartctl)(one["log"]) for one in readings)
+    (before, _), (after, alarms) = (
+        (_nvme if reading["reader"] == "nvme" else _smartctl)(reading["log"]) for reading in readings
+    )
     figures: Figures = {}
     for figure, last in after.items():
         first = before[figure]

@@ -51,11 +51,11 @@ def as_csv(results: Results) -> str:
     """An invalid measurement keeps its row and loses its figures, so that no column's average takes them in."""
     rows = [
         {"run": results.run.id}
-        | {name: getattr(one, name) for name in _IDENTITY}
-        | {"problems": " ".join(one.problems), "warnings": " ".join(one.warnings)}
-        | one.parameters
-        | (one.metrics if one.valid else {})
-        | {f"published_{name}": value for name, value in one.published.items()}
-        for one in results.measurements
+        | {name: getattr(measurement, name) for name in _IDENTITY}
+        | {"problems": " ".join(measurement.problems), "warnings": " ".join(measurement.warnings)}
+        | measurement.parameters
+        | (measurement.metrics if measurement.valid else {})
+        | {f"published_{name}": value for name, value in measurement.published.items()}
+        for measurement in results.measurements
     ]
     return rows_as_csv(rows, first=("run", *_IDENTITY))

@@ -21,7 +21,7 @@ def flat_facts(record: HostRecord) -> dict[str, Fact]:
     places = [(role, place) for series in record.plan.series for role, place in series.places.items()]
     used = {drive for _, place in places for drive in place.drives} & facts.drives.keys()
     drives = [facts.drives[name] for name in sorted(used or facts.drives)]
-    builds = [one for build in record.builds.values() for one in (build, *build.needs)]
+    builds = [other for build in record.builds.values() for other in (build, *build.needs)]
     pairs: list[tuple[str, Any]] = [
         *((name, getattr(facts, name)) for name in _AS_THEY_ARE),
         ("cores", facts.usable_cores),

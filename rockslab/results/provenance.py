@@ -53,7 +53,9 @@ def refuse_foreign_storage(folder: RunFolder, record: HostRecord, facts: Facts) 
     """`facts` are the host's now, with the storage that the user's own inventory names."""
 
     def storage(facts: Facts) -> set[str]:
-        return {volume.path for volume in facts.volumes} | {repr(one.drive) for one in facts.targets if one.drive}
+        return {volume.path for volume in facts.volumes} | {
+            repr(target.drive) for target in facts.targets if target.drive
+        }
 
     if not is_own(folder) and (unnamed := storage(record.facts) - storage(facts)):
         raise LabError(
@@ -73,10 +75,10 @@ def refuse_foreign(folder: RunFolder, given: Settings) -> None:
     baselines = [work for work in run.works if work.scenario.name == BASELINE]
     sources = [
         {
-            name: [(pin.kind, pin.commit, pin.path, without_credentials(pin.repo)) for pin in one.pins[name]]
+            name: [(pin.kind, pin.commit, pin.path, without_credentials(pin.repo)) for pin in other.pins[name]]
             for name in run.request.scenarios
         }
-        for one in (request, run.request)
+        for other in (request, run.request)
     ]
     faithful = sources[0] == sources[1] and bool(re.fullmatch(r"\w[\w.-]*", run.id))
     for record in filter(None, (folder.host(name).record() for name in run.hosts)):

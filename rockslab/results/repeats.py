@@ -22,13 +22,24 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
 def repeats(measurements: Iterable[Measurement]) -> list[list[Measurement]]:
     """Each list holds the repeats of one measurement."""
 
-    def identity(one: Measurement) -> Hashable:
-        return (one.host, one.scenario, one.step, one.build, one.benchmark, tuple(one.parameters.items()))
+    def identity(measurement: Measurement) -> Hashable:
+        return (
+            measurement.host,
+            measurement.scenario,
+            measurement.step,
+            measurement.build,
+            measurement.benchmark,
+            tuple(measurement.parameters.items()),
+        )
 
     return list(grouped(measurements, identity).values())
 
 
 def typical(measurements: Iterable[Measurement], metric: str) -> float | None:
     """The median of the valid ones."""
-    found = [one.metrics[metric] for one in measurements if one.valid and metric in one.metrics]
+    found = [
+        measurement.metrics[metric]
+        for measurement in measurements
+        if measurement.valid and metric in measurement.metrics
+    ]
     return median(found) if found else None

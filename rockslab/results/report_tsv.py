@@ -18,37 +18,41 @@ COLUMNS = (
 def as_tsv(results: Results) -> str:
     """As in the script, an invalid measurement is a row that says `failed`."""
     rows = [
-        (_figures(one) if one.valid else {"ops_sec": "failed"}) | _about(one, results)
-        for one in results.measurements
-        if one.engine == DEFAULT_ENGINE
+        (_figures(measurement) if measurement.valid else {"ops_sec": "failed"}) | _about(measurement, results)
+        for measurement in results.measurements
+        if measurement.engine == DEFAULT_ENGINE
     ]
     return "".join(
         "\t".join(row) + "\n" for row in [COLUMNS, *([row.get(name, "") for name in COLUMNS] for row in rows)]
     )
 
 
-def _about(one: Measurement, results: Results) -> dict[str, str]:
-    record = next(host.record for host in results.hosts if host.name == one.host)
-    build = record.builds[one.build] if record else Build(title=one.build)
-    timed = sum(step.timed for step in results.run.request.scenarios[one.scenario].steps.values())
-    words = [one.scenario.removeprefix("standard-"), *[one.step] * (timed > 1), *show_pairs(one.parameters).split()]
+def _about(measurement: Measurement, results: Results) -> dict[str, str]:
+    record = next(host.record for host in results.hosts if host.name == measurement.host)
+    build = record.builds[measurement.build] if record else Build(title=measurement.build)
+    timed = sum(step.timed for step in results.run.request.scenarios[measurement.scenario].steps.values())
+    words = [
+        measurement.scenario.removeprefix("standard-"),
+        *([measurement.step] if timed > 1 else []),
+        *show_pairs(measurement.parameters).split(),
+    ]
     texts = {
         "test": ".".join(words),
         "date": results.run.started.removesuffix("Z"),
         "version": build.facts.get("version", ""),
-        "job_id": f"{results.run.id}/{one.host}/{one.repeat}",
+        "job_id": f"{results.run.id}/{measurement.host}/{measurement.repeat}",
         "githash": build.commit[:10],
     }
     return {name: as_text("_".join(text.split())) for name, text in texts.items()}
 
 
-def _figures(one: Measurement) -> dict[str, str]:
-    metrics: dict[str, Any] = one.metrics
+def _figures(measurement: Measurement) -> dict[str, str]:
+    metrics: dict[str, Any] = measurement.metrics
     totals, level_sum = (
-        one.details.get("totals", {}),
-        one.details.get("compaction", {}).get("default", {}).get("Sum", {}),
+        measurement.details.get("totals", {}),
+        measurement.details.get("compaction", {}).get("default", {}).get("Sum", {}),
     )
-    latency = next(reversed(one.details.get("histograms", {}).values()), dict[str, float]())
+    latency = next(reversed(measurement.details.get("histograms", {}).values()), dict[str, float]())
     cpu = metrics.get("cpus_used", 0) * metrics.get("seconds", 0) / 1000
     figures = {
         "ops_sec": (metrics.get("ops_per_sec"), ".0f"),
@@ -60,7 +64,7 @@ def _figures(one: Measurement) -> dict[str, str]:
         "c_csecs": (level_sum.get("CompMergeCPU(sec)"), ".0f"),
         "b_rgb": (level_sum.get("Rblob(GB)"), ".0f"),
         "b_wgb": (level_sum.get("Wblob(GB)"), ".0f"),
-        "usec_op": (one.details.get("printed_micros_per_op"), ".1f"),
+        "usec_op": (measurement.details.get("printed_micros_per_op"), ".1f"),
         "p50": (latency.get("p50_us"), ".1f"),
         "p99": (latency.get("p99_us"), ".0f"),
         "p99.9": (latency.get("p99_9_us"), ".0f"),

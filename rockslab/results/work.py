@@ -69,8 +69,8 @@ def _given(command: Command, series: Series) -> dict[str, str]:
 
 def _identity(build: Build, series: Series) -> dict[str, str]:
     chain = [build, *build.needs]
-    commit = next((one.commit for one in chain if one.commit), "")
-    facts = {name: value for one in reversed(chain) for name, value in one.facts.items()}
+    commit = next((build.commit for build in chain if build.commit), "")
+    facts = {name: value for build in reversed(chain) for name, value in build.facts.items()}
     identity = {"commit": commit[:12]} if commit else {"build": build.title, "version": facts.get("version", "")}
     if not commit and series.rocksdb != "system" and len(build.hashes) == 1 and "/" in build.title:
         # Nothing else tells a user's binary from the one that lay at the same path yesterday.

@@ -27,7 +27,7 @@ def _as_typed(node: dict[str, Any]) -> dict[str, Any]:
             "type": ["object", "null"],
             "additionalProperties": _as_typed(values) if isinstance(values, dict) else True,
         }
-    properties = {name: _FLAGS if name == "flags" else _as_typed(one) for name, one in node["properties"].items()}
+    properties = {name: _FLAGS if name == "flags" else _as_typed(item) for name, item in node["properties"].items()}
     return {"type": ["object", "null"], "properties": properties, "additionalProperties": False}
 
 

@@ -29,7 +29,7 @@ def run(task: Task) -> Result:
     chosen = _chosen_jobs(task)
     for name in chosen:
         if task.check_mode:
-            task.say(f"would {'stop and ' * stopping}collect {name}")
+            task.say(f"would {'stop and ' if stopping else ''}collect {name}")
             continue
         if stopping:
             task.call("jobs.stop", folder=job.folder(task, name))
@@ -100,10 +100,13 @@ def fetch(task: Task, name: str, root: Path, folder: RunFolder | None = None) ->
 
 def _judge(task: Task, folder: RunFolder, must_be_whole: bool) -> None:
     results = derive_host(folder.host(task.host))
-    invalid = [one for one in results.measurements if not one.valid]
+    invalid = [measurement for measurement in results.measurements if not measurement.valid]
     if invalid:
         raise LabError(
-            "\n".join(f"{one.scenario} {one.step} is invalid: {' '.join(one.problems)}" for one in invalid[:10])
+            "\n".join(
+                f"{measurement.scenario} {measurement.step} is invalid: {' '.join(measurement.problems)}"
+                for measurement in invalid[:10]
+            )
         )
     if missed := [text for measurement in results.measurements for text in measurement.misses]:
         raise LabError("\n".join(dict.fromkeys(missed)))

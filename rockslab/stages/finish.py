@@ -28,8 +28,8 @@ def _beside_the_original(folder: RunFolder, results: Results) -> list[str]:
     digests = [digest_of(derive(original)), digest_of(results)]
     by = ["run"]
     # One host a side speaks for itself, not for its kind.
-    by += ["host"] * all(len(digest.hosts) == 1 for digest in digests)
-    by += ["build"] * (len({work.build_title for digest in digests for work in digest.works.values()}) > 1)
+    by += ["host"] if all(len(digest.hosts) == 1 for digest in digests) else []
+    by += ["build"] if len({work.build_title for digest in digests for work in digest.works.values()}) > 1 else []
     comparison = compare(digests, Question(by=tuple(by)))
     write_text(folder.path / "comparison.html", comparison_html(comparison))
     return [show_comparison(comparison), "", f"Beside the original: {folder.path / 'comparison.html'}"]

@@ -23,8 +23,8 @@ class Narrator:
     def __init__(self, task: Task, plan: Plan) -> None:
         self._task = task
         self._steps = {name: (series, command) for series in plan.series for name, command in series.steps.items()}
-        self._several_builds = len({(one.scenario, one.build) for one in plan.series}) > len(
-            {one.scenario for one in plan.series}
+        self._several_builds = len({(series.scenario, series.build) for series in plan.series}) > len(
+            {series.scenario for series in plan.series}
         )
         self._told: set[str] = set()
 

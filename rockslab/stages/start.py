@@ -27,7 +27,7 @@ def run(task: Task) -> Result:
     record = _still_true(task, stored) if stored else _new_record(task)
     so_far = derive_host(host) if stored else None
     left = so_far and (*so_far.steps_left, *so_far.steps_to_redo)
-    series = [one for one in record.plan.series if left is None or set(one.steps) & set(left)]
+    series = [series for series in record.plan.series if left is None or set(series.steps) & set(left)]
     if not series:
         return {}
     login = session.login(task.host)

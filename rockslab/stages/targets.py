@@ -22,11 +22,13 @@ def find_targets(task: Task, facts: Facts) -> tuple[Target, ...]:
     }
     targets = []
     if request.baseline:
-        measured = [one for one in request.scenarios.values() if wants_baseline(one)]
-        used = [choose("data", one.storage.get("data", "disk"), facts) for one in measured]
+        measured = [scenario for scenario in request.scenarios.values() if wants_baseline(scenario)]
+        used = [choose("data", scenario.storage.get("data", "disk"), facts) for scenario in measured]
         on_disks = {choice.volume.path: choice.volume for choice in used if choice.kind != "tmpfs"}
         targets += [_of_volume(BASELINE, names, volume, facts) for volume in on_disks.values()]
-    for scenario in (one for one in request.scenarios.values() if engine_named(one.engine).measures_storage):
+    for scenario in (
+        scenario for scenario in request.scenarios.values() if engine_named(scenario.engine).measures_storage
+    ):
         drives = _raw_drives(task, scenario.name)
         volumes = [next(volume for volume in facts.volumes if volume.path == path) for path in names]
         if not volumes and not drives:
@@ -45,7 +47,7 @@ def _require_still_named(task: Task, targets: list[Target]) -> None:
     """A stored plan holds the kernel's names of its drives, and the user's consent of that day."""
     record = session.run_folder().host(task.host).record()
     passed = {target.drive["device"] for target in targets if target.drive}
-    for target in record.facts.targets if record and not any(one.refusal for one in targets) else ():
+    for target in record.facts.targets if record and not any(target.refusal for target in targets) else ():
         if target.drive and target.drive["device"] not in passed:
             raise LabError(
                 f"That run overwrites {target.drive['device']}, which `raw_drives` does not name now. "
@@ -75,15 +77,15 @@ def _raw_drives(task: Task, scenario: str) -> list[Target]:
         found = task.call("drives.describe_path", path=path, fstab=fstab)
         return Drive.model_validate(found) if found else None
 
-    drives = [describe(one.path) for one in named]
+    drives = [describe(drive.path) for drive in named]
     volumes = inventory.volumes(task.variable("storage"))
-    promised = [(name, describe(one.path)) for name, volume in volumes.items() for one in volume.drives]
+    promised = [(name, describe(drive.path)) for name, volume in volumes.items() for drive in volume.drives]
     if reasons := raw.refusals(named, drives, promised, wipe):
         return [Target(scenario=scenario, name="", refusal=f"{task.host}: {reason}") for reason in reasons]
     targets = []
-    for one, drive in zip(named, drives, strict=True):
+    for named_drive, drive in zip(named, drives, strict=True):
         assert drive
-        facts = drive.plain() | {"named": one.path, "fstab": fstab}
+        facts = drive.plain() | {"named": named_drive.path, "fstab": fstab}
         name = drive.handle.removeprefix("/dev/")
         targets.append(Target(scenario=scenario, name=name, drive=facts, room_bytes=drive.size_bytes, dedicated=True))
         if not session.load("facts", task.host):  # The first of a run's two surveys.

@@ -215,7 +215,7 @@ def _changed_since(volume: NamedVolume, drives: list[Drive | None], state: Provi
 
 
 def _drivers(volume: NamedVolume) -> list[str]:
-    return [volume.filesystem] * bool(volume.drives) + ["raid0"] * (len(volume.drives) > 1)
+    return ([volume.filesystem] if volume.drives else []) + (["raid0"] if len(volume.drives) > 1 else [])
 
 
 def _record(
@@ -224,7 +224,7 @@ def _record(
     place, uuid, striped = survey.places[volume.path], str(uuid4()), len(volume.drives) > 1
     options = list(volume.options)
     if volume.size:
-        options += [f"size={volume.size}", "mode=1777"] + ["noswap"] * (survey.kernel >= (6, 4))
+        options += [f"size={volume.size}", "mode=1777"] + (["noswap"] if survey.kernel >= (6, 4) else [])
     return Record(
         name=name,
         path=place.real_path,

@@ -13,8 +13,10 @@ _LEAST_BYTES = 16 << 20
 def named_drives(given: object) -> list[NamedDrive]:
     if isinstance(given, str):
         given = re.findall(r"""[^,\s\[\]'"]+""", given)
-    entries = given if isinstance(given, list) else [given] * bool(given)
-    return [NamedDrive.read(one if isinstance(one, Mapping) else {"path": one}, "raw_drives") for one in entries]
+    entries = given if isinstance(given, list) else ([given] if given else [])
+    return [
+        NamedDrive.read(entry if isinstance(entry, Mapping) else {"path": entry}, "raw_drives") for entry in entries
+    ]
 
 
 def refusals(
@@ -26,13 +28,13 @@ def refusals(
     """Why any of the drives must not be overwritten. `promised` are the drives of `storage`, with their volumes."""
     others = [(f"is a drive of the volume {name} in `storage`", drive) for name, drive in promised]
     reasons = []
-    for one, drive in zip(named, drives, strict=True):
-        reason = guard.refusal(one, drive, wipe)
+    for named_drive, drive in zip(named, drives, strict=True):
+        reason = guard.refusal(named_drive, drive, wipe)
         if drive and drive.size_bytes < _LEAST_BYTES:
             reason = reason or f"{drive} is smaller than 16 MiB.\nName another drive."
         if drive and (clash := next((fact for fact, other in others if other and _same(drive, other)), None)):
             reason = f"{drive} {clash}.\nTake it out of `raw_drives`."
-        others.append((f"is named twice, once as {one.path}", drive))
+        others.append((f"is named twice, once as {named_drive.path}", drive))
         reasons += [reason] if reason else []
     return reasons
 

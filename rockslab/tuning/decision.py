@@ -81,8 +81,8 @@ def _of_steps(wanted: Wanted, offered: Offered, trimmed: list[str]) -> dict[str,
     found = {
         "cpus": show_numbers(_cpus(wanted, offered)),
         "numa": _memory_policy(wanted).lstrip("-"),
-        "drop_caches": "before each step" * wanted.drop_caches,
-        "trim": f"{', '.join(trimmed)} before each new database" * bool(trimmed),
+        "drop_caches": "before each step" if wanted.drop_caches else "",
+        "trim": f"{', '.join(trimmed)} before each new database" if trimmed else "",
     }
     return {key: value for key, value in found.items() if value}
 
@@ -139,7 +139,8 @@ def _of_knob(key: str, value: object, knob: Knob, owner: str) -> Iterator[tuple[
     if not knob.present:
         yield (
             key,
-            f"{owner} has no such setting{', as is usual in a virtual machine' * (key == 'governor')}. Remove it.",
+            f"{owner} has no such setting"
+            f"{', as is usual in a virtual machine' if key == 'governor' else ''}. Remove it.",
         )
     elif not knob.writable:
         yield key, f"{owner} does not let it be changed, as is usual in a container. Remove it."

@@ -27,7 +27,7 @@ def reading(raw: RawStep, earlier: list[RawStep]) -> Reading:
         reports = list(output.documents(raw.lines("stdout")))
         found = [output.of_document(report) for report in reports]
     except LabError as error:
-        return blank.but(problems=(str(error),) * (raw.status == "finished"))
+        return blank.but(problems=(str(error),) if raw.status == "finished" else ())
     if errors := [result["error"] for results in found for result in results if "error" in result]:
         return blank.but(problems=(_error(errors[0], raw),))
     if raw.status != "finished":
@@ -68,8 +68,8 @@ def _of_job(raw: RawStep, earlier: list[RawStep], blank: Reading, job: Json, res
     if "sync" in ways and "p99_us" not in metrics:
         warnings.append("This fio gave no percentiles for the syncs, so they are left out. Use fio 3.18 or later.")
     if flags["rw"] == "randwrite":
-        rounds = [one for one in earlier if one.command.expect["job"] == PRECONDITION]
-        warnings += [_NOT_STEADY for one in rounds if not steady.is_steady(_rates(one))]
+        rounds = [step for step in earlier if step.command.expect["job"] == PRECONDITION]
+        warnings += [_NOT_STEADY for step in rounds if not steady.is_steady(_rates(step))]
     verdict = {"thresholds": expect["thresholds"], "missed": thresholds.misses(expect["thresholds"], metrics)}
     return blank.but(
         metrics=metrics,

@@ -36,14 +36,14 @@ def read_thresholds(given: object, targets: Sequence[Target], steps: Sequence[st
             step, figure = known.get(key) or known[name]
             meant = [index for index, target in enumerate(targets) if not volume or volume in _names(target)]
             if not meant:
-                raise unknown("volume or raw drive on this host called", volume, [one.name for one in targets])
+                raise unknown("volume or raw drive on this host called", volume, [target.name for target in targets])
             for index in meant:
                 chosen[index][step, _FIGURES[figure][0]] = _limit(name, figure, value)
     except LabError as error:
         raise LabError(f"thresholds: {error}") from None
     return [
-        {step: {metric: limit for (own, metric), limit in one.items() if own == step and limit} for step in steps}
-        for one in chosen
+        {step: {metric: limit for (own, metric), limit in item.items() if own == step and limit} for step in steps}
+        for item in chosen
     ]
 
 

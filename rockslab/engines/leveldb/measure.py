@@ -56,7 +56,7 @@ def _reading(
         benchmark=load.benchmark,
         metrics=metrics,
         problems=(*_logged_errors(raw), *_lost_data(raw, load)),
-        warnings=(*amplification.warnings(metrics, with_wal=True), *[timing.CLOSED_LOOP] * bool(percentiles)),
+        warnings=(*amplification.warnings(metrics, with_wal=True), *([timing.CLOSED_LOOP] if percentiles else [])),
         timelines=_timelines(raw, marks, Tick(0, load.operations, 0, seconds)),
         window=timing.window(raw, seconds),
     )

@@ -35,27 +35,31 @@ class Section(NamedTuple):
 
     def tables(self) -> list[Table]:
         return [
-            one._replace(title=self._titled(one.title)) for one in self._view.tables(self.measurements, self.results)
+            table._replace(title=self._titled(table.title))
+            for table in self._view.tables(self.measurements, self.results)
         ]
 
     def charts(self) -> list[Chart]:
         return [
-            one._replace(title=self._titled(one.title)) for one in self._view.charts(self.measurements, self.results)
+            chart._replace(title=self._titled(chart.title))
+            for chart in self._view.charts(self.measurements, self.results)
         ]
 
 
 def sections(results: Results) -> Iterator[Section]:
     known = {module.name for module in pkgutil.iter_modules(__path__)}
 
-    def view_and_point(one: Measurement) -> tuple[str, str]:
+    def view_and_point(measurement: Measurement) -> tuple[str, str]:
         """Only the default view tells the points of a sweep apart. Any other sees one at a time."""
-        scenario = results.run.request.scenarios[one.scenario]
+        scenario = results.run.request.scenarios[measurement.scenario]
         view = next((name for name in (scenario.view, scenario.engine) if name in known), DEFAULT_ENGINE)
-        return view, "" if view == DEFAULT_ENGINE else show_pairs(one.point)
+        return view, "" if view == DEFAULT_ENGINE else show_pairs(measurement.point)
 
     yield Section("sweep", results.measurements, results)
     for (view, point), measurements in grouped(results.measurements, view_and_point).items():
-        yield Section(view, [one.but(point={}) for one in measurements] if point else measurements, results, point)
+        yield Section(
+            view, [measurement.but(point={}) for measurement in measurements] if point else measurements, results, point
+        )
     yield Section("published", results.measurements, results)
     yield Section("drive_logs", results.measurements, results)
     if results.baselines:

@@ -44,20 +44,38 @@ def _by_volume(host: HostResults) -> Iterator[tuple[list[Measurement], list[Meas
         for command in series.steps.values()
         if "data" in series.places and series.places["data"].kind != "tmpfs"
     }
-    measured = [one for one in host.measurements if one.valid and not engine_named(one.engine).measures_storage]
-    for folder in dict.fromkeys(folders[one.scenario, one.step] for one in host.baselines if host.record):
+    measured = [
+        measurement
+        for measurement in host.measurements
+        if measurement.valid and not engine_named(measurement.engine).measures_storage
+    ]
+    for folder in dict.fromkeys(
+        folders[measurement.scenario, measurement.step] for measurement in host.baselines if host.record
+    ):
         yield (
-            [one for one in host.baselines if folders[one.scenario, one.step] == folder],
-            [one for one in measured if folders.get((one.scenario, one.step)) == folder],
+            [
+                measurement
+                for measurement in host.baselines
+                if folders[measurement.scenario, measurement.step] == folder
+            ],
+            [
+                measurement
+                for measurement in measured
+                if folders.get((measurement.scenario, measurement.step)) == folder
+            ],
         )
 
 
 def _peak(baseline: list[Measurement], rate: _Rate) -> float | None:
-    return typical([one for one in baseline if one.benchmark == rate.step], rate.metric)
+    return typical([measurement for measurement in baseline if measurement.benchmark == rate.step], rate.metric)
 
 
 def _cells(group: list[Measurement], baseline: list[Measurement], rate: _Rate) -> tuple[str, str]:
-    counted = [one.metrics for one in group if rate.counter in one.metrics and one.metrics["sampled_seconds"]]
+    counted = [
+        measurement.metrics
+        for measurement in group
+        if rate.counter in measurement.metrics and measurement.metrics["sampled_seconds"]
+    ]
     if not counted:
         return ABSENT, ABSENT
     used = median(metrics[rate.counter] / metrics["sampled_seconds"] / rate.unit for metrics in counted)
@@ -66,9 +84,9 @@ def _cells(group: list[Measurement], baseline: list[Measurement], rate: _Rate) -
 
 
 def _doubts(label: str, baseline: list[Measurement]) -> str:
-    if failed := next((one for one in baseline if not one.valid), None):
+    if failed := next((measurement for measurement in baseline if not measurement.valid), None):
         return f"{label} failed: {' '.join(failed.problems)}"
-    kinds = {re.sub(r"[\d.,]+", "", warning): warning for one in baseline for warning in one.warnings}
+    kinds = {re.sub(r"[\d.,]+", "", warning): warning for measurement in baseline for warning in measurement.warnings}
     return f"Warning ({label}): {' '.join(kinds.values())}" if kinds else ""
 
 
@@ -81,7 +99,9 @@ def tables(measurements: list[Measurement], results: Results) -> list[Table]:
             volume = baseline[0].step.partition(" ")[0]
             label = f"fio on {host.name} · {volume}" if len(results.hosts) > 1 else f"fio on {volume}"
             peaks = [text for rate in _RATES for text in (cell(_peak(baseline, rate), rate.form), ABSENT)]
-            rows.append(Row([label, *peaks], "published" if all(one.valid for one in baseline) else "invalid"))
+            rows.append(
+                Row([label, *peaks], "published" if all(measurement.valid for measurement in baseline) else "invalid")
+            )
             notes.append(_doubts(label, baseline))
     columns = ["scenario", *(heading for rate in _RATES for heading in (rate.heading, "of fio"))]
     return [Table("Use of the device", columns, rows, " ".join(filter(None, notes)))]

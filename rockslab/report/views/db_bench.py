@@ -42,12 +42,14 @@ def tables(measurements: list[Measurement], results: Results) -> list[Table]:
     name = namer(measurements, "scenario")
     cores = {host.name: host.record.facts.usable_cores for host in results.hosts if host.record}
     rows = []
-    for same_step in grouped(measurements, lambda one: (one.scenario, one.step, one.benchmark)).values():
+    for same_step in grouped(
+        measurements, lambda measurement: (measurement.scenario, measurement.step, measurement.benchmark)
+    ).values():
         for group in repeats(same_step):
             first = group[0]
             label = name(first) + valid_share(group)
             figures = {metric: typical(group, metric) for metric in _COLUMNS}
-            if not any(one.valid for one in group):
+            if not any(measurement.valid for measurement in group):
                 rows.append(Row([label, "invalid", *[ABSENT] * (len(_COLUMNS) - 1)], "invalid"))
             elif (done := typical(group, "operations_done")) is not None:
                 rows.append(Row([label, f"{done:,.0f} ops by the time limit", *_cells(figures, None)[1:]]))
@@ -55,7 +57,7 @@ def tables(measurements: list[Measurement], results: Results) -> list[Table]:
                 rows.append(Row([label, *_cells(figures, cores.get(first.host))]))
         if published := same_step[0].published:
             source = results.run.request.scenarios[same_step[0].scenario].source
-            label = published_label(one.comparable for one in same_step)
+            label = published_label(measurement.comparable for measurement in same_step)
             rows.append(Row([label, *_cells(dict(published), source.machine.cores if source else None)], "published"))
     headings = ["scenario", *(heading for heading, _ in _COLUMNS.values())]
     note = "ops/s counts the measured threads, not a background writer. Per core divides it by the physical cores."
@@ -64,15 +66,17 @@ def tables(measurements: list[Measurement], results: Results) -> list[Table]:
 
 def draw_throughput(measurements: list[Measurement], name: Callable[[Measurement], str], axes: "Axes") -> None:
     for index, group in enumerate(repeats(measurements)[:_MOST_LINES]):
-        for one in group:
-            seconds, rates = zip(*one.timelines["ops_per_sec"], strict=True)
-            axes.plot(seconds, rates, color=f"C{index}", label=name(one) if one is group[0] else None)
+        for measurement in group:
+            seconds, rates = zip(*measurement.timelines["ops_per_sec"], strict=True)
+            axes.plot(seconds, rates, color=f"C{index}", label=name(measurement) if measurement is group[0] else None)
     axes.set(xlabel="seconds", ylabel="ops/s", xlim=(0, None), ylim=(0, axes.get_ylim()[1] * 1.05))
     axes.yaxis.set_major_formatter("{x:,.0f}")
 
 
 def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
-    drawn = [one for one in measurements if one.valid and one.timelines.get("ops_per_sec")]
+    drawn = [
+        measurement for measurement in measurements if measurement.valid and measurement.timelines.get("ops_per_sec")
+    ]
     together = len(repeats(drawn)) <= _MOST_LINES
     return [
         Chart(
@@ -80,5 +84,5 @@ def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
             partial(draw_throughput, group, namer(group, "scenario")),
             f"The first {_MOST_LINES} of {len(repeats(group))}." if len(repeats(group)) > _MOST_LINES else "",
         )
-        for title, group in grouped(drawn, lambda one: "" if together else f": {one.scenario}").items()
+        for title, group in grouped(drawn, lambda measurement: "" if together else f": {measurement.scenario}").items()
     ]

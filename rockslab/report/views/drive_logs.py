@@ -26,23 +26,32 @@ def _cells(figures: dict[str, Any]) -> list[str]:
 
 
 def tables(measurements: list[Measurement], results: Results) -> list[Table]:
-    logged = [one for one in measurements if one.details.get("drive_logs")]
+    logged = [measurement for measurement in measurements if measurement.details.get("drive_logs")]
     # The readings of one step share its log.
-    steps = [group[0].but(benchmark="") for group in grouped(logged, lambda one: (one.host, one.raw)).values()]
+    steps = [
+        group[0].but(benchmark="")
+        for group in grouped(logged, lambda measurement: (measurement.host, measurement.raw)).values()
+    ]
     name, repeated, fleet = (
         namer(steps, "scenario", "step"),
-        any(one.repeat > 1 for one in steps),
+        any(measurement.repeat > 1 for measurement in steps),
         len(results.hosts) > 1,
     )
     rows, silent = [], []
-    for one in steps:
-        for log in one.details["drive_logs"]:
+    for measurement in steps:
+        for log in measurement.details["drive_logs"]:
             if log["absent"]:
-                silent.append(f"No log from {log['drive']}{f' of {one.host}' * fleet}: {log['absent']}.")
+                silent.append(
+                    f"No log from {log['drive']}{(f' of {measurement.host}' if fleet else '')}: {log['absent']}."
+                )
             else:
-                words = [name(one) + f" #{one.repeat}" * repeated, log["drive"], ", ".join(log["roles"])]
-                rows.append(Row([*words, *_cells(log["figures"])], "" if one.valid else "invalid"))
-    note = " ".join([*[_NOTE] * bool(rows), *dict.fromkeys(silent)])
+                words = [
+                    name(measurement) + (f" #{measurement.repeat}" if repeated else ""),
+                    log["drive"],
+                    ", ".join(log["roles"]),
+                ]
+                rows.append(Row([*words, *_cells(log["figures"])], "" if measurement.valid else "invalid"))
+    note = " ".join([*([_NOTE] if rows else []), *dict.fromkeys(silent)])
     table = Table("What the drives logged", _COLUMNS if rows else (), rows, note, text_columns=3, in_terminal=False)
     return [table] if steps else []
 

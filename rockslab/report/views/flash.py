@@ -39,12 +39,12 @@ def _time(seconds: float) -> str:
 
 def _outcomes(group: list[Measurement]) -> list[list[Measurement]]:
     """The valid repeats that finished, apart from those that were cut short; or all, if none is valid."""
-    valid = [one for one in group if one.valid]
-    return list(grouped(valid, lambda one: "operations_done" in one.metrics).values()) or [group]
+    valid = [measurement for measurement in group if measurement.valid]
+    return list(grouped(valid, lambda measurement: "operations_done" in measurement.metrics).values()) or [group]
 
 
 def _medians(group: list[Measurement]) -> Figures:
-    names = dict.fromkeys(name for one in group for name in one.metrics)
+    names = dict.fromkeys(name for measurement in group for name in measurement.metrics)
     return {name: value for name in names if (value := typical(group, name)) is not None}
 
 
@@ -55,17 +55,25 @@ def _together(figures: Figures) -> Figures:
 
 
 def _lines(measurements: list[Measurement]) -> Iterator[Line]:
-    hosts = len({one.host for one in measurements})
-    for (_, host, build), series in grouped(measurements, lambda one: (one.scenario, one.host, one.build)).items():
+    hosts = len({measurement.host for measurement in measurements})
+    for (_, host, build), series in grouped(
+        measurements, lambda measurement: (measurement.scenario, measurement.host, measurement.build)
+    ).items():
         name = f"{host} · {build}" if hosts > 1 else build
-        steps = grouped(series, lambda one: one.step)
-        has_total = any(_together(one.metrics) or _together(one.published) for one in series)
+        steps = grouped(series, lambda measurement: measurement.step)
+        has_total = any(_together(measurement.metrics) or _together(measurement.published) for measurement in series)
         for step, of_step in steps.items():
             for group in _outcomes(of_step):
                 first, figures = group[0], _medians(group)
-                part = f", {_PARTS.get(first.benchmark, step) if has_total else step}" * (len(steps) > 1)
-                share = f" ({len(group)} of {len(of_step)})" * (len(group) < len(of_step))
-                line = Line(first, name + part + share, figures, first.published, all(one.comparable for one in group))
+                part = f", {_PARTS.get(first.benchmark, step) if has_total else step}" if len(steps) > 1 else ""
+                share = f" ({len(group)} of {len(of_step)})" if len(group) < len(of_step) else ""
+                line = Line(
+                    first,
+                    name + part + share,
+                    figures,
+                    first.published,
+                    all(measurement.comparable for measurement in group),
+                )
                 total, published = _together(figures), _together(first.published)
                 yield line._replace(published={} if published else first.published, whole=not has_total)
                 if total or (published and not figures):
@@ -140,11 +148,11 @@ def _speed_cells(figures: Figures) -> list[str]:
 def _against_leveldb(line: Line, lines: list[Line]) -> Line:
     """Only of whole jobs that both finished on one host, with the same bytes to write."""
 
-    def put_bytes(one: Line) -> list[float]:
-        same = [other for other in lines if _job(other) == _job(one) and other.first.build == one.first.build]
+    def put_bytes(line: Line) -> list[float]:
+        same = [other for other in lines if _job(other) == _job(line) and other.first.build == line.first.build]
         return [other.figures["put_bytes"] for other in same if "put_bytes" in other.figures]
 
-    rivals = [one for one in lines if _job(one) == _job(line) and _is_rival(one.first)]
+    rivals = [other for other in lines if _job(other) == _job(line) and _is_rival(other.first)]
     if _is_rival(line.first) or not line.whole or len(rivals) != 1 or put_bytes(line) != put_bytes(rivals[0]):
         return line
     ours, theirs = line.figures.get("ops_per_sec"), rivals[0].figures.get("ops_per_sec")
@@ -211,18 +219,28 @@ def _amplification(lines: list[Line]) -> list[Table]:
 
 def tables(measurements: list[Measurement], results: Results) -> list[Table]:
     lines = list(_lines(measurements))
-    return [*_speed(lines, any(one.repeat > 1 for one in measurements)), *_latency(lines), *_amplification(lines)]
+    return [
+        *_speed(lines, any(measurement.repeat > 1 for measurement in measurements)),
+        *_latency(lines),
+        *_amplification(lines),
+    ]
 
 
 def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
-    drawn = [one for one in measurements if one.valid and len(one.timelines.get("ops_per_sec", ())) > 1]
-    hosts = len({one.host for one in measurements})
+    drawn = [
+        measurement
+        for measurement in measurements
+        if measurement.valid and len(measurement.timelines.get("ops_per_sec", ())) > 1
+    ]
+    hosts = len({measurement.host for measurement in measurements})
     note = "LevelDB reports up to 100,000 keys apart, so its line is the mean between two reports."
     return [
         Chart(
-            f"Throughput over time: {scenario}" + f" on {host}" * (hosts > 1),
-            partial(draw_throughput, group, lambda one: one.build),
-            note if any(_is_rival(one) for one in group) else "",
+            f"Throughput over time: {scenario}" + (f" on {host}" if hosts > 1 else ""),
+            partial(draw_throughput, group, lambda measurement: measurement.build),
+            note if any(_is_rival(measurement) for measurement in group) else "",
         )
-        for (scenario, host), group in grouped(drawn, lambda one: (one.scenario, one.host)).items()
+        for (scenario, host), group in grouped(
+            drawn, lambda measurement: (measurement.scenario, measurement.host)
+        ).items()
     ]

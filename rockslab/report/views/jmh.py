@@ -52,21 +52,23 @@ def _size(text: str) -> str:
     return show_bytes(int(text)).replace(".0 ", " ")
 
 
-def _library(one: Measurement) -> str:
-    return one.build.removeprefix("RocksJava ")
+def _library(measurement: Measurement) -> str:
+    return measurement.build.removeprefix("RocksJava ")
 
 
 def _has_fix(group: list[Measurement]) -> bool:
-    version = next((one.details["version"] for one in group if "version" in one.details), "")
+    version = next((measurement.details["version"] for measurement in group if "version" in measurement.details), "")
     return tuple(map(int, re.findall(r"\d+", version))) >= FIRST_RELEASE_AFTER
 
 
 def _forks(group: list[Measurement]) -> list[float]:
-    return [rate for one in group if one.valid for rate in one.details.get("fork_ops_per_sec", ())]
+    return [
+        rate for measurement in group if measurement.valid for rate in measurement.details.get("fork_ops_per_sec", ())
+    ]
 
 
 def _varying(parameters: Sequence[Mapping[str, str]]) -> list[str]:
-    return [name for name in _WORDS if len({one[name] for one in parameters if name in one}) > 1]
+    return [name for name in _WORDS if len({parameter[name] for parameter in parameters if name in parameter}) > 1]
 
 
 def _words(parameters: Mapping[str, str], names: Sequence[str]) -> list[str]:
@@ -79,16 +81,20 @@ def _method(name: str, parameters: Mapping[str, str]) -> str:
 
 def _cases(measurements: list[Measurement]) -> list[_Case]:
     """A name holds only what tells its case from the others."""
-    varying = _varying([one.parameters for one in measurements])
-    steps = grouped(measurements, lambda one: (one.benchmark, tuple(one.parameters.items()))).values()
-    clash = any(len({(one.scenario, one.step) for one in same}) > 1 for same in steps)
-    hosts = len({one.host for one in measurements}) > 1
+    varying = _varying([measurement.parameters for measurement in measurements])
+    steps = grouped(
+        measurements, lambda measurement: (measurement.benchmark, tuple(measurement.parameters.items()))
+    ).values()
+    clash = any(len({(measurement.scenario, measurement.step) for measurement in same}) > 1 for same in steps)
+    hosts = len({measurement.host for measurement in measurements}) > 1
 
-    def name(one: Measurement) -> str:
-        where = [one.host] * hosts + [one.scenario, one.step] * clash
-        return " · ".join([*where, _method(one.benchmark, one.parameters), *_words(one.parameters, varying)])
+    def name(measurement: Measurement) -> str:
+        where = ([measurement.host] if hosts else []) + ([measurement.scenario, measurement.step] if clash else [])
+        return " · ".join(
+            [*where, _method(measurement.benchmark, measurement.parameters), *_words(measurement.parameters, varying)]
+        )
 
-    by_identity = grouped(measurements, lambda one: (name(one), tuple(one.parameters.items())))
+    by_identity = grouped(measurements, lambda measurement: (name(measurement), tuple(measurement.parameters.items())))
     return [
         _Case(label, dict(sorted(grouped(group, _library).items(), key=lambda item: _has_fix(item[1]))))
         for (label, _), group in by_identity.items()
@@ -128,7 +134,7 @@ def tables(measurements: list[Measurement], results: Results) -> list[Table]:
 
 def _rates(cases: list[_Case], measurements: list[Measurement]) -> Table:
     columns = ["method", "library", "calls/s", "95% interval", "keys/s", "forks", "B/call"]
-    if not any("allocated_bytes_per_op" in one.metrics for one in measurements):
+    if not any("allocated_bytes_per_op" in measurement.metrics for measurement in measurements):
         columns.pop()
     rows = []
     for case in cases:
@@ -136,7 +142,7 @@ def _rates(cases: list[_Case], measurements: list[Measurement]) -> Table:
             if forks := _forks(group):
                 rate, batch = estimates.mean(forks), int(group[0].parameters.get("multiGetSize", 1))
                 form = ",.0f" if rate.value >= 100 else ".2f"
-                spoilt = "" if all(one.valid for one in group) else " valid"
+                spoilt = "" if all(measurement.valid for measurement in group) else " valid"
                 cells = [
                     cell(rate.value, form),
                     _interval(rate, form),
@@ -145,10 +151,13 @@ def _rates(cases: list[_Case], measurements: list[Measurement]) -> Table:
                 ]
                 cells.append(cell(typical(group, "allocated_bytes_per_op")))
             else:
-                cells = ["absent" if any(one.details.get("absent") for one in group) else "invalid", *[ABSENT] * 4]
+                cells = [
+                    "absent" if any(measurement.details.get("absent") for measurement in group) else "invalid",
+                    *[ABSENT] * 4,
+                ]
             cells = ["" if index else case.name, library, *cells]
             rows.append(Row(cells[: len(columns)], "invalid" if cells[2] == "invalid" else ""))
-    parameters = [one.parameters for one in measurements if one.parameters] or [{}]
+    parameters = [measurement.parameters for measurement in measurements if measurement.parameters] or [{}]
     shared = _words(parameters[0], [name for name in _WORDS if name not in _varying(parameters)])
     note = "A call of a method × N reads N keys. Geometric means and intervals are over the valid forks."
     return Table("RocksJava reads", columns, rows, (f"With {', '.join(shared)}. " if shared else "") + note, 2)
@@ -187,9 +196,11 @@ def _ratios(cases: list[_Case], results: Results) -> Iterator[Table]:
 
 
 def _published(measurements: list[Measurement], results: Results) -> Table:
-    scenarios = [results.run.request.scenarios[name] for name in grouped(measurements, lambda one: one.scenario)]
+    scenarios = [
+        results.run.request.scenarios[name] for name in grouped(measurements, lambda measurement: measurement.scenario)
+    ]
     data_set = [name for name in SHAPE if name in _WORDS]
-    ran = {tuple(map(one.parameters.get, data_set)) for one in measurements}
+    ran = {tuple(map(measurement.parameters.get, data_set)) for measurement in measurements}
     every = dict.fromkeys(row for scenario in scenarios for row in published_rows(scenario))
     found = [row for row in every if tuple(map(row.params().get, data_set)) in ran]
     varying = _varying([row.params() for row in found])
@@ -251,7 +262,9 @@ def _draw_ratios(changes: list[_Change], axes: "Axes") -> None:
         axes.errorbar(ours.value, row, xerr=_whiskers(ours), fmt="o", color=colour, label=" → ".join(libraries))
         if published:
             axes.plot(published.value, row, "D", color="#555", markerfacecolor="none", label="published")
-    largest = max(1, *(one.value for change in changes for one in (change.ours, change.published) if one))
+    largest = max(
+        1, *(estimate.value for change in changes for estimate in (change.ours, change.published) if estimate)
+    )
     _label_rows(axes, [change.name for change in changes], "calls/s after over calls/s before", largest)
 
 

@@ -34,12 +34,12 @@ def tables(measurements: list[Measurement], results: Results) -> list[Table]:
 
 
 def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
-    valid = [one for one in measurements if one.valid]
+    valid = [measurement for measurement in measurements if measurement.valid]
     found = []
-    for scenario, group in grouped(valid, lambda one: one.scenario).items():
+    for scenario, group in grouped(valid, lambda measurement: measurement.scenario).items():
         found += paced_charts.load_curve(scenario, group) + paced_charts.percentiles(scenario, group)
     # On one scale with those in memory, the runs on disk would lie flat on the axis.
-    for place, group in grouped(valid, lambda one: one.details["data_claimed"]).items():
+    for place, group in grouped(valid, lambda measurement: measurement.details["data_claimed"]).items():
         where = f", {place.replace('-', ' ')}" if place else ", paced"
         found += [chart._replace(title=chart.title + where) for chart in db_bench.charts(group, results)]
     return found
@@ -47,12 +47,12 @@ def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
 
 def _steps(measurements: list[Measurement]) -> Iterator[tuple[list[Measurement], str]]:
     """The measurements of each step, and the label for its published row."""
-    for same_step in grouped(measurements, lambda one: (one.scenario, one.step)).values():
-        yield same_step, published_label(one.comparable for one in same_step)
+    for same_step in grouped(measurements, lambda measurement: (measurement.scenario, measurement.step)).values():
+        yield same_step, published_label(measurement.comparable for measurement in same_step)
 
 
 def _agreed(group: list[Measurement], detail: str, word: Callable[[object], str]) -> str:
-    values = {one.details[detail] for one in group if one.valid}
+    values = {measurement.details[detail] for measurement in group if measurement.valid}
     return "varies" if len(values) > 1 else ABSENT if values == {None} else word(values.pop())
 
 
@@ -61,7 +61,7 @@ def _throughput(measurements: list[Measurement]) -> Table:
     for same_step, label_of_published in _steps(measurements):
         for group in repeats(same_step):
             label = name(group[0]) + valid_share(group)
-            if not any(one.valid for one in group):
+            if not any(measurement.valid for measurement in group):
                 rows.append(Row([label, "invalid", *[ABSENT] * (len(_THROUGHPUT) + 1)], "invalid"))
                 continue
             place = _agreed(group, "data_seen", lambda seen: str(seen).replace("-", " "))
@@ -87,7 +87,9 @@ def _latency(measurements: list[Measurement], kind: Kind, note: str) -> Table:
                 if any(ours := [typical(group, metric) for metric in metrics]):
                     label = name(group[0]) + (" †" if kind == "response" and _fell_behind(group) else "")
                     rows.append(Row([label, operation, *(cell(value, show_ms) for value in ours)]))
-            if any(one.valid for one in same_step) and any(theirs := list(map(same_step[0].published.get, metrics))):
+            if any(measurement.valid for measurement in same_step) and any(
+                theirs := list(map(same_step[0].published.get, metrics))
+            ):
                 rows.append(
                     Row([label_of_published, operation, *(cell(value, show_ms) for value in theirs)], "published")
                 )
@@ -100,11 +102,11 @@ def _latency(measurements: list[Measurement], kind: Kind, note: str) -> Table:
 
 
 def _fell_behind(group: list[Measurement]) -> bool:
-    return any(one.details["target_reached"] is False for one in group if one.valid)
+    return any(measurement.details["target_reached"] is False for measurement in group if measurement.valid)
 
 
 def _swept(measurements: list[Measurement]) -> list[Measurement]:
-    return [one for one in measurements if one.valid and "curve" in one.details]
+    return [measurement for measurement in measurements if measurement.valid and "curve" in measurement.details]
 
 
 def _highest_rates(measurements: list[Measurement]) -> Table:
@@ -122,14 +124,14 @@ def _curve_points(measurements: list[Measurement]) -> Table:
     rows = [
         Row(
             [
-                name(one),
+                name(measurement),
                 "holds" if point["within_limit"] else "p99 too high" if point["reached"] else "not reached",
                 *(cell(point[rate]) for rate in ("target_ops_per_sec", "ops_per_sec")),
                 *(show_ms(point[latency]) for latency in ("service_p99_us", "response_p50_us", "response_p99_us")),
             ]
         )
-        for one in paced_charts.middle_repeats(_swept(measurements))
-        for point in one.details["curve"]["points"]
+        for measurement in paced_charts.middle_repeats(_swept(measurements))
+        for point in measurement.details["curve"]["points"]
     ]
     columns = ["scenario", "verdict", "target", "ops/s", "service p99", "response p50", "response p99"]
     note = "In ms, of reads or of writes, whichever is worse."

@@ -12,10 +12,13 @@ from rockslab.results.repeats import grouped
 
 
 def _subjects(found: Sequence[Verdict]) -> list[str]:
-    fields = [name for name in ("host", "build") if len({getattr(one, name) for one in found}) > 1]
-    if len({one[1:4] for one in found}) > len({one.scenario for one in found}):
+    fields = [name for name in ("host", "build") if len({getattr(verdict, name) for verdict in found}) > 1]
+    if len({verdict[1:4] for verdict in found}) > len({verdict.scenario for verdict in found}):
         fields += ["step", "benchmark"]
-    words = ([one.scenario, *(getattr(one, name) for name in fields), show_pairs(one.parameters)] for one in found)
+    words = (
+        [verdict.scenario, *(getattr(verdict, name) for name in fields), show_pairs(verdict.parameters)]
+        for verdict in found
+    )
     return [" · ".join(dict.fromkeys(filter(None, row))) for row in words]
 
 
@@ -23,17 +26,19 @@ def verdict_tables(found: Sequence[Verdict], tolerance: float) -> list[Table]:
     named = list(zip(_subjects(found), found, strict=True))
     rows = []
     for subject, group in grouped(named, lambda pair: pair[0]).items():
-        for index, (_, one) in enumerate(group):
-            ratio = one.ours / one.published if one.ours is not None and one.published else None
-            figures = [number(one.published), number(one.ours), change(ratio)]
-            rows.append(Row(["" if index else subject, one.metric, *figures, one.verdict], "" if index else "first"))
+        for index, (_, verdict) in enumerate(group):
+            ratio = verdict.ours / verdict.published if verdict.ours is not None and verdict.published else None
+            figures = [number(verdict.published), number(verdict.ours), change(ratio)]
+            rows.append(
+                Row(["" if index else subject, verdict.metric, *figures, verdict.verdict], "" if index else "first")
+            )
     note = f"Reproduced means the published work, and a median within {100 * tolerance:g}% of the figure."
     note += " A share may differ by that many points."
     columns = ["scenario", "figure", "published", "ours", "change", "verdict"]
     reasons = [
         Row(
             ["" if rank > 1 else listed((subject for subject, _ in group), 2), f"{rank}. {reason}"],
-            "first" * (rank == 1),
+            "first" if rank == 1 else "",
         )
         for why, group in grouped(named, lambda pair: tuple(pair[1].reasons)).items()
         for rank, reason in enumerate(why, start=1)
@@ -45,8 +50,13 @@ def verdict_tables(found: Sequence[Verdict], tolerance: float) -> list[Table]:
 
 def tables(measurements: list[Measurement], results: Results) -> list[Table]:
     """Of work that is not comparable, the remarks have said all."""
-    steps = {(one.scenario, one.step) for one in measurements if one.comparable}
-    return verdict_tables(list(verdicts(one for one in measurements if (one.scenario, one.step) in steps)), TOLERANCE)
+    steps = {(measurement.scenario, measurement.step) for measurement in measurements if measurement.comparable}
+    return verdict_tables(
+        list(
+            verdicts(measurement for measurement in measurements if (measurement.scenario, measurement.step) in steps)
+        ),
+        TOLERANCE,
+    )
 
 
 def charts(measurements: list[Measurement], results: Results) -> list[Chart]:

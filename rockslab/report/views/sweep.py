@@ -42,18 +42,21 @@ def _are_numbers(values: list[str]) -> bool:
 
 def _sweeps(measurements: list[Measurement]) -> list[Sweep]:
     found = []
-    swept = [one for one in measurements if one.point and one.valid]
-    cases = grouped(swept, lambda one: (one.scenario, one.step, one.benchmark))
+    swept = [measurement for measurement in measurements if measurement.point and measurement.valid]
+    cases = grouped(swept, lambda measurement: (measurement.scenario, measurement.step, measurement.benchmark))
     for (scenario, step, benchmark), case in cases.items():
         # A run stored by rockslab 0.1.0 may label a step with an axis at only some of its points.
-        shared = [name for name in case[0].point if all(name in one.point for one in case)]
-        if not (values := {name: sorted({one.point[name] for one in case}) for name in shared}):
+        shared = [name for name in case[0].point if all(name in measurement.point for measurement in case)]
+        if not (values := {name: sorted({measurement.point[name] for measurement in case}) for name in shared}):
             continue
         axis = max(values, key=lambda name: (len(values[name]) > 1 and _are_numbers(values[name]), len(values[name])))
         metric = headline(case[0].metrics)
         if len(values[axis]) < 2 or not metric:
             continue
-        rest = [one.but(point={k: v for k, v in one.parameters.items() if k != axis}) for one in case]
+        rest = [
+            measurement.but(point={k: v for k, v in measurement.parameters.items() if k != axis})
+            for measurement in case
+        ]
         lines = grouped(rest, namer(rest))
         several = sum(key[0] == scenario for key in cases) > 1
         title = f"Scaling: {scenario}" + (f" · {step} · {benchmark}" if several else "")
@@ -62,8 +65,8 @@ def _sweeps(measurements: list[Measurement]) -> list[Sweep]:
     return found
 
 
-def _value(axis: str, one: Measurement) -> str:
-    return one.parameters[axis]
+def _value(axis: str, measurement: Measurement) -> str:
+    return measurement.parameters[axis]
 
 
 def tables(measurements: list[Measurement], results: Results) -> list[Table]:
@@ -77,8 +80,10 @@ def _table(sweep: Sweep) -> Table:
         first = medians[sweep.values[0]]
         for index, (value, median) in enumerate(medians.items()):
             ratio = f"{median / first:.2f}×" if median and first else ABSENT
-            rows.append(Row([*["" if index else name] * named, sweep.label(value), number(median), ratio]))
-    return Table(sweep.title, [*[""] * named, sweep.axis, sweep.metric, "of the first"], rows, text_columns=1 + named)
+            rows.append(Row([*(["" if index else name] if named else []), sweep.label(value), number(median), ratio]))
+    return Table(
+        sweep.title, [*([""] if named else []), sweep.axis, sweep.metric, "of the first"], rows, text_columns=1 + named
+    )
 
 
 def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
@@ -87,7 +92,7 @@ def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
         Chart(
             sweep.title,
             partial(_draw, sweep),
-            note + f" The first {_MOST_LINES} lines." * (len(sweep.lines) > _MOST_LINES),
+            note + (f" The first {_MOST_LINES} lines." if len(sweep.lines) > _MOST_LINES else ""),
         )
         for sweep in _sweeps(measurements)
     ]
@@ -100,7 +105,11 @@ def _draw(sweep: Sweep, axes: "Axes") -> None:
         medians = {places[value]: median for value in values if (median := typical(line.get(value, ()), sweep.metric))}
         style = "-" if numeric else "_"
         axes.plot(list(medians), list(medians.values()), style, color=f"C{index}", markersize=30, label=name or None)
-        dots = [(places[value], one.metrics.get(sweep.metric)) for value, group in line.items() for one in group]
+        dots = [
+            (places[value], measurement.metrics.get(sweep.metric))
+            for value, group in line.items()
+            for measurement in group
+        ]
         axes.plot(*zip(*dots, strict=True), "o", color=f"C{index}", alpha=0.6, markersize=5, markeredgewidth=0)
     if numeric and 0 < 16 * float(values[0]) <= float(values[-1]):
         axes.set_xscale("log", base=2)
