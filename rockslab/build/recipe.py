@@ -36,7 +36,7 @@ class Recipe(Model):
 
     @property
     def compiles(self) -> bool:
-        """False for one that only points to a program that the host has."""
+        """False for a recipe that only points to a program that the host has."""
         return bool(self.source or self.files)
 
     def with_compiler(self, compiler: str) -> "Recipe":

@@ -81,7 +81,7 @@ def fetch(source: Source, cache: Path) -> Archive:
             download.replace(path)
             return Archive(path, sha256(path), origin)
     raise LabError(
-        f"The source of commit {source.commit} is not to be had:\n"
+        f"The source of commit {source.commit} cannot be fetched:\n"
         + "\n".join(failures)
         + "\nSet rocksdb_repo to a clone or a mirror that has it."
     )

@@ -1,4 +1,4 @@
-"""What else is at work on a host, over a short look."""
+"""What else is running on a host, sampled for a short time."""
 
 import glob
 import os

@@ -117,7 +117,7 @@ def _why_not_cached(recipe: Json, entry: str, inputs: Dict[str, str]) -> List[st
 
 
 def look_up(recipe: Json, cache_dir: str) -> Json:
-    """The cache entry for a recipe on this host, with its record if it is built and unharmed."""
+    """The cache entry for a recipe on this host, with its record if it is built and undamaged."""
     inputs = _inputs(recipe)
     entry = os.path.join(cache_dir, "builds", f"{recipe['name']}-{_key(inputs, recipe['commit'])}")
     record = intact_record(entry)

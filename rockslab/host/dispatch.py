@@ -24,7 +24,7 @@ def answer(path: str, request_text: bytes) -> None:
     except Refusal as refusal:
         reply = {"refusal": str(refusal)}
     except OSError as error:
-        reply = {"refusal": f"On the host: {error}. Mend that and run again."}
+        reply = {"refusal": f"On the host: {error}. Fix this and run the playbook again."}
     print("rockslab-answer:" + json.dumps(reply))
 
 

@@ -27,7 +27,7 @@ def archive_path(entry: str) -> str:
 
 
 def pack(entry: str) -> Optional[str]:
-    """Pack a build and give the archive's hash. One that only points to the host's own files cannot travel."""
+    """Pack a build and give the archive's hash. A build that only links to the host's files gives None."""
     for parent, folders, files in os.walk(os.path.join(entry, "prefix")):
         if any(os.path.islink(os.path.join(parent, name)) for name in folders + files):
             return None
@@ -43,6 +43,6 @@ def unpack(entry: str, archive_sha256: str) -> None:
         shutil.rmtree(os.path.join(entry, "prefix"), ignore_errors=True)
         failed = subprocess.call(["tar", "-xzf", archive_path(entry), "-C", entry, "--no-same-owner"])
         if failed or not intact_record(entry):
-            raise Refusal(f"The build could not be unpacked whole in {entry}. Make room there and run again.")
+            raise Refusal(f"The build could not be unpacked completely in {entry}. Make room there and run again.")
     finally:
         os.unlink(archive_path(entry))

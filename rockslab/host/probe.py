@@ -53,7 +53,7 @@ def _drives_at(paths: List[str]) -> List[str]:
 
 
 def _volume(path: str, drive_paths: Dict[str, List[str]]) -> Json:
-    """One that is yet to be provisioned will lie on the drives that the inventory names, not on those of its path."""
+    """A volume that is not provisioned yet will be on the drives that the inventory names, not those of its path."""
     volume = filesystems.describe(path)
     if path in drive_paths and volume["mount_point"] != volume["path"]:
         volume.update(device="", drives=_drives_at(drive_paths[path]))

@@ -185,7 +185,7 @@ class _Sizer:
             change(engine.rescale(flags, scale), "scaled with the data")
         if step.engine == self._scenario.engine:
             change(engine.normalise(self._size.flags), by_size)
-            # No size may bend a value that the scenario sweeps: the results are labelled with it.
+            # No size may change a value that the scenario sweeps: the results are labelled with it.
             change({name: value for name, value in self._point.items() if written.get(name) == value}, "swept")
             # Like the variables of their names, these two leave loads alone.
             spared = (engine.duration_flag, engine.threads_flag) if engine.is_load(flags) else ()

@@ -75,7 +75,7 @@ def _loss(state: Provisioned) -> str | None:
         return f"{record.path} holds files that the lab did not make: {files}"
     if state.strangers is None and must_look_inside(state):
         whole = len(_owned(state)) == len(record.drives)
-        return f"it {'cannot be mounted' if whole else 'lacks a drive'}, so there is no telling whose files it holds"
+        return f"it {'cannot be mounted' if whole else 'lacks a drive'}, so the lab cannot tell whose files it holds"
     return None
 
 

@@ -41,6 +41,6 @@ def warnings(metrics: dict[str, float], with_wal: bool) -> list[str]:
     if metrics["device_write_amp"] * metrics["put_bytes"] <= 1.25 * explained + _FILESYSTEM_SLACK_BYTES:
         return []
     return [
-        "The device took over a quarter more than the engine wrote, which swells its write amplification. "
+        "The device took over a quarter more bytes than the engine wrote, so its write amplification is too high. "
         "Unless each write is synced, another program is writing there: give the lab a drive of its own."
     ]

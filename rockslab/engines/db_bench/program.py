@@ -69,7 +69,7 @@ def program_of(pin: Pin, build: Build) -> Program:
 
 
 def vet(build: Build) -> None:
-    """Upstream's build leaves a library out without a word when its header is missing."""
+    """Upstream's build silently leaves a library out when its header is missing."""
     if not build.commit:
         return
     supported = build.facts.get("supported libraries", "").lower().replace("zlib", "z").split()

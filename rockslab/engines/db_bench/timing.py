@@ -1,4 +1,4 @@
-"""When a step of either db_bench measured, and what is said of one that its time limit ended."""
+"""The measured period of a db_bench step, and the reading of a step that its time limit ended."""
 
 from rockslab.engines.db_bench import amplification
 from rockslab.engines.raw import RawStep, Reading
@@ -24,7 +24,7 @@ def cut_short(
     """A count, and no throughput. `counts` are the totals at each progress line; reads have no `entry_bytes`."""
     before, done = [0, 0, *counts][-2:]
     metrics = {"operations_done": done, "seconds_to_limit": raw.outcome["seconds"]} | figures
-    # What was written after the last line is not counted, and must be too little to bend a ratio.
+    # What was written after the last line is not counted, and must be too little to distort a ratio.
     if entry_bytes and done - before <= 0.05 * done:
         metrics |= amplification.of_writes(raw, done * entry_bytes, figures)
     said = f"stopped at its time limit, after at least {keys_in(done, raw.outcome['seconds'])}"

@@ -17,7 +17,7 @@ _MIB, _GIB = 1 << 20, 1 << 30
 
 
 class Flag(NamedTuple):
-    """A value outside the range would overflow, or be clipped without a word."""
+    """A value outside the range would overflow, or be clipped silently."""
 
     read: Callable[[object], int]
     default: int

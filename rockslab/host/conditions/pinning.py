@@ -11,7 +11,7 @@ from rockslab.host.conditions import Scope
 @contextlib.contextmanager
 def around_step(arguments: Json, step: Scope) -> Iterator[None]:
     cpus, policy = set(arguments["cpus"]), arguments["memory_policy"]
-    # The kernel would drop a missing CPU from the set without a word.
+    # The kernel would silently drop a missing CPU from the set.
     if not cpus <= os.sched_getaffinity(0):
         raise Refusal("Some of the CPUs that `tuning` names have gone offline. Bring them back, or start a new run.")
     if cpus:
