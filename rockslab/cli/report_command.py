@@ -15,7 +15,7 @@ from rockslab.text import user_path
 @click.option("-o", "--output", metavar="FILE", help="The page.  [default: comparison.html beside the first run]")
 @options.results_dir
 def command(runs: tuple[str, ...], output: str | None, results_dir: str, **asked: Any) -> None:
-    """One RUN and no option: its own results and report, again from its raw files. Otherwise a comparison."""
+    """With one RUN and no option, write that run's results and report again. Otherwise write a comparison."""
     folders, wanted = question.folders_of(runs, results_dir), question.question_of(**asked)
     if len(set(folders)) == 1 and wanted == Question() and not output:
         publish(folders[0])
@@ -27,6 +27,6 @@ def command(runs: tuple[str, ...], output: str | None, results_dir: str, **asked
     if path.is_dir():
         path /= "comparison.html"
     if path.exists() and path.suffix.lower() not in (".html", ".htm"):
-        raise LabError(f"{path} exists, and is no page. Nothing was changed. Name a file that ends in .html.")
+        raise LabError(f"{path} exists, and is not an HTML file. Nothing was changed. Name a file that ends in .html.")
     write_text(path, comparison_html(question.answer(folders, wanted)))
     click.echo(path)

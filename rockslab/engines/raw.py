@@ -68,18 +68,18 @@ class Reading(Model):
     metrics: dict[str, float] = {}
     """Each name carries its unit."""
     published: dict[str, float] = {}
-    """The command's, unless given."""
+    """The command's published figures are used if this is empty."""
     problems: tuple[str, ...] = ()
-    """Any of them makes the measurement invalid."""
+    """Any problem makes the measurement invalid."""
     host_fault: bool = False
     """The host caused a problem, so the step may be valid when `resume` runs it again."""
     warnings: tuple[str, ...] = ()
     deviations: tuple[Deviation, ...] = ()
-    """Those that only the run itself showed."""
+    """The deviations that were found only when the step ran."""
     timelines: dict[str, Timeline] = {}
     details: dict[str, Any] = {}
     window: tuple[float, float] | None = None
-    """The seconds of the step in which this was measured, for CPU and disk figures. All of it, unless given."""
+    """The seconds of the step in which this was measured, for CPU and disk figures. None means the whole step."""
 
 
 class RawStep:
@@ -90,13 +90,13 @@ class RawStep:
         self.status: StepStatus = self.outcome["status"]
 
     def lines(self, name: str) -> Iterator[str]:
-        """Nothing, for a file that the step did not leave."""
+        """Yields nothing if the step did not leave the file."""
         if (self.folder / name).is_file():
             with (self.folder / name).open(encoding="utf-8", errors="replace") as file:
                 yield from file
 
     def lines_with(self, name: str, signs: tuple[str, ...]) -> Iterator[str]:
-        """Those that hold any of the signs. In a LOG this is far quicker than a look at each line."""
+        """The lines that contain any of the signs. In a LOG this is much faster than testing each line."""
         if not (self.folder / name).is_file():
             return
         with (self.folder / name).open(encoding="utf-8", errors="replace") as file:

@@ -1,4 +1,4 @@
-"""What views share: charts, names for measurements, and the notes that go with their rows."""
+"""What views share: charts, panels, names for measurements, and the notes that go with their rows."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -15,13 +15,23 @@ if TYPE_CHECKING:
 class Chart(NamedTuple):
     title: str
     draw: Callable[["Axes"], None]
-    """Whatever it gives a label appears in the legend."""
+    """Each line that the function labels appears in the legend."""
     note: str = ""
     height_inches: float = 3.2
 
 
+class Panel(NamedTuple):
+    """A part of the page that a view renders itself, such as a flame graph."""
+
+    title: str
+    html: str
+    """It goes into the page unchanged, so the view must escape all text in it. `render_html` does that."""
+    note: str = ""
+    folded: bool = False
+
+
 def namer(measurements: Sequence[Measurement], *always: str) -> Callable[[Measurement], str]:
-    """Names a measurement by the fields in `always`, and by those of host, build and step that tell it from others."""
+    """Names a measurement by the fields in `always`, and by its host, build and step where the measurements differ."""
     fields = [
         name for name in ("host", "build") if len({getattr(measurement, name) for measurement in measurements}) > 1
     ]
@@ -36,7 +46,7 @@ def namer(measurements: Sequence[Measurement], *always: str) -> Callable[[Measur
     )
 
     def name(measurement: Measurement) -> str:
-        # A load that failed must not pass for the step that it was to prepare.
+        # A load that failed must not be shown under the name of the step that needed its data.
         own = ["step"] if not measurement.valid or step_counts[measurement.scenario] > 1 else []
         words = [getattr(measurement, field) for field in dict.fromkeys([*always, *fields, *own])]
         point = {name: value for name, value in measurement.point.items() if values[name] > 1}

@@ -28,7 +28,11 @@ def report_html(results: Results) -> str:
         scenario.source.title: scenario for scenario in results.run.request.scenarios.values() if scenario.source
     }
     shown = [
-        {"tables": section.tables(), "charts": [(chart, Markup(svg.draw(chart))) for chart in section.charts()]}
+        {
+            "tables": section.tables(),
+            "charts": [(chart, Markup(svg.draw(chart))) for chart in section.charts()],
+            "panels": section.panels(),
+        }
         for section in (() if fleet else sections(results))
     ]
     # Of a fleet, one host's commands stand for all that had the same deviations.

@@ -23,7 +23,7 @@ class Table(NamedTuple):
     rows: Sequence[Row]
     note: str = ""
     text_columns: int = 1
-    """So many columns from the left hold text; the rest hold numbers."""
+    """The number of columns at the left that hold text. The other columns hold numbers."""
     in_terminal: bool = True
 
     def with_notes(self, *notes: str) -> "Table":
@@ -41,7 +41,7 @@ class Table(NamedTuple):
 
 
 def printable(text: str) -> str:
-    """A host's words must not steer the terminal."""
+    """Removes control characters, so that text from a host cannot control the terminal."""
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", " ", text)
 
 
@@ -52,7 +52,7 @@ def wrapped(text: str, indent: str = "  ") -> str:
 
 
 def show_table(table: Table) -> str:
-    """As wide as its cells need: a number is never cut or folded."""
+    """The table is as wide as its cells need, so that a number is never cut or wrapped."""
     from rich import box
     from rich.console import Console
     from rich.table import Table as Grid

@@ -1,4 +1,4 @@
-"""Views: how a kind of measurement is shown. Each module here has `tables` and `charts`."""
+"""Views: how a kind of measurement is shown. Each module here has `tables` and `charts`, and may have `panels`."""
 
 import pkgutil
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import NamedTuple, Protocol, cast
 
 from rockslab.phrases import show_pairs
-from rockslab.report.figures import Chart
+from rockslab.report.figures import Chart, Panel
 from rockslab.report.table import Table
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import grouped
@@ -21,7 +21,7 @@ class View(Protocol):
 
 class Section(NamedTuple):
     name: str
-    """The view's."""
+    """The name of the view's module."""
     measurements: list[Measurement]
     results: Results
     point: str = ""
@@ -45,12 +45,16 @@ class Section(NamedTuple):
             for chart in self._view.charts(self.measurements, self.results)
         ]
 
+    def panels(self) -> list[Panel]:
+        found = self._view.panels(self.measurements, self.results) if hasattr(self._view, "panels") else []
+        return [panel._replace(title=self._titled(panel.title)) for panel in found]
+
 
 def sections(results: Results) -> Iterator[Section]:
     known = {module.name for module in pkgutil.iter_modules(__path__)}
 
     def view_and_point(measurement: Measurement) -> tuple[str, str]:
-        """Only the default view tells the points of a sweep apart. Any other sees one at a time."""
+        """Only the default view tells the points of a sweep apart. Every other view gets each point separately."""
         scenario = results.run.request.scenarios[measurement.scenario]
         view = next((name for name in (scenario.view, scenario.engine) if name in known), DEFAULT_ENGINE)
         return view, "" if view == DEFAULT_ENGINE else show_pairs(measurement.point)

@@ -10,7 +10,10 @@ from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import grouped
 
 _COLUMNS = ("step", "drive", "holds", "written", "read", "°C", "throttled", "errors")
-_NOTE = "From each drive's SMART or NVMe log, over the whole step and whoever caused it. – is a figure that it lacks."
+_NOTE = (
+    "From each drive's SMART or NVMe log. The figures cover the whole step and all programs. "
+    "– means that the log has no such figure."
+)
 
 
 def _cells(figures: dict[str, Any]) -> list[str]:

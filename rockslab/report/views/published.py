@@ -49,7 +49,7 @@ def verdict_tables(found: Sequence[Verdict], tolerance: float) -> list[Table]:
 
 
 def tables(measurements: list[Measurement], results: Results) -> list[Table]:
-    """Of work that is not comparable, the remarks have said all."""
+    """Work that is not comparable gets no verdict, because the remarks already say what differs."""
     steps = {(measurement.scenario, measurement.step) for measurement in measurements if measurement.comparable}
     return verdict_tables(
         list(
