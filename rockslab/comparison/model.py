@@ -12,6 +12,10 @@ class Question(NamedTuple):
     baseline: str = ""
     only: tuple[str, ...] = ()
     """Each is `FACT=VALUE[,VALUE]`."""
+    weights: tuple[str, ...] = ()
+    """Each is `SCENARIO=NUMBER`."""
+    precision: float | None = None
+    """Sides that differ by less than this share count as equal. The default is the run's `precision`."""
 
 
 class HostFigures(NamedTuple):
@@ -35,7 +39,7 @@ class Group(NamedTuple):
     name: str
     samples: int
     unit: str
-    """What the median and its interval are taken over: `host`, `run` or `repeat`."""
+    """What the estimate and its interval are taken over: `host`, `run` or `repeat`."""
     median: float
     interval: Interval | None
     within_hosts: float | None
@@ -44,6 +48,14 @@ class Group(NamedTuple):
     per_price: float | None
     contrast: Contrast | None
     hosts: dict[str, HostFigures]
+    estimate: float = 0.0
+    """The figure to show: the geometric mean of the units. `interval` and the contrast's ratio belong to it."""
+    threads: tuple[int, ...] = ()
+    """The thread counts, where each host chose its own by `cores` or `best`."""
+    limited_by: str = ""
+    """The limiter of most of its measurements. Empty if that is not known."""
+    to_settle: str = ""
+    """What would turn "cannot tell" into a verdict, such as `about 4 more repeats`."""
 
 
 class Difference(NamedTuple):
@@ -79,16 +91,65 @@ class Ranking(NamedTuple):
     groups: list[Group]
     outliers: list[Outlier]
     options: dict[str, dict[str, str | None]]
-    """Those in force that differ, by name and then by group. None where a release has no such option."""
+    """The options in force that differ, by name and then by group. None where a release has no such option."""
 
 
 class Host(NamedTuple):
     facts: dict[str, Fact]
     """As its latest run recorded them."""
     troubles: list[str]
-    """Why results of it are missing or invalid."""
+    """Why some of its results are missing or invalid."""
     warnings: dict[str, str]
     """Each with a scenario in which it was given."""
+
+
+class Standing(NamedTuple):
+    """A side against the baseline, over all the rankings that the answer counts."""
+
+    ratio: float | None
+    interval: Interval | None
+    verdict: str
+    """`baseline`, `faster`, `slower`, `higher`, `lower`, `equal within 2%` or `cannot tell`."""
+    wins: int = 0
+    losses: int = 0
+    """The rankings in which the side is surely better than the baseline, and surely worse."""
+
+
+class Side(NamedTuple):
+    """A machine, kind of machine, build or setting: one row of the answer's chart."""
+
+    name: str
+    estimate: float
+    interval: Interval | None
+    """Both are in the answer's `unit`."""
+    standing: Standing
+    per_price: Standing | None = None
+    limited_by: str = ""
+    threads: tuple[int, ...] = ()
+
+
+class Answer(NamedTuple):
+    """Which side wins, by how much, and why."""
+
+    sentences: list[str]
+    """Up to three: the winner and the margin, the reason, and the winner for the price."""
+    caveats: list[str]
+    """Sentences to show directly below: what else differs, what was left out. `Comparison.notes` has none of them."""
+    sides: list[Side]
+    """Best first."""
+    baseline: str
+    winner: str
+    """Empty unless one side is surely better than the next."""
+    unit: str
+    """A metric. For several rankings it is `RELATIVE`: each estimate is then a ratio to the baseline."""
+    better: str
+    weights: dict[str, float]
+    """The share of each ranking that counts, by title."""
+    left_out: dict[str, str]
+    """The reason for each ranking that does not count, by title."""
+
+
+RELATIVE = "relative to the baseline"
 
 
 class Comparison(NamedTuple):
@@ -99,3 +160,5 @@ class Comparison(NamedTuple):
     notes: list[str]
     rankings: list[Ranking]
     hosts: dict[str, Host]
+    answer: Answer | None = None
+    """None where no ranking has two sides."""
