@@ -56,7 +56,7 @@ def _sharing_a_load(series: List[Json]) -> List[List[Json]]:
 
 
 def _run_group(group: List[Json], job: Json, folder: str, stop: threading.Event) -> None:
-    """The first series loads. The others get a copy of its database, and of the raw files that vouch for it."""
+    """The first series loads. The others get a copy of its database, and of the load's raw files."""
     places: Dict[str, Json] = group[0].get("places", {})
     load: Json = group[0]["shared_load"] if len(group) > 1 else {"steps": 0}
 
@@ -64,7 +64,7 @@ def _run_group(group: List[Json], job: Json, folder: str, stop: threading.Event)
         return os.path.join(folder, "raw", planned["id"] + (f".{job['attempt']}" if job["attempt"] > 1 else ""))
 
     def run_all(steps: List[Json], intact: bool) -> bool:
-        """Leave out each step that would read what a failed one left. Return whether the data is intact at the end."""
+        """Leave out each step that would read the data of a failed step. Return whether the data is still intact."""
         for planned in steps:
             use = planned.get("data_use", "changes")
             if (intact or use == "replaces") and not stop.is_set():

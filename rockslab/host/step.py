@@ -54,7 +54,7 @@ def run(step: Json, folder: str, places: Dict[str, Json], stop: threading.Event)
 
 
 def stand_for(step: Json, folder: str, done_folder: str) -> None:
-    """Give a step the raw files of an equal one, in place of running it."""
+    """Give a step the raw files of an equal step, instead of running it."""
     outcome = read_json(os.path.join(done_folder, "outcome.json"))
     shutil.copytree(done_folder, folder, ignore=shutil.ignore_patterns("outcome.json"))
     write_json(os.path.join(folder, "outcome.json"), dict(outcome, step=step["id"], shared_with=outcome["step"]))

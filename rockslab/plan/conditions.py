@@ -1,4 +1,4 @@
-"""A host's tuning, and the watch that is kept on it, as the runner's conditions."""
+"""A host's tuning, and the checks that it stays in force, as the runner's conditions."""
 
 from collections.abc import Mapping
 from typing import Any

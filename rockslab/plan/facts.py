@@ -14,10 +14,10 @@ class Volume(Model):
     """A folder in which databases may be put, and what lies under it."""
 
     offer: str
-    """Why it is on offer: `data_dir`, `wal_dir`, `inventory`, `default` or `shm`."""
+    """Where the folder comes from: `data_dir`, `wal_dir`, `inventory`, `default` or `shm`."""
     path: str
     kind: str
-    """What it really is: a kind of storage, or `unknown`."""
+    """What the folder is really on: a kind of storage, or `unknown`."""
     promised_kind: str = ""
     """What the inventory calls it."""
     own_mount: bool = False
@@ -49,7 +49,7 @@ class Tuning(Model):
     """Mount points."""
     drive_logs: bool = True
     packages: tuple[str, ...] = ()
-    """The requirements that it has and the host lacks, as rockslab/build/requirements.py names them."""
+    """The requirements of the tuning that the host lacks, as rockslab/build/requirements.py names them."""
     deviations: tuple[Deviation, ...] = ()
 
 

@@ -28,7 +28,7 @@ def _identity(work: Work) -> str:
 
 
 def alike(works: Iterable[tuple[Work, Facts]]) -> list[list[tuple[Work, Facts]]]:
-    """Those with the same load together, in the place of the first of them."""
+    """Groups the works that have the same load. A group takes the position of its first work."""
     groups: dict[object, list[tuple[Work, Facts]]] = {}
     for index, (work, host) in enumerate(works):
         groups.setdefault(_identity(work) or index, []).append((work, host))
@@ -36,7 +36,7 @@ def alike(works: Iterable[tuple[Work, Facts]]) -> list[list[tuple[Work, Facts]]]
 
 
 def shared(series: list[Series], works: list[Work], facts: Facts) -> list[Series]:
-    """All get the first one's load, seed and all. So a host that has no room for a copy still does the same work."""
+    """Every series gets the first series' load and seed, so a host with no room for a copy does the same work."""
     count, first = len(load_steps(works[0])), series[0]
     loading, needs = list(first.steps.values())[:count], _needs_with_a_copy(works)
     changes: dict[str, object] = {}

@@ -21,7 +21,7 @@ class Place(Model):
 
 
 class SharedLoad(Model):
-    """Neighbouring series with the same one run their first steps once."""
+    """Neighbouring series that have the same shared load run their first steps only once."""
 
     name: str
     steps: int
@@ -44,7 +44,7 @@ class Series(Model):
     memory_bytes: int
     guessed_seconds: float
     conditions: dict[str, Any] = {}
-    """Those around each of its steps. They are innermost, so that they watch nothing but the step."""
+    """The conditions around each step. They are innermost, so that they observe only the step."""
 
 
 class Skip(Model):

@@ -25,7 +25,7 @@ from rockslab.scenario.deviation import Deviation
 
 
 def make_plan(run: str, request: Request, works: Sequence[Work], facts: Facts, builds: Mapping[str, Build]) -> Plan:
-    """A missing build gets a stand-in."""
+    """A build that does not exist yet gets a placeholder."""
     request, works = (
         request.for_host(facts.name),
         [work for work in works if facts.name in work.hosts or not work.hosts],
@@ -81,7 +81,7 @@ class _Turn(NamedTuple):
 
 
 def _turns(request: Request, works: Sequence[Work], facts: Facts) -> Iterator[_Turn]:
-    """Builds and repeats are interleaved, so a host's drift falls on all alike."""
+    """Builds and repeats are interleaved, so that a host's drift affects all builds equally."""
     for repeat in range(1, max(work.repeats for work in works) + 1):
         for group in loads.alike(spread((work for work in works if repeat <= work.repeats), facts)):
             pins = {pin: recipe for work, _ in group for pin, recipe in request.builds(work.scenario.name, work.engine)}
@@ -93,7 +93,7 @@ def _turns(request: Request, works: Sequence[Work], facts: Facts) -> Iterator[_T
 def refuse_shortages(works: Sequence[Work], facts: Facts) -> None:
     for volume in facts.volumes:
         if volume.offer.endswith("_dir") and not (volume.exists and volume.writable):
-            raise LabError(f"{volume.offer}={volume.path} is not a folder that can be written. Make it, or mount it.")
+            raise LabError(f"{volume.offer}={volume.path} is not a folder that can be written. Create or mount it.")
     for work in works:
         engine_named(work.engine).refuse_to_run(work)
         if found := shortages(work, facts):
@@ -146,7 +146,7 @@ def _series(folder: str, steps_before: int, work: Work, pin: Pin, build: Build, 
 
 
 def _as_asked(command: Command, work: Work, facts: Facts) -> Command:
-    """With what no engine needs to know of: its place in the sweep, the step's `env` and the host's prefix."""
+    """Adds what no engine handles: the command's place in the sweep, the step's `env` and the host's prefix."""
     # An engine that makes several commands of a step starts their names with the step's.
     name = max((name for name in work.steps if name in command.step), key=len, default="")
     step = work.steps.get(name)
@@ -172,7 +172,7 @@ def _place(name: str, choice: storage.Choice, space_bytes: int) -> Place:
 
 
 def _of_setup(work: Work, pin: Pin, facts: Facts) -> list[Deviation]:
-    """Another machine and another release are what users come to compare, so neither rules a comparison out."""
+    """Users come to compare machines and releases, so a difference in either is only a minor deviation."""
     source, found = work.scenario.source, []
     if source and source.rocksdb and work.engine == work.scenario.engine:
         release = known_release(source.rocksdb)

@@ -24,7 +24,7 @@ class OwnSettings(Model):
 
 class Request(Model):
     settings: Settings
-    """Those of the first host."""
+    """The settings of the first host."""
     by_host: tuple[OwnSettings, ...] = ()
     """Empty where all hosts have the same settings."""
     scenarios: dict[str, Scenario]
@@ -85,7 +85,7 @@ def baseline_for(settings: Settings, scenarios: dict[str, Scenario]) -> Scenario
 
 
 def settings_by_host(settings: Mapping[str, Settings]) -> tuple[OwnSettings, ...]:
-    """Hosts with equal settings together. A variable that names the run or its builds must be equal on all."""
+    """Groups the hosts that have equal settings. A variable that names the run or its builds may not differ."""
     (first_host, first), groups = next(iter(settings.items())), dict[str, list[str]]()
     for host, own in settings.items():
         for name in Settings.model_fields:

@@ -46,7 +46,7 @@ def choices_in(given: Settings) -> Settings:
 
 
 def again(stored: Request, works: Iterable[Work], given: Settings, is_own: bool = False) -> tuple[Request, list[Work]]:
-    """The same work, with builds that this lab chose. The user's own variables stand in for what cannot be trusted.
+    """The same work, with builds that this lab chose. The user's own variables replace what cannot be trusted.
 
     `is_own` says that this control node began the run.
     """
@@ -145,7 +145,7 @@ def _refuse_paths(stored: Request, works: Iterable[Work], given: Settings) -> No
 
 
 def _refuse_programs(stored: Request, works: Iterable[Work], given: Settings) -> None:
-    """A variable such as LD_PRELOAD or JAVA_TOOL_OPTIONS runs any code, and so does a compiler of another's choice."""
+    """A variable such as LD_PRELOAD or JAVA_TOOL_OPTIONS runs any code, and so does a compiler that others chose."""
     if names := [name for work in works for step in work.steps.values() for name in step.env]:
         raise LabError(
             f"That run sets {names[0]} in a step's environment, and a run from elsewhere may not. "

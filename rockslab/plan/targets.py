@@ -1,4 +1,4 @@
-"""Which works a host does. One that measures storage is done once for each of the host's targets."""
+"""Which works a host does. A work that measures storage is done once for each of the host's targets."""
 
 from collections.abc import Iterable, Iterator
 

@@ -66,7 +66,7 @@ FOR_EACH_HOST = (
 
 
 class Settings(Model):
-    """What to run. Those in `FOR_EACH_HOST` may differ from host to host."""
+    """What to run. The variables in `FOR_EACH_HOST` may differ from host to host."""
 
     scenarios: Names = ()
     size: SizeName = "quick"
@@ -89,7 +89,7 @@ class Settings(Model):
     resume: Text = ""
     rerun: Text = ""
     engine_variables: dict[str, Any] = {}
-    """Those that engines declare in `Engine.variables`, as given."""
+    """The variables that engines declare in `Engine.variables`, as given."""
 
     @model_validator(mode="before")
     @classmethod
