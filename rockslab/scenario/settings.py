@@ -30,6 +30,14 @@ def _one_number(value: object) -> object:
     return value
 
 
+def _precision(value: object) -> float:
+    if isinstance(value, str) and re.fullmatch(r"0?[.,][1-9]\d*", value.strip()):
+        raise values.Ambiguous(value, f"{value}%", f"{values.share(value):.0%}")
+    if not 0.002 <= (share := round(values.share(value), 6)) <= 0.3:
+        raise LabError(f"{value} is out of range. Give a value from 0.2% to 30%.")
+    return share
+
+
 def _keys(value: object) -> object:
     if isinstance(value, float) and value < 1000 and value.is_integer():  # YAML made it of `1.000`.
         return f"{value:.3f}"
@@ -74,6 +82,8 @@ class Settings(Model):
     rocksdb_repo: Text = ""
     compiler: Annotated[Text, AfterValidator(_program_name)] = ""
     repeats: Annotated[Positive, Field(le=1000)] | None = None
+    precision: Annotated[float, BeforeValidator(_precision)] | None = None
+    """A share: 0.02 for `precision=2%`. `repeats` is then the upper limit."""
     keys: Annotated[Positive | None, BeforeValidator(_keys)] = None
     duration: Annotated[Time | None, BeforeValidator(_one_number)] = None
     threads: Threads | None = None

@@ -3,7 +3,7 @@
 from rockslab.errors import LabError
 from rockslab.host import lock
 from rockslab.plan.planner import make_plan, refuse_shortages
-from rockslab.report.terminal import show_plan
+from rockslab.report.plan_summary import show_plan
 from rockslab.stages import baseline, packages, session
 from rockslab.stages.build import HOLDER
 from rockslab.stages.task import Result, Task

@@ -11,6 +11,7 @@ argument_specs:
       rocksdb_repo: {type: raw, description: "A git URL or a local path"}
       compiler: {type: raw, description: "The C++ compiler, such as g++-13"}
       repeats: {type: raw, description: "How often to run each scenario"}
+      precision: {type: raw, description: "Repeat until each figure or verdict is this precise, such as 2%"}
       keys: {type: raw, description: "The number of keys"}
       duration: {type: raw, description: "The length of each timed step"}
       threads: {type: raw, description: "The threads of each timed step"}
