@@ -1,4 +1,4 @@
-"""The commits between two, as one line."""
+"""The commits between a good commit and a bad commit, as a single sequence."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -10,10 +10,10 @@ from rockslab.errors import LabError
 
 class History(NamedTuple):
     commits: list[str]
-    """From the good one to the bad one."""
+    """From the good commit to the bad commit."""
     subjects: dict[str, str]
     base: int
-    """The place of the ends' merge base. Before it, the line runs backward along the good one's own branch."""
+    """The index of the merge base. Before that index, the sequence runs backward along the good commit's branch."""
 
 
 def _commit(repo: Path, name: str) -> str:
@@ -25,10 +25,10 @@ def _commit(repo: Path, name: str) -> str:
 
 
 def between(repo: Path, good_name: str, bad_name: str) -> History:
-    """Releases sit on branches of their own, so neither end need descend from the other."""
+    """Each release has its own branch, so the bad commit does not have to descend from the good commit."""
     good, bad = _commit(repo, good_name), _commit(repo, bad_name)
     if good == bad:
-        raise LabError(f"{good_name} and {bad_name} are the same commit. Give two.")
+        raise LabError(f"{good_name} and {bad_name} are the same commit. Give two different commits.")
     try:
         base = git.run("-C", str(repo), "merge-base", good, bad)
     except LabError:
@@ -39,7 +39,7 @@ def between(repo: Path, good_name: str, bad_name: str) -> History:
 
 
 def _down_to(repo: Path, tip: str, base: str) -> dict[str, str]:
-    """With their subjects. A merged branch counts as its merge commit, unless only it leads to `base`."""
+    """Commits and their subjects. A merged branch counts as its merge commit, unless no other path reaches `base`."""
     listing = git.run("-C", str(repo), "log", "--ancestry-path", "--format=%H %P%x00%s", f"{base}..{tip}")
     rows = [line.partition("\0") for line in listing.split("\n") if line]
     known = {ids.split()[0]: (ids.split()[1:], subject) for ids, _, subject in rows}

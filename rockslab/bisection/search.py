@@ -1,6 +1,6 @@
 """The search itself, which knows nothing of git or Ansible.
 
-A commit is always measured in turns with the commits that it is compared with, so a host's drift cannot decide a step.
+A commit is always measured alternately with the commits that it is compared with, so drift cannot decide a step.
 """
 
 from collections.abc import Callable, Sequence
@@ -13,7 +13,7 @@ from rockslab.comparison.statistics import Interval
 from rockslab.errors import LabError
 
 Measure = Callable[[Sequence[str], int], list[list[float]]]
-"""For these commits and the number of a batch: each commit's values, in the order of the turns."""
+"""Takes commits and a batch number, and returns each commit's values in the order of the repeats."""
 
 # A change must pass two tests at this level on separate measurements, so noise names a culprit once in 10,000 times.
 _CONFIRMING_LEVEL = 0.01
@@ -33,7 +33,7 @@ class Probe(NamedTuple):
     verdict: str
     """`good`, `bad`, `undecided` or `skipped`; in a confirmation `differs` or `same`."""
     ratio: float | None = None
-    """Over `against`."""
+    """The result of `commit` divided by the result of `against`."""
     interval: Interval | None = None
     values: tuple[float, ...] = ()
     reason: str = ""
@@ -44,7 +44,7 @@ class Outcome(NamedTuple):
     """`commit`, `range` or `no difference`."""
     last_good: int
     first_bad: int
-    """Places in the line of commits."""
+    """Indexes into the sequence of commits."""
     ends: Probe
     probes: list[Probe]
     confirmation: Probe | None = None
@@ -54,7 +54,7 @@ class Search:
     def __init__(
         self, commits: Sequence[str], measure: Measure, batches: int, tell: Callable[[Probe], None] = lambda _: None
     ) -> None:
-        """`commits` run from the good one to the bad one. A step takes at most `batches` of measurements."""
+        """`commits` run from good to bad. Each step of the search takes at most `batches` batches of measurements."""
         self._commits, self._measure, self._batches, self._tell = commits, measure, batches, tell
         self._used: dict[tuple[str, ...], int] = {}
 
@@ -71,7 +71,7 @@ class Search:
             low, high = {"good": (place, high), "bad": (low, place)}.get(probes[place].verdict, (low, high))
         confirmation = self._confirm(low, high, direction)
         if confirmation.verdict == "same":
-            # The change is spread over several commits, or a step went wrong. Only the ends are sure.
+            # The change is spread over several commits, or a step went wrong. Only the two ends are certain.
             return Outcome("range", 0, len(self._commits) - 1, ends, list(probes.values()), confirmation)
         return Outcome("commit" if high - low == 1 else "range", low, high, ends, list(probes.values()), confirmation)
 
@@ -98,7 +98,7 @@ class Search:
         return probe
 
     def _classify(self, place: int, direction: int) -> Probe:
-        """By the side that it takes of the middle between the two ends."""
+        """A commit is good or bad according to its side of the midpoint between the results of the two ends."""
         commit, against = self._commits[place], self._commits[0]
         good, ours, bad = found = [list[float](), list[float](), list[float]()]
         for _ in range(self._batches):
@@ -117,9 +117,9 @@ class Search:
 
 
 def _next(low: int, high: int, tried: dict[int, Probe]) -> int | None:
-    """The middle of the longest stretch between tried commits, so that a run of broken ones is left quickly.
+    """The middle of the longest gap between tried commits, so that the search soon leaves a range of broken commits.
 
-    The stretches between two commits that gave no answer are searched last, and given up after a few such commits.
+    Gaps between two commits that gave no answer are searched last. After ten such commits, the search skips these gaps.
     """
     marks = [low, *sorted(place for place in tried if low < place < high), high]
     gaps = [(start, end) for start, end in pairwise(marks) if end - start > 1]

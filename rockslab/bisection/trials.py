@@ -1,4 +1,4 @@
-"""Measuring commits with the lab's own playbook. Each batch is a stored run, so a search that starts again finds it."""
+"""Measuring commits with the lab's own playbook. Each batch is a stored run, which a resumed search reuses."""
 
 import json
 import os
@@ -25,14 +25,14 @@ class Trials:
     def __init__(
         self, folder: Path, variables: dict[str, object], arguments: Sequence[str], step: str, metric: str
     ) -> None:
-        """`arguments` go to ansible-playbook. An empty `metric` becomes the benchmark's main one."""
+        """`arguments` go to ansible-playbook. An empty `metric` means the benchmark's main metric."""
         self._folder, self._variables, self._arguments, self._step = folder, variables, arguments, step
         self.metric = metric
 
     def __call__(self, commits: Sequence[str], batch: int) -> list[list[float]]:
         label = f"{'-'.join(commit[:7] for commit in commits)}-{batch}-{fingerprint(commits)[:6]}"
         measurements = self._stored(label)
-        # What spoilt a measurement may have been mended since.
+        # An invalid batch runs again, because the user may have fixed the cause.
         if not measurements or not all(measurement.valid for measurement in measurements):
             measurements = self._play(commits, label)
         values = [self._values(commit, measurements) for commit in commits]
@@ -62,7 +62,7 @@ class Trials:
             try:
                 process.wait()
             except KeyboardInterrupt:
-                process.wait()  # It got the signal too, and is stopping the hosts.
+                process.wait()  # Ansible got the signal too, and is stopping the hosts.
                 raise
         if measurements := self._stored(label):
             return measurements
@@ -71,7 +71,7 @@ class Trials:
             if commit in unbuilt:
                 raise UnusableError(commit, f"does not build; see {log.name}")
         cause = log.read_text(errors="replace").partition("PLAY RECAP")[0].strip()[-1500:]
-        raise LabError(f"A run did not finish:\n{cause}\nAll of it is in {log}. The same command goes on from here.")
+        raise LabError(f"A run did not finish:\n{cause}\nThe whole log is {log}. To resume, run the same command.")
 
     def _values(self, commit: str, measurements: list[Measurement]) -> dict[tuple[str, int], float]:
         own = [measurement for measurement in measurements if measurement.rocksdb == resolve(commit).label]

@@ -27,10 +27,12 @@ from rockslab.text import user_path
 def _scenario_and_step(name: str, step: str) -> tuple[Scenario, str]:
     scenario, *others = select([name])
     if others:
-        raise LabError(f"{name} is {len(others) + 1} scenarios, and a bisection takes one, such as {scenario.name}.")
+        raise LabError(
+            f"{name} is {len(others) + 1} scenarios, but bisect takes a single scenario, such as {scenario.name}."
+        )
     timed = [name for name, step in scenario.steps_of(scenario.engine).items() if step.timed]
     if not timed or not engine_named(scenario.engine).measures_rocksdb:
-        raise LabError(f"{scenario.name} times nothing of RocksDB's. Choose another scenario.")
+        raise LabError(f"{scenario.name} has no timed step that runs RocksDB. Choose another scenario.")
     if step and step not in timed:
         raise unknown("timed step", step, timed)
     return scenario, step or timed[-1]
@@ -43,12 +45,12 @@ def _say(line: str) -> None:
 @click.command("bisect")
 @options.scenario
 @click.option("--good", required=True, help="A release, a commit, a tag or a branch.")
-@click.option("--bad", required=True, help="The same.")
+@click.option("--bad", required=True, help="A release, a commit, a tag or a branch.")
 @click.option("--repo", default=UPSTREAM, help="A clone's path, or a URL to clone.  [default: upstream]")
-@click.option("--metric", default="", help="[default: the benchmark's main one]")
-@click.option("--step", default="", help="[default: the last timed one]")
-@click.option("--repeats", default=4, type=click.IntRange(3, 1000), show_default=True, help="Between two looks.")
-@click.option("--max-repeats", default=24, type=click.IntRange(3, 10_000), show_default=True, help="For one step.")
+@click.option("--metric", default="", help="[default: the benchmark's main metric]")
+@click.option("--step", default="", help="[default: the last timed step]")
+@click.option("--repeats", default=4, type=click.IntRange(3, 1000), show_default=True, help="Repeats in each batch.")
+@click.option("--max-repeats", default=24, type=click.IntRange(3, 10_000), show_default=True, help="For each commit.")
 @click.option("-i", "--inventory", multiple=True, help="For ansible-playbook.")
 @click.option("-l", "--limit", multiple=True, help="For ansible-playbook.")
 @click.option("-e", "--extra-vars", multiple=True, help="For ansible-playbook: keys=2M.")
@@ -69,7 +71,7 @@ def command(
     results_dir: str,
     as_json: bool,
 ) -> None:
-    """The same command resumes it. It exits 0 with a commit, and 1 with a range or with ends that do not differ."""
+    """The exit status is 0 if a single commit is found, and otherwise 1. To resume, run the same command again."""
     if own := re.search(r"\b(rocksdb|rocksdb_repo|repeats|scenarios|results_dir|label)\W? ?[=:]", " ".join(extra_vars)):
         raise LabError(f"A bisection sets `{own[1]}` itself. Leave it out of -e; --help lists the options.")
     chosen, step = _scenario_and_step(scenario, step)
@@ -90,7 +92,7 @@ def command(
     try:
         outcome = Search(line.commits, trials, ceil(max_repeats / repeats), lambda probe: _say(probe_line(probe))).run()
     except UnusableError as error:
-        raise LabError(f"{error}. Both ends must build and run; choose another in its place.") from None
+        raise LabError(f"{error}. Both ends must build and run, so choose another commit.") from None
     bisection = Bisection(chosen.name, trials.metric, line, outcome)
     write_json(folder / "bisection.json", bisection.plain())
     write_text(folder / "report.html", bisection.html())

@@ -38,7 +38,7 @@ class Bisection(NamedTuple):
 
     @property
     def suspects(self) -> list[str]:
-        """Where the line runs backward, a step undoes the commit that it leaves."""
+        """Where the sequence runs backward, each step removes a commit, so the removed commit is the suspect."""
         commits, base, outcome = self.history.commits, self.history.base, self.outcome
         places = range(outcome.last_good + 1, outcome.first_bad + 1) if outcome.verdict != "no difference" else ()
         return [commits[place if place > base else place - 1] for place in places]
@@ -54,7 +54,7 @@ class Bisection(NamedTuple):
             ]
         named = at_most([f"{commit} {self.history.subjects[commit]}" for commit in suspects], _MOST_SUSPECTS)
         if step.verdict == "same":
-            why = "It may be spread over several, or be too small for the noise."
+            why = "The change may be spread over several commits, or be smaller than the noise."
             return [
                 f"{self.metric} changed by {change(whole.ratio)}, but no single commit was confirmed. {why}",
                 *named,
@@ -62,14 +62,14 @@ class Bisection(NamedTuple):
         figures = f"{change(step.ratio)} ({span(step.interval, of_ratio=True)})"
         if outcome.verdict == "range":
             lines = [
-                f"{self.metric} changed by {figures} in these {len(suspects)} commits. Those between gave no answer.",
+                f"{self.metric} changed by {figures} in these {len(suspects)} commits. They could not be separated.",
                 *named,
             ]
         else:
             lacking = "; the bad end lacks it" if outcome.first_bad <= self.history.base else ""
             lines = [f"This commit changed {self.metric} by {figures}{lacking}:", *named]
         if log(step.ratio) / log(whole.ratio) < _MOST_OF_THE_CHANGE:
-            lines.append(f"The ends differ by {change(whole.ratio)}, so other commits may have a share.")
+            lines.append(f"The ends differ by {change(whole.ratio)}, so other commits may contribute too.")
         return lines
 
     def plain(self) -> dict[str, Any]:
@@ -88,7 +88,7 @@ class Bisection(NamedTuple):
     def html(self) -> str:
         from rockslab.report import svg  # matplotlib takes a second to import.
 
-        note = "Each commit against the good end, measured in turns with it, with its 95% interval."
+        note = "Each commit against the good end, with a 95% interval. The two were measured alternately."
         chart = Chart(f"{self.metric} along the history", partial(_draw, self), note)
         return render_html(
             "report/bisection.html.j2", bisection=self, table=_table(self), chart=chart, svg=Markup(svg.draw(chart))
