@@ -29,7 +29,7 @@ class Judged(NamedTuple):
 
 
 def judge_series(series: Series, folders: RawFolders) -> dict[str, Judged]:
-    """Of each step, the first attempt counts that ended by itself and that no fault of the host made invalid."""
+    """For each step, use the first attempt that was neither interrupted nor made invalid by a fault of the host."""
     by_step: dict[str, Judged] = {}
     for attempt in sorted({attempt for step, attempt in folders if step in series.steps}):
         for step, judged in _judge_attempt(series, folders, attempt):

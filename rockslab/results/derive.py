@@ -60,7 +60,7 @@ def derive_host(host: HostFolder, stored: StoredResults | None = None) -> HostRe
 
 
 def _lost_since(kept: HostResults, host: HostFolder, folders: RawFolders) -> list[str]:
-    """What went missing together with its hashes. Only the stored results tell that it was there."""
+    """Files that went missing together with their hashes. Only the stored results show that they existed."""
     for path in (host.path, host.path / "raw", host.path / "plan.json"):
         if not path.exists():
             return [f"{path.relative_to(host.path.parent)} is missing"]
@@ -90,7 +90,7 @@ def _series_despite_damage(series: Series, folders: RawFolders, faults: dict[str
 
 
 def _deviations(series: Series, shown_steps: set[str]) -> Iterable[Deviation]:
-    """A step's own read `flag (step)`. Of a long series' other steps, one example of each kind is kept."""
+    """A step's deviation is named `flag (step)`. In a long series, the other steps give one example of each kind."""
     others = {f"{command.step})" for command in series.steps.values() if command.step not in shown_steps}
     kept: dict[object, Deviation] = {}
     for found in series.deviations:

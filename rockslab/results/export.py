@@ -53,6 +53,7 @@ def as_csv(results: Results) -> str:
         {"run": results.run.id}
         | {name: getattr(measurement, name) for name in _IDENTITY}
         | {"problems": " ".join(measurement.problems), "warnings": " ".join(measurement.warnings)}
+        | {"limited_by": measurement.limited_by}
         | measurement.parameters
         | (measurement.metrics if measurement.valid else {})
         | {f"published_{name}": value for name, value in measurement.published.items()}

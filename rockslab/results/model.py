@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from rockslab.diagnosis.model import Diagnosis, Limiter
 from rockslab.engines.raw import Timeline
 from rockslab.model import Model
 from rockslab.phrases import at_most, listed
@@ -21,7 +22,7 @@ class Measurement(Model):
     repeat: int
     benchmark: str
     parameters: dict[str, str] = {}
-    """What tells it from others of its step: its point, and the engine's own."""
+    """What distinguishes it from other measurements of its step: its point, and the engine's own parameters."""
     point: dict[str, str] = {}
     """Its place in a sweep."""
     valid: bool
@@ -29,6 +30,9 @@ class Measurement(Model):
     """Why it is invalid."""
     warnings: tuple[str, ...] = ()
     metrics: dict[str, float] = {}
+    limited_by: Limiter = "unknown"
+    diagnosis: Diagnosis = Diagnosis()
+    """The reasons for `limited_by`."""
     published: dict[str, float] = {}
     comparable: bool = False
     """It is valid, has published figures, and did the published work on the right storage with a release build."""
@@ -37,11 +41,11 @@ class Measurement(Model):
     details: dict[str, Any] = {}
     note: str = ""
     commands: tuple[tuple[str, ...], ...] = ()
-    """Those that prepared it, then its own."""
+    """The commands that prepared its database, followed by its own command."""
     commands_left_out: int = 0
     """In a long series, the number of steps between its load and itself. plan.json has their commands."""
     raw: str = ""
-    """Its folder, from the run's."""
+    """The directory of its raw files, relative to the run's directory."""
 
     @property
     def misses(self) -> list[str]:
@@ -55,7 +59,7 @@ class HostResults(Model):
     record: HostRecord | None
     steps_left: tuple[str, ...]
     steps_to_redo: tuple[str, ...] = ()
-    """Those that a fault of the host made invalid. `resume` runs them again."""
+    """The steps that a fault of the host made invalid. `resume` runs them again."""
     measurements: tuple[Measurement, ...]
     baselines: tuple[Measurement, ...] = ()
     """What fio got from the volumes under the measurements."""

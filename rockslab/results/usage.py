@@ -1,4 +1,4 @@
-"""What the samples say of a step: the CPU, memory and disks that it used, and what else went on."""
+"""What the samples show about a step: the CPU, memory and disks that it used, and any disturbance on the host."""
 
 import signal
 from typing import Any
@@ -60,7 +60,7 @@ class Usage:
         ]
 
     def _clock_jump(self) -> list[str]:
-        """db_bench and fio time by the clock of the day."""
+        """db_bench and fio measure time with the wall clock, so a change of that clock falsifies their results."""
         offsets = [sample.get("clock_offset_seconds", 0) for sample in self._raw.samples] or [0]
         jump = max(offsets) - min(offsets)
         if not self._raw.command.timed or jump <= max(0.01, 0.002 * self._raw.outcome.get("seconds", 0)):
@@ -97,7 +97,7 @@ class Usage:
         if seconds < 2:
             return warnings
         cpus = sum(self._growth(f"host_{state}_seconds") or 0 for state in ("user", "kernel", "idle")) / seconds
-        # Kernel time outside the process is mostly its own writeback, so only user time tells of other work.
+        # Kernel time outside the process is mostly its own writeback, so only user time shows other programs.
         others = ((self._growth("host_user_seconds") or 0) - (self._growth("user_seconds") or 0)) / seconds
         if others > max(0.15, 0.02 * cpus):
             warnings.append(f"The host was busy: other programs used {others:.1f} CPUs. Stop them and run again.")

@@ -31,7 +31,7 @@ class _Job(NamedTuple):
 
 
 def _target(work: Work) -> Target:
-    """With no host there is no target, and a folder of any size stands in."""
+    """Without a host there is no target, so a directory of unlimited size is assumed."""
     return work.target if isinstance(work, TargetedWork) else Target(scenario="", name="", room_bytes=2**62)
 
 
@@ -127,7 +127,7 @@ def _possible(flags: dict[str, str], in_memory: bool) -> tuple[dict[str, str], l
 
 
 def _shared_out(name: str, flags: dict[str, str]) -> dict[str, str]:
-    """Sequential jobs each get a stretch of their own: on one stretch, all but the first would read a cache."""
+    """Each sequential job gets its own range. In a shared range, all jobs but the first would read from a cache."""
     jobs, block = int(flags["numjobs"]), int(flags["bs"])
     parts = 1 if flags["rw"].startswith("rand") else jobs
     if not (size := int(flags["size"]) // parts // block * block):
