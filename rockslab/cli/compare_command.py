@@ -39,7 +39,8 @@ def command(
             (comparison_export.groups_csv if form == "csv" else comparison_export.hosts_csv)(comparison), nl=False
         )
         remarks = [f"{remark.kind} ({remark.subject}): {remark.text}" for remark in comparison_remarks(comparison)]
-        for line in (*comparison.notes, *remarks):
+        caveats = comparison.answer.caveats if comparison.answer else []
+        for line in (*caveats, *comparison.notes, *remarks):
             click.echo(printable(line), err=True)
     else:
         click.echo(show_comparison(comparison))

@@ -1,5 +1,6 @@
 """The arguments that `compare` and `report` share."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -14,14 +15,16 @@ from rockslab.report.table import printable
 from rockslab.results.digest import Digest, read_digest
 from rockslab.results.folders import results_root
 from rockslab.results.store import RunFolder, find_run
-from rockslab.values import names
+from rockslab.values import names, share
 
 _OPTIONS = (
     options.runs,
-    click.option("--by", multiple=True, metavar="FACT", help="Group by a fact, or host, run, build or work."),
+    click.option("--by", multiple=True, metavar="FACT", help="Group by a fact, host, run, build, setting or work."),
     click.option("--metric", multiple=True, metavar="NAME", help="Any metric.  [default: each benchmark's main one]"),
     click.option("--baseline", default="", metavar="GROUP", help="[default: the largest group, else the first]"),
     click.option("--only", multiple=True, metavar="FACT=VALUE", help="Keep only these; takes * and commas."),
+    click.option("--weight", multiple=True, metavar="SCENARIO=N", help="Its weight in the answer.  [default: 1]"),
+    click.option("--precision", metavar="SHARE", help="Call sides equal if they surely differ by less: 2%."),
 )
 
 
@@ -31,8 +34,19 @@ def arguments(command: Callable[..., Any]) -> Callable[..., Any]:
     return command
 
 
-def question_of(by: Sequence[str], metric: Sequence[str], baseline: str, only: Sequence[str]) -> Question:
-    return Question(names(",".join(by)), names(",".join(metric)), baseline.strip(), tuple(only))
+def question_of(
+    by: Sequence[str],
+    metric: Sequence[str],
+    baseline: str,
+    only: Sequence[str],
+    weight: Sequence[str] = (),
+    precision: str | None = None,
+) -> Question:
+    margin = None if precision is None else share(precision)
+    if margin == 0:
+        raise LabError("No measurement can show that two sides are exactly equal. Give a --precision such as 2%.")
+    weights = tuple(part for text in weight for part in re.split(r",(?=[^,=]+=)", text))
+    return Question(names(",".join(by)), names(",".join(metric)), baseline.strip(), tuple(only), weights, margin)
 
 
 def folders_of(runs: Sequence[str], results_dir: str) -> list[RunFolder]:

@@ -2,25 +2,23 @@
 
 from collections.abc import Sequence
 
-from rockslab.comparison.confounders import confounders
-from rockslab.comparison.facts import FactReader, resolve
-from rockslab.comparison.groups import Members, Trial, trial
+from rockslab.comparison.answer import answer
+from rockslab.comparison.chosen_question import Grouping, default_grouping
+from rockslab.comparison.confounders import confounders, other_differences, tree_differences
+from rockslab.comparison.facts import HARDWARE, FactReader, resolve
+from rockslab.comparison.groups import CANNOT_TELL, ONE_SAMPLE, Members, Trial, count_paired_hosts, trial
 from rockslab.comparison.metrics import sense_of
-from rockslab.comparison.model import Comparison, Question, Ranking
+from rockslab.comparison.model import Comparison, Group, Question, Ranking
 from rockslab.comparison.outliers import Candidate, outliers
+from rockslab.comparison.overall import Rules
 from rockslab.comparison.sample_sets import SampleSet, Sorter
 from rockslab.comparison.samples import Pool, Sample, pool_of
+from rockslab.comparison.weights import scenario_weights
 from rockslab.errors import LabError
+from rockslab.phrases import listed
 from rockslab.results.digest import Digest
-from rockslab.results.repeats import grouped
 
-_MOST_GROUPS_TO_READ = 8
-_KINDS = ("cpu_model", "drive_model", "cores")
 _NOT_GROUPS = ("scenario", "step", "benchmark", "engine")
-_ADVICE = {
-    "one host": "One host cannot speak for its kind: a verdict needs two a side. `--by host` compares the hosts.",
-    "one sample": "One sample gives no verdict. Run with `-e repeats=5`.",
-}
 
 
 def compare(digests: Sequence[Digest], question: Question) -> Comparison:
@@ -29,58 +27,72 @@ def compare(digests: Sequence[Digest], question: Question) -> Comparison:
     for condition in question.only:
         samples = facts.only(condition, samples)
     valid = [sample for sample in samples if sample.entry.metrics]
-    by = tuple(dict.fromkeys(map(facts.name, question.by))) or _default_by(facts, valid)
-    if wrong := [fact for fact in by if fact in _NOT_GROUPS]:
-        raise LabError(
-            f"Each {wrong[0]} is other work, with a ranking of its own. Choose one with --only {wrong[0]}=NAME."
-        )
+    by, within = _grouping(question, facts, valid)
     known_metrics = {name for sample in valid for name in sample.entry.metrics} if question.metrics else set()
     metrics = list(dict.fromkeys(resolve("metric", name, known_metrics) for name in question.metrics))
+    weights = scenario_weights(question.weights, {sample.case.scenario for sample in samples})
 
-    sorter = Sorter(pool, facts, by, notes)
+    sorter = Sorter(pool, facts, by, notes, within)
     sample_sets = list(sorter.sample_sets(valid, metrics))
     names = {group.name for sample_set in sample_sets for group in sample_set.groups}
     wanted = resolve("group", question.baseline, names) if question.baseline else ""
-    baselines = [_baseline(sample_set, wanted, notes) for sample_set in sample_sets]
-    trials = [
-        {group: trial(group, baseline, "host" in by) for group in sample_set.groups if group is not baseline}
-        for sample_set, baseline in zip(sample_sets, baselines, strict=True)
-    ]
+    baselines = {id(sample_set): _baseline(sample_set, wanted, notes) for sample_set in sample_sets}
+    trials = [_trials(sample_set, baselines[id(sample_set)], notes) for sample_set in sample_sets]
     count = sum(bool(trial.estimate) for found in trials for trial in found.values())
+    rules = Rules(count, pool.alpha, question.precision or pool.precision)
+    are_kinds = any(fact in (*HARDWARE, "groups") for fact in by)
     rankings = [
-        _ranking(pool, sample_set, baseline, found, count)._replace(
-            outliers=outliers(_candidates(sample_set, by, sorter.sameness), sense_of(sample_set.metric))
+        _ranking(pool, sample_set, baselines[id(sample_set)], found, rules)._replace(
+            outliers=outliers(_candidates(sample_set, by, sorter.sameness), sense_of(sample_set.metric), are_kinds)
         )
-        for sample_set, baseline, found in zip(sample_sets, baselines, trials, strict=True)
+        for sample_set, found in zip(sample_sets, trials, strict=True)
     ]
+
+    main_sets = [sample_set for sample_set in sample_sets if not metrics or sample_set.metric == metrics[0]]
+    label = by[0] if len(by) == 1 and by[0] not in (*HARDWARE, "host", "run", "build", "groups") else ""
+    found = answer(main_sets, [baselines[id(sample_set)].name for sample_set in main_sets], weights, rules, label)
+    if found:
+        caveats = [*other_differences(main_sets, by, pool.works), *tree_differences(main_sets)]
+        found = found._replace(caveats=[*caveats, *_without_results(samples, valid), *found.caveats])
     notes += confounders(sample_sets, by)
-    notes += [_ADVICE[trial.basis] for found in trials for trial in found.values() if trial.basis in _ADVICE]
+    if within:
+        notes.append(f"Each kind of host has its own rankings. `--by {','.join(within)}` compares the kinds.")
+    is_said = found and ONE_SAMPLE in found.sentences[0].lower()
+    if not is_said and any(trial.basis == ONE_SAMPLE for found in trials for trial in found.values()):
+        notes.append("One sample gives no verdict. Run with `-e repeats=5`.")
     shown = {sample.host for sample in samples} if question.only else pool.hosts
     hosts = {name: host for name, host in pool.hosts.items() if name in shown}
-    return Comparison(pool.runs, by, count, list(dict.fromkeys(notes)), rankings, hosts)
+    return Comparison(pool.runs, by, count, list(dict.fromkeys(notes)), rankings, hosts, found, rules.alpha)
 
 
-def _default_by(facts: FactReader, samples: Sequence[Sample]) -> tuple[str, ...]:
-    """What the user most likely came to compare."""
-    cases = grouped(samples, lambda sample: sample.case).values()
+def _grouping(question: Question, facts: FactReader, valid: Sequence[Sample]) -> Grouping:
+    by = tuple(dict.fromkeys(fact for typed in question.by for fact in facts.names_of(typed)))
+    if wrong := [fact for fact in by if fact in _NOT_GROUPS]:
+        raise LabError(
+            f"Each {wrong[0]} is different work, with a ranking of its own. Choose it with --only {wrong[0]}=NAME."
+        )
+    return Grouping(by) if by else default_grouping(facts, valid)
 
-    def varies(fact: str) -> bool:
-        return any(len(facts.values(fact, found)) > 1 for found in cases)
 
-    hosts = len({sample.host for sample in samples})
-    kind = next((fact for fact in (*_KINDS, "groups") if varies(fact)), None)
-    kinds = len(facts.values(kind, samples)) if kind else hosts
-    if varies("build"):
-        return ("build", kind) if kind in _KINDS and kinds < hosts else ("build",)
-    if kind and kinds < hosts and (kind != "groups" or kinds <= _MOST_GROUPS_TO_READ):
-        return (kind,)
-    if hosts > _MOST_GROUPS_TO_READ:
-        return ()
-    return ("host",) if varies("host") else ("run",) if varies("run") else ()
+def _without_results(samples: Sequence[Sample], valid: Sequence[Sample]) -> list[str]:
+    """Scenarios and hosts whose measurements are all invalid are in no ranking, so they are named here."""
+    if len(valid) == len(samples):
+        return []
+    names = [
+        *sorted({sample.case.scenario for sample in samples} - {sample.case.scenario for sample in valid}),
+        *sorted({sample.host for sample in samples} - {sample.host for sample in valid}),
+    ]
+    return [f"Left out, with no valid result at all: {listed(names, 8)}."] if names else []
+
+
+def _trials(sample_set: SampleSet, baseline: Members, notes: list[str]) -> dict[Members, Trial]:
+    if unpaired := count_paired_hosts(sample_set.groups, baseline):
+        notes.append(f"{sample_set.title}: hosts without a result on every side are left out ({listed(unpaired)}).")
+    return {group: trial(group, baseline) for group in sample_set.groups if group is not baseline}
 
 
 def _baseline(sample_set: SampleSet, wanted: str, notes: list[str]) -> Members:
-    """Never chosen by its result: the best of many equals would seem better than the worst."""
+    """The baseline is never chosen by its result, because the best of many equal groups seems better than the worst."""
     largest = max(sample_set.groups, key=lambda group: len(group.hosts))
     named = next((group for group in sample_set.groups if group.name == wanted), None)
     if wanted and not named:
@@ -88,14 +100,19 @@ def _baseline(sample_set: SampleSet, wanted: str, notes: list[str]) -> Members:
     return named or largest
 
 
+def _group(members: Members, found: Trial | None, metric: str, rules: Rules) -> Group:
+    if not found:
+        return members.group(None, rules.alpha)
+    contrast = found.contrast(rules.correction(), sense_of(metric), rules.precision)
+    to_settle = found.to_settle(rules.correction(), rules.precision) if contrast.verdict == CANNOT_TELL else ""
+    return members.group(contrast, rules.alpha)._replace(to_settle=to_settle)
+
+
 def _ranking(
-    pool: Pool, sample_set: SampleSet, baseline: Members, trials: dict[Members, Trial], comparisons: int
+    pool: Pool, sample_set: SampleSet, baseline: Members, trials: dict[Members, Trial], rules: Rules
 ) -> Ranking:
     sense, case = sense_of(sample_set.metric), sample_set.case
-    groups = [
-        members.group(trials[members].contrast(comparisons, sense) if members in trials else None)
-        for members in sample_set.groups
-    ]
+    groups = [_group(members, trials.get(members), sample_set.metric, rules) for members in sample_set.groups]
     return Ranking(
         title=sample_set.title,
         scenario=case.scenario,
@@ -105,21 +122,16 @@ def _ranking(
         metric=sample_set.metric,
         better=sense.better,
         baseline=baseline.name,
-        published=pool.published[case].get(sample_set.metric),
-        comparable=all(
-            sample.entry.comparable
-            for group in sample_set.groups
-            for found in group.samples.values()
-            for sample in found
-        ),
-        groups=sorted(groups, key=lambda group: group.median, reverse=sense.better != "lower"),
+        published=pool.published.get(case, {}).get(sample_set.metric),
+        comparable=all(sample.entry.comparable for group in sample_set.groups for sample in group.all_samples),
+        groups=sorted(groups, key=lambda group: group.estimate, reverse=sense.better != "lower"),
         outliers=[],
         options=_differing_options(pool, sample_set),
     )
 
 
 def _differing_options(pool: Pool, sample_set: SampleSet) -> dict[str, dict[str, str | None]]:
-    works = {group.name: next(iter(group.samples.values()))[0].entry.work for group in sample_set.groups}
+    works = {group.name: group.all_samples[0].entry.work for group in sample_set.groups}
     known = {name: pool.options[work] for name, work in works.items() if pool.options.get(work)}
     if len({works[name] for name in known}) < 2:
         return {}

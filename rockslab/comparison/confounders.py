@@ -1,33 +1,145 @@
-"""Notes on what else may explain a difference between groups, and on what a group's figure mixes."""
+"""What else may explain a difference between the sides, and what a group's figure mixes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import median_low
 
-from rockslab.comparison.differences import changed_facts, separating_facts
+from rockslab.comparison.differences import changed_facts, separating_facts, usual_facts
+from rockslab.comparison.facts import HARDWARE, show_fact
+from rockslab.comparison.groups import Members
 from rockslab.comparison.sample_sets import SampleSet
-from rockslab.phrases import listed
+from rockslab.phrases import clipped, listed
+from rockslab.results.host_facts import Fact
+from rockslab.results.work import WorkDone
 
 _MOST_GROUPS = 8
+_MOST_FACTS_WITH_VALUES = 6
 _WEIGHTY = ("cpu_model", "instance_type", "drive_model", "data_storage", "compiler")
+_OF_THE_BUILD = ("assertions", "allocator", "jemalloc", "compiler", "compiler flags")
+# These flags follow from the release and the host. They do not choose how the code is optimised.
+_PLAIN_COMPILER_FLAGS = ("-D", "-W", "-I", "-std=")
+# Trees differ if one side has at least this many times the level-0 files, or the levels, of another side.
+_UNLIKE_TREES = 1.25
 
 
 def confounders(sample_sets: Sequence[SampleSet], by: Sequence[str]) -> Iterator[str]:
-    # The sample_sets of a suite mostly have the same hosts in the same groups.
-    layouts = {
-        tuple(
-            (host, found[0].run, found[-1].run) for group in sample_set.groups for host, found in group.samples.items()
-        ): sample_set
-        for sample_set in sample_sets
-    }
-    for sample_set in layouts.values():
-        yield from _between(sample_set, by)
+    """Notes on groups that mix unlike hosts, and on hosts that changed."""
+    for sample_set in _layouts(sample_sets):
         yield from _within(sample_set, by)
 
 
-def _between(sample_set: SampleSet, by: Sequence[str]) -> Iterator[str]:
-    if 1 < len(sample_set.groups) <= _MOST_GROUPS:
-        tables = [[found[-1].facts for found in group.samples.values()] for group in sample_set.groups]
-        if others := [fact for fact in separating_facts(tables) if fact not in (*by, "groups")]:
-            yield f"The groups also differ in {listed(others, 10)}, which may explain their results."
+def _layouts(sample_sets: Sequence[SampleSet]) -> list[SampleSet]:
+    """The sets of a suite mostly have the same hosts in the same groups, so one set stands for them."""
+    layouts = {
+        tuple(
+            (group.name, id(found[0].facts), id(found[-1].facts))
+            for group in sample_set.groups
+            for found in group.samples.values()
+        ): sample_set
+        for sample_set in sample_sets
+    }
+    return list(layouts.values())
+
+
+def other_differences(sample_sets: Sequence[SampleSet], by: Sequence[str], works: Mapping[str, WorkDone]) -> list[str]:
+    """A sentence on the builds and a sentence on the hosts, with the value that each side has."""
+    of_builds: dict[str, str] = {}
+    of_hosts: dict[str, str] = {}
+    for sample_set in _layouts(sample_sets):
+        if 1 < len(sample_set.groups) <= _MOST_GROUPS:
+            of_builds = _build_differences(sample_set.groups, works) | of_builds
+            of_hosts = _host_differences(sample_set.groups) | of_hosts
+    of_hosts = {fact: text for fact, text in of_hosts.items() if fact not in (*by, "groups", *of_builds)}
+    of_builds = {fact: text for fact, text in of_builds.items() if fact not in by}
+    return [
+        f"The {subject} in {_with_values(found)}. This may explain the result."
+        for subject, found in (("builds differ", of_builds), ("hosts also differ", of_hosts))
+        if found
+    ]
+
+
+def _with_values(differences: Mapping[str, str]) -> str:
+    first = [*_OF_THE_BUILD[:3], *HARDWARE]
+    facts = sorted(differences, key=lambda fact: first.index(fact) if fact in first else len(first))
+    shown = ", ".join(f"{fact} ({differences[fact]})" for fact in facts[:_MOST_FACTS_WITH_VALUES])
+    rest = listed(facts[_MOST_FACTS_WITH_VALUES:], 6)
+    return f"{shown}, and in {rest}" if rest else shown
+
+
+def by_side(values: Mapping[str, str]) -> str:
+    """`a, b: 1; c: 2`"""
+    sides: dict[str, list[str]] = {}
+    for side, value in values.items():
+        sides.setdefault(value, []).append(side)
+    return "; ".join(f"{', '.join(names)}: {clipped(value)}" for value, names in sides.items())
+
+
+def _host_differences(groups: Sequence[Members]) -> dict[str, str]:
+    tables: dict[str, list[dict[str, Fact]]] = {
+        group.name: [found[-1].facts for found in group.samples.values()] for group in groups
+    }
+    facts = separating_facts(list(tables.values()))
+    usual = {name: usual_facts(hosts, facts) for name, hosts in tables.items()}
+    return {
+        fact: by_side({name: show_fact(own[fact].value) if fact in own else "mixed" for name, own in usual.items()})
+        for fact in facts
+    }
+
+
+def _build_differences(groups: Sequence[Members], works: Mapping[str, WorkDone]) -> dict[str, str]:
+    own = {group.name: works[group.all_samples[0].entry.work] for group in groups}
+    tables = {name: work.build | work.made_with for name, work in own.items()}
+    found = {}
+    for fact in _OF_THE_BUILD:
+        values = {name: table[fact] for name, table in tables.items() if fact in table}
+        if fact == "compiler flags":
+            values = _own_flags(values)
+        says_nothing_new = fact == "jemalloc" and "allocator" in found
+        if len(set(values.values())) > 1 and not says_nothing_new:
+            found[fact] = by_side(values)
+    return found
+
+
+def _own_flags(flags: Mapping[str, str]) -> dict[str, str]:
+    words = {
+        name: [word for word in text.split() if not word.startswith(_PLAIN_COMPILER_FLAGS)]
+        for name, text in flags.items()
+    }
+    return {
+        name: " ".join(word for word in own if not all(word in other for other in words.values())) or "no other flag"
+        for name, own in words.items()
+    }
+
+
+def tree_differences(sample_sets: Sequence[SampleSet]) -> list[str]:
+    """A read visits each level-0 file and each deeper level, so these two counts describe the tree's shape."""
+    unlike = {}
+    for sample_set in sample_sets:
+        trees = {group.name: tree for group in sample_set.groups if (tree := _usual_tree(group))}
+        counts = zip(*map(_shape, trees.values()), strict=True)
+        if any(max(count) and max(count) >= _UNLIKE_TREES * min(count) for count in counts):
+            unlike[sample_set.title] = trees
+    if not unlike:
+        return []
+    title, trees = next(iter(unlike.items()))
+    ends = sorted(trees, key=lambda name: sum(_shape(trees[name])))
+    shown = {
+        name: ", ".join(f"{files:,} in L{level}" for level, files in enumerate(trees[name]) if files) or "none"
+        for name in (trees if len(trees) <= _MOST_GROUPS else (ends[0], ends[-1]))
+    }
+    where = f" in {title}" if len(unlike) > 1 else ""
+    return [
+        f"The sides started from different shapes of the LSM tree in {listed(unlike)}, which may explain the result. "
+        f"The numbers of files{where} were {by_side(shown)}. Let the scenario `settle` its database first."
+    ]
+
+
+def _shape(tree: tuple[int, ...]) -> tuple[int, int]:
+    return tree[0], sum(map(bool, tree[1:]))
+
+
+def _usual_tree(group: Members) -> tuple[int, ...]:
+    trees = [(sum(_shape(tree)), tree) for sample in group.all_samples if (tree := sample.entry.tree)]
+    return median_low(trees)[1] if trees else ()
 
 
 def _within(sample_set: SampleSet, by: Sequence[str]) -> Iterator[str]:
@@ -40,14 +152,12 @@ def _within(sample_set: SampleSet, by: Sequence[str]) -> Iterator[str]:
     for fact, hosts in changes.items():
         yield f"{fact} changed between runs that are pooled, on {listed(hosts)}. {_remedy(by, fact)}"
     for fact in (fact for fact in _WEIGHTY if fact not in changes):
-        mixed = [
-            group.name
-            for group in sample_set.groups
-            if len({str(found[-1].facts.get(fact)) for found in group.samples.values()}) > 1
-        ]
-        if mixed:
-            yield f"More than one {fact} is pooled in {listed(mixed)}. {_remedy(by, fact)}"
+        for group in sample_set.groups:
+            values = dict.fromkeys(show_fact(found[-1].facts.get(fact)) for found in group.samples.values())
+            if len(values) > 1:
+                mixed = listed(values, joint=" | ")
+                yield f'The group "{group.name}" mixes hosts that differ in {fact}: {mixed}. {_remedy(by, fact)}'
 
 
 def _remedy(by: Sequence[str], fact: str) -> str:
-    return f"`--by {','.join([*by, fact])}` parts them."
+    return f"`--by {','.join([*by, fact])}` keeps them apart."

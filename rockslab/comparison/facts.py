@@ -10,6 +10,11 @@ from rockslab.phrases import listed
 from rockslab.results.host_facts import Fact, fact_name
 
 UNKNOWN = "unknown"
+HARDWARE = ("cpu_model", "instance_type", "drive_model", "cores", "data_storage", "drives", "memory_gib")
+"""Hosts that differ in any of these are of different kinds."""
+SETTING = "setting_"
+"""It starts the name of each variant's axis and each swept flag, because `threads` is also a fact of a host."""
+_ALL_SETTINGS = ("setting", "settings", "variant", "variants", "sweep", "point")
 _OF_THE_SAMPLE = ("host", "run", "build", "work", "scenario", "step", "benchmark", "engine")
 _ALIASES = {
     "cpu": "cpu_model",
@@ -37,14 +42,14 @@ def show_fact(value: Fact | None) -> str:
 
 
 def resolve(kind: str, typed: str, known: Collection[str]) -> str:
-    """The name that was meant: in any case, with any separators, or by a part that only one name has."""
+    """The name that was meant. Case and separators do not matter, and a word that is unique to a name is enough."""
     wanted = fact_name(typed)
     names = {fact_name(name): name for name in known}
     if typed in known or wanted in names:
         return typed if typed in known else names[wanted]
     matches = [name for plain, name in names.items() if wanted and f"_{wanted}_" in f"_{plain}_"]
     if len(matches) > 1:
-        raise LabError(f"The {kind} {typed!r} may mean {listed(sorted(matches), 12)}. Name one of them.")
+        raise LabError(f"The {kind} {typed!r} may mean {listed(sorted(matches), 12)}. Give the whole name.")
     if not matches:
         raise unknown(kind, typed, known)
     return matches[0]
@@ -56,17 +61,30 @@ class FactReader:
     def __init__(self, pool: Pool) -> None:
         self._builds = build_names(pool.works)
         tables = {id(sample.facts): sample.facts for sample in pool.samples}.values()
-        self.names = sorted({*_OF_THE_SAMPLE, *(name for facts in tables for name in facts)})
+        self._tables = list(tables)
+        self._axes = {SETTING + fact_name(axis): axis for axis in pool.axes}
+        self.settings = tuple(self._axes)
+        self.names = sorted({*_OF_THE_SAMPLE, *self.settings, *(name for facts in tables for name in facts)})
         memberships = [set(_groups(facts)) for facts in tables] or [set()]
         self._telling_groups = set.union(*memberships) - set.intersection(*memberships) or memberships[0]
 
+    def names_of(self, typed: str) -> tuple[str, ...]:
+        """`variant` and `sweep` stand for every setting that was varied."""
+        return self.settings if self.settings and fact_name(typed) in _ALL_SETTINGS else (self.name(typed),)
+
+    def axis(self, fact: str) -> str:
+        """The parameter that a setting's fact reads. Empty for other facts."""
+        return self._axes.get(fact, "")
+
     def name(self, typed: str) -> str:
         plain = fact_name(typed).removeprefix("system_")
+        if SETTING + plain in self.settings and len({str(facts.get(plain)) for facts in self._tables}) == 1:
+            return SETTING + plain
         alias = _ALIASES.get(plain)
         try:
             return resolve("fact", alias if plain not in self.names and alias in self.names else plain, self.names)
         except LabError as error:
-            raise LabError(f"{error} `rockslab compare --facts` lists those that the runs recorded.") from None
+            raise LabError(f"{error} `rockslab compare --facts` lists the facts that the runs recorded.") from None
 
     def reader(self, fact: str) -> Callable[[Sample], str]:
         if fact in ("host", "run"):
@@ -77,6 +95,8 @@ class FactReader:
             return lambda sample: sample.entry.work
         if fact in _OF_THE_SAMPLE:
             return lambda sample: str(getattr(sample.case, fact))
+        if axis := self.axis(fact):
+            return lambda sample: dict(sample.case.parameters).get(axis, "")
         if fact == "groups":
             return lambda sample: show_fact([name for name in _groups(sample.facts) if name in self._telling_groups])
         return lambda sample: show_fact(sample.facts.get(fact))

@@ -1,4 +1,4 @@
-"""Which metric speaks for a measurement, and which way is better."""
+"""A measurement's main metric, and whether a higher or a lower value of a metric is better."""
 
 import re
 from collections.abc import Collection
@@ -22,9 +22,10 @@ class Sense(NamedTuple):
 
 
 _NEUTRAL = Sense("", "higher", "lower")
+SPEED = Sense("higher", "faster", "slower")
 _SENSES = (
     (r"target|asked|^sampled|limit_(us|bytes|seconds)$|to_limit", _NEUTRAL),
-    (r"per_sec|iops|^operations_done$", Sense("higher", "faster", "slower")),
+    (r"per_sec|iops|^operations_done$", SPEED),
     (r"_(ns|us|ms)$|seconds$|^micros_per", Sense("lower", "slower", "faster")),
     (
         r"_amp$|stall|_(stops|slowdowns)$|error|_per_(op|lookup)$|^(database|peak_resident|loaded)_bytes",

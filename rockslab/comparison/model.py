@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rockslab.comparison.statistics import Interval
+from rockslab.comparison.statistics import ALPHA, Interval
 from rockslab.results.host_facts import Fact
 
 
@@ -162,3 +162,5 @@ class Comparison(NamedTuple):
     hosts: dict[str, Host]
     answer: Answer | None = None
     """None where no ranking has two sides."""
+    alpha: float = ALPHA
+    """The error rate that the intervals use. It is below 5% for a run that could stop after any of several looks."""

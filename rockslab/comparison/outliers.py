@@ -1,4 +1,4 @@
-"""Hosts that are much slower or faster than their like, and what else sets them apart."""
+"""Hosts that are much slower or faster than similar hosts, and what else sets them apart."""
 
 import re
 from collections import Counter
@@ -9,11 +9,14 @@ from typing import NamedTuple
 
 from rockslab.comparison import statistics
 from rockslab.comparison.differences import differences, usual_facts
+from rockslab.comparison.facts import HARDWARE
 from rockslab.comparison.metrics import Sense
 from rockslab.comparison.model import Outlier
 from rockslab.comparison.samples import Sample
 from rockslab.results.host_facts import Fact
 
+# A host that has lost memory is a likely outlier, so memory does not separate peers.
+_OF_A_KIND = tuple(fact for fact in HARDWARE if fact != "memory_gib")
 _ALPHA = 0.01
 _FEWEST_HOSTS = 3
 _SMALLEST_GAP = log(1.05)
@@ -36,21 +39,27 @@ class Candidate(NamedTuple):
         return max(self.samples, key=lambda sample: sample.run)
 
 
-def outliers(candidates: Sequence[Candidate], sense: Sense) -> list[Outlier]:
-    """The worst first. A host is judged among its closest peers or, if those are few, among all with its hardware."""
-    families: dict[Hashable, dict[Hashable, list[Candidate]]] = {}
+def outliers(candidates: Sequence[Candidate], sense: Sense, groups_are_kinds: bool = False) -> list[Outlier]:
+    """The worst first. A host is judged within its group or, if that is small, among all hosts with its hardware.
+
+    Where the groups are kinds of host, a difference between them is the result, and makes no host an outlier.
+    """
+    families: dict[Hashable, dict[str, list[Candidate]]] = {}
     for candidate in candidates:
         facts = candidate.latest.facts
-        family = families.setdefault((candidate.work, str(facts.get("cpu_model")), str(facts.get("drive_model"))), {})
-        family.setdefault((candidate.group, str(facts.get("cores")), str(facts.get("drives"))), []).append(candidate)
+        kind = (candidate.work, groups_are_kinds and candidate.group, *(str(facts.get(fact)) for fact in _OF_A_KIND))
+        families.setdefault(kind, {}).setdefault(candidate.group, []).append(candidate)
     found: list[Outlier] = []
     for family in families.values():
-        strays = {candidate.host for peers in family.values() if len(peers) < _FEWEST_HOSTS for candidate in peers}
         for peers in family.values():
             found += _among(peers, sense)
-        if strays:
+        if len(family) > 1 and (small := [peers for peers in family.values() if len(peers) < _FEWEST_HOSTS]):
             everyone = list({candidate.host: candidate for peers in family.values() for candidate in peers}.values())
-            found += [outlier for outlier in _among(everyone, sense) if outlier.host in strays]
+            odd = {outlier.host: outlier for outlier in _among(everyone, sense)}
+            for peers in small:
+                own = [odd[candidate.host] for candidate in peers if candidate.host in odd]
+                # Two hosts that agree with each other show how fast their group is.
+                found += own if len(own) == 1 else []
     return sorted(found, key=lambda outlier: -outlier.ratio if sense.better == "lower" else outlier.ratio)
 
 
@@ -63,7 +72,7 @@ def odd_places(values: Sequence[float]) -> list[int]:
 
 
 def _gross(logs: list[float]) -> list[int]:
-    """A test has little power among three or four hosts, where one at half the speed is still plain to see."""
+    """A test has little power among three or four hosts, but a host at half the speed is still obvious."""
     farthest = max(range(len(logs)), key=lambda place: abs(logs[place]))
     others = logs[:farthest] + logs[farthest + 1 :]
     gap = min(abs(logs[farthest] - other) for other in others)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rockslab.comparison.model import Host
+from rockslab.comparison.statistics import ALPHA
+from rockslab.comparison.works import with_builds_told_apart
 from rockslab.phrases import listed
 from rockslab.results.digest import Case, Digest, Entry, HostDigest
 from rockslab.results.host_facts import Fact
@@ -20,7 +22,7 @@ class Sample(NamedTuple):
     case: Case
     entry: Entry
     facts: dict[str, Fact]
-    """Of the host, during this run."""
+    """The facts of the host during this run."""
 
 
 class Pool(NamedTuple):
@@ -32,6 +34,11 @@ class Pool(NamedTuple):
     published: dict[Case, dict[str, float]]
     hosts: dict[str, Host]
     notes: list[str]
+    axes: tuple[str, ...] = ()
+    """The swept flags, and the axes of the variants."""
+    precision: float | None = None
+    alpha: float = ALPHA
+    """The strictest of the runs' error rates."""
 
 
 def pool_of(digests: Sequence[Digest]) -> Pool:
@@ -43,11 +50,8 @@ def pool_of(digests: Sequence[Digest]) -> Pool:
             # Of two copies of a run, one may have been collected later.
             if key not in visits or len(host.entries) > len(visits[key][1].entries):
                 visits[key] = digest, host
-    samples = [
-        Sample(name, run, digest.cases[entry.case][0], entry, host.facts)
-        for (run, name), (digest, host) in visits.items()
-        for entry in host.entries
-    ]
+    samples = [sample for (_, name), (digest, host) in visits.items() for sample in _samples(name, digest, host)]
+    works = {name: work for digest in digests for name, work in digest.works.items()}
     runs = Counter(digest.run for digest in digests)
     notes = [f"{run} was named {count} times, and counts once." for run, count in runs.items() if count > 1]
     if shared := list(dict.fromkeys(machine[0] for machine, name in names.items() if name != machine[0])):
@@ -55,12 +59,25 @@ def pool_of(digests: Sequence[Digest]) -> Pool:
     return Pool(
         runs=list(runs),
         samples=samples,
-        works={name: work for digest in digests for name, work in digest.works.items()},
+        works=with_builds_told_apart(works, ((sample.host, sample.entry.work) for sample in samples)),
         options={name: options for digest in digests for name, options in digest.options.items()},
         published={case: figures for digest in digests for case, figures in digest.cases},
         hosts=_hosts(visits, several_runs=len(runs) > 1),
         notes=notes,
+        axes=tuple(dict.fromkeys(axis for digest in digests for axis in digest.axes)),
+        precision=min((digest.precision for digest in digests if digest.precision), default=None),
+        alpha=min((digest.alpha for digest in digests if digest.alpha), default=ALPHA),
     )
+
+
+def _samples(name: str, digest: Digest, host: HostDigest) -> list[Sample]:
+    """A host's facts name all the storage that its run used. A sample's facts name the storage of its own step."""
+    kinds = {entry.storage for entry in host.entries} - {"", host.facts.get("data_storage")}
+    tables = {kind: host.facts | {"data_storage": kind} for kind in kinds}
+    return [
+        Sample(name, digest.run, digest.cases[entry.case][0], entry, tables.get(entry.storage, host.facts))
+        for entry in host.entries
+    ]
 
 
 def _machine(name: str, host: HostDigest) -> tuple[str, ...]:

@@ -1,9 +1,10 @@
 """The statistics. Speeds vary by factors, so all tests work on logarithms, and all differences are ratios."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cache
 from math import exp, fsum, log, sqrt
-from statistics import fmean
+from statistics import fmean, median
 from typing import NamedTuple
 
 ALPHA = 0.05
@@ -16,6 +17,8 @@ _FEWEST_FOR_WELCH = 5
 # Repeats that agree to the last digit must not turn a rounding error into a verdict.
 _RESOLUTION = 1.001
 _LARGEST_EXPONENT = 700
+# Further units settle a question four times in five if the gap to the limit is this many standard errors larger.
+_POWER_MARGIN = 0.84
 
 
 @cache
@@ -36,7 +39,10 @@ def _around(centre: float, margin: float) -> Interval:
 
 
 def median_interval(values: Sequence[float]) -> Interval | None:
-    """From ranks, which assume no distribution. Under six values give no 95% that way, and are taken as log-normal."""
+    """For programs that want the median's own interval. The lab's reports use `Level.interval`.
+
+    It comes from ranks, which assume no distribution. Fewer than six values are taken as log-normal.
+    """
     count = len(values)
     if count >= _FEWEST_FOR_RANKS:
         from scipy.special import bdtr
@@ -61,8 +67,8 @@ class LogRatio(NamedTuple):
     def ratio(self) -> float:
         return exp(self.centre)
 
-    def interval(self, comparisons: int) -> Interval:
-        """Bonferroni's: so many of these all hold their true ratios at once, 95% of the time."""
+    def interval(self, comparisons: float) -> Interval:
+        """With Bonferroni's correction: this many intervals all contain their true ratios, 95% of the time."""
         return _around(self.centre, t_quantile(self.freedom, ALPHA / 2 / comparisons) * self.error)
 
 
@@ -70,35 +76,128 @@ def side_of_one(interval: Interval) -> int:
     return 1 if interval[0] > _RESOLUTION else -1 if interval[1] < 1 / _RESOLUTION else 0
 
 
-def _location(logs: Sequence[float]) -> LogRatio:
-    """The mean; of many values the trimmed mean, with Yuen's error, so that sick hosts do not speak for a kind."""
-    count, ordered = len(logs), sorted(logs)
+def is_within(interval: Interval, precision: float) -> bool:
+    return 1 / (1 + precision) <= interval[0] and interval[1] <= 1 + precision
+
+
+def more_units(estimate: LogRatio, units: int, comparisons: float, precision: float | None, most: int) -> int | None:
+    """How many more units on each side would give a verdict, if the gap and the noise stay as they were measured."""
+    gap = abs(estimate.centre)
+    room = max(gap - log(_RESOLUTION), log(1 + precision) - gap if precision else 0)
+
+    def is_enough(more: int) -> bool:
+        freedom = estimate.freedom * (units + more - 1) / (units - 1)
+        error = estimate.error * sqrt(units / (units + more))
+        return (t_quantile(freedom, ALPHA / 2 / comparisons) + _POWER_MARGIN) * error <= room
+
+    more = bisect_left(range(most + 1), True, lo=1, key=is_enough)
+    return more if more <= most else None
+
+
+class Level(NamedTuple):
+    """The logarithm of one side's figure, and what is needed for the error of any sum or difference of such figures."""
+
+    centre: float
+    parts: dict[Hashable, float]
+    """What each unit adds to the error. Their squares add up to the variance."""
+    least_variance: float
+    """What the noise within the units alone would cause. A few units can agree more closely than that by chance."""
+    freedom: float
+
+    @property
+    def variance(self) -> float:
+        return max(fsum(part**2 for part in self.parts.values()), self.least_variance)
+
+    def interval(self, alpha: float = ALPHA) -> Interval | None:
+        if not self.freedom:
+            return None
+        return _around(self.centre, t_quantile(self.freedom, alpha / 2) * sqrt(self.variance))
+
+    def varying_like(self, hosts: "Level") -> "Level":
+        """A single host shows nothing of how its kind varies, so it is given the spread of the other side's hosts."""
+        scale = sqrt(len(hosts.parts))
+        parts: dict[Hashable, float] = {("like", host): part * scale for host, part in hosts.parts.items()}
+        # The shared key tells `difference` that both errors were estimated from the same hosts.
+        parts[next(iter(hosts.parts))] = 0.0
+        return Level(self.centre, parts, max(self.variance, hosts.least_variance * scale**2), hosts.freedom)
+
+
+def level(units: Mapping[Hashable, Sequence[float]]) -> Level | None:
+    """Each unit counts with the median of its values. None if a median is not above zero."""
+    medians = [median(values) for values in units.values()]
+    if min(medians) <= 0:
+        return None
+    noises = [
+        _squares([log(value) for value in values]) / (len(values) - 1) / len(values)
+        for values in units.values()
+        if len(values) > 1 and min(values) > 0
+    ]
+    found = _trimmed_mean(dict(zip(units, map(log, medians), strict=True)))
+    return found._replace(least_variance=median(noises) / len(units)) if noises else found
+
+
+def _trimmed_mean(logs: Mapping[Hashable, float]) -> Level:
+    """The mean. Many values are trimmed, with Yuen's error, so that a few faulty hosts do not move their kind."""
+    count, ordered = len(logs), sorted(logs.values())
     cut = int(count * _TRIMMED_SHARE) if count >= _FEWEST_TO_TRIM else 0
     kept = ordered[cut : count - cut]
-    winsorised = [kept[0]] * cut + kept + [kept[-1]] * cut
-    return LogRatio(fmean(kept), sqrt(_squares(winsorised) / len(kept) / (len(kept) - 1)), len(kept) - 1)
+    winsorised = {unit: min(max(value, kept[0]), kept[-1]) for unit, value in logs.items()}
+    mean, scale = fmean(winsorised.values()), sqrt(len(kept) * (len(kept) - 1)) or 1
+    return Level(fmean(kept), {unit: (value - mean) / scale for unit, value in winsorised.items()}, 0, len(kept) - 1)
+
+
+def weighted_sum(levels: Sequence[Level], weights: Sequence[float]) -> Level:
+    """A unit's parts are added before they are squared, because a slow host is slow in every scenario."""
+    terms = list(zip(levels, weights, strict=True))
+    parts: dict[Hashable, float] = {}
+    for term, weight in terms:
+        for unit, part in term.parts.items():
+            parts[unit] = parts.get(unit, 0) + weight * part
+    variances = [weight**2 * term.variance for term, weight in terms]
+    # The degrees of freedom are mostly those of the terms that cause the error.
+    inverse = fsum(variance / term.freedom for variance, term in zip(variances, levels, strict=True))
+    return Level(
+        centre=fsum(weight * term.centre for term, weight in terms),
+        parts=parts,
+        least_variance=fsum(weight**2 * term.least_variance for term, weight in terms),
+        freedom=round(fsum(variances) / inverse, 6) if inverse else min(term.freedom for term in levels),
+    )
+
+
+def difference(ours: Level, theirs: Level) -> LogRatio:
+    """Welch's test. A unit that is on both sides is paired with itself."""
+    centre, freedom = ours.centre - theirs.centre, min(ours.freedom, theirs.freedom)
+    if not ours.parts.keys().isdisjoint(theirs.parts):
+        gaps = (ours.parts.get(unit, 0) - theirs.parts.get(unit, 0) for unit in ours.parts | theirs.parts)
+        variance = max(fsum(gap**2 for gap in gaps), ours.least_variance + theirs.least_variance)
+        return LogRatio(centre, sqrt(variance), freedom)
+    variance = ours.variance + theirs.variance
+    # Welch's degrees of freedom are too high where a few values are compared with many. The smaller side's never are.
+    is_lopsided = abs(ours.freedom - theirs.freedom) > 1 and freedom + 1 < _FEWEST_FOR_WELCH
+    if variance and not is_lopsided:
+        freedom = variance**2 / sum(side.variance**2 / side.freedom for side in (ours, theirs))
+    return LogRatio(centre, sqrt(variance), freedom)
 
 
 def independent(ours: Sequence[float], theirs: Sequence[float]) -> LogRatio:
-    """Welch's. Each side needs two values, all above zero."""
-    sides = [_location([log(value) for value in side]) for side in (ours, theirs)]
-    variance = sum(side.error**2 for side in sides)
-    # Welch's degrees of freedom are too generous to a few values set against many. The smaller side's never are.
-    if not variance or (abs(len(ours) - len(theirs)) > 1 and min(len(ours), len(theirs)) < _FEWEST_FOR_WELCH):
-        freedom = min(side.freedom for side in sides)
-    else:
-        freedom = variance**2 / sum(side.error**4 / side.freedom for side in sides)
-    return LogRatio(sides[0].centre - sides[1].centre, sqrt(variance), freedom)
+    """Each side needs two values, all above zero."""
+    sides = (
+        _trimmed_mean({(side, place): log(value) for place, value in enumerate(values)})
+        for side, values in enumerate((ours, theirs))
+    )
+    return difference(*sides)
 
 
 def paired(ours: Sequence[float], theirs: Sequence[float]) -> LogRatio:
-    return _location([log(our / other) for our, other in zip(ours, theirs, strict=True)])
+    pairs = enumerate(zip(ours, theirs, strict=True))
+    found = _trimmed_mean({place: log(our / their) for place, (our, their) in pairs})
+    return LogRatio(found.centre, sqrt(found.variance), found.freedom)
 
 
 def variation(hosts: Sequence[Sequence[float]]) -> tuple[float | None, float | None]:
     """Standard deviations within a host and between hosts, as shares, by a one-way random-effects analysis.
 
-    Without repeats the two cannot be told apart, and the second holds both.
+    With one repeat, the variation between hosts includes the noise between runs.
     """
     if min(map(min, hosts)) <= 0:
         return None, None

@@ -1,9 +1,42 @@
 """Telling different work apart, and saying in what it differs."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from rockslab.phrases import clipped, listed
 from rockslab.results.work import WorkDone, fingerprint
+
+
+def with_builds_told_apart(works: Mapping[str, WorkDone], uses: Iterable[tuple[str, str]]) -> dict[str, WorkDone]:
+    """Make the compiler, its flags and the allocator part of a build's identity where one host used several.
+
+    `uses` are pairs of a host and a work. Between hosts these facts may differ without anyone's choice, because
+    each host has its own compiler, and `-march=native` brings other flags on each CPU.
+    """
+    keys = {name: fingerprint(work.build) for name, work in works.items()}
+    if len({(keys[name], *work.made_with.items()) for name, work in works.items()}) == len(set(keys.values())):
+        return dict(works)
+    seen: dict[tuple[str, str, str], set[frozenset[str]]] = {}
+    for host, name in set(uses):
+        for fact, value in works[name].made_with.items():
+            seen.setdefault((keys[name], fact, host), set()).add(frozenset(_words(fact, value)))
+    chosen: dict[str, dict[str, set[str]]] = {}
+    for (key, fact, _), values in sorted(seen.items(), key=lambda pair: pair[0]):
+        if len(values) > 1:
+            varied = frozenset.union(*values) - frozenset.intersection(*values)
+            chosen.setdefault(key, {}).setdefault(fact, set()).update(varied)
+
+    def told_apart(name: str, work: WorkDone) -> WorkDone:
+        own = {
+            fact: " ".join(word for word in _words(fact, work.made_with.get(fact, "")) if word in varied) or "default"
+            for fact, varied in chosen.get(keys[name], {}).items()
+        }
+        return work._replace(build=work.build | own)
+
+    return {name: told_apart(name, work) for name, work in works.items()}
+
+
+def _words(fact: str, value: str) -> list[str]:
+    return value.split() if fact == "compiler flags" else [value]
 
 
 def build_names(works: Mapping[str, WorkDone]) -> dict[str, str]:
@@ -27,14 +60,25 @@ def _build_key(work: WorkDone) -> str:
 
 
 def pooling_key(work: WorkDone, by: Collection[str]) -> str:
-    """Works with one key may stand in one ranking. Builds get other flags for the same request, by translation."""
+    """Works with equal keys may be in one ranking. Translation gives builds different flags for the same request."""
     if "work" in by:
         return ""
     return fingerprint(work.asked if "build" in by else [work.flags, work.build])
 
 
+def key_without(work: WorkDone, by: Collection[str], varied: Collection[str]) -> str:
+    """`pooling_key`, for a ranking of variants or swept values. `varied` names what differs because of them."""
+    asked = {name: value for name, value in work.asked.items() if name.partition(" (")[0] not in varied}
+    return "" if "work" in by else fingerprint([asked, "build" in by or work.build])
+
+
+def varying(works: Collection[WorkDone]) -> set[str]:
+    names = {name for work in works for name in work.asked}
+    return {name.partition(" (")[0] for name in names if len({work.asked.get(name) for work in works}) > 1}
+
+
 def sameness_key(work: WorkDone) -> str:
-    """Only works with one key may be averaged."""
+    """Only works with equal keys may be averaged."""
     return pooling_key(work, ())
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from rockslab.comparison.facts import show_fact
 from rockslab.comparison.model import Comparison, Group, Ranking
+from rockslab.comparison.sentences import thread_counts
 from rockslab.comparison.statistics import ALPHA
 from rockslab.report import comparison_tables
 from rockslab.report.remarks import comparison_remarks
@@ -41,7 +42,9 @@ def groups_csv(comparison: Comparison) -> str:
             row |= {name: getattr(group, name) for name in ("within_hosts", "between_hosts", "per_core", "per_price")}
             row |= {"baseline": ranking.baseline, "ratio": contrast and contrast.ratio}
             row["ratio_low"], row["ratio_high"] = (contrast and contrast.interval) or (None, None)
-            rows.append(row | {"verdict": contrast and contrast.verdict, "basis": contrast and contrast.basis})
+            row |= {"verdict": contrast and contrast.verdict, "basis": contrast and contrast.basis}
+            row |= {"estimate": group.estimate, "threads": thread_counts(group.threads)}
+            rows.append(row | {"limited_by": group.limited_by, "to_settle": group.to_settle})
     return rows_as_csv(rows)
 
 
@@ -91,7 +94,9 @@ def as_markdown(comparison: Comparison) -> str:
     ]
     notes = [f"- Note: {_text(note)}" for note in comparison.notes]
     parts = [f"# {_text(comparison_tables.heading(comparison))}", f"Runs: {_text(', '.join(comparison.runs))}"]
+    if answer := comparison.answer:
+        parts += [_text(" ".join(answer.sentences)), "\n".join(f"- {_text(text)}" for text in answer.caveats)]
     parts += map(_table, comparison_tables.tables(comparison))
     for title, lines in (("Outliers", outliers), ("Remarks", notes + remarks)):
         parts += [f"## {title}", "\n".join(lines)] if lines else []
-    return "\n\n".join(parts) + "\n"
+    return "\n\n".join(filter(None, parts)) + "\n"

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from rockslab.comparison.facts import show_fact
-from rockslab.comparison.model import Comparison, Group, Outlier, Ranking
+from rockslab.comparison.facts import SETTING, show_fact
+from rockslab.comparison.model import Comparison, Group, Outlier, Ranking, Standing
+from rockslab.comparison.sentences import thread_counts
+from rockslab.comparison.statistics import ALPHA
 from rockslab.phrases import clipped, counted, listed
 from rockslab.report.cells import change, number, span
 from rockslab.report.figures import published_label
@@ -15,13 +17,16 @@ _MOST_OPTION_COLUMNS = 8
 _BASES = {
     "hosts": "Each host counts once, with its median.",
     "paired hosts": "Each host is compared with itself.",
-    "repeats": "A verdict from repeats holds for these hosts on these days, not for their kind.",
 }
 
 
 def heading(comparison: Comparison) -> str:
-    by = f", by {' and '.join(comparison.by)}" if comparison.by else ""
+    by = f", by {' and '.join(_by(comparison))}" if comparison.by else ""
     return f"{counted(len(comparison.hosts), 'host')} in {counted(len(comparison.runs), 'run')}{by}"
+
+
+def _by(comparison: Comparison) -> list[str]:
+    return [fact.removeprefix(SETTING) for fact in comparison.by]
 
 
 def metric_title(ranking: Ranking) -> str:
@@ -29,7 +34,7 @@ def metric_title(ranking: Ranking) -> str:
 
 
 def shown_groups(ranking: Ranking, most: int = MOST_GROUPS) -> list[Group]:
-    """Of very many: the best, the worst and the baseline."""
+    """Of very many groups, only the best, the worst and the baseline are shown."""
     groups = ranking.groups
     return [
         group
@@ -44,7 +49,36 @@ def tables(comparison: Comparison) -> list[Table]:
 
 def ranking_tables(comparison: Comparison) -> list[Table]:
     by_metric = grouped(comparison.rankings, metric_title)
-    return [_ranking_table(title, rankings, comparison) for title, rankings in by_metric.items()]
+    found = [_ranking_table(title, rankings, comparison) for title, rankings in by_metric.items()]
+    return [*filter(None, [overall_table(comparison)]), *found]
+
+
+def overall_table(comparison: Comparison) -> Table | None:
+    """The answer in figures, where no single ranking has them: over several rankings, or for the price."""
+    answer = comparison.answer
+    if not answer or not (len(answer.weights) > 1 or any(side.per_price for side in answer.sides)):
+        return None
+    is_overall = len(answer.weights) > 1
+
+    def cells(standing: Standing | None) -> list[str]:
+        if not standing or standing.verdict == "baseline":
+            return ["", "", "", "baseline" if standing else ""]
+        score = f"{standing.wins}:{standing.losses}" if is_overall and standing.interval else ""
+        return [change(standing.ratio), span(standing.interval, of_ratio=True), score, standing.verdict]
+
+    last = len(answer.sides) - 1
+    sides = [side for place, side in enumerate(answer.sides) if min(place, last - place) < MOST_GROUPS / 2]
+    rows = [Row(["result", side.name, *cells(side.standing)]) for side in sides if is_overall]
+    for side in sides:
+        if side.per_price:
+            verdict = {"faster": "more", "slower": "less"}.get(side.per_price.verdict, side.per_price.verdict)
+            rows.append(Row(["per price", side.name, *cells(side.per_price._replace(verdict=verdict))]))
+    note = ""
+    if len({round(share, 9) for share in answer.weights.values()}) > 1:
+        note = f"Weights: {listed((f'{title} {share:.0%}' for title, share in answer.weights.items()), 12)}."
+    title = f"Geometric mean of {len(answer.weights)} rankings" if is_overall else "For each unit of price"
+    columns = ["figure", " · ".join(_by(comparison)), "change", "95% interval", "wins:losses", "verdict"]
+    return Table(title, columns, rows, note, text_columns=2).without_empty_columns()
 
 
 def _names(comparison: Comparison, ranking: Ranking, group: Group, first: bool) -> list[str]:
@@ -55,32 +89,35 @@ def _ranking_rows(ranking: Ranking, comparison: Comparison) -> Iterator[Row]:
     for place, group in enumerate(shown_groups(ranking)):
         contrast, verdict = group.contrast, "baseline" if len(ranking.groups) > 1 else ""
         if contrast:
-            verdict = contrast.verdict + ("" if contrast.interval else f" ({contrast.basis})")
+            remark = group.to_settle if contrast.interval else contrast.basis
+            verdict = f"{contrast.verdict} ({remark})" if remark else contrast.verdict
         figures = [f"{len(group.hosts):,}" if len(comparison.hosts) > 1 else "", f"{group.samples:,}"]
-        figures += [number(group.median), span(group.interval)]
+        figures += [thread_counts(group.threads), number(group.estimate), span(group.interval)]
         figures += [change(contrast.ratio), span(contrast.interval, of_ratio=True)] if contrast else ["", ""]
         yield Row([*_names(comparison, ranking, group, not place), *figures, verdict], "" if place else "first")
     if ranking.published is not None:
         label = published_label([ranking.comparable])
-        yield Row([label, "", "", "", number(ranking.published), "", "", "", ""], "published")
+        yield Row([label, "", "", "", "", number(ranking.published), "", "", "", ""], "published")
 
 
 def _ranking_table(title: str, rankings: Sequence[Ranking], comparison: Comparison) -> Table:
     rows = [row for ranking in rankings for row in _ranking_rows(ranking, comparison)]
     groups = [group for ranking in rankings for group in ranking.groups]
     bases = {group.contrast.basis for group in groups if group.contrast} | {f"{group.unit}s" for group in groups}
-    if not any(group.contrast and group.contrast.basis == "repeats" for group in groups):
-        bases.discard("repeats")
     notes = [text for basis, text in _BASES.items() if basis in bases]
     if comparison.comparisons > 1:
         notes.append(
             f"The changes' intervals and the verdicts are corrected for {comparison.comparisons:,} comparisons."
         )
+    if comparison.alpha < ALPHA:
+        notes.append("The intervals are wider, to allow for a run that stops as soon as it is precise enough.")
     if any(len(ranking.groups) > MOST_GROUPS for ranking in rankings):
         notes.append(f"Only the {MOST_GROUPS // 2} groups at each end are shown; CSV and JSON have all.")
-    columns = ["scenario", " · ".join(comparison.by), "hosts", "samples", "median", "95% interval"]
+    columns = ["scenario", " · ".join(_by(comparison)), "hosts", "samples", "threads", "mean", "95% interval"]
     columns += ["change", "95% interval", "verdict"]
-    return Table(f"Medians of {title}", columns, rows, text_columns=2).with_notes(*notes).without_empty_columns()
+    return (
+        Table(f"Geometric means of {title}", columns, rows, text_columns=2).with_notes(*notes).without_empty_columns()
+    )
 
 
 def options_tables(comparison: Comparison) -> list[Table]:
@@ -119,24 +156,30 @@ def spread_table(comparison: Comparison) -> Table | None:
                 ABSENT if share is None else f"{share:.1%}" for share in (group.within_hosts, group.between_hosts)
             ]
             cells = [*_names(comparison, ranking, group, not place), metric, *shares]
-            rows.append(Row([*cells, number(group.per_core), number(group.per_price)], "" if place else "first"))
+            # These are medians, and the ranking shows the geometric mean.
+            scale = group.estimate / group.median if group.median else 1
+            cells += [number(value and value * scale) for value in (group.per_core, group.per_price)]
+            rows.append(Row(cells, "" if place else "first"))
     if all(cell == ABSENT for row in rows for cell in row.cells[3:]):
         return None
     columns = [
         "scenario",
-        " · ".join(comparison.by),
+        " · ".join(_by(comparison)),
         "metric",
         "within a host",
         "between hosts",
         "per core",
         "per price",
     ]
-    note = "Variation is a standard deviation. Without repeats, that between hosts includes that within one."
+    note = (
+        "Variation is a standard deviation. With one repeat, the variation between hosts includes the noise "
+        'between runs. "Per core" divides by the cores that the step could use.'
+    )
     return Table("Variation and value", columns, rows, note, text_columns=3).without_empty_columns()
 
 
 def outliers_by_host(comparison: Comparison) -> dict[str, list[tuple[Ranking, Outlier]]]:
-    """Those that are worse than their peers first, and the worst of them at the top."""
+    """The worst host comes first."""
 
     def merit(found: tuple[Ranking, Outlier]) -> float:
         return 1 / max(found[1].ratio, 1e-9) if found[0].better == "lower" else found[1].ratio

@@ -16,13 +16,16 @@ def is_fleet(results: Results) -> bool:
 
 
 def own_comparison(results: Results) -> Comparison | None:
-    """None where one host measured each thing once, on one build."""
+    """None where one host measured each step once, on one build and with one setting."""
     request = results.run.request
     one_build = all(
         len(request.pins[name]) == 1 or engine_named(scenario.engine).compares_builds
         for name, scenario in request.scenarios.items()
     )
-    if len(results.hosts) == 1 and one_build and all(measurement.repeat == 1 for measurement in results.measurements):
+    points = {(found.scenario, found.step, *found.point.items()) for found in results.measurements}
+    one_setting = len(points) == len({point[:2] for point in points})
+    one_repeat = all(measurement.repeat == 1 for measurement in results.measurements)
+    if len(results.hosts) == 1 and one_build and one_setting and one_repeat:
         return None
     # Without a host's plan, only the stored digest tells which work it did.
     has_no_plan = any(host.from_stored and not host.record for host in results.hosts)

@@ -1,7 +1,7 @@
 """A run's digest: what a comparison needs of it, small enough to read for a thousand hosts and many runs."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
@@ -9,15 +9,18 @@ from typing import Any, NamedTuple
 from pydantic import TypeAdapter
 
 from rockslab.build.recipe import Build
+from rockslab.engines import engine_named
+from rockslab.engines.engine import Work
 from rockslab.phrases import listed
+from rockslab.plan.model import Series
 from rockslab.results.derive import derive
 from rockslab.results.host_facts import Fact, flat_facts
 from rockslab.results.model import HostResults, Measurement, Results
 from rockslab.results.options import in_force
 from rockslab.results.store import RunFolder
-from rockslab.results.work import WorkDone, asked_of, fingerprint, work_of
+from rockslab.results.work import WorkDone, asked_of, fingerprint, open_threads, work_of
 
-KEY = "digest_4"
+KEY = "digest_5"
 """Its key in results.json. Raise the number when a digest's form or meaning changes: older runs are derived again."""
 
 
@@ -41,6 +44,15 @@ class Entry(NamedTuple):
     problems: tuple[str, ...]
     warnings: tuple[str, ...]
     comparable: bool
+    threads: int = 0
+    """0 where the engine has no such flag."""
+    own_threads: bool = False
+    """The host chose that number, by `cores` or `best`."""
+    storage: str = ""
+    """The kind of storage under the data."""
+    limited_by: str = ""
+    tree: tuple[int, ...] = ()
+    """The files in each level of the LSM tree before the step."""
 
 
 class HostDigest(NamedTuple):
@@ -59,6 +71,11 @@ class Digest(NamedTuple):
     """Those in force, by work."""
     notes: tuple[str, ...] = ()
     """On raw files that are damaged or gone."""
+    axes: tuple[str, ...] = ()
+    """The parameters of the cases that are swept flags or axes of variants."""
+    precision: float | None = None
+    alpha: float | None = None
+    """The error rate of each look at the data, where the run could stop early."""
 
 
 def digest_of(results: Results) -> Digest:
@@ -69,7 +86,7 @@ def digest_of(results: Results) -> Digest:
     for host in results.hosts:
         digest.hosts[host.name] = HostDigest(flat_facts(host.record) if host.record else {}, host.trouble, [])
         asked = {name: asked_of(request.for_host(host.name), name) for name in shared} if request.by_host else shared
-        for measurement, work in _with_work(host, asked):
+        for measurement, work, series, threads in _with_work(host, asked, results.run.works):
             case = Case(
                 measurement.scenario,
                 measurement.step,
@@ -84,16 +101,34 @@ def digest_of(results: Results) -> Digest:
             if measurement.valid and results.path and host.record and not host.damage and name not in digest.options:
                 build = host.record.builds.get(measurement.build, Build(title=measurement.build))
                 digest.options[name] = in_force(results.path / measurement.raw, work.flags, build, measurement.engine)
-            metrics = measurement.metrics if measurement.valid else {}
-            warnings = (*measurement.misses, *measurement.warnings)
-            entry = Entry(
-                cases[case], name, measurement.repeat, metrics, measurement.problems, warnings, measurement.comparable
-            )
-            digest.hosts[host.name].entries.append(entry)
-    return digest
+            digest.hosts[host.name].entries.append(_entry(measurement, cases[case], name, series, threads))
+    axes = dict.fromkeys(axis for measurement in results.measurements for axis in measurement.point)
+    return digest._replace(axes=tuple(axes))
 
 
-def _with_work(host: HostResults, asked: dict[str, dict[str, str]]) -> Iterator[tuple[Measurement, WorkDone]]:
+def _entry(measurement: Measurement, case: int, work: str, series: Series, own_threads: bool) -> Entry:
+    command = next(command for command in series.steps.values() if command.step == measurement.step)
+    threads = command.flags.get(engine_named(series.engine).threads_flag or "", "")
+    return Entry(
+        case=case,
+        work=work,
+        repeat=measurement.repeat,
+        metrics=measurement.metrics if measurement.valid else {},
+        problems=measurement.problems,
+        warnings=(*measurement.misses, *measurement.warnings),
+        comparable=measurement.comparable,
+        threads=int(threads) if threads.isdigit() else 0,
+        own_threads=own_threads,
+        storage=series.places["data"].kind if "data" in series.places else "",
+        limited_by=getattr(measurement, "limited_by", ""),
+        tree=tuple(level["files"] for level in measurement.details.get("tree_before", ())),
+    )
+
+
+def _with_work(
+    host: HostResults, asked: dict[str, dict[str, str]], works: Sequence[Work]
+) -> Iterator[tuple[Measurement, WorkDone, Series, bool]]:
+    """Each measurement with its work, its series, and whether the host chose the number of threads."""
     if record := host.record:
         plan = {
             (series.scenario, series.engine, series.build, series.repeat, command.step, *command.point.values()): series
@@ -110,7 +145,9 @@ def _with_work(host: HostResults, asked: dict[str, dict[str, str]]) -> Iterator[
                 *measurement.point.values(),
             ]
             build = record.builds.get(measurement.build, Build(title=measurement.build))
-            yield measurement, work_of(asked[measurement.scenario] | measurement.point, series, measurement.step, build)
+            threads = open_threads(works, host.name, series)
+            work = work_of(asked[measurement.scenario] | measurement.point, series, measurement.step, build, threads)
+            yield measurement, work, series, measurement.step in threads
 
 
 def read_digest(folder: RunFolder) -> Digest:

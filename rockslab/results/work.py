@@ -4,15 +4,19 @@ import hashlib
 import json
 import re
 import shlex
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from rockslab.build.recipe import Build
 from rockslab.engines import engine_named
+from rockslab.engines.engine import Work
 from rockslab.engines.raw import Command
 from rockslab.plan.model import Series
 from rockslab.plan.request import Request
+from rockslab.values import per_core
 
 _SEEDS_AND_PATHS = re.compile(r"(rand)?seed|db|wal_dir|directory|filename")
+_MADE_WITH = ("allocator", "compiler", "compiler flags")
 
 
 class WorkDone(NamedTuple):
@@ -23,6 +27,8 @@ class WorkDone(NamedTuple):
     """What the user asked for, which is the same for every release."""
     flags: dict[str, str]
     """What the program was given, in this step and in those that prepared it."""
+    made_with: dict[str, str] = {}
+    """The build's compiler, compiler flags and allocator, as far as they were recorded."""
 
 
 def fingerprint(value: object) -> str:
@@ -35,17 +41,44 @@ def asked_of(request: Request, scenario: str) -> dict[str, str]:
     return {"run size": str(request.settings.size), "scenario": fingerprint(steps)} | flags
 
 
-def work_of(asked: dict[str, str], series: Series, step: str, build: Build) -> WorkDone:
+def open_threads(works: Iterable[Work], host: str, series: Series) -> dict[str, str]:
+    """By step, `cores` or `best` where the step left the number of threads to each host."""
+    flag, found = engine_named(series.engine).threads_flag, {}
+    for work in works:
+        if (work.scenario.name, work.engine) != (series.scenario, series.engine) or (
+            work.hosts and host not in work.hosts
+        ):
+            continue
+        commands = series.steps.values()
+        if any(work.point.get(axis) != value for command in commands for axis, value in command.point.items()):
+            continue
+        for command in commands:
+            # An engine that makes several commands of a step starts their names with the step's.
+            name = max((name for name in work.steps if name in command.step), key=len, default="")
+            text = work.steps[name].flags.get(flag, "") if name and flag else ""
+            if text == "best" or per_core(text):
+                found[command.step] = text
+    return found
+
+
+def work_of(
+    asked: dict[str, str], series: Series, step: str, build: Build, threads: Mapping[str, str] | None = None
+) -> WorkDone:
+    """`threads` comes from `open_threads`. Hosts that chose different counts by one rule did the same work."""
     commands, engine = list(series.steps.values()), engine_named(series.engine)
     flags: dict[str, str] = {}
     for command in commands[: [command.step for command in commands].index(step) + 1]:
         given, suffix = _given(command, series), "" if command.step == step else f" ({command.step})"
+        if engine.threads_flag and threads and command.step in threads:
+            given[engine.threads_flag] = threads[command.step]
         if suffix and command not in commands[:4]:  # One fingerprint for all the rest keeps a digest's growth linear.
             given, suffix = {"flags": fingerprint([flags.get("flags (other steps)"), given])}, " (other steps)"
         flags |= {flag + suffix: value for flag, value in given.items()}
         telling = (engine.keys_flag, engine.threads_flag, engine.duration_flag, *command.expect.get("asked", ()))
         asked = asked | {flag + suffix: given[flag] for flag in telling if flag and flag in given}
-    return WorkDone(build.title, _identity(build, series), asked, flags)
+    facts = _build_facts(build)
+    made_with = {name: facts[name] for name in _MADE_WITH if facts.get(name)}
+    return WorkDone(build.title, _identity(build, series), asked, flags, made_with)
 
 
 def _given(command: Command, series: Series) -> dict[str, str]:
@@ -67,10 +100,14 @@ def _given(command: Command, series: Series) -> dict[str, str]:
     return {name: placeless(value) for name, value in (given | command.env).items()}
 
 
+def _build_facts(build: Build) -> dict[str, str]:
+    return {name: value for part in reversed([build, *build.needs]) for name, value in part.facts.items()}
+
+
 def _identity(build: Build, series: Series) -> dict[str, str]:
     chain = [build, *build.needs]
     commit = next((build.commit for build in chain if build.commit), "")
-    facts = {name: value for build in reversed(chain) for name, value in build.facts.items()}
+    facts = _build_facts(build)
     identity = {"commit": commit[:12]} if commit else {"build": build.title, "version": facts.get("version", "")}
     if not commit and series.rocksdb != "system" and len(build.hashes) == 1 and "/" in build.title:
         # Nothing else tells a user's binary from the one that lay at the same path yesterday.

@@ -24,11 +24,11 @@ def run(hosts, name="monday"):
     return Digest(name, [(CASE, {})], {"work": WORK}, hosts, {})
 
 
-def ask(*runs, by="", metric="", baseline="", only=""):
+def ask(*runs, by="", metric="", baseline="", only="", weights="", precision=None):
     def split(text):
         return tuple(filter(None, text.split(";")))
 
-    return compare(runs, Question(split(by), split(metric), baseline, split(only)))
+    return compare(runs, Question(split(by), split(metric), baseline, split(only), split(weights), precision))
 
 
 def groups(comparison):

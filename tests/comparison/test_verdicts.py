@@ -17,7 +17,7 @@ def test_kinds_are_found_and_ranked_without_being_asked_for():
     assert (a.median, a.contrast, a.per_core, a.per_price) == (100, None, 25, 2)
     assert (b.median, b.contrast.verdict, b.per_core, b.per_price) == (150, "faster", 18.75, 1.5)
     assert b.contrast.interval[0] < b.contrast.ratio == pytest.approx(1.5)
-    assert "also differ in cores," in found.notes[0]
+    assert "also differ in cores (A: 4; B: 8)" in found.answer.caveats[0]
 
 
 def test_the_baseline_can_be_named():
@@ -27,12 +27,14 @@ def test_the_baseline_can_be_named():
 
 def test_one_sample_gives_no_verdict():
     contrast = groups(ask(run({"a": host(100), "b": host(*times(2))})))["b"].contrast
-    assert contrast == (2, None, "cannot tell", "one sample")
+    assert contrast == (pytest.approx(2, rel=1e-4), None, "cannot tell", "one sample")
 
 
 def test_one_host_speaks_for_itself_and_not_for_its_kind():
     hosts = run({"a": host(*NEAR_100), "b": host(*times(2), cpu_model="B")})
-    assert groups(ask(hosts, by="cpu"))["B"].contrast == (2, None, "cannot tell", "one host")
+    found = ask(hosts, by="cpu")
+    assert groups(found)["B"].contrast[2:] == ("faster", "repeats")
+    assert repr(found).count("the verdict is about these machines") == 1
     assert groups(ask(hosts, by="host"))["b"].contrast[2:] == ("faster", "repeats")
 
 

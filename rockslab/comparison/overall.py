@@ -1,0 +1,111 @@
+"""The sides' results over several rankings: the weighted geometric mean of their ratios."""
+
+from collections.abc import Mapping, Sequence
+from math import exp, fsum, log
+from typing import NamedTuple
+
+from rockslab.comparison import statistics
+from rockslab.comparison.groups import CANNOT_TELL, Members, Trial, trial
+from rockslab.comparison.metrics import SPEED, Sense, sense_of
+from rockslab.comparison.model import Standing
+from rockslab.comparison.statistics import ALPHA
+
+
+class Rules(NamedTuple):
+    """How strict the verdicts are."""
+
+    comparisons: int
+    """The number of tests in all the rankings."""
+    alpha: float
+    """The error rate of each look at the data. It is below 5% for a run that could stop early."""
+    precision: float | None
+
+    def correction(self, comparisons: int = 0) -> float:
+        return max(1, comparisons or self.comparisons) * ALPHA / self.alpha
+
+
+class Part(NamedTuple):
+    """A ranking that counts."""
+
+    metric: str
+    share: float
+    sides: Mapping[str, Members]
+
+
+class Margin(NamedTuple):
+    """One side against another side."""
+
+    standing: Standing
+    to_settle: str
+    basis: str
+
+
+class Scoreboard:
+    def __init__(self, parts: Sequence[Part], baseline: str, rules: Rules) -> None:
+        self.parts, self.baseline, self.rules = parts, baseline, rules
+        senses = {sense_of(part.metric) for part in parts}
+        # Where some metrics are better when high and others when low, every ratio is turned so that above 1 is better.
+        self.sense = next(iter(senses)) if len(senses) == 1 else SPEED
+        self.metric = parts[0].metric if len({part.metric for part in parts}) == 1 else ""
+        margins = {name: self.margin(name, baseline) for name in parts[0].sides if name != baseline}
+        self.standings = {baseline: Standing(1.0, None, "baseline")}
+        self.standings |= {name: margin.standing for name, margin in margins.items()}
+        self.bases = {margin.basis for margin in margins.values()}
+        self.ranked = sorted(self.standings, key=self._merit, reverse=self.sense.better != "lower")
+
+    def _merit(self, name: str) -> float:
+        if len(self.parts) == 1:
+            return self.parts[0].sides[name].estimate
+        return self.standings[name].ratio or 0.0
+
+    def margin(self, ours: str, theirs: str) -> Margin:
+        """A pair without the baseline was chosen by its result, so it is corrected for all the possible pairs."""
+        trials = [trial(part.sides[ours], part.sides[theirs]) for part in self.parts]
+        sides = len(self.parts[0].sides)
+        tests = sides - 1 if self.baseline in (ours, theirs) else sides * (sides - 1) // 2
+        if len(trials) == 1:
+            whole, tests = trials[0], max(tests, self.rules.comparisons)
+        else:
+            whole = self._combined(trials)
+        correction, precision = self.rules.correction(tests), self.rules.precision
+        contrast = whole.contrast(correction, self.sense, precision)
+        outcomes = [self._outcome(found, sense_of(part.metric)) for found, part in zip(trials, self.parts, strict=True)]
+        return Margin(
+            Standing(contrast.ratio, contrast.interval, contrast.verdict, outcomes.count(1), outcomes.count(-1)),
+            whole.to_settle(correction, precision) if contrast.verdict == CANNOT_TELL else "",
+            whole.basis,
+        )
+
+    def _outcome(self, found: Trial, sense: Sense) -> int:
+        """1 for a win, and -1 for a loss."""
+        if not found.estimate:
+            return 0
+        side = statistics.side_of_one(found.estimate.interval(self.rules.correction()))
+        return -side if sense.better == "lower" else side
+
+    def _combined(self, trials: Sequence[Trial]) -> Trial:
+        weights = [
+            part.share if (sense_of(part.metric).better == "lower") == (self.sense.better == "lower") else -part.share
+            for part in self.parts
+        ]
+        logs = [log(found.ratio) for found in trials if found.ratio and found.ratio > 0]
+        ratio = exp(fsum(map(float.__mul__, weights, logs))) if len(logs) == len(trials) else None
+        levels = [found.levels for found in trials if found.levels]
+        if len(levels) < len(trials):
+            return Trial(ratio, None, next(found.basis for found in trials if not found.levels))
+        ours, theirs = (statistics.weighted_sum(side, weights) for side in zip(*levels, strict=True))
+        return Trial(ratio, statistics.difference(ours, theirs), trials[0].basis, (ours, theirs))
+
+    def per_price(self) -> "Scoreboard | None":
+        """Over the rankings of rates, for the sides that have a price. None where price cannot change the order."""
+        rates = [part for part in self.parts if sense_of(part.metric).is_rate]
+        priced = [{name: members.per_price() for name, members in part.sides.items()} for part in rates]
+        names = [name for name in self.standings if rates and all(sides[name] for sides in priced)]
+        if len(names) < 2 or len({frozenset(rates[0].sides[name].hosts) for name in names}) == 1:
+            return None
+        total = sum(part.share for part in rates)
+        parts = [
+            Part(part.metric, part.share / total, {name: found for name in names if (found := sides[name])})
+            for part, sides in zip(rates, priced, strict=True)
+        ]
+        return Scoreboard(parts, names[0], self.rules)
