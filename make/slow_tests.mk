@@ -15,8 +15,8 @@ test-manual: setup ## Run the commands in the README and the manual
 test-standard: setup ## Run every workload of the standard suite on a release build
 	$(BIN)/pytest -m slow tests/standard $(ARGS)
 
-test-bisect: setup ## Find a slowdown planted in a history of RocksDB, with real builds
-	$(BIN)/pytest -m slow tests/bisection $(ARGS)
+test-bisect: setup ## Find a slowdown planted in a history of RocksDB, with real builds, and profile it
+	$(BIN)/pytest -m slow tests/bisection tests/profiles $(ARGS)
 
 test-fio: setup ## Precondition a loop device to steady state, and the other slow fio tests (needs root)
 	$(BIN)/pytest -m slow tests/fio

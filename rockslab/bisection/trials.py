@@ -14,9 +14,10 @@ from rockslab.build.pin import resolve
 from rockslab.build.recipe import BuildFailure
 from rockslab.comparison.metrics import headline
 from rockslab.errors import LabError, unknown
+from rockslab.profiles.recorded import Recorded, recorded_in
 from rockslab.results.derive import derive
 from rockslab.results.folders import lab_folder, label_of, run_paths
-from rockslab.results.model import Measurement
+from rockslab.results.model import Measurement, Results
 from rockslab.results.store import RunFolder, read_json
 from rockslab.results.work import fingerprint
 
@@ -30,21 +31,37 @@ class Trials:
         self.metric = metric
 
     def __call__(self, commits: Sequence[str], batch: int) -> list[list[float]]:
-        label = f"{'-'.join(commit[:7] for commit in commits)}-{batch}-{fingerprint(commits)[:6]}"
-        measurements = self._stored(label)
+        label = _label(commits, str(batch))
+        results = self._stored(label)
         # An invalid batch runs again, because the user may have fixed the cause.
-        if not measurements or not all(measurement.valid for measurement in measurements):
-            measurements = self._play(commits, label)
-        values = [self._values(commit, measurements) for commit in commits]
+        if not results or not all(measurement.valid for measurement in results.measurements):
+            results = self._play(commits, label, {})
+        values = [self._values(commit, results.measurements) for commit in commits]
         return [[found[turn] for turn in sorted(values[0])] for found in values]
 
-    def _stored(self, label: str) -> list[Measurement]:
+    def profiles(self, commits: Sequence[str]) -> Recorded:
+        """Of the searched step. A failure is only a warning, because the search already has its answer."""
+        label = _label(commits, "profile")
+        results = self._stored(label)
+        try:
+            if not results or len(self._of_step(results).profiles) < len(commits):
+                results = self._play(commits, label, {"profile": "cpu", "repeats": 1})
+        except LabError as error:
+            return Recorded([], [("profile", f"There is no profile. {error}")])
+        return self._of_step(results)
+
+    def _of_step(self, results: Results) -> Recorded:
+        profiles, warnings = recorded_in(results)
+        own = [found._replace(file=f"{results.run.id}/{found.file}") for found in profiles if found.step == self._step]
+        return Recorded(own, warnings)
+
+    def _stored(self, label: str) -> Results | None:
         paths = [path for path in run_paths(self._folder) if label_of(path.name) == label]
         results = derive(RunFolder(paths[-1])) if paths else None
-        return results.measurements if results and results.state == "complete" else []
+        return results if results and results.state == "complete" and results.measurements else None
 
-    def _play(self, commits: Sequence[str], label: str) -> list[Measurement]:
-        own = {"rocksdb": list(commits), "label": label, "results_dir": str(self._folder), "detach": False}
+    def _play(self, commits: Sequence[str], label: str, variables: dict[str, object]) -> Results:
+        own = variables | {"rocksdb": list(commits), "label": label, "results_dir": str(self._folder), "detach": False}
         log, failure = self._folder / f"{label}.log", self._folder / f"{label}.failure.json"
         own["rockslab_failure_file"] = str(failure)
         failure.unlink(missing_ok=True)
@@ -64,8 +81,8 @@ class Trials:
             except KeyboardInterrupt:
                 process.wait()  # Ansible got the signal too, and is stopping the hosts.
                 raise
-        if measurements := self._stored(label):
-            return measurements
+        if results := self._stored(label):
+            return results
         unbuilt = BuildFailure.read_stored(read_json(failure), str(failure)).commits if failure.exists() else ()
         for commit in commits:
             if commit in unbuilt:
@@ -87,6 +104,10 @@ class Trials:
         if any(measurement.metrics[self.metric] <= 0 for measurement in chosen):
             raise UnusableError(commit, f"gives {self.metric} of zero, which has no ratio")
         return {turn: measurement.metrics[self.metric] for turn, measurement in values.items()}
+
+
+def _label(commits: Sequence[str], part: str) -> str:
+    return f"{'-'.join(commit[:7] for commit in commits)}-{part}-{fingerprint(commits)[:6]}"
 
 
 def _literal(value: object) -> str:

@@ -59,6 +59,8 @@ REQUIREMENTS = {
     # drivers/jmh/pom.xml compiles for Java 11, and its plugins refuse an older Maven.
     "jdk": HostRequirement("JDK", '"${JAVA_HOME:+$JAVA_HOME/bin/}javac" -version', "javac ", (11,)),
     "maven": HostRequirement("Maven", "mvn --batch-mode --version", "Apache Maven ", (3, 6, 3)),
+    # Ubuntu's perf is a script, which fails unless the package for the running kernel is installed.
+    "perf": HostRequirement("perf", "perf --version"),
     # These have the names that rockslab/tuning/ asks for.
     "nvme-cli": _program("nvme"),
     "smartmontools": _program("smartctl"),

@@ -15,6 +15,7 @@ from rockslab.cli import options
 from rockslab.engines import engine_named
 from rockslab.errors import LabError, unknown
 from rockslab.report.bisection import Bisection, probe_line
+from rockslab.report.profiles import recorded_text
 from rockslab.report.table import printable
 from rockslab.results.folders import results_root
 from rockslab.results.store import write_json, write_text
@@ -22,6 +23,8 @@ from rockslab.results.work import fingerprint
 from rockslab.scenario.catalog import select
 from rockslab.scenario.model import Scenario
 from rockslab.text import user_path
+
+_SET_BY_THE_SEARCH = re.compile(r"\b(rocksdb|rocksdb_repo|repeats|scenarios|results_dir|label|profile)\W? ?[=:]")
 
 
 def _scenario_and_step(name: str, step: str) -> tuple[Scenario, str]:
@@ -42,6 +45,11 @@ def _say(line: str) -> None:
     click.echo(printable(line), err=True)
 
 
+def _store(bisection: Bisection, folder: Path) -> None:
+    write_json(folder / "bisection.json", bisection.plain())
+    write_text(folder / "report.html", bisection.html())
+
+
 @click.command("bisect")
 @options.scenario
 @click.option("--good", required=True, help="A release, a commit, a tag or a branch.")
@@ -51,6 +59,7 @@ def _say(line: str) -> None:
 @click.option("--step", default="", help="[default: the last timed step]")
 @click.option("--repeats", default=4, type=click.IntRange(3, 1000), show_default=True, help="Repeats in each batch.")
 @click.option("--max-repeats", default=24, type=click.IntRange(3, 10_000), show_default=True, help="For each commit.")
+@click.option("--profile/--no-profile", default=True, help="End with a CPU profile of the change.  [default: yes]")
 @click.option("-i", "--inventory", multiple=True, help="For ansible-playbook.")
 @click.option("-l", "--limit", multiple=True, help="For ansible-playbook.")
 @click.option("-e", "--extra-vars", multiple=True, help="For ansible-playbook: keys=2M.")
@@ -65,6 +74,7 @@ def command(
     step: str,
     repeats: int,
     max_repeats: int,
+    profile: bool,
     inventory: tuple[str, ...],
     limit: tuple[str, ...],
     extra_vars: tuple[str, ...],
@@ -72,7 +82,7 @@ def command(
     as_json: bool,
 ) -> None:
     """The exit status is 0 if a single commit is found, and otherwise 1. To resume, run the same command again."""
-    if own := re.search(r"\b(rocksdb|rocksdb_repo|repeats|scenarios|results_dir|label)\W? ?[=:]", " ".join(extra_vars)):
+    if own := _SET_BY_THE_SEARCH.search(" ".join(extra_vars)):
         raise LabError(f"A bisection sets `{own[1]}` itself. Leave it out of -e; --help lists the options.")
     chosen, step = _scenario_and_step(scenario, step)
     clone = git.clone_of(repo, default_cache().with_name("clones"))
@@ -94,10 +104,17 @@ def command(
     except UnusableError as error:
         raise LabError(f"{error}. Both ends must build and run, so choose another commit.") from None
     bisection = Bisection(chosen.name, trials.metric, line, outcome)
-    write_json(folder / "bisection.json", bisection.plain())
-    write_text(folder / "report.html", bisection.html())
+    _store(bisection, folder)
+    if profile and outcome.confirmation and outcome.confirmation.verdict == "differs":
+        sides = [line.commits[outcome.last_good], line.commits[outcome.first_bad]]
+        _say(f"Profiling {sides[0][:10]} and {sides[1][:10]}, to see which functions changed.")
+        bisection = bisection._replace(recorded=trials.profiles(sides))
+        _store(bisection, folder)
     if as_json:
         options.echo_json(bisection.plain())
+        for subject, text in bisection.recorded.warnings:
+            _say(f"Warning ({subject}): {text}")
     else:
-        click.echo(printable("\n".join(["\n  ".join(bisection.conclusion()), f"Report: {folder / 'report.html'}"])))
+        parts = ["\n  ".join(bisection.conclusion()), recorded_text(bisection.recorded)]
+        click.echo(printable("\n\n".join(filter(None, [*parts, f"Report: {folder / 'report.html'}"]))))
     sys.exit(outcome.verdict != "commit")

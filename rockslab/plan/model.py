@@ -61,6 +61,8 @@ class Skip(Model):
 
 class Plan(Model):
     series: tuple[Series, ...]
+    profiled: tuple[Series, ...] = ()
+    """The extra repeat under perf. It runs last, and gives no measurement."""
     skipped: tuple[Skip, ...] = ()
     notes: tuple[str, ...] = ()
     """How the settings were read."""

@@ -16,6 +16,7 @@ from rockslab.phrases import at_most, show_bytes
 from rockslab.plan import conditions, loads, storage
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Place, Plan, Series
+from rockslab.plan.profiling import profiled_repeat
 from rockslab.plan.request import BASELINE, Request
 from rockslab.plan.sizing import shortages
 from rockslab.plan.skips import reasons_to_skip, skips_of
@@ -65,6 +66,7 @@ def make_plan(run: str, request: Request, works: Sequence[Work], facts: Facts, b
         raise LabError(f"Every step is skipped, so nothing is left to run:\n{reasons_given}\nChoose another release.")
     return Plan(
         series=tuple(series),
+        profiled=profiled_repeat(series, facts) if request.settings.profile else (),
         skipped=tuple(skipped),
         notes=tuple(dict.fromkeys(notes)),
         conditions=conditions.of_plan(facts),

@@ -16,7 +16,7 @@ from rockslab.scenario.deviation import Deviation
 from rockslab.scenario.model import Scenario
 from rockslab.scenario.settings import Settings
 
-_OWN = ("rerun", "resume", "rocksdb", "rocksdb_repo", "label", "results_dir", "detach")
+_OWN = ("rerun", "resume", "rocksdb", "rocksdb_repo", "label", "results_dir", "detach", "profile")
 """The variables that the user still chooses. The others decide the work."""
 _PLACED_BY_THE_LAB = ("db", "wal_dir")
 

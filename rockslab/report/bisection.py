@@ -9,8 +9,11 @@ from markupsafe import Markup
 from rockslab.bisection.history import History
 from rockslab.bisection.search import Outcome, Probe
 from rockslab.phrases import at_most, counted
+from rockslab.profiles.difference import differentials
+from rockslab.profiles.recorded import Recorded
 from rockslab.report.cells import change, span
 from rockslab.report.figures import Chart
+from rockslab.report.profiles import changes_as_json, recorded_html
 from rockslab.report.table import Row, Table
 from rockslab.templates import render_html
 
@@ -35,6 +38,8 @@ class Bisection(NamedTuple):
     metric: str
     history: History
     outcome: Outcome
+    recorded: Recorded = Recorded([], [])
+    """The profiles of the last good commit and of the first bad commit."""
 
     @property
     def suspects(self) -> list[str]:
@@ -83,6 +88,7 @@ class Bisection(NamedTuple):
             "ends": outcome.ends._asdict(),
             "probes": [probe._asdict() for probe in outcome.probes],
             "confirmation": outcome.confirmation and outcome.confirmation._asdict(),
+            "profiles": [changes_as_json(pair) for pair in differentials(self.recorded.profiles)],
         }
 
     def html(self) -> str:
@@ -90,9 +96,8 @@ class Bisection(NamedTuple):
 
         note = "Each commit against the good end, with a 95% interval. The two were measured alternately."
         chart = Chart(f"{self.metric} along the history", partial(_draw, self), note)
-        return render_html(
-            "report/bisection.html.j2", bisection=self, table=_table(self), chart=chart, svg=Markup(svg.draw(chart))
-        )
+        parts = {"table": _table(self), "svg": Markup(svg.draw(chart)), "profiles": recorded_html(self.recorded)}
+        return render_html("report/bisection.html.j2", bisection=self, chart=chart, **parts)
 
 
 def _table(bisection: Bisection) -> Table:

@@ -12,6 +12,7 @@ from rockslab.report import svg
 from rockslab.report.comparison_page import page_parts
 from rockslab.report.figures import namer
 from rockslab.report.overview import is_fleet, own_comparison
+from rockslab.report.profiles import profiles_html
 from rockslab.report.remarks import remarks
 from rockslab.report.views import sections
 from rockslab.results.model import Measurement, Results
@@ -53,6 +54,7 @@ def report_html(results: Results) -> str:
         measurements=measurements,
         remarks=remarks(results),
         sections=shown,
+        profiles=profiles_html(results),
         steps=list(steps.values()),
         fleet=fleet,
         comparison=comparison and page_parts(comparison),

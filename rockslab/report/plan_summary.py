@@ -5,8 +5,8 @@ from rockslab.plan.model import Plan
 
 
 def show_plan(plan: Plan, in_full: bool) -> str:
-    steps = sum(len(series.steps) for series in plan.series)
-    seconds = sum(series.guessed_seconds for series in plan.series)
+    steps = sum(len(series.steps) for series in (*plan.series, *plan.profiled))
+    seconds = sum(series.guessed_seconds for series in (*plan.series, *plan.profiled))
     lines = [f"plan: {steps} steps, roughly {show_seconds(max(60, round(seconds, -1) // 60 * 60))}, builds aside"]
     places = {(role, place.path): place for series in plan.series for role, place in series.places.items()}
     for (role, path), place in places.items():

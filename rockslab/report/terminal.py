@@ -5,6 +5,7 @@ from rockslab.phrases import listed
 from rockslab.report import comparison_tables
 from rockslab.report.overview import is_fleet, own_comparison
 from rockslab.report.plan_summary import show_plan as show_plan  # Its import path in release 0.1.0.
+from rockslab.report.profiles import profiles_text
 from rockslab.report.remarks import Remark, comparison_remarks, remarks
 from rockslab.report.table import show_table, wrapped
 from rockslab.report.views import sections
@@ -26,7 +27,7 @@ def show_results(results: Results) -> str:
         parts += [show_table(table) for table in section.tables() if table.in_terminal]
     if comparison := own_comparison(results):
         parts += _findings(comparison)
-    return "\n\n".join(filter(None, [*parts, _said(remarks(results))]))
+    return "\n\n".join(filter(None, [*parts, profiles_text(results), _said(remarks(results))]))
 
 
 def show_comparison(comparison: Comparison) -> str:

@@ -41,7 +41,7 @@ def is_own(folder: RunFolder) -> bool:
 def _effects(plan: Plan) -> list[str]:
     """All that the runner would do. Seeds, the order of the series and the room for a shared load are harmless."""
     effects = [repr(plan.conditions)]
-    for series in plan.series:
+    for series in (*plan.series, *plan.profiled):
         places = [(role, place.path) for role, place in series.places.items()]
         for name, command in series.steps.items():
             does = command.model_dump(include={"argv", "prefix", "env", "files", "keep", "inspections", "conditions"})

@@ -67,6 +67,12 @@ def _program_name(text: str) -> str:
     return text
 
 
+def _profile(text: str) -> str:
+    if text.lower() not in ("", "cpu", "no", "none", "false"):
+        raise LabError(f"There is no profile {text!r}. Use profile=cpu, or leave it out.")
+    return "cpu" if text.lower() == "cpu" else ""
+
+
 FOR_EACH_HOST = (
     *("threads", "thread_counts", "duration", "keys", "flags", "variant", "repeats", "time_limit", "share_loads"),
     *("compiler", "engine_variables"),
@@ -93,6 +99,7 @@ class Settings(Model):
     share_loads: Truth = True
     time_limit: Annotated[Time | None, BeforeValidator(_one_number)] = None
     flags: Flags = {}
+    profile: Annotated[Text, AfterValidator(_profile)] = ""
     label: Annotated[Text, Field(max_length=200)] = ""
     results_dir: Text = ""
     detach: Truth = False

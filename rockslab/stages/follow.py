@@ -22,7 +22,8 @@ def run(task: Task) -> Result:
 class Narrator:
     def __init__(self, task: Task, plan: Plan) -> None:
         self._task = task
-        self._steps = {name: (series, command) for series in plan.series for name, command in series.steps.items()}
+        planned = (*plan.series, *plan.profiled)
+        self._steps = {name: (series, command) for series in planned for name, command in series.steps.items()}
         self._several_builds = len({(series.scenario, series.build) for series in plan.series}) > len(
             {series.scenario for series in plan.series}
         )
@@ -32,6 +33,7 @@ class Narrator:
         series, command = self._steps[name]
         place = f"[{list(self._steps).index(name) + 1}/{len(self._steps)}]"
         title = " ".join(filter(None, [place, series.scenario, command.step, show_pairs(command.point)]))
+        title += " (profiled repeat)" if name.startswith("profile-") else ""
         return f"{title} on {series.build}" if self._several_builds else title
 
     def tell_all(self, status: job.Look) -> None:

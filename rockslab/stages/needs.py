@@ -54,7 +54,7 @@ def _wanted(task: Task) -> dict[str, str]:
     wanted = {name: baseline.TITLE for recipe in of_baseline for name in recipe.requires}
     wanted |= {name: "" for recipe in of_scenarios for name in recipe.requires}
     wanted |= {name: _DRIVE_LOGS if name in _LOG_READERS else "" for name in session.facts(task.host).tuning.packages}
-    return wanted
+    return wanted | ({"perf": ""} if session.run().request.settings.profile else {})
 
 
 def lacking(task: Task) -> Lacking:

@@ -5,6 +5,7 @@ import shlex
 from rockslab.build.recipe import Build
 from rockslab.errors import LabError
 from rockslab.plan.planner import make_plan, refuse_shortages
+from rockslab.profiles.recorded import series_left
 from rockslab.results import provenance
 from rockslab.results.derive import derive_host
 from rockslab.results.store import HostRecord, Status
@@ -28,6 +29,7 @@ def run(task: Task) -> Result:
     so_far = derive_host(host) if stored else None
     left = so_far and (*so_far.steps_left, *so_far.steps_to_redo)
     series = [series for series in record.plan.series if left is None or set(series.steps) & set(left)]
+    series += series_left(host, record.plan)
     if not series:
         return {}
     login = session.login(task.host)

@@ -4,7 +4,7 @@ from typing import Any
 
 from rockslab.errors import LabError
 from rockslab.plan.facts import Facts
-from rockslab.stages import baseline, session
+from rockslab.stages import baseline, profiling, session
 from rockslab.stages.targets import find_targets
 from rockslab.stages.task import Result, Task
 from rockslab.stages.variables import known_variables
@@ -48,6 +48,7 @@ def run(task: Task) -> Result:
     facts = baseline.as_decided(task, facts.but(targets=find_targets(task, facts)))
     session.save("facts", task.host, tuned(facts, tuning, offered).plain())
     baseline.leave_out_if_too_large(task)
+    profiling.refuse_without_permission(task)
     return {}
 
 

@@ -23,6 +23,8 @@ def _engine_variables() -> list[str]:
 def read_settings(task: Task) -> Settings:
     """`suite` is how a suite's playbook names its scenarios, so that `scenarios` can narrow them from anywhere."""
     given = _given(task, Settings.variables())
+    if given.get("profile", "cpu") != "cpu" and "profile" in task.inventory_variables() - set(task.extra_variables()):
+        del given["profile"]  # Many inventories use this name for something else, such as an AWS profile.
     defaults = {"scenarios": task.variable("suite", ()), "engine_variables": _given(task, _engine_variables())}
     return Settings.read(defaults | given, "Variables")
 

@@ -72,4 +72,5 @@ def test_the_planted_commit_is_found_past_a_broken_one_and_after_ctrl_c(lab):
     assert (done.returncode, found["commit"]) == (0, commits[6])
     assert [one["commit"] for one in found["probes"] if one["verdict"] == "skipped"] == [commits[4]]
     assert sorted(folder.glob(f"2*-{commits[0][:7]}-{commits[8][:7]}-*/run.json")) == ends
-    assert "<svg" in (folder / "report.html").read_text()
+    assert found["profiles"][0]["functions"][0]["function"] == "rocksdb::GetContext::GetContext"
+    assert all(part in (folder / "report.html").read_text() for part in ("<svg", "Differential flame graph"))

@@ -22,6 +22,7 @@ packages:
   maven: maven
   numactl: numactl
   nvme-cli: nvme-cli
+  perf: linux-perf
   python: python3
   smartmontools: smartmontools
   snappy: libsnappy-dev
@@ -29,3 +30,10 @@ packages:
   util-linux: util-linux
   zlib: zlib1g-dev
   zstd: libzstd-dev
+
+rules:
+  - reason: Ubuntu packages perf for each kernel.
+    distributions: [Ubuntu]
+    needed_for: [perf]
+    packages: {perf: linux-tools-generic}
+    advice: On a kernel other than the newest generic kernel, perf needs the package linux-tools-$(uname -r).

@@ -22,6 +22,7 @@ packages:
   maven: maven
   numactl: numactl
   nvme-cli: nvme-cli
+  perf: perf
   python: python3.12  # Only version 8 comes without a Python that Ansible can use.
   smartmontools: smartmontools
   snappy: snappy-devel

@@ -18,6 +18,7 @@ argument_specs:
       flags: {type: raw, description: "Flags for every step"}
       variant: {type: raw, description: "Variants of the scenarios"}
       share_loads: {type: raw, description: "Whether equal loads run once"}
+      profile: {type: raw, description: "cpu adds a repeat under perf"}
       rerun: {type: raw, description: "A stored run to repeat"}
       label: {type: raw, description: "The run's name"}
       results_dir: {type: raw, description: "Where runs are stored"}

@@ -1,0 +1,1 @@
+"""CPU profiles: where a step spent its CPU time, and how that differs between two builds."""
