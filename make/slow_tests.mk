@@ -12,8 +12,8 @@ test-install: setup ## Install from a wheel and from git, with the oldest and th
 test-manual: setup ## Run the commands in the README and the manual
 	$(BIN)/pytest -m slow tests/test_manual.py $(ARGS)
 
-test-standard: setup ## Run every workload of the standard suite on a release build
-	$(BIN)/pytest -m slow tests/standard $(ARGS)
+test-standard: setup ## Run every workload of the standard suite on a release build, and the slow db_bench tests
+	$(BIN)/pytest -m slow tests/standard tests/db_bench $(ARGS)
 
 test-bisect: setup ## Find a slowdown planted in a history of RocksDB, with real builds, and profile it
 	$(BIN)/pytest -m slow tests/bisection tests/profiles $(ARGS)

@@ -16,12 +16,12 @@ def without_credentials(text: str) -> str:
     return re.sub(r"(://)(?:[^/\s]*@)?([^\s?#]*)(?:[?#][^\s']*)?", r"\1\2", text)
 
 
-def run(*arguments: str, timeout: float | None = None) -> str:
+def run(*arguments: str, timeout: float | None = None, env: dict[str, str] | None = None) -> str:
     quiet = {"GIT_TERMINAL_PROMPT": "0", "GIT_HTTP_LOW_SPEED_LIMIT": "1000", "GIT_HTTP_LOW_SPEED_TIME": "30"}
     try:
         done = subprocess.run(
             ["git", *arguments],
-            env=quiet | dict(os.environ),
+            env=quiet | dict(os.environ) | (env or {}),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
@@ -37,14 +37,14 @@ def run(*arguments: str, timeout: float | None = None) -> str:
     return done.stdout.strip()
 
 
-def _local(repo: str) -> str | None:
+def local_path(repo: str) -> str | None:
     path = user_path(repo.removeprefix("file://"))
-    return str(path) if path.is_dir() else None
+    return str(path) if repo and path.is_dir() else None
 
 
 def commit_of(repo: str, *names: str) -> str:
     """The commit of the first of `names` that is a tag or branch, or in a local repository any revision."""
-    if path := _local(repo):
+    if path := local_path(repo):
         run("-C", path, "rev-parse", "--git-dir")
         for name in names:
             try:
@@ -63,7 +63,7 @@ def commit_of(repo: str, *names: str) -> str:
 
 def clone_of(repo: str, cache: Path) -> Path:
     """A local repository as it is, or a clone in the cache that is brought up to date. It stores no URL."""
-    if path := _local(repo):
+    if path := local_path(repo):
         return Path(path).resolve()
     clone = cache / hashlib.sha256(without_credentials(repo).encode()).hexdigest()[:16]
     try:
@@ -78,7 +78,7 @@ def clone_of(repo: str, cache: Path) -> Path:
 
 def archive(repo: str, commit: str, target: Path, scratch: Path) -> None:
     """Write one commit's tree as a .tar.gz. Git checks what it fetches against the commit id."""
-    path = _local(repo)
+    path = local_path(repo)
     if not path:
         run("ls-remote", "--", repo, "HEAD", timeout=_ANSWER_SECONDS)
         path = str(scratch / "git")

@@ -1,14 +1,22 @@
 """A pin: the one RocksDB that a value of `rocksdb` means."""
 
 import re
+from collections.abc import Sequence
+from itertools import product
+from pathlib import Path
 from typing import Literal
 
-from rockslab.build import git
+from pydantic import Field
+
+from rockslab.build import git, working_tree
 from rockslab.build.releases import Release, releases, version_of
+from rockslab.build.source import default_cache
 from rockslab.errors import LabError, nearest
 from rockslab.model import Model
+from rockslab.text import user_path
 
 UPSTREAM = "https://github.com/facebook/rocksdb.git"
+_USUAL = ("jemalloc", "default")
 
 
 class Pin(Model):
@@ -23,6 +31,13 @@ class Pin(Model):
     """`rocksdb_repo`. It may hold credentials, so it is never stored."""
     by_commit: bool = False
     """The user named a commit, a branch or a repository, and not just a release."""
+    allocator: str = ""
+    compiler: str = ""
+    cxxflags: str = ""
+    """Each is empty for the usual build. `compiler` is set only where a run has several."""
+    note: str = ""
+    diff: str = Field(default="", exclude=True)
+    """A working tree's uncommitted changes. The request keeps them once."""
 
 
 def known_release(name: str) -> Release | None:
@@ -38,10 +53,12 @@ def resolve(name: str, repo: str = "", published: str = "") -> Pin:
     """Only a name that the release table lacks needs the network."""
     if name.lower() == "system":
         return Pin(label="system", kind="system")
+    if name.startswith(("/", "~/", ".")) and user_path(name).is_dir():
+        return _of_checkout(user_path(name).resolve())
     if name.startswith(("/", "~/")):
         return Pin(label=name, kind="binary", path=name)
     if name.startswith("."):
-        raise LabError(f"rocksdb={name}: a binary needs its absolute path on the host.")
+        raise LabError(f"rocksdb={name} is no checkout here, and a binary needs its absolute path on the host.")
     if name.lower() == "published":
         if not published:
             raise LabError("rocksdb=published: the scenario's source names no RocksDB. Give a release, such as 7.8.3.")
@@ -59,6 +76,30 @@ def resolve(name: str, repo: str = "", published: str = "") -> Pin:
             f"rocksdb={name} is no release that the lab knows, and {git.without_credentials(repo or UPSTREAM)} "
             f"did not resolve it ({error})." + (f" Did you mean {guess}?" if guess else "")
         ) from None
-    if known_release(commit):
-        return resolve(commit, repo)
-    return Pin(label=f"{name}@{commit[:10]}", commit=commit, repo=repo, by_commit=True)
+    pin = Pin(label=f"{name}@{commit[:10]}", commit=commit, repo=repo, by_commit=True)
+    pin = resolve(commit, repo) if known_release(commit) else pin
+    if (local := git.local_path(repo)) and commit == git.commit_of(repo, "HEAD") and working_tree.has_changes(local):
+        return pin.but(note=f"rocksdb={name} leaves out the uncommitted changes in {local}. rocksdb={local} has them.")
+    return pin
+
+
+def _of_checkout(path: Path) -> Pin:
+    taken = working_tree.snapshot(path, default_cache().with_name("checkouts"))
+    label = f"{path.name}@{taken.base[:10]}" + (f"+{taken.commit[:6]}" if taken.diff else "")
+    return Pin(label=label, commit=taken.commit, repo=str(taken.repo), by_commit=True, diff=taken.diff)
+
+
+def variations(pin: Pin, allocators: Sequence[str], compilers: Sequence[str], flag_sets: Sequence[str]) -> list[Pin]:
+    """One for each combination. A label names only what varies."""
+    axes = {"compiler": compilers if len(compilers) > 1 else (), "cxxflags": flag_sets, "allocator": allocators}
+    axes = {name: choices for name, choices in axes.items() if choices}
+    if axes and pin.kind != "source":
+        raise LabError(
+            f"rocksdb={pin.label} is built already, so `{next(iter(axes))}` cannot change it. Give a release."
+        )
+    found = []
+    for choices in product(*axes.values()):
+        chosen = dict(zip(axes, choices, strict=True))
+        label = " ".join([pin.label, *(value for name, value in chosen.items() if len(axes[name]) > 1)])
+        found.append(pin.but(label=label, **{name: "" if value in _USUAL else value for name, value in chosen.items()}))
+    return found

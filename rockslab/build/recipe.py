@@ -23,6 +23,8 @@ class Recipe(Model):
     source: Source | None = None
     files: tuple[str, ...] = ()
     """Text files, or folders of them, from the project's root. Each lands in the work tree: a folder as its content."""
+    upload: str = ""
+    """A file on the control node, which the host gets in place of a source archive."""
     env: dict[str, str] = {}
     needs: tuple["Recipe", ...] = ()
     requires: tuple[str, ...] = ()
@@ -32,7 +34,9 @@ class Recipe(Model):
 
     @property
     def compiles_cxx(self) -> bool:
-        return bool(self.source) or any(path for name in self.files for path in (ROOT / name).glob("*.cc"))
+        return bool(self.source or "ALLOCATOR" in self.env) or any(
+            path for name in self.files for path in (ROOT / name).glob("*.cc")
+        )
 
     @property
     def compiles(self) -> bool:
@@ -99,9 +103,18 @@ def rocksdb_recipe(pin: Pin) -> Recipe:
         return Recipe(name="rocksdb", title=title, env={"BINARY": "db_bench"}, requires=("db_bench", "awk"))
     if pin.kind == "binary":
         return Recipe(name="rocksdb", title=title, env={"BINARY": pin.path}, requires=("awk",))
+    if pin.allocator:
+        compiled = rocksdb_recipe(
+            pin.but(allocator="", label=f"{pin.label.removesuffix(' ' + pin.allocator)} jemalloc")
+        )
+        requires = ("g++", "tcmalloc") if pin.allocator == "tcmalloc" else ("g++",)
+        return Recipe(
+            name="rocksdb", title=title, env={"ALLOCATOR": pin.allocator}, needs=(compiled,), requires=requires
+        )
     return Recipe(
         name="rocksdb",
         title=title,
+        env={"MORE_CXXFLAGS": pin.cxxflags} if pin.cxxflags else {},
         source=Source(commit=pin.commit, upstream=UPSTREAM, repo=pin.repo),
         files=MAKE_FILES,
         objects_depend_on=("Makefile", "build_tools/build_detect_platform"),

@@ -51,6 +51,7 @@ REQUIREMENTS = {
     "librocksdb": _header("rocksdb/db.h"),
     "lz4": _header("lz4.h"),
     "snappy": _header("snappy.h"),
+    "tcmalloc": _header("gperftools/tcmalloc.h"),
     "zlib": _header("zlib.h"),
     "zstd": _header("zstd.h"),
     # Older ones do not time fsync. Fiona, a Python package for maps, installs another program called fio.

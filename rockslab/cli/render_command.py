@@ -28,10 +28,8 @@ def command(scenario: str, as_json: bool, **variables: str | None) -> None:
     for series in plan.series:
         for step in series.steps.values():
             click.echo(step.shell_line)
-    for note in plan.notes:
-        click.echo(f"note: {note}", err=True)
-    for skip in plan.skipped:
-        click.echo(f"skipped: {skip}", err=True)
+    for caution in plan.cautions:
+        click.echo(caution, err=True)
     for deviation in dict.fromkeys(found for series in plan.series for found in series.deviations):
         click.echo(f"deviation: {deviation}", err=True)
     guessed = {pin.label for pins in request.pins.values() for pin in pins if not pin.release}

@@ -63,6 +63,8 @@ class Placement(NamedTuple):
     memory_bytes: int
     seed: int
     """The same on every host and for every pin, and another for each repeat."""
+    inputs: tuple[str, ...] = ()
+    """The path on the host of each of `Engine.inputs`."""
 
     def assertions_deviation(self) -> list[Deviation]:
         """Until its build can be asked, a distribution's RocksDB is taken to have them on."""
@@ -105,6 +107,14 @@ class Engine(ABC):
     @abstractmethod
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:
         """Pins whose recipes have one title share a build, and are run once."""
+
+    def inputs(self, settings: Settings) -> list[Recipe]:
+        """Files of the user's that each host needs. `Placement.inputs` says where they are."""
+        return []
+
+    def settling(self, keys: int, overwrite: float) -> dict[str, str] | None:
+        """The flags of a step that overwrites this share of the keys, flushes, and waits for compaction."""
+        return None
 
     def vet(self, build: Build) -> None:
         """Refuse a finished build that would give wrong numbers."""

@@ -2,6 +2,10 @@
 
 from collections.abc import Iterable
 
+from rockslab.errors import LabError
+from rockslab.text import read_text, user_path
+
+_MAX_CHARACTERS = 4_000_000
 DATABASE, DEFAULT_FAMILY = "[DBOptions]", '[CFOptions "default"]'
 
 
@@ -15,4 +19,13 @@ def sections(lines: Iterable[str]) -> dict[str, dict[str, str]]:
         elif "=" in line:
             name, _, value = line.partition("=")
             options[name.strip()] = value.strip()
+    return found
+
+
+def read_sections(path: str) -> dict[str, dict[str, str]]:
+    """Of a user's file."""
+    found = sections(read_text(user_path(path), _MAX_CHARACTERS).split("\n"))
+    for heading in ("[Version]", DATABASE, DEFAULT_FAMILY):
+        if heading not in found:
+            raise LabError(f"{path} has no {heading} section. Give the OPTIONS-NNNNNN file from a database's folder.")
     return found

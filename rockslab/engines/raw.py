@@ -49,6 +49,8 @@ class Command(Model):
     """Whatever the engine's checks need to know."""
     published: dict[str, float] = {}
     note: str = ""
+    warnings: tuple[str, ...] = ()
+    """Those that are known before it runs. Its measurements get them too."""
 
     @property
     def whole_argv(self) -> tuple[str, ...]:

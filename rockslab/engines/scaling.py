@@ -1,11 +1,26 @@
 """How a database shrinks with its data, so that reads still reach files and writes still cause compactions."""
 
 from collections.abc import Callable
+from typing import Protocol
 
 _TREE_SHAPE = ("write_buffer_size", "target_file_size_base", "max_bytes_for_level_base")
 SMALLEST_CACHE_BYTES = 8 << 20
+_FEWEST_WRITE_BUFFERS = 64
 # Below this, the run would time the making of files.
 _SMALLEST_WRITE_BUFFER_BYTES = 4 << 20
+
+
+class Loaded(Protocol):
+    @property
+    def entry_bytes(self) -> int: ...
+
+    def number(self, flag: str) -> int: ...
+
+
+def tree_scale(load: Loaded, scale: float) -> float:
+    """Buffers and files keep their realistic sizes while the data is large enough to fill several levels with them."""
+    data_bytes = load.number("num") * load.entry_bytes
+    return max(scale, data_bytes / _FEWEST_WRITE_BUFFERS / max(1, load.number("write_buffer_size")))
 
 
 def tree_factor(write_buffer_bytes: int, scale: float) -> float:

@@ -69,6 +69,13 @@ class Plan(Model):
     conditions: dict[str, Any] = {}
     """Modules of rockslab/host/conditions/, with their arguments, around the job and around each step."""
 
+    @property
+    def cautions(self) -> list[str]:
+        """What a user should read before the run starts."""
+        commands = [command for series in self.series for command in series.steps.values()]
+        warnings = dict.fromkeys(f"warning: {text}" for command in commands for text in command.warnings)
+        return [*(f"note: {note}" for note in self.notes), *warnings, *(f"skipped: {skip}" for skip in self.skipped)]
+
     def for_runner(self, series: list[Series], hang_limit_seconds: int) -> dict[str, Any]:
         return {
             "conditions": self.conditions,

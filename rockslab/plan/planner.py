@@ -36,6 +36,7 @@ def make_plan(run: str, request: Request, works: Sequence[Work], facts: Facts, b
     builds_of = {(work.scenario.name, work.engine): request.builds(work.scenario.name, work.engine) for work in works}
     refuse_too_many_steps(sum(len(w.steps) * w.repeats * len(builds_of[w.scenario.name, w.engine]) for w in works))
     notes = [note for work, _ in spread(works, facts) for note in work.notes]
+    notes += [pin.note for pins in request.pins.values() for pin in pins if pin.note]
     series: list[Series] = []
     skipped = [
         skip
@@ -53,7 +54,9 @@ def make_plan(run: str, request: Request, works: Sequence[Work], facts: Facts, b
             if not work.steps:
                 continue
             try:
-                alike.append(_series(f"rockslab-{run}", steps, work, pin, build, repeat, host))
+                alike.append(
+                    _series(f"rockslab-{run}", steps, work, pin, {**builds, title: build}, title, repeat, host)
+                )
             except LabError as error:
                 raise LabError(f"{work.scenario.name}: {error}") from None
             planned.append(work)
@@ -109,9 +112,19 @@ def refuse_shortages(works: Sequence[Work], facts: Facts) -> None:
             )
 
 
-def _series(folder: str, steps_before: int, work: Work, pin: Pin, build: Build, repeat: int, facts: Facts) -> Series:
+def _series(
+    folder: str,
+    steps_before: int,
+    work: Work,
+    pin: Pin,
+    builds: Mapping[str, Build],
+    title: str,
+    repeat: int,
+    facts: Facts,
+) -> Series:
     engine, scenario = engine_named(work.engine), work.scenario
-    needs = engine.needs(work)
+    needs, build = engine.needs(work), builds[title]
+    inputs = [builds.get(recipe.title, Build(title="")) for recipe in engine.inputs(work.settings)]
     choices = {
         role: storage.choose(role, kind, facts) for role, kind in scenario.storage.items() if role in needs.space_bytes
     }
@@ -123,6 +136,7 @@ def _series(folder: str, steps_before: int, work: Work, pin: Pin, build: Build, 
         kinds={role: place.kind for role, place in places.items()},
         memory_bytes=facts.memory_bytes,
         seed=1 + crc32(f"{scenario.name} {repeat}".encode()) % 2**30,
+        inputs=tuple(f"{given.prefix}/lib/file" for given in inputs),
     )
     commands, translated = engine.commands(work, placement)
     commands = [_as_asked(command, work, facts) for command in commands]

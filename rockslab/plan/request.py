@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
 from rockslab import values
-from rockslab.build.pin import Pin, resolve
+from rockslab.build.pin import Pin, resolve, variations
 from rockslab.build.recipe import Recipe
 from rockslab.engines import engine_named
 from rockslab.errors import LabError, Unsupported, unknown
@@ -31,6 +31,8 @@ class Request(Model):
     pins: dict[str, tuple[Pin, ...]]
     """By scenario."""
     baseline: Scenario | None = None
+    diffs: dict[str, str] = {}
+    """By commit: the uncommitted changes of each working tree that the run measures."""
 
     def for_host(self, name: str) -> "Request":
         return self.but(settings=next((own.settings for own in self.by_host if name in own.hosts), self.settings))
@@ -54,7 +56,12 @@ class Request(Model):
     def _recipes_by_pin(self, scenario: str, engine: str) -> Iterator[tuple[Pin, Recipe | str]]:
         for pin in self.pins[scenario]:
             try:
-                yield pin, engine_named(engine).recipe(pin, self.settings).with_compiler(self.settings.compiler)
+                yield (
+                    pin,
+                    engine_named(engine)
+                    .recipe(pin, self.settings)
+                    .with_compiler(pin.compiler or self.settings.compiler),
+                )
             except Unsupported as reason:
                 yield pin, str(reason)
 
@@ -63,6 +70,7 @@ class Request(Model):
         found: dict[str, tuple[Recipe, str | None]] = {}
         for scenario in self.with_baseline():
             for engine in scenario.engines():
+                found |= {recipe.title: (recipe, None) for recipe in engine_named(engine).inputs(self.settings)}
                 for _, recipe in self.builds(scenario.name, engine):
                     for needed in recipe.with_needs():
                         found.setdefault(needed.title, (needed, None))
@@ -99,6 +107,8 @@ def settings_by_host(settings: Mapping[str, Settings]) -> tuple[OwnSettings, ...
 
 
 def make_request(settings: Settings, by_host: tuple[OwnSettings, ...] = ()) -> Request:
+    if not settings.scenarios and settings.engine_variables.get("trace"):
+        settings = settings.but(scenarios=("replay",))
     if not settings.scenarios:
         raise LabError("No scenario is named. Add -e scenarios=NAME; `rockslab scenarios` lists them.")
     scenarios = {scenario.name: scenario for scenario in select(settings.scenarios)}
@@ -108,7 +118,8 @@ def make_request(settings: Settings, by_host: tuple[OwnSettings, ...] = ()) -> R
         raise unknown("variant of these scenarios called", wrong[0], variants)
     baseline = baseline_for(settings, scenarios)
     pins = pins_of(settings, [*filter(None, [baseline]), *scenarios.values()])
-    return Request(settings=settings, by_host=by_host, scenarios=scenarios, pins=pins, baseline=baseline)
+    diffs = {pin.commit: pin.diff for of_scenario in pins.values() for pin in of_scenario if pin.diff}
+    return Request(settings=settings, by_host=by_host, scenarios=scenarios, pins=pins, baseline=baseline, diffs=diffs)
 
 
 def pins_of(settings: Settings, scenarios: Iterable[Scenario]) -> dict[str, tuple[Pin, ...]]:
@@ -118,5 +129,7 @@ def pins_of(settings: Settings, scenarios: Iterable[Scenario]) -> dict[str, tupl
         published = scenario.source.rocksdb if scenario.source else ""
         needs_none = all(engine_named(name).measures_storage for name in scenario.engines())
         wanted = ("system",) if needs_none else settings.rocksdb or scenario.rocksdb
-        pins[scenario.name] = tuple(resolve_once(text, settings.rocksdb_repo, published) for text in wanted)
+        found = [resolve_once(text, settings.rocksdb_repo, published) for text in wanted]
+        ways = ((), (), ()) if needs_none else (settings.allocator, values.names(settings.compiler), settings.cxxflags)
+        pins[scenario.name] = tuple(varied for pin in found for varied in variations(pin, *ways))
     return pins

@@ -7,9 +7,10 @@ from rockslab.engines import engine_named
 from rockslab.engines.engine import Needs, Work
 from rockslab.errors import LabError
 from rockslab.plan import storage
-from rockslab.plan.cores import normalised
+from rockslab.plan.cores import normalised, on_cores_of
 from rockslab.plan.facts import Facts
 from rockslab.plan.request import OwnSettings, Request
+from rockslab.plan.settling import SETTLE, with_settling
 from rockslab.plan.sweep import Point, points
 from rockslab.plan.targets import spread
 from rockslab.scenario.deviation import Deviation
@@ -47,6 +48,8 @@ def _sized(sizers: list["_Sizer"]) -> list[Work]:
     keys = [sizer.keys() for sizer in sizers]
     if not sizers[0].sweeps_keys:
         keys = [min(filter(None, keys), default=None)] * len(keys)
+    for sizer in sizers if sizers[0].is_fitted and not sizers[0].sweeps_duration else ():
+        sizer.limit_duration(min(filter(None, (other.most_duration for other in sizers)), default=None))
     every = [work for sizer, count in zip(sizers, keys, strict=True) for work in sizer.works(count)]
     swept = {
         engine: _swept_axes([work for work in every if work.engine == engine]) for engine in {w.engine for w in every}
@@ -97,14 +100,15 @@ class _Sizer:
         scenario, settings, self._point, self._notes = point
         if "data" not in scenario.storage:
             scenario = scenario.but(storage={"data": "disk"} | scenario.storage)
-        self._scenario, self._settings, self._hosts = scenario, settings, hosts
+        self._scenario, self._settings, self._hosts = with_settling(scenario, settings), settings, hosts
         self._size = scenario.sizes.get(settings.size, _QUICK if settings.size == "quick" else Size())
         self._engine = engine_named(scenario.engine)
         self._overrides = normalised(scenario.engine, settings.flags)
         flag = self._engine.keys_flag
         counts = [step.flags[flag] for step in scenario.steps_of(scenario.engine).values() if flag in step.flags]
         self._written_keys = max(map(values.count, counts), default=None)
-        self.sweeps_keys = flag in self._point
+        self.sweeps_keys, self.sweeps_duration = flag in self._point, self._engine.duration_flag in self._point
+        self.is_fitted = settings.size == "fit"
 
     def keys(self) -> int | None:
         """None leaves the keys as the scenario has them."""
@@ -120,10 +124,47 @@ class _Sizer:
         keys = min(keys, self._size.keys or keys)
         # A host that cannot take even a quick run is refused; it must not shrink everyone's work.
         least = min(keys, self._scenario.sizes.get("quick", _QUICK).keys or keys)
+        whole, shortest = self._duration(), self._shortest_duration()
+        self.limit_duration(shortest)
         able = [host for host in self._hosts if self._fits(least, [host])]
-        while keys > least and not self._fits(keys, able):
-            keys = max(least, _rounded(keys * 0.9))
+        # Where writes outgrow the disk, a shorter step may save more room than fewer keys do.
+        self.limit_duration(whole)
+        while not self._fits(keys, able):
+            fewer, shorter = max(least, _rounded(keys * 0.9)), whole and max(shortest or whole, round(whole * 0.9))
+            if (fewer, shorter) == (keys, whole):
+                break
+            with_fewer_keys = self._space(fewer)
+            self.limit_duration(shorter)
+            if fewer == keys or self._space(keys) < with_fewer_keys:
+                whole = shorter
+            else:
+                keys = fewer
+                self.limit_duration(whole)
         return keys
+
+    def _duration(self) -> int | None:
+        """The longest of the steps at this size."""
+        flag = self._engine.duration_flag or ""
+        steps = self._scenario.steps_of(self._scenario.engine).values()
+        longest = max((values.seconds(step.flags[flag]) for step in steps if flag in step.flags), default=None)
+        return longest and min(longest, self._size.duration or longest)
+
+    def _shortest_duration(self) -> int | None:
+        whole = self._duration()
+        return whole and min(whole, self._scenario.sizes.get("quick", _QUICK).duration or whole)
+
+    @property
+    def most_duration(self) -> int | None:
+        return self._size.duration
+
+    def limit_duration(self, seconds: int | None) -> None:
+        self._size = self._size.but(duration=seconds)
+
+    def _space(self, keys: int) -> int:
+        return sum(sum(engine_named(work.engine).needs(work).space_bytes.values()) for work in self._bound(keys))
+
+    def _bound(self, keys: int) -> list[Work]:
+        return [on_cores_of(work, self._hosts[0]) for work in self.works(keys)]
 
     def _fits(self, keys: int, hosts: Sequence[Facts]) -> bool:
         return not any(shortages(work, host) for work in self.works(keys) for host in hosts)
@@ -132,7 +173,10 @@ class _Sizer:
         scale = keys / self._written_keys if keys and self._written_keys else 1.0
         works = []
         for engine in self._scenario.engines():
-            sized = {name: self._step(step, keys, scale) for name, step in self._scenario.steps_of(engine).items()}
+            sized = {
+                name: self._step(step, keys, scale, name == SETTLE and not step.timed)
+                for name, step in self._scenario.steps_of(engine).items()
+            }
             changes = [change for _, changes in sized.values() for change in changes]
             works.append(
                 Work(
@@ -155,7 +199,7 @@ class _Sizer:
         change = Deviation(what="repeats", published=usual, ours=ours, reason="you set it", effect="none")
         return [change] if self._settings.repeats else []
 
-    def _step(self, step: Step, keys: int | None, scale: float) -> tuple[Step, list[Deviation]]:
+    def _step(self, step: Step, keys: int | None, scale: float, settles: bool) -> tuple[Step, list[Deviation]]:
         engine, settings = engine_named(step.engine), self._settings
         written = normalised(step.engine, step.flags)
         flags, reasons, by_size = dict(written), {}, f"size={settings.size}"
@@ -170,7 +214,8 @@ class _Sizer:
             elif flag and most and flags.get(flag, "0").isdigit() and int(flags.get(flag, 0)) > most:
                 change({flag: str(most)}, reason)
 
-        if not engine.is_load(flags):
+        is_load = settles or engine.is_load(flags)
+        if not is_load:
             smallest = min(self._hosts, key=lambda host: host.usable_threads)
             cpus = None if settings.size == "published" else smallest.usable_threads
             whose = f" of {smallest.name}, the smallest host" if len(self._hosts) > 1 else ""
@@ -188,7 +233,7 @@ class _Sizer:
             # No size may change a value that the scenario sweeps: the results are labelled with it.
             change({name: value for name, value in self._point.items() if written.get(name) == value}, "swept")
             # Like the variables of their names, these two leave loads alone.
-            spared = (engine.duration_flag, engine.threads_flag) if engine.is_load(flags) else ()
+            spared = (engine.duration_flag, engine.threads_flag) if is_load else ()
             change({name: value for name, value in self._overrides.items() if name not in spared}, "you set it")
         change(engine.overrides(settings), "you set it")
         limit = step.time_limit

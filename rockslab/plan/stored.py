@@ -42,7 +42,9 @@ def choices_in(given: Settings) -> Settings:
     variables = {
         name: value for name, value in given.engine_variables.items() if name in (*_path_variables(), "baseline")
     }
-    return Settings(**given.model_dump(include={*_OWN, "scenarios", "compiler"}), engine_variables=variables)
+    return Settings(
+        **given.model_dump(include={*_OWN, "scenarios", "compiler", "cxxflags"}), engine_variables=variables
+    )
 
 
 def again(stored: Request, works: Iterable[Work], given: Settings, is_own: bool = False) -> tuple[Request, list[Work]]:
@@ -124,7 +126,8 @@ def _trusted(pin: Pin, given: Settings) -> Pin:
     if pin.kind == "system":
         return resolve("system")
     if pin.kind == "source" and (release := known_release(pin.commit)):
-        return resolve(release.commit if pin.by_commit else release.name, given.rocksdb_repo)
+        varied = pin.model_dump(include={"label", "allocator", "compiler", "cxxflags"})
+        return resolve(release.commit if pin.by_commit else release.name, given.rocksdb_repo).but(**varied)
     what = f"the program {pin.path}" if pin.kind == "binary" else f"commit {pin.commit}, which is no release"
     repo = f" -e rocksdb_repo={pin.repo}" if pin.repo else ""
     raise LabError(
@@ -137,9 +140,8 @@ def _refuse_paths(stored: Request, works: Iterable[Work], given: Settings) -> No
     for name, value in _settings(stored, works):
         if name in _PLACED_BY_THE_LAB or (name in _path_variables() and name in given.engine_variables):
             continue
-        if (name.endswith("_file") and name in _path_variables()) or any(
-            sign in str(value) for sign in ("/", "..", "~")
-        ):
+        names_a_file = name in _path_variables() and not re.fullmatch(r"v?[\d.]*\d", str(value))
+        if names_a_file or any(sign in str(value) for sign in ("/", "..", "~")):
             advice = f"If you trust it, add -e {name}=PATH." if name in _path_variables() else "It cannot be repeated."
             raise LabError(f"That run sets {name} to {value!r:.200}, and a stored run may not choose a path. {advice}")
 
@@ -151,9 +153,15 @@ def _refuse_programs(stored: Request, works: Iterable[Work], given: Settings) ->
             f"That run sets {names[0]} in a step's environment, and a run from elsewhere may not. "
             "If you trust it, copy its scenario from run.json into a file, and run that."
         )
-    for compiler in {settings.compiler for settings in _all_settings(stored, works)} if not given.compiler else ():
+    pins = [pin for of_scenario in stored.pins.values() for pin in of_scenario]
+    named = [built.compiler for built in (*_all_settings(stored, works), *pins)]
+    for compiler in {name for text in named for name in text.split(",")} - set(given.compiler.split(",")):
         if not re.fullmatch(r"((g|clang)\+\+(-\d+)?)?", compiler):
             raise LabError(f"That run was built with {compiler}. If you trust it, add: -e compiler={compiler}")
+    # Flags such as -fplugin and -B make the compiler run other code.
+    for flags in {*(pin.cxxflags for pin in pins), *stored.settings.cxxflags} - set(given.cxxflags):
+        if not re.fullmatch(r"default|(-(O\w|m[\w=.+-]+|flto) ?)*", flags):
+            raise LabError(f"That run was built with {flags}. If you trust it, set the same cxxflags.")
 
 
 def _all_settings(stored: Request, works: Iterable[Work]) -> list[Settings]:

@@ -13,8 +13,7 @@ def show_plan(plan: Plan, in_full: bool) -> str:
         most = max(series.places[role].space_bytes for series in plan.series if role in series.places)
         where = "a private tmpfs" if place.tmpfs_bytes else f"{path.rpartition('/')[0] or '/'} ({place.fstype})"
         lines.append(f"  {role}: up to {show_bytes(most)} on {where}")
-    lines += [f"  note: {note}" for note in plan.notes]
-    lines += [f"  skipped: {skip}" for skip in plan.skipped]
+    lines += [f"  {caution}" for caution in plan.cautions]
     found = dict.fromkeys(deviation for series in plan.series for deviation in series.deviations)
     if not in_full:
         urgent = [

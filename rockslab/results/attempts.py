@@ -84,7 +84,12 @@ def _readings(series: Series, raw: RawStep, earlier: list[RawStep]) -> list[Read
                 metrics=reading.metrics | {k: v for k, v in usage.metrics().items() if k not in reading.metrics},
                 problems=(*usage.problems(), *reading.problems),
                 host_fault=reading.host_fault or _was_ended_by_host(raw) or bool(usage.faults_of_host()),
-                warnings=(*reading.warnings, *steadiness.warnings(raw.command, reading), *usage.warnings()),
+                warnings=(
+                    *raw.command.warnings,
+                    *reading.warnings,
+                    *steadiness.warnings(raw.command, reading),
+                    *usage.warnings(),
+                ),
                 details=reading.details | usage.details(),
             )
         )

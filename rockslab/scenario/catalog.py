@@ -128,6 +128,7 @@ def _changes(published: Scenario, ours: Scenario) -> tuple[Deviation, ...]:
     def settings(scenario: Scenario) -> dict[str, str]:
         found = {f"{role} storage": kind for role, kind in scenario.storage.items()}
         found["steps"] = ", ".join(scenario.steps)
+        found |= {} if scenario.settle is None else {"settle": f"after {scenario.settle:.0%} overwritten"}
         found |= {name: str(value) for name, value in scenario.extra.items()}
         for engine in scenario.engines():
             for name, step in scenario.steps_of(engine).items():

@@ -9,7 +9,7 @@ from rockslab.errors import LabError
 from rockslab.model import Model
 from rockslab.scenario.deviation import Deviation
 from rockslab.scenario.flags import Flags
-from rockslab.values import Bytes, Count, Names, Seconds, Truth, one_of
+from rockslab.values import Bytes, Count, Names, Seconds, Truth, one_of, share, truth
 
 DEFAULT_ENGINE = "db_bench"
 SIZES = ("quick", "fit", "published")
@@ -36,6 +36,18 @@ Role = Annotated[str, one_of("use of storage", ("data", "wal"))]
 StorageKind = Annotated[str, one_of("kind of storage", STORAGE_KINDS)]
 Positive = Annotated[Count, Field(gt=0)]
 Time = Annotated[Seconds, Field(gt=0)]
+
+
+def read_settle(value: object) -> float | None:
+    """`yes`, `no`, or the share of the keys to overwrite first: `10%` or `{overwrite: 10%}`."""
+    value = value.get("overwrite", value) if isinstance(value, dict) else value
+    if value is None or isinstance(value, float):
+        return value
+    return share(value) if "%" in str(value) or "." in str(value) else 0.0 if truth(value) else None
+
+
+Settle = Annotated[Annotated[float, Field(ge=0, lt=1)] | None, BeforeValidator(read_settle)]
+"""None for no. Otherwise the share of the keys that is overwritten before the database settles."""
 
 
 class Machine(Model):
@@ -107,6 +119,7 @@ class Scenario(Model):
     sizes: dict[SizeName, Size] = {}
     variants: dict[Name, dict[Name, Variant]] = {}
     """By axis, then by name. Of each axis the first runs, unless the variable `variant` names others."""
+    settle: Settle = None
     extra: dict[str, Any] = {}
     """Whatever else the engine needs, which the engine checks."""
     changes: tuple[Deviation, ...] = ()

@@ -4,14 +4,14 @@ import re
 import shlex
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from rockslab import values
 from rockslab.build.pin import known_release
 from rockslab.errors import LabError
 from rockslab.model import Model
 from rockslab.scenario.flags import Flags
-from rockslab.scenario.model import Figure, Positive, SizeName, Time
+from rockslab.scenario.model import Figure, Positive, SizeName, Time, read_settle
 from rockslab.values import Names, Seconds, Truth, listed_values, names
 
 Text = Annotated[str, BeforeValidator(lambda value: str(value).strip())]
@@ -60,6 +60,32 @@ def _versions(value: object) -> tuple[str, ...]:
     return names(value)
 
 
+def _settle(value: object) -> str:
+    """Empty leaves it to the scenario."""
+    if value == "":
+        return ""
+    overwrite = read_settle(value)
+    return "no" if overwrite is None else f"{100 * overwrite:g}%" if overwrite else "yes"
+
+
+def _allocators(value: object) -> tuple[str, ...]:
+    return tuple(map(values.choice("allocator", ("jemalloc", "glibc", "tcmalloc")), names(value)))
+
+
+def _flag_sets(value: object) -> tuple[str, ...]:
+    """Commas separate the sets of an A/B run, but for those inside `-Wl,x`. Makefiles hand the flags to a shell."""
+    words = (
+        value
+        if isinstance(value, list | tuple)
+        else re.sub(r"-W[alp],\S+", lambda m: m[0].replace(",", "\0"), str(value)).split(",")
+    )
+    sets = [" ".join(str(word).replace("\0", ",").split()) for word in words]
+    for flags in sets:
+        if not re.fullmatch(r"default|(-[\w=,.+:/-]+ ?)+", flags):
+            raise LabError(f"{flags!r} is neither `default` nor flags such as `-O3 -flto`, without quotes.")
+    return tuple(dict.fromkeys(sets))
+
+
 def _program_name(text: str) -> str:
     """Makefiles hand the compiler's name to a shell."""
     if not re.fullmatch(r"(/[\w.+/-]+|\w[\w.+-]*)?", text):
@@ -75,7 +101,7 @@ def _profile(text: str) -> str:
 
 FOR_EACH_HOST = (
     *("threads", "thread_counts", "duration", "keys", "flags", "variant", "repeats", "time_limit", "share_loads"),
-    *("compiler", "engine_variables"),
+    *("compiler", "settle", "engine_variables"),
 )
 
 
@@ -86,7 +112,10 @@ class Settings(Model):
     size: SizeName = "quick"
     rocksdb: Annotated[tuple[str, ...], BeforeValidator(_versions)] = ()
     rocksdb_repo: Text = ""
-    compiler: Annotated[Text, AfterValidator(_program_name)] = ""
+    compiler: Annotated[str, BeforeValidator(lambda value: ",".join(map(_program_name, names(value))))] = ""
+    allocator: Annotated[tuple[str, ...], BeforeValidator(_allocators)] = ()
+    cxxflags: Annotated[tuple[str, ...], BeforeValidator(_flag_sets)] = ()
+    settle: Annotated[str, BeforeValidator(_settle)] = ""
     repeats: Annotated[Positive, Field(le=1000)] | None = None
     precision: Annotated[float, BeforeValidator(_precision)] | None = None
     """A share: 0.02 for `precision=2%`. `repeats` is then the upper limit."""

@@ -12,6 +12,7 @@ from rockslab.engines import engine_named
 from rockslab.engines.engine import Progress
 from rockslab.errors import LabError
 from rockslab.phrases import show_seconds
+from rockslab.results.repeats import grouped
 from rockslab.results.store import write_json
 from rockslab.stages import baseline, job, session
 from rockslab.stages.build_cache import CacheEntry, alone_with
@@ -27,7 +28,9 @@ def run(task: Task) -> Result:
     builds: dict[str, Build] = {}
     changed = False
     recipes = baseline.recipes(task)
-    _refuse_unfit_compiler(task, [recipe for recipe, _ in recipes if recipe.compiles_cxx])
+    compiled = [recipe for recipe, _ in recipes if recipe.compiles_cxx]
+    for compiler, its_recipes in grouped(compiled, lambda recipe: recipe.env.get("CXX", "g++")).items():
+        _refuse_unfit_compiler(task, compiler, its_recipes)
     for recipe, _ in recipes:
         if "/" in recipe.env.get("BINARY", ""):  # A path that is wrong is refused before any build, and by --check.
             _look_up(task, recipe.for_host({}))
@@ -59,11 +62,8 @@ def run(task: Task) -> Result:
     return {"changed": changed}
 
 
-def _refuse_unfit_compiler(task: Task, recipes: list[Recipe]) -> None:
+def _refuse_unfit_compiler(task: Task, name: str, recipes: list[Recipe]) -> None:
     """Before the first build, so that an A/B run does not build one side and then refuse the other."""
-    if not recipes:
-        return
-    name = recipes[0].env.get("CXX", "g++")
     macros = task.call_as_login("builder.compiler_macros", compiler=name)
     if macros is None and task.check_mode and name == "g++":
         return  # The run would install it.
@@ -116,6 +116,8 @@ def _build(task: Task, recipe: Recipe, order: Order, cached: dict[str, Any]) -> 
             if not cached["unpacked"]:
                 task.put(archive.path, task.call_as_login("builder.inbox", entry=cached["entry"]))
             document |= {"source_sha256": archive.sha256, "origin": archive.origin}
+        if recipe.upload:
+            task.put(Path(recipe.upload), task.call_as_login("builder.inbox", entry=cached["entry"]))
         hang_limit = session.login(task.host).settings.hang_limit
         task.call_as_login(
             "builder.start", folder=folder, job=job.header(task, HOLDER), order=document, hang_limit_seconds=hang_limit

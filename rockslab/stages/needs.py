@@ -62,7 +62,7 @@ def lacking(task: Task) -> Lacking:
     facts, wanted = task.variable("ansible_facts"), _wanted(task)
     family, compiler = (
         families().get(facts["os_family"]),
-        session.run().request.for_host(task.host).settings.compiler or "g++",
+        session.run().request.for_host(task.host).settings.compiler.partition(",")[0] or "g++",
     )
     if compiler != "g++" and "g++" in wanted:
         wanted[GIVEN_COMPILER] = wanted.pop("g++")

@@ -3,7 +3,7 @@ suite: flash
 view: flash
 source:
   title: Performance Benchmarks (RocksDB wiki, 2013)
-  url: https://github.com/facebook/rocksdb/wiki/Performance-Benchmarks
+  url: https://github.com/facebook/rocksdb/wiki/Performance-Benchmark-2014
   rocksdb: "2.7"
   machine:
     cpu: 2 × Xeon X5650, 2.67 GHz
@@ -25,6 +25,11 @@ notes:
     In flash-random, num_levels=2 with min_level_to_compress=2 compresses nothing. Random keys repeat, so 63% are
     distinct, which makes 481 GB. Its 80 MB/s is that final size over the time of load and compaction together.
   - LevelDB's write buffer is 128 MiB in the sequential load, and 256 MiB in the random load and the overwrite.
+  - >-
+    The figures are those of the page's first revision. Later ones dropped RocksDB's p99.99 for the overwrite, and changed
+    LevelDB's random load to 200 million keys in 20 h. They also changed compression_ratio to 0.5 and removed four flags,
+    with no new figures.
+  - The prose of the overwrite says that the WAL was on. Its command turns the WAL off.
   - RocksDB runs with its WAL off, which LevelDB cannot. LevelDB cuts open_files to 50,000.
 
 storage:

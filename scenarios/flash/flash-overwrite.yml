@@ -45,4 +45,6 @@ steps:
       cache_size: 1048576
       bloom_bits: 10
       open_files: 500000
-    note: The report gives this command, and no figure for it.
+    note: >-
+      The report's first revision gives no figure for this command. A later one says that it was stopped after 662 million
+      keys in 116 h, at 1,600 ops/s.

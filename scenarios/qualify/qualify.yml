@@ -4,7 +4,7 @@ title: fio on every volume
 engine: fio
 source:
   title: Performance Benchmarks (RocksDB wiki, 2013)
-  url: https://github.com/facebook/rocksdb/wiki/Performance-Benchmarks
+  url: https://github.com/facebook/rocksdb/wiki/Performance-Benchmark-2014
 notes:
   - The report gives about 200,000 random 4 KiB reads a second as its array's peak, and not how that was measured.
 

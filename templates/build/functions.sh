@@ -38,6 +38,23 @@ describe_libraries() {
     echo "libraries: $(ldd "$1" 2>/dev/null | awk '/=>/ { printf "%s%s", gap, $1; gap = " " }')"
 }
 
+# The arguments are a quick command. The dynamic linker says which library its calls of malloc really reach.
+describe_allocator() {
+    library=$(LD_DEBUG=bindings "$@" 2>&1 </dev/null |
+        sed -n "/binding file [^ ]*libstdc++.*symbol .malloc'/s/.* to \\(.*\\) \\[[0-9]*\\]: .*/\\1/p" | head -n 1)
+    case ${library##*/} in
+    libjemalloc*) found=jemalloc ;;
+    libtcmalloc*) found=tcmalloc ;;
+    libc.so*) found=glibc ;;
+    *) found= ;;
+    esac
+    if [ "$found" != "${ALLOCATOR:-$found}" ]; then
+        echo "It was linked for $ALLOCATOR, but malloc comes from ${library:-an unknown place}. Unset LD_PRELOAD." >&2
+        exit 1
+    fi
+    if [ -n "$found" ]; then printf 'allocator: %s\nmalloc from: %s\n' "$found" "$library"; fi
+}
+
 # The argument is the compiler's flags. Of several -march flags, the last one counts.
 describe_compiler() {
     echo "compiler: $(compiler_name)"

@@ -59,6 +59,8 @@ build() {
     *-fsanitize=*) allocator= ;;
     *) allocator="-Wl,--push-state,--no-as-needed -ljemalloc -Wl,--pop-state" ;;
     esac
+    # A RocksDB build that was linked with another allocator names that one in its own flags.
+    case $libraries in *-ljemalloc* | -lrocksdb) ;; *) allocator= ;; esac
     mkdir -p "$PREFIX/bin"
     # shellcheck disable=SC2086
     $CXX $flags "$@" $allocator $libraries -lgflags -lz -o "$PREFIX/bin/paced"
@@ -76,6 +78,7 @@ describe() {
     describe_compiler "$(cat "$PREFIX/cxxflags")"
     echo "version: $("$PREFIX/bin/paced" --version | sed -n 's/.*with RocksDB //p')"
     describe_libraries "$PREFIX/bin/paced"
+    describe_allocator "$PREFIX/bin/paced" --version
 }
 
 "$1"

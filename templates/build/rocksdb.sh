@@ -1,6 +1,6 @@
 #!/bin/sh
 # RocksDB's db_bench and static library, built for release as upstream's Makefile does it.
-# With $BINARY set, that db_bench is taken as it is.
+# With $BINARY set, that db_bench is taken as it is. With $ALLOCATOR, the build in $ROCKSDB_PREFIX is linked again.
 set -eu
 
 given() {
@@ -12,6 +12,10 @@ identify() {
     if [ -n "${BINARY:-}" ]; then
         path=$(given)
         echo "the program: $(digest <"$path")"
+        return
+    fi
+    if [ -n "${ALLOCATOR:-}" ]; then
+        identify_toolchain tcmalloc_minimal
         return
     fi
     # Upstream turns a feature on when it finds its library, so the optional ones count too.
@@ -30,11 +34,27 @@ rocksdb_make() {
         DEBUG_LEVEL=0 LIB_MODE=static ROCKSDB_NO_FBCODE=1 DEPFILES= FORCE_GIT_SHA="$COMMIT" "$@"
 }
 
+# RocksDB refers to jemalloc's own functions weakly, so its objects work with any allocator.
+link_again() {
+    case $ALLOCATOR in tcmalloc) allocator=-ltcmalloc_minimal ;; *) allocator= ;; esac
+    mkdir "$PREFIX/lib"
+    ln -s "$ROCKSDB_PREFIX/lib/librocksdb.a" "$PREFIX/lib"
+    ln -s "$ROCKSDB_PREFIX/include" "$ROCKSDB_PREFIX/cxxflags" "$ROCKSDB_PREFIX/supported-libraries" "$PREFIX"
+    echo "$(sed 's/ *-ljemalloc//g' "$ROCKSDB_PREFIX/ldflags") -Wl,--no-as-needed $allocator" >"$PREFIX/ldflags"
+    # shellcheck disable=SC2046  # lists of flags
+    "$CXX" $(cat "$PREFIX/cxxflags") -w -Wl,--whole-archive "$ROCKSDB_PREFIX/lib/db_bench.a" -Wl,--no-whole-archive \
+        "$PREFIX/lib/librocksdb.a" $(cat "$PREFIX/ldflags") -lgflags -o "$PREFIX/bin/db_bench"
+}
+
 build() {
     mkdir "$PREFIX/bin"
     if [ -n "${BINARY:-}" ]; then
         path=$(given)
         ln -s "$(realpath "$path")" "$PREFIX/bin/db_bench"
+        return
+    fi
+    if [ -n "${ALLOCATOR:-}" ]; then
+        link_again
         return
     fi
     # A compiler that was killed may have left half an object, which make would take for a whole one.
@@ -49,7 +69,10 @@ build() {
     mkdir "$PREFIX/lib"
     cp db_bench "$PREFIX/bin"
     cp librocksdb.a "$PREFIX/lib"
-    cp -R include cxxflags ldflags "$PREFIX"
+    # shellcheck disable=SC2046  # a list of files
+    ar qcs "$PREFIX/lib/db_bench.a" $(cat db_bench-objects)
+    grep -oiE 'snappy|zlib|lz4|zstd' build_tools/build_detect_platform | sort -fu | xargs >supported-libraries
+    cp -R include cxxflags ldflags supported-libraries "$PREFIX"
 }
 
 describe() {
@@ -63,12 +86,13 @@ describe() {
     echo "version: $version"
     case $banner in *"Assertions are enabled"*) echo "assertions: on" ;; *) echo "assertions: off" ;; esac
     describe_libraries "$program"
+    describe_allocator "$program" --version
     # --help exits 1, and wraps a flag's type and default anywhere.
     { "$program" --help || true; } | awk '/^    -/ { printf "\n" } { printf "%s ", $0 }' | tr -s ' \t' ' ' |
         sed -n 's/^ -\([A-Za-z0-9_]*\) (.*) type: \([a-z0-9]*\) default: \([^ ]*\).*/flag: \1 \2 \3/p'
     if [ -z "${BINARY:-}" ]; then
-        describe_compiler "$(cat cxxflags)"
-        echo "supported libraries: $(grep -oiE 'snappy|zlib|lz4|zstd' build_tools/build_detect_platform | sort -fu | xargs)"
+        describe_compiler "$(cat "$PREFIX/cxxflags")"
+        echo "supported libraries: $(cat "$PREFIX/supported-libraries")"
     fi
 }
 

@@ -43,7 +43,7 @@ def metrics(played, *step):
     return by_step(played)[step]["metrics"]
 
 
-def test_both_engines_give_valid_results_in_all_three_scenarios(suite):
+def test_both_engines_give_valid_results_in_all_scenarios(suite):
     assert {step: one["valid"] for step, one in by_step(suite).items()} == {
         ("random", "rocksdb-load"): True,
         ("random", "rocksdb-compact"): True,
@@ -52,6 +52,11 @@ def test_both_engines_give_valid_results_in_all_three_scenarios(suite):
         ("seq", "leveldb-load"): True,
         ("overwrite", "rocksdb-overwrite"): True,
         ("overwrite", "leveldb-overwrite"): True,
+        **{
+            (test, f"{engine}-read"): True
+            for test in ("readrandom", "readwhilewriting")
+            for engine in ("rocksdb", "leveldb")
+        },
     }
 
 

@@ -141,7 +141,7 @@ def test_a_batch_as_large_as_the_data_is_refused(jmh):
 
 def test_missing_keys_fail_the_run(jmh, tmp_path):
     assert jmh("preallocatedGet").returncode == 0
-    (tmp_path / "db/rockslab-data-set").write_text("3 x 60 x (128 + 100)")
+    (tmp_path / "db/rockslab-data-set").write_text("3 x 60 x (128 + 100), snappy")
     done = jmh("preallocatedGet", keyCount=60)
     assert done.returncode
     assert "a key that was loaded is not found" in done.stdout

@@ -41,6 +41,19 @@ def test_a_short_host_is_refused_with_the_numbers():
         planned("inmem-point-80k", [host(free=2**20)])
 
 
+@pytest.mark.parametrize("free_gib", [20, 70, 300])
+@pytest.mark.parametrize("suite", ["inmem", "flash", "nvme", "standard", "wiki-2022", "mixgraph"])
+def test_size_fit_never_plans_what_it_then_refuses(suite, free_gib):
+    assert planned(suite, [host(memory=24 * GIB, cpus=2, free=free_gib * GIB)], size="fit", baseline="no")
+
+
+def test_size_fit_keeps_realistic_buffers_and_files():
+    (series,) = planned("standard-readrandom", [host(memory=24 * GIB, free=80 * GIB)], size="fit", baseline="no")
+    read = flags_of(series)["run"]
+    assert int(read["num"]) > 100_000_000
+    assert int(read["write_buffer_size"]) == int(read["target_file_size_base"]) == 128 << 20
+
+
 def test_overrides_are_deviations_and_leave_the_load_alone():
     (series,) = planned("inmem-point-80k", size="published", threads="3", duration="1m", flags="histogram=1")
     load, read = flags_of(series).values()

@@ -20,6 +20,15 @@ from tests.planning import GIB, flags_of, host, planned
 
 SCENARIOS = [one.name.removeprefix("standard-") for one in select(["standard"])]
 LOADS = {"bulkload": "bulkload", "fillseq": "fillseq_disable_wal", "fillseq-wal": "fillseq_enable_wal"}
+# These have no load, or no duration.
+APART = (
+    "filluniquerandom",
+    "overwritesome",
+    "randomtransaction",
+    "universal-compaction",
+    "waitforcompaction",
+    "flush-mt-l0",
+)
 OF_THE_LAB = ("db", "wal_dir", "seed", "report_file", "undefok")
 
 
@@ -56,7 +65,7 @@ def test_our_flags_are_those_that_the_script_passes(script, tmp_path, compaction
     (tmp_path / "db_bench").chmod(0o755)
     quiet = script.replace("function summarize_result {", "function summarize_result { return;")
     variables = {"COMPACTION_STYLE": compaction} | ({"USE_O_DIRECT": "1"} if io == "direct" else {})
-    timed = [name for name in SCENARIOS if name not in LOADS]
+    timed = [name for name in SCENARIOS if name not in (*LOADS, *APART)]
     run(quiet, tmp_path, ",".join(LOADS.values()), **variables)
     run(quiet, tmp_path, ",".join(timed), DURATION="1800", **variables)
     calls = [
@@ -69,6 +78,24 @@ def test_our_flags_are_those_that_the_script_passes(script, tmp_path, compaction
     big = [host(free=10**6 * GIB)]
     series = planned("standard", big, size="published", rocksdb="9.10.0", variant=[compaction, io], baseline="no")
     ours = {one.scenario.removeprefix("standard-"): list(map(comparable, flags_of(one).values())) for one in series}
+    assert {name: flags for name, flags in ours.items() if name not in APART} == theirs
+
+
+@pytest.mark.parametrize("name", APART)
+def test_the_other_jobs_get_the_scripts_flags_too(script, tmp_path, name):
+    (tmp_path / "db_bench").write_text('#!/bin/sh\necho "$@" >> calls\n')
+    (tmp_path / "db_bench").chmod(0o755)
+    quiet = script.replace("function summarize_result {", "function summarize_result { return;")
+    universal = {"COMPACTION_STYLE": "universal"} if name.startswith("universal") else {}
+    run(quiet, tmp_path, name.replace("-", "_"), **universal, **({"WRITES": "12500000"} if "some" in name else {}))
+    calls = [read_arguments(line.split(), str, []) for line in (tmp_path / "calls").read_text().splitlines()]
+    theirs = [
+        comparable({flag: call[flag] for flag in call if flag != "compaction_measure_io_stats"}) for call in calls
+    ]
+    (series,) = planned(f"standard-{name}", [host(free=10**7 * GIB)], size="published", rocksdb="9.10.0", baseline="no")
+    ours = [comparable(step.flags) for step in series.steps.values() if step.timed]
+    if name == "randomtransaction":  # The script gives it no end, and no progress lines.
+        ours = [{flag: value for flag, value in ours[0].items() if flag not in ("duration", "stats_interval")}]
     assert ours == theirs
 
 
@@ -112,4 +139,4 @@ def test_the_suite_runs_on_one_load_and_exports_the_scripts_table(lab, db_bench)
 def test_every_workload_is_valid_on_a_release_build(lab, variant):
     played = lab.play("bench_standard.yml", cache_dir=None, variant=variant, keys="100k", duration=1)
     assert played.code == 0, played.output
-    assert [one["valid"] for one in played.measurements] == [True] * (len(SCENARIOS) + 1)
+    assert [one["valid"] for one in played.measurements] == [True] * (len(SCENARIOS) + 10)

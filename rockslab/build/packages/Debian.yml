@@ -27,6 +27,7 @@ packages:
   smartmontools: smartmontools
   snappy: libsnappy-dev
   tar: tar
+  tcmalloc: libgoogle-perftools-dev
   util-linux: util-linux
   zlib: zlib1g-dev
   zstd: libzstd-dev

@@ -27,6 +27,7 @@ packages:
   smartmontools: smartmontools
   snappy: snappy-devel
   tar: tar
+  tcmalloc: gperftools-devel
   util-linux: util-linux
   zlib: zlib-devel
   zstd: libzstd-devel
@@ -38,7 +39,7 @@ rules:
 
   - reason: These libraries are in EPEL.
     distributions: [AlmaLinux, CentOS, Rocky]
-    needed_for: &in_epel [gflags, jemalloc, db_bench, librocksdb]
+    needed_for: &in_epel [gflags, jemalloc, tcmalloc, db_bench, librocksdb]
     first: epel-release
 
   - reason: These libraries are in EPEL, which has no package in this distribution under the usual name.

@@ -7,7 +7,18 @@ from typing import Any
 
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe, rocksdb_recipe
-from rockslab.engines.db_bench import commands, measure, output, program, report_tsv, sizes, support, workload
+from rockslab.engines.db_bench import (
+    commands,
+    measure,
+    output,
+    program,
+    replay,
+    report_tsv,
+    sizes,
+    support,
+    trace,
+    workload,
+)
 from rockslab.engines.engine import DataUse, Engine, Needs, Placement, Progress, Work
 from rockslab.engines.pasted import clean_lines
 from rockslab.engines.raw import Command, RawStep, Reading
@@ -19,11 +30,15 @@ class DbBench(Engine):
     keys_flag = "num"
     duration_flag = "duration"
     threads_flag = "threads"
+    variables = path_variables = ("options_file", "trace", "trace_db")
     immutable_files = (".sst", ".blob")
     signs = ("micros/op", "ops_sec", "ops/sec", "ops sec")
 
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:
         return rocksdb_recipe(pin)
+
+    def inputs(self, settings: Settings) -> list[Recipe]:
+        return [trace.recipe(path)] if (path := trace.path_in(settings)) else []
 
     def vet(self, build: Build) -> None:
         program.vet(build)
@@ -62,6 +77,14 @@ class DbBench(Engine):
         described = (line.split() for line in build.facts.get("flag", "").splitlines())
         drifted = program.drifted_defaults() - flags.keys()
         return {words[0]: words[2] for words in described if len(words) == 3 and words[0] in drifted}
+
+    def refuse_to_run(self, work: Work) -> None:
+        replay.refuse_missing_trace(work)
+
+    def settling(self, keys: int, overwrite: float) -> dict[str, str]:
+        writes = {"writes": str(max(1, round(keys * overwrite)))} if overwrite else {}
+        benchmarks = f"{'overwrite,' if overwrite else ''}flush,waitforcompaction"
+        return {"benchmarks": benchmarks, "use_existing_db": "1", "threads": "1", "duration": "0", "sync": "0"} | writes
 
     def progress(self, command: Command, seconds: float, stdout: str, stderr: str) -> Progress:
         return measure.progress(command, seconds, stderr)

@@ -26,8 +26,9 @@ class Benchmark(Model):
     """The flag that sets a thread's operations. `larger` is the larger of `reads` and `writes`."""
     hits: str = "-"
     """The form of its hit count, from hits.py."""
-    finds: Literal["loaded", "default-family", "some", "none", "any", "-"] = "-"
-    """The keys that it should find: all that were `loaded`, or at least those in the default column family."""
+    finds: Literal["loaded", "default-family", "some", "any-hit", "none", "any", "-"] = "-"
+    """The keys that it should find: all that were `loaded`, or at least those in the default column family.
+    `some` must print a count above 0, and `any-hit` only if it has a count at all."""
     requires: str = "-"
     """A flag without which it prints a result for work that failed."""
     reason: str = ""

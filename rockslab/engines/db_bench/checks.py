@@ -12,7 +12,7 @@ _ERRORS = (
     *(*_OF_THE_HOST, "Corruption:", "ackground error", "Waiting after background"),
     *("unknown benchmark", "skipped (--use_existing_db", "et returned an error"),
     *("Get error", "get error", "Put error", "put error"),
-    *("Verify FAILED", "compression failure)", "snappy failure)"),
+    *("Verify FAILED", "Replay failed", "replay failed", "compression failure)", "snappy failure)"),
 )
 _NOT_ERRORS = (
     "No such file",  # Opening a new database first fails to read it.
@@ -61,6 +61,15 @@ def hit_rate(result: BenchmarkResult) -> str | None:
     seen = "the reads replay the load" if rate > expected.most else "the database is empty, or is not the one loaded"
     wanted = f", not {nearest:.1%}" if nearest != rate else ""
     return f"{rate:.2%} of lookups found their key{wanted}: {seen}. {advice}"
+
+
+def other_keys(result: BenchmarkResult) -> str | None:
+    """A mixed benchmark finds the keys that it wrote itself, so its hit rate may hide that it never met the load."""
+    loaded, own = result.loaded_key_size, result.load.number("key_size")
+    reads_the_load = result.load.number("use_existing_db") and result.benchmark.finds in ("loaded", "default-family")
+    if not reads_the_load or loaded in (None, own) or _given_hit_rate(result):
+        return None
+    return f"Its keys have {own} bytes and the loaded ones {loaded}, so it read none of the load. Use one key_size."
 
 
 def ended_early(result: BenchmarkResult) -> str | None:
@@ -117,4 +126,4 @@ def of_step(raw: RawStep, stored: int | None) -> tuple[tuple[str, ...], bool]:
     return tuple(filter(None, (lost, logged, files))), bool(of_the_host)
 
 
-OF_RESULT = (empty_database, hit_rate, ended_early, missing_flag)
+OF_RESULT = (empty_database, hit_rate, other_keys, ended_early, missing_flag)

@@ -2,8 +2,9 @@
 
 from rockslab.build.pin import known_release
 from rockslab.build.releases import Version
-from rockslab.engines.db_bench import perf_level
-from rockslab.engines.db_bench.guards import refuse_mistakes
+from rockslab.engines.db_bench import perf_level, replay
+from rockslab.engines.db_bench.given_options import NAME, GivenOptions, given_options
+from rockslab.engines.db_bench.guards import ignored_flags, refuse_mistakes
 from rockslab.engines.db_bench.program import Program, program_of
 from rockslab.engines.db_bench.translate import translate
 from rockslab.engines.db_bench.workload import Workload
@@ -30,9 +31,14 @@ def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviatio
     # Seeds follow a step's place in its scenario, so that a release that skips a step has the same ones.
     places = {name: index for index, name in enumerate(work.scenario.steps_of(work.engine))}
     wal_obstacles = _wal_obstacles(work.steps, program.version) if "wal" in placement.folders else {}
-    for name, step in work.steps.items():
+    for name, step in replay.steps_to_run(work).items():
         try:
             flags = _placed(step.flags, placement.folders, program, with_wal=name not in wal_obstacles)
+            options = given_options(work, flags)
+            warnings = options.warnings(flags) if options else []
+            if options:
+                flags, left_out = _with_options_file(flags, options, program)
+                deviations.append(left_out)
             refuse_mistakes(Workload(flags), placement.kinds["data"], step.timed)
             flags, changes = translate(flags, program, _published_version(work), _perf_level_version(work))
         except LabError as error:
@@ -44,9 +50,24 @@ def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviatio
             added = _additions(flags, placement.seed + places[name] * _SEED_SPACING)
             flags |= {change.what: change.ours for change in added}
             changes += [change.but(what=f"{change.what} ({name})") for change in added]
-        commands.append(_command(name, step, flags, placement, program))
+        command = _command(name, step, flags | replay.flags_for(work, flags, placement), placement, program)
+        command = command.but(
+            files={NAME: options.text(flags.get("wal_dir"))} if options else {},
+            warnings=(*warnings, *ignored_flags(Workload(flags), program.version)),
+        )
+        commands.append(replay.completed(command, work))
         deviations += changes
     return commands, deviations
+
+
+def _with_options_file(
+    flags: dict[str, str], options: GivenOptions, program: Program
+) -> tuple[dict[str, str], Deviation]:
+    if program.certain and "options_file" not in program.flags:
+        raise LabError(f"{program.name} cannot read an OPTIONS file. Choose 4.9 or later.")
+    kept = {name: value for name, value in flags.items() if name not in options.overridden(flags)}
+    change = Deviation(what="options", published="from the flags", ours=options.path, reason="you set options_file")
+    return kept | {"options_file": NAME}, change
 
 
 def _published_version(work: Work) -> Version | None:
@@ -105,9 +126,14 @@ def _additions(flags: dict[str, str], seed: int) -> list[Deviation]:
 
 def _of_build(placement: Placement) -> list[Deviation]:
     build, found = placement.build, placement.assertions_deviation()
-    if build.built and "jemalloc" not in build.facts["libraries"]:
+    linked = "jemalloc" if "jemalloc" in build.facts.get("libraries", "jemalloc") else "another"
+    if (ours := build.facts.get("allocator") or placement.pin.allocator or linked) != "jemalloc":
         reason = "this db_bench does not load jemalloc"
-        found.append(Deviation(what="allocator", published="jemalloc", ours="another", reason=reason, effect="minor"))
+        found.append(Deviation(what="allocator", published="jemalloc", ours=ours, reason=reason, effect="minor"))
+    if flags := placement.pin.cxxflags:
+        found.append(
+            Deviation(what="cxxflags", published="upstream's", ours=flags, reason="you set it", effect="minor")
+        )
     return found
 
 
@@ -125,10 +151,11 @@ def _command(name: str, step: Step, flags: dict[str, str], placement: Placement,
     first_database = "0/" if load.number("num_multi_db") > 1 else ""
     log = {"LOG": (flags["db"], f"{first_database}LOG")}
     inspections = {}
-    if load.writes and not load.number("num_multi_db"):
+    if (load.writes or load.waits) and not load.number("num_multi_db"):
         # The LOG of an open gives the exact count of writes that had reached table files. The first open moves the
         # WAL there, as the next step's open would.
         looking = {"benchmarks": "levelstats", "use_existing_db": "1", "disable_auto_compactions": "1"}
+        looking |= {"options_file": f"../{NAME}"} if "options_file" in flags else {}
         reopen = argv(flags | looking | {flag: "0" for flag in _OFF_WHEN_REOPENING if flag in flags})
         inspections = {} if load.number("disable_wal") else {"recover": Inspection(argv=reopen)}
         inspections["count"] = Inspection(argv=reopen, keep=log)

@@ -82,7 +82,7 @@ def expected_hit_rate(benchmark: Benchmark, load: Workload, start: Share, end: S
         return EMPTY
     # A few keys get most of the reads, so only a full database gives a known hit rate.
     skewed = load.is_set("read_random_exp_range") and least < 1
-    if benchmark.finds == "some" or skewed or any(map(load.is_set, _OTHER_KEYS)):
+    if benchmark.finds in ("some", "any-hit") or skewed or any(map(load.is_set, _OTHER_KEYS)):
         return UNKNOWN
     # A load puts key k into family k mod N.
     return Share(least / load.column_families if benchmark.finds == "default-family" else least, most)

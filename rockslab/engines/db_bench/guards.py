@@ -4,10 +4,12 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from rockslab.build.releases import Version
 from rockslab.engines.db_bench.workload import EVERY_KEY_ONCE, Workload
 from rockslab.errors import LabError
+from rockslab.phrases import listed
 
-HIDING = ("undefok", "flagfile", "fromenv", "tryfromenv", "options_file")
+HIDING = ("undefok", "flagfile", "fromenv", "tryfromenv")
 PLACES = (
     *("backup_dir", "restore_dir", "secondary_path", "leader_path", "read_cache_path", "truth_db", "report_file"),
     *("trace_file", "block_cache_trace_file", "simulate_hybrid_fs_file", "flashcache_dev", "hdfs", "env_uri", "fs_uri"),
@@ -67,8 +69,43 @@ GUARDS = (
 )
 
 
+class Ignored(NamedTuple):
+    """Flags that releases from `since` accept and do not use."""
+
+    prefix: str
+    since: Version
+    unless: Callable[[Workload], object]
+    advice: str
+
+
+IGNORED = (
+    Ignored(
+        "keyrange_",
+        (6, 11),
+        lambda load: load.is_set("key_dist_a") and load.is_set("key_dist_b"),
+        "so its keys are uniform. Set both key_dist_a and key_dist_b",
+    ),
+    Ignored(
+        "sine_",
+        (6, 26),
+        lambda load: load.is_set("sine_mix_rate") or load.is_set("sine_write_rate"),
+        "so it runs at full speed. Set sine_mix_rate=1 to pace it",
+    ),
+    Ignored("mix_accesses", (0,), lambda _: False, "and follows `reads` or `duration`"),
+)
+
+
+def ignored_flags(load: Workload, version: Version) -> list[str]:
+    return [
+        f"mixgraph ignores {listed(names)} here, {rule.advice}."
+        for rule in (IGNORED if "mixgraph" in load.measured else ())
+        if version >= rule.since and not rule.unless(load)
+        if (names := [name for name in load.flags if name.startswith(rule.prefix)])
+    ]
+
+
 def refuse_mistakes(load: Workload, data_kind: str, timed: bool) -> None:
-    if not (load.measured if timed else load.benchmarks):
+    if not (load.measured or load.waits if timed else load.benchmarks):
         raise LabError("It names no benchmark that measures anything. Set `benchmarks`.")
     for flag in load.flags:
         if flag in HIDING:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from math import isclose
 
-from rockslab.engines.db_bench import amplification, checks, counters, timing
+from rockslab.engines.db_bench import amplification, checks, counters, timing, tree
 from rockslab.engines.db_bench.result import BenchmarkResult, measured_ticks, results_of
 from rockslab.engines.db_bench.timeline import throughput
 from rockslab.engines.db_bench.workload import Workload
@@ -44,7 +44,10 @@ def readings(raw: RawStep, earlier: Sequence[RawStep] = ()) -> list[Reading]:
         if isinstance(result, BenchmarkResult)
         else Reading(benchmark=result.benchmark, problems=(missing,))
         for result in results
-    ] or [Reading(benchmark=raw.command.step)]
+    ] or [_without_result(raw, load)]
+    tree_metrics, shapes = tree.shapes(raw, earlier)
+    if len(found) == 1:
+        found = [found[0].but(metrics=found[0].metrics | tree_metrics)]
     if load.measured == ["compact"] and earlier:
         found = [reading.but(metrics=reading.metrics | _with_load(earlier[-1], raw, reading)) for reading in found]
     problems, host_fault = checks.of_step(raw, stored)
@@ -53,9 +56,21 @@ def readings(raw: RawStep, earlier: Sequence[RawStep] = ()) -> list[Reading]:
             parameters={"position": str(position)} if len(found) > 1 else {},
             problems=(*reading.problems, *problems),
             host_fault=host_fault,
+            details=reading.details | shapes,
         )
         for position, reading in enumerate(found, start=1)
     ]
+
+
+def _without_result(raw: RawStep, load: Workload) -> Reading:
+    if not load.waits:
+        return Reading(benchmark=raw.command.step)
+    sleeps = "Its time includes db_bench's sleep of 5 s before each wait, and before 8.7 up to 10 s after it."
+    return Reading(
+        benchmark=raw.command.step,
+        metrics={"seconds": raw.outcome["seconds"]} | _counters(raw),
+        warnings=(sleeps,) if "waitforcompaction" in load.benchmarks else (),
+    )
 
 
 def _with_load(before: RawStep, raw: RawStep, compaction: Reading) -> dict[str, float]:
@@ -152,8 +167,10 @@ def _metrics(result: BenchmarkResult) -> dict[str, float]:
     if result.benchmark.result == "rate" and result.ops_per_sec:
         # Wall time over all operations, as published. From 6.0 db_bench prints the threads' summed time instead.
         metrics |= {"ops_per_sec": result.ops_per_sec, "micros_per_op": round(1e6 / result.ops_per_sec, 4)}
+    if requests := result.raw.command.expect.get("requests"):
+        metrics["ops_per_sec"] = round(requests / max(result.printed["micros_per_op"] / 1e6, 1e-6))
     if result.lookups:
-        metrics |= {"hit_rate": result.printed["found"] / result.lookups, "lookups_per_thread": result.lookups}
+        metrics |= {"hit_rate": (result.found or 0) / result.lookups, "lookups_per_thread": result.lookups}
     return metrics
 
 
@@ -197,6 +214,8 @@ def _warnings_of_workload(result: BenchmarkResult) -> Iterator[str]:
             f"{name} started on an empty database and filled it as it went, so the figure depends on its length. "
             "Load the database in an earlier step, and set use_existing_db=1 in this one."
         )
+    if result.raw.command.expect.get("requests") and "statistics" not in result.printed:
+        yield "Without statistics=1, nothing shows whether the trace's reads found their keys."
     if load.number("duration") and not any(turn.benchmark.honours_duration for turn in load.timed_turns):
         yield f"{name} ignores `duration`: it ran for {result.seconds:.1f} s, not {load.number('duration')} s."
     if benchmark.threads == "one" and load.number("threads") > 1 and benchmark.needs == "erases":

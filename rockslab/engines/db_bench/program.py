@@ -70,6 +70,8 @@ def program_of(pin: Pin, build: Build) -> Program:
 
 def vet(build: Build) -> None:
     """Upstream's build silently leaves a library out when its header is missing."""
+    for needed in build.needs:
+        vet(needed)
     if not build.commit:
         return
     supported = build.facts.get("supported libraries", "").lower().replace("zlib", "z").split()

@@ -34,6 +34,8 @@ class BenchmarkResult:
     """What the database held before and after the benchmark."""
     follows_writes: bool
     """An earlier benchmark of the same process wrote."""
+    loaded_key_size: int | None
+    """That of the step which began the database."""
     erased_step: str
     """The untimed step just before this one, if its data was deleted for lack of use_existing_db."""
 
@@ -111,14 +113,27 @@ class BenchmarkResult:
         return int(printed - self.printed.get("lookups_of_absent_keys", 0))
 
 
+def _with_hits_of_replay(result: dict[str, Any]) -> dict[str, Any]:
+    """A replay prints no hit count, but RocksDB's statistics count the Gets and where each one found its key."""
+    statistics = result.get("statistics", {}) if result["benchmark"] == "replay" else {}
+    lookups = sum(statistics.get(f"rocksdb.number.{name}", 0) for name in ("keys.read", "multiget.keys.read"))
+    found = sum(statistics.get(f"rocksdb.{place}.hit", 0) for place in ("memtable", "l0", "l1", "l2andup"))
+    return result | {"found": min(found, lookups), "lookups": lookups} if lookups else result
+
+
 def results_of(raw: RawStep, load: Workload, earlier: Sequence[RawStep]) -> Iterator[BenchmarkResult | Benchmark]:
     """Each run that counts, in order, without the warm-ups. A run that printed no result gives only its row."""
     before = contents.after_steps(step.command.flags for step in earlier)
+    before = contents.UNKNOWN if "copied_database" in raw.command.conditions else before
+    beginnings = (
+        step.command.flags for step in reversed(earlier) if step.command.flags.get("use_existing_db", "0") == "0"
+    )
+    key_size = next((Workload(flags).number("key_size") for flags in beginnings), None)
     erases_load = earlier and not earlier[-1].command.timed and before.most and not load.number("use_existing_db")
     erased_step = earlier[-1].command.step if erases_load else ""
     printed: dict[str, list[dict[str, Any]]] = {}
     for result in output.results(raw.lines("stdout")):
-        printed.setdefault(result["benchmark"], []).append(result)
+        printed.setdefault(result["benchmark"], []).append(_with_hits_of_replay(result))
     follows_writes = False
     for turn, (start, end) in zip(load.turns, contents.through_step(before, load), strict=True):
         benchmark, lines = turn.benchmark, printed.get(turn.benchmark.benchmark, [])
@@ -129,7 +144,7 @@ def results_of(raw: RawStep, load: Workload, earlier: Sequence[RawStep]) -> Iter
             # Each run after the first meets what the runs before it left.
             met = Share(min(start.least, end.least), end.most) if index else start
             yield (
-                BenchmarkResult(raw, load, benchmark, line, met, end, follows_writes, erased_step)
+                BenchmarkResult(raw, load, benchmark, line, met, end, follows_writes, key_size, erased_step)
                 if line
                 else benchmark
             )

@@ -2,6 +2,7 @@
 
 from rockslab.engines import scaling
 from rockslab.engines.db_bench.benchmark import Benchmark
+from rockslab.engines.db_bench.given_options import given_options
 from rockslab.engines.db_bench.workload import Workload
 from rockslab.engines.engine import Needs, Work
 
@@ -34,7 +35,7 @@ def rescale(flags: dict[str, str], scale: float) -> dict[str, str]:
         if load.number(name) > 0
     }
     if scale < 1:
-        scaled |= scaling.shrunk_tree(load.number, scale)
+        scaled |= scaling.shrunk_tree(load.number, scaling.tree_scale(load, scale))
         written = load.number("write_buffer_size")
         if (paced := _paced_buffer_bytes(load, scale)) < scaled.get("write_buffer_size", written):
             scaled["write_buffer_size"] = paced
@@ -73,7 +74,8 @@ def needs(work: Work) -> Needs:
     memory = data = wal = 0
     seconds = 0.0
     for step in work.steps.values():
-        load = Workload(step.flags)
+        options = given_options(work, step.flags)
+        load = Workload(options.in_force(step.flags) if options else step.flags)
         keys, stored = load.number("num") * load.databases, _stored_bytes(load) * load.databases
         buffers = load.number("write_buffer_size") * load.column_families * load.databases
         memtables = buffers * max(2, load.number("max_write_buffer_number"))

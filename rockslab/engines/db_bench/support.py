@@ -38,6 +38,12 @@ UNABLE = (
         "counts no operations in multireadrandom, so its ops/s would mean nothing. 3.5 and later do",
     ),
     Unable(
+        (6, 0),
+        (6, 26),
+        lambda load: "mixgraph" in load.measured and "keyrange_num" in load.flags and "sine_d" not in load.flags,
+        "always paces mixgraph by the sine flags, and this step sets none. 6.26 and later run it at full speed",
+    ),
+    Unable(
         (0,),
         (4, 13),
         lambda load: "[" in load.flags.get("benchmarks", ""),

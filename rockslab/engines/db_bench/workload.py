@@ -125,6 +125,11 @@ class Workload:
         return all(name.startswith(("fill", "compact")) for name in self.measured)
 
     @property
+    def waits(self) -> bool:
+        """It only flushes or compacts, which prints no result. Its figure is the time of the whole step."""
+        return not self.measured and any(turn.benchmark.writes == "files" for turn in self.turns)
+
+    @property
     def has_background_writer(self) -> bool:
         return any(turn.benchmark.threads == "writer" for turn in self.turns)
 

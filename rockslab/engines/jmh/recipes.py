@@ -21,6 +21,8 @@ def joined_recipe(pin: Pin, rocksdbjni: object) -> Recipe:
 def _library_recipe(pin: Pin, origin: str) -> Recipe:
     if origin not in ("", "release", "source"):
         raise unknown("value of rocksdbjni", origin, ("release", "source"))
+    if pin.allocator or pin.compiler or pin.cxxflags:
+        raise LabError("RocksJava has no A/B runs over `allocator`, `compiler` or `cxxflags`. Leave them out.")
     if pin.kind != "source":
         raise LabError(f"rocksdb={pin.label} names a db_bench, which Java cannot load. Give a release or a commit.")
     if pin.release and ("." not in pin.release or version_of(pin.release) < _OLDEST):

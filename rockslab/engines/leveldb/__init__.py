@@ -43,7 +43,9 @@ class LevelDb(Engine):
         return flags.get("benchmarks", "").startswith("fill")
 
     def data_use(self, flags: dict[str, str]) -> DataUse:
-        return "changes" if flags.get("use_existing_db") == "1" else "replaces"
+        if flags.get("use_existing_db") != "1":
+            return "replaces"
+        return "reads" if flags.get("benchmarks") == "readrandom" else "changes"
 
     def needs(self, work: Work) -> Needs:
         return sizes.needs(work)

@@ -4,18 +4,18 @@ from math import exp
 
 from rockslab.engines.engine import Placement, Work
 from rockslab.engines.leveldb import program
-from rockslab.engines.leveldb.workload import BENCHMARKS, Workload, normalise
+from rockslab.engines.leveldb.workload import BENCHMARKS, READS, Workload, normalise
 from rockslab.engines.raw import Command
 from rockslab.errors import LabError
 from rockslab.scenario.deviation import Deviation
 from rockslab.templates import render_command
 
-_EMPTY = "It would overwrite an empty database. Put a LevelDB load before it, and set use_existing_db=1."
+_EMPTY = "It would meet an empty database. Put a LevelDB load before it, and set use_existing_db=1."
 
 
 def refuse_missing_load(work: Work) -> None:
     name, first = next(iter(work.steps.items()))
-    if first.flags.get("benchmarks") == "overwrite":
+    if not first.flags.get("benchmarks", "fill").startswith("fill"):
         raise LabError(f"{work.scenario.name}: step {name}: {_EMPTY}")
 
 
@@ -28,6 +28,11 @@ def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviatio
         load = Workload(normalise(step.flags))
         _refuse_mistakes(name, load)
         keys = _distinct_keys(load, keys)
+        if load.benchmark in READS and not keys:
+            raise LabError(
+                f"step {name}: LevelDB has a fixed seed, so reads after a random load would repeat it and find every "
+                "key. Load all the keys that it reads, with fillseq."
+            )
         flags = load.flags | {"db": folder}
         commands.append(
             Command(
@@ -58,9 +63,9 @@ def _of_release(work: Work, placement: Placement) -> list[Deviation]:
 def _refuse_mistakes(step: str, load: Workload) -> None:
     if not load.benchmark:
         mistake = f"It names no benchmark. Set `benchmarks` to one of {', '.join(BENCHMARKS)}."
-    elif load.benchmark != "overwrite" and load.number("use_existing_db"):
+    elif load.benchmark.startswith("fill") and load.number("use_existing_db"):
         mistake = "With use_existing_db=1, db_bench skips every fill. Set it to 0 for this step, or use `overwrite`."
-    elif load.benchmark == "overwrite" and not load.number("use_existing_db"):
+    elif not load.benchmark.startswith("fill") and not load.number("use_existing_db"):
         mistake = _EMPTY
     else:
         return
@@ -72,6 +77,6 @@ def _distinct_keys(load: Workload, before: float | None) -> float | None:
     keys = load.number("num")
     if load.benchmark == "fillrandom":
         return keys * (1 - exp(-load.number("threads")))
-    if load.benchmark == "overwrite":
+    if load.benchmark in ("overwrite", *READS):
         return before if before and before >= keys else None
     return keys

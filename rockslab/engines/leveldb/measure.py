@@ -8,7 +8,7 @@ from rockslab.engines.db_bench.output import Tick, results
 from rockslab.engines.db_bench.timeline import throughput
 from rockslab.engines.engine import Progress
 from rockslab.engines.leveldb import output
-from rockslab.engines.leveldb.workload import Workload
+from rockslab.engines.leveldb.workload import READS, Workload
 from rockslab.engines.raw import Command, RawStep, Reading, Timeline
 from rockslab.phrases import show_bytes
 
@@ -27,10 +27,35 @@ def readings(raw: RawStep) -> list[Reading]:
     marks, figures = list(output.marks((raw.folder / "stderr").read_bytes())), output.log_figures(raw.lines("LOG"))
     if raw.status == "time-limit":
         counts = [mark.operations for mark in marks]
-        reading = timing.cut_short(raw, load.benchmark, counts, load.entry_bytes, figures)
+        reading = timing.cut_short(
+            raw, load.benchmark, counts, None if load.benchmark in READS else load.entry_bytes, figures
+        )
         return [reading.but(timelines=_timelines(raw, marks), problems=(*reading.problems, *_logged_errors(raw)))]
     found = (result for result in results(raw.lines("stdout")) if result["benchmark"] == load.benchmark)
+    if load.benchmark in READS:
+        return [_of_reads(raw, load, result, marks) for result in found]
     return [_reading(raw, load, result, marks, figures) for result in found]
+
+
+def _of_reads(raw: RawStep, load: Workload, result: dict[str, Any], marks: list[output.Mark]) -> Reading:
+    """µs/op is the readers' mean time. A background writer is left out of it, and its rate is not printed."""
+    seconds = result["micros_per_op"] * load.number("num") / 1e6
+    percentiles, hit_rate = output.percentiles(raw.lines("stdout")), result.get("found", 0) / load.number("num")
+    missed = f"{hit_rate:.2%} of lookups found their key, not 100%. Check that the load has the same key size."
+    return Reading(
+        benchmark=load.benchmark,
+        metrics={
+            "seconds": round(seconds, 3),
+            "ops_per_sec": round(load.operations / seconds),
+            "micros_per_op": round(1e6 * seconds / load.operations, 4),
+            "hit_rate": hit_rate,
+            **percentiles,
+        },
+        problems=(*_logged_errors(raw), *([missed] if hit_rate < 1 else [])),
+        warnings=(timing.CLOSED_LOOP,) if percentiles else (),
+        timelines=_timelines(raw, marks, Tick(0, load.operations, 0, seconds)),
+        window=timing.window(raw, seconds),
+    )
 
 
 def _reading(

@@ -13,7 +13,10 @@ _GUESSED_OPS_PER_SEC_IN_ORDER = 150_000
 
 def rescale(flags: dict[str, str], scale: float) -> dict[str, str]:
     """LevelDB's levels have fixed sizes."""
-    shrunk = scaling.shrunk_tree(Workload(flags).number, scale, ("write_buffer_size",))
+    load = Workload(flags)
+    shrunk = scaling.shrunk_tree(load.number, scaling.tree_scale(load, scale), ("write_buffer_size",))
+    if scale < 1 and load.number("cache_size") > scaling.SMALLEST_CACHE_BYTES:
+        shrunk["cache_size"] = scaling.shrunk_cache_bytes(load.number("cache_size"), scale)
     scaled = {name: str(size) for name, size in shrunk.items()}
     # At a ratio of 50, db_bench draws 50 MiB to keep 1 MiB of values, with its clock running. That slows a short run.
     if scale < 1 and float(flags.get("compression_ratio", 0)) > 1:
@@ -31,7 +34,7 @@ def needs(work: Work) -> Needs:
             load.number("num") * (load.entry_bytes + _ENTRY_OVERHEAD_BYTES),
         )
         # One thread compacts, and falls behind: by the end of an overwrite it may have dropped few old values.
-        copies = 2.1 if load.benchmark == "overwrite" else 1.3
+        copies = 2.1 if load.benchmark in ("overwrite", "readwhilewriting") else 1.3
         data = max(data, round(stored * copies) + 2 * _LEVEL0_STOP_FILES * buffer + 64 * _MIB)
         memory = max(memory, 2 * buffer + load.number("cache_size") + 128 * _MIB)
         guess = load.operations / _GUESSED_OPS_PER_SEC.get(load.benchmark, _GUESSED_OPS_PER_SEC_IN_ORDER)

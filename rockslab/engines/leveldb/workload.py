@@ -9,8 +9,8 @@ from rockslab.errors import LabError, unknown
 from rockslab.scenario.flags import read_flags
 from rockslab.scenario.settings import Settings
 
-# Its reads are left out: the seed is fixed, so they would replay the load and find every key.
-BENCHMARKS = ("fillseq", "fillbatch", "fillrandom", "overwrite")
+READS = ("readrandom", "readwhilewriting")
+BENCHMARKS = ("fillseq", "fillbatch", "fillrandom", "overwrite", *READS)
 BATCH_KEYS = 1000
 _KEY_DIGITS = 16
 _MIB, _GIB = 1 << 20, 1 << 30
@@ -95,6 +95,6 @@ class Workload:
 
     @property
     def operations(self) -> int:
-        """Of all threads. Each one writes `num` keys, in whole batches."""
+        """Of all threads. Each one reads or writes `num` keys, in whole batches."""
         keys = self.number("num")
         return (keys + (-keys % BATCH_KEYS if self.benchmark == "fillbatch" else 0)) * self.number("threads")

@@ -10,6 +10,9 @@ argument_specs:
       rocksdb: {type: raw, description: "Releases, commits, branches, published, system, or paths of binaries"}
       rocksdb_repo: {type: raw, description: "A git URL or a local path"}
       compiler: {type: raw, description: "The C++ compiler, such as g++-13"}
+      allocator: {type: raw, description: "jemalloc, glibc or tcmalloc; several make an A/B run"}
+      cxxflags: {type: raw, description: "More flags for the compiler; several sets make an A/B run"}
+      settle: {type: raw, description: "Whether to wait for compaction after the load, or a share to overwrite first"}
       repeats: {type: raw, description: "How often to run each scenario"}
       precision: {type: raw, description: "Repeat until each figure or verdict is this precise, such as 2%"}
       keys: {type: raw, description: "The number of keys"}

@@ -11,6 +11,11 @@ ifeq (,$(filter -march=% -mcpu=%,$(CXXFLAGS)))
 CXXFLAGS += $(shell $(CXX) -march=native -fsyntax-only -x c++ /dev/null 2>/dev/null && echo -march=native)
 endif
 
+# The user's own flags come last, so that they win.
+CXXFLAGS += $(MORE_CXXFLAGS)
+CFLAGS += $(filter -O% -m% -flto%,$(MORE_CXXFLAGS))
+LDFLAGS += $(MORE_CXXFLAGS)
+
 # Outside a git repository, 2.6 leaves a definition out of this file. It writes the file whenever make starts.
 $(shell f=util/build_version.cc; [ ! -f $$f ] || grep -q rocksdb_build_git_sha $$f || \
 	echo 'const char* rocksdb_build_git_sha = "rocksdb_build_git_sha:$(FORCE_GIT_SHA)";' >>$$f)
@@ -40,6 +45,8 @@ endif
 
 # Old trees link jemalloc only where Facebook's own toolchain is found, and 2.6 does not link gflags.
 db_bench: EXEC_LDFLAGS += -ljemalloc -lgflags
+# Its own objects are listed as it is linked, so that it can be linked again with another allocator.
+db_bench: private EXEC_LDFLAGS += $(file >db_bench-objects,$(filter %.o,$^))
 
 # What a program needs to link against this build, and what the build's progress counts toward.
 .PHONY: settings

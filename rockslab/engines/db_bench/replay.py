@@ -1,0 +1,56 @@
+"""The step that replays a user's trace, on the scenario's load or on a copy of the user's database."""
+
+from rockslab.engines.db_bench import trace
+from rockslab.engines.db_bench.workload import Workload
+from rockslab.engines.engine import Placement, Work
+from rockslab.engines.raw import Command
+from rockslab.errors import LabError
+from rockslab.scenario.model import Step
+
+
+def _replays(flags: dict[str, str]) -> bool:
+    return "replay" in Workload(flags).measured
+
+
+def _database(work: Work) -> str:
+    return str(work.settings.engine_variables.get("trace_db", "")).strip()
+
+
+def refuse_missing_trace(work: Work) -> None:
+    replays = any(_replays(step.flags) for step in work.steps.values())
+    if replays and not trace.path_in(work.settings):
+        raise LabError(f"{work.scenario.name} replays a trace. Name the file with -e trace=FILE.")
+    if not replays and (trace.path_in(work.settings) or _database(work)):
+        raise LabError(f"{work.scenario.name} replays no trace. Leave `trace` out, or set scenarios=replay.")
+
+
+def steps_to_run(work: Work) -> dict[str, Step]:
+    """The user's database takes the place of the steps before the replay."""
+    names = list(work.steps)
+    first = next((index for index, name in enumerate(names) if _replays(work.steps[name].flags)), 0)
+    if _database(work) and not _database(work).startswith("/"):
+        raise LabError(f"trace_db={_database(work)} is a relative path. Give the absolute path on the hosts.")
+    return {name: work.steps[name] for name in names[first if _database(work) else 0 :]}
+
+
+def flags_for(work: Work, flags: dict[str, str], placement: Placement) -> dict[str, str]:
+    """db_bench gives the replayer its column families only if it has opened at least two."""
+    if not (_replays(flags) and (path := trace.path_in(work.settings))):
+        return {}
+    families = max(2, trace.summary(path).column_families, Workload(flags).column_families)
+    return {"trace_file": placement.inputs[0], "num_column_families": str(families), "threads": "1"}
+
+
+def completed(command: Command, work: Work) -> Command:
+    if not (_replays(command.flags) and (path := trace.path_in(work.settings))):
+        return command
+    held, database = trace.summary(path), _database(work)
+    # A comparison goes by what the trace holds, not by where it is kept.
+    meant = command.expect.get("meant", {}) | {"trace_file": held.sha256[:12], "trace_db": database}
+    others = f"The trace names {held.column_families} column families, and only the default one was loaded."
+    return command.but(
+        inspections={},
+        conditions={"copied_database": {"path": database}} if database else {},
+        expect=command.expect | {"requests": held.requests, "meant": meant, "asked": ["trace_file", "trace_db"]},
+        warnings=(*command.warnings, *([others] if held.column_families > 1 and not database else [])),
+    )

@@ -1,0 +1,72 @@
+"""A trace that RocksDB's `StartTrace` recorded: what it holds, and how it reaches a host."""
+
+import json
+import struct
+from pathlib import Path
+from typing import NamedTuple
+
+from rockslab.build.recipe import Recipe
+from rockslab.build.source import default_cache
+from rockslab.errors import LabError
+from rockslab.host.files import sha256
+from rockslab.scenario.settings import Settings
+from rockslab.text import user_path
+
+_RECORD = struct.Struct("<QBI")  # Its time in µs, its type, and the length of what follows.
+_MAGIC = b"feedcafedeadbeef"
+_END, _WRITE, _GET, _SEEK, _SEEK_FOR_PREV, _MULTIGET = 2, 3, 4, 5, 6, 13
+_MOST_FAMILIES = 1000
+
+
+class Trace(NamedTuple):
+    sha256: str
+    requests: int
+    """A batch of writes and a MultiGet are one request each."""
+    seconds: float
+    column_families: int
+    """One more than the highest number that a Get or a seek names."""
+
+
+def path_in(settings: Settings) -> Path | None:
+    given = str(settings.engine_variables.get("trace", "")).strip()
+    return user_path(given).absolute() if given else None
+
+
+def summary(path: Path) -> Trace:
+    """Reading a large trace takes long and every plan needs this, so the answer is kept until the file changes."""
+    try:
+        status = path.stat()
+        note = default_cache().with_name("traces") / f"{status.st_dev}-{status.st_ino}-{status.st_ctime_ns}.json"
+        if note.exists():
+            return Trace(*json.loads(note.read_text()))
+        trace = _read(path)
+    except OSError as error:
+        raise LabError(f"The trace {path} cannot be read: {error.strerror}. Check the path.") from None
+    note.parent.mkdir(parents=True, exist_ok=True)
+    (part := note.with_suffix(f".{id(trace)}")).write_text(json.dumps(trace))
+    part.replace(note)
+    return trace
+
+
+def _read(path: Path) -> Trace:
+    with path.open("rb") as file:
+        head = file.read(_RECORD.size + len(_MAGIC))
+        if not head.endswith(_MAGIC):
+            raise LabError(f"{path} is not a RocksDB trace. Give a file that DB::StartTrace or --trace_file wrote.")
+        first, _, length = _RECORD.unpack_from(head)
+        # From trace version 0.2, a map of 8 bytes comes before the column family.
+        family_at = 0 if b"Trace Version: 0.1" in file.read(length - len(_MAGIC)) else 8
+        last, requests, families, kind = first, 0, 1, 0
+        while kind != _END and len(head := file.read(_RECORD.size)) == _RECORD.size:
+            last, kind, length = _RECORD.unpack(head)
+            payload = file.read(length)
+            requests += kind in (_WRITE, _GET, _SEEK, _SEEK_FOR_PREV, _MULTIGET)
+            if kind in (_GET, _SEEK, _SEEK_FOR_PREV):
+                families = max(families, 1 + int.from_bytes(payload[family_at : family_at + 4], "little"))
+    if not requests or families > _MOST_FAMILIES:
+        raise LabError(f"{path} holds no reads or writes that can be replayed. Is it a block cache or an I/O trace?")
+    return Trace(sha256(path), requests, (last - first) / 1e6, families)
+
+
+def recipe(path: Path) -> Recipe:
+    return Recipe(name="upload", title=f"the trace {path.name}", upload=str(path), env={"SHA256": summary(path).sha256})

@@ -1,0 +1,132 @@
+"""OPTIONS files, traces, mixgraph and settling, on a real db_bench."""
+
+import hashlib
+import subprocess
+
+import pytest
+
+from rockslab.engines.db_bench import trace
+from rockslab.errors import LabError
+from tests.db_bench.real_steps import judged_steps
+from tests.planning import flags_of, planned
+
+LOAD = "timed: no, flags: {benchmarks: %s}"
+
+
+def bench(db_bench, folder, *flags):
+    subprocess.run([db_bench, f"--db={folder}", "--num=2000", *flags], check=True, capture_output=True)
+
+
+def digest(folder):
+    return {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in folder.iterdir()}
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
+def test_an_options_file_is_used_without_its_paths_and_says_what_it_overrides(tmp_path, db_bench):
+    theirs = ("--write_buffer_size=70000", "--num_column_families=2", f"--wal_dir={tmp_path / 'their-wal'}")
+    bench(db_bench, tmp_path / "theirs", "--benchmarks=fillseq", *theirs)
+    given, before = max((tmp_path / "theirs").glob("OPTIONS-*")), digest(tmp_path / "their-wal")
+    shared = f"num: 2000, write_buffer_size: 1M, cache_size: 1M, options_file: {given}"
+    judged = judged_steps(tmp_path, db_bench, {"load": "flags: {benchmarks: fillseq}"}, "7.8.3", shared)["load"]
+    assert judged.readings[0].problems == ()
+    assert "write_buffer_size=70000" in (judged.raw.folder / "OPTIONS").read_text()
+    overridden, unused, *_ = judged.readings[0].warnings
+    assert overridden.endswith("left out: write_buffer_size.")
+    assert "column_family_name_000001" in unused
+    assert digest(tmp_path / "their-wal") == before
+    with pytest.raises(LabError, match="overrides block_size, so a sweep"):
+        planned(tmp_path / "s.yml", flags="block_size=4k,8k")
+
+
+def test_a_trace_is_replayed_on_a_copy_of_the_given_database(lab, db_bench):
+    database, recorded = lab.path / "theirs", lab.path / "my.trace"
+    bench(db_bench, database, "--benchmarks=fillseq,flush", "--key_size=24")
+    before = digest(database)
+    mix = ("--benchmarks=fillseq,readrandomwriterandom", "--key_size=24", f"--trace_file={recorded}")
+    bench(db_bench, lab.path / "traced", mix[0].replace("fillseq,", ""), *mix[1:])
+    assert trace.summary(recorded).requests == 2000
+
+    played = lab.play("playbooks/bench.yml", trace=recorded, trace_db=database, rocksdb="system")
+    assert played.code == 0, played.output
+    (metrics,) = [found["metrics"] for found in played.measurements]
+    assert (metrics["hit_rate"], metrics["lookups_per_thread"]) == (1, 1800)
+    assert metrics["ops_per_sec"] * metrics["seconds"] == pytest.approx(2000, rel=0.3)
+    assert digest(database) == before
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("key_size", "valid"), [(16, True), (24, False)])
+def test_a_trace_whose_reads_miss_the_load_is_invalid(lab, db_bench, key_size, valid):
+    recorded = lab.path / "my.trace"
+    bench(
+        db_bench, lab.path / "traced", "--benchmarks=readrandom", f"--key_size={key_size}", f"--trace_file={recorded}"
+    )
+    played = lab.play("playbooks/bench.yml", trace=recorded, keys=2000, rocksdb="system")
+    assert [found["valid"] for found in played.measurements] == [valid], played.output
+
+
+def test_a_trace_is_neither_missing_nor_unused_nor_another_file(tmp_path):
+    (tmp_path / "other").write_text("no trace")
+    with pytest.raises(LabError, match="Name the file with -e trace"):
+        planned("replay")
+    with pytest.raises(LabError, match="replays no trace"):
+        planned("mixgraph", engine_variables={"trace": str(tmp_path / "other")})
+    with pytest.raises(LabError, match="not a RocksDB trace"):
+        planned("replay", engine_variables={"trace": str(tmp_path / "other")})
+
+
+@pytest.mark.parametrize(
+    ("flags", "ignored"), [("key_dist_a=0", "keyrange_num"), ("sine_d=4500", "sine_d"), ("sync=0", None)]
+)
+def test_flags_that_mixgraph_ignores_get_a_warning(flags, ignored):
+    warnings = list(planned("mixgraph", flags=flags, baseline="no")[0].steps.values())[-1].warnings
+    assert [ignored in text for text in warnings] == ([True] if ignored else [])
+
+
+def test_a_mix_on_keys_of_another_size_is_invalid_though_it_finds_its_own_writes(tmp_path, db_bench):
+    mix = "flags: {benchmarks: readrandomwriterandom, use_existing_db: 1, key_size: 48, duration: 1}"
+    steps = judged_steps(tmp_path, db_bench, {"load": LOAD % "fillrandom", "mix": mix}, "7.8.3", "num: 500")
+    (reading,) = steps["mix"].readings
+    assert reading.metrics["hit_rate"] > 0.63
+    assert "read none of the load" in reading.problems[0]
+
+
+def test_a_load_leaves_a_debt_that_a_compaction_pays(tmp_path, db_bench):
+    steps = {
+        "load": "flags: {benchmarks: fillrandom, disable_auto_compactions: 1}",
+        "compact": "flags: {benchmarks: compact, use_existing_db: 1}",
+        "read": "flags: {benchmarks: readrandom, use_existing_db: 1, reads: 1000}",
+    }
+    shared = "num: 40000, write_buffer_size: 512K, compression_type: none"
+    load, compact, read = (
+        found.readings[0] for found in judged_steps(tmp_path, db_bench, steps, "7.8.3", shared).values()
+    )
+    assert load.metrics["debt_bytes"] == pytest.approx(load.metrics["database_bytes"], rel=0.25)
+    assert compact.metrics["level0_files_before"] == load.metrics["level0_files_after"] > 4
+    assert (load.metrics["levels_before"], read.metrics["level0_files_before"]) == (0, 0)
+
+
+def test_settling_is_shared_with_the_load_and_left_alone_by_the_variables():
+    first, second = planned("standard-readrandom,standard-fwdrange", settle="10%", threads=4, duration=9, baseline="no")
+    settle = flags_of(first)["settle"]
+    assert list(flags_of(first)) == ["load", "settle", "run"]
+    assert (settle["benchmarks"], settle["writes"]) == ("overwrite,flush,waitforcompaction", "50000")
+    assert (settle["threads"], settle["duration"], settle["memtablerep"]) == ("1", "0", "skip_list")
+    assert first.shared_load.steps == second.shared_load.steps == 2
+
+
+@pytest.mark.slow
+def test_a_settled_read_starts_with_no_compaction_due(lab, db_bench):
+    steps = f"steps:\n  load: {{{LOAD % 'fillrandom, disable_auto_compactions: 1'}}}\n"
+    steps += "  read: {flags: {benchmarks: readrandom, use_existing_db: 1}}\n"
+    for name, settle in (("rough", "no"), ("settled", "{overwrite: 10%}")):
+        (lab.path / f"{name}.yml").write_text(
+            f"settle: {settle}\nflags: {{num: 40k, write_buffer_size: 256K}}\n{steps}"
+        )
+    played = lab.play("playbooks/bench.yml", scenarios=lab.path / "*.yml", rocksdb="system")
+    assert played.code == 0, played.output
+    assert [found["metrics"]["level0_files_before"] < 4 for found in played.measurements] == [False, True]
