@@ -154,7 +154,7 @@ def _refuse_programs(stored: Request, works: Iterable[Work], given: Settings) ->
             "If you trust it, copy its scenario from run.json into a file, and run that."
         )
     pins = [pin for of_scenario in stored.pins.values() for pin in of_scenario]
-    named = [built.compiler for built in (*_all_settings(stored, works), *pins)]
+    named = [settings.compiler for settings in _all_settings(stored, works)] + [pin.compiler for pin in pins]
     for compiler in {name for text in named for name in text.split(",")} - set(given.compiler.split(",")):
         if not re.fullmatch(r"((g|clang)\+\+(-\d+)?)?", compiler):
             raise LabError(f"That run was built with {compiler}. If you trust it, add: -e compiler={compiler}")

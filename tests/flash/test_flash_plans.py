@@ -122,7 +122,7 @@ def test_bad_input_is_refused_with_its_cause(variables, message):
     [
         ("benchmarks: overwrite, use_existing_db: 1", "overwrite an empty database"),
         ("benchmarks: fillseq, use_existing_db: 1", "skips every fill"),
-        ("benchmarks: readrandom", "not one of fillseq"),
+        ("benchmarks: readseq", "not one of fillseq"),
         ("num: 5", "names no benchmark"),
     ],
 )

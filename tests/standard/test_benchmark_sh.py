@@ -94,8 +94,8 @@ def test_the_other_jobs_get_the_scripts_flags_too(script, tmp_path, name):
     ]
     (series,) = planned(f"standard-{name}", [host(free=10**7 * GIB)], size="published", rocksdb="9.10.0", baseline="no")
     ours = [comparable(step.flags) for step in series.steps.values() if step.timed]
-    if name == "randomtransaction":  # The script gives it no end, and no progress lines.
-        ours = [{flag: value for flag, value in ours[0].items() if flag not in ("duration", "stats_interval")}]
+    if name == "randomtransaction":  # The script gives it no end.
+        assert ours[0].pop("duration") == "1800"
     assert ours == theirs
 
 

@@ -10,7 +10,7 @@ from rockslab.errors import LabError
 from rockslab.scenario.deviation import Deviation
 from rockslab.templates import render_command
 
-_EMPTY = "It would meet an empty database. Put a LevelDB load before it, and set use_existing_db=1."
+_EMPTY = "It would read or overwrite an empty database. Put a LevelDB load before it, and set use_existing_db=1."
 
 
 def refuse_missing_load(work: Work) -> None:
