@@ -32,7 +32,7 @@ def answer(
     left_out = {found.title: text for found in sample_sets if (text := _why_left_out(found, names, weights))}
     counted = [found for found in sample_sets if found.title not in left_out]
     parts = [
-        Part(found.metric, share, {group.name: group for group in found.groups if group.name in names})
+        Part(found.title, found.metric, share, {group.name: group for group in found.groups if group.name in names})
         for found, share in zip(counted, shares(counted, weights), strict=True)
     ]
     board = Scoreboard(parts, baselines[widest], rules)
@@ -46,7 +46,7 @@ def answer(
         caveats=list(_caveats(board, priced, sides, left_out)),
         sides=sides,
         baseline=board.baseline,
-        winner=sentences.winner(board),
+        winner=board.winner,
         unit=board.metric if len(parts) == 1 else RELATIVE,
         better=board.sense.better,
         weights={found.title: part.share for found, part in zip(counted, parts, strict=True)},

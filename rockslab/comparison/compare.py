@@ -10,7 +10,8 @@ from rockslab.comparison.groups import CANNOT_TELL, ONE_SAMPLE, Members, Trial, 
 from rockslab.comparison.metrics import sense_of
 from rockslab.comparison.model import Comparison, Group, Question, Ranking
 from rockslab.comparison.outliers import Candidate, outliers
-from rockslab.comparison.overall import Rules
+from rockslab.comparison.overall import Rules, differs
+from rockslab.comparison.reasons import cost_differences
 from rockslab.comparison.sample_sets import SampleSet, Sorter
 from rockslab.comparison.samples import Pool, Sample, pool_of
 from rockslab.comparison.weights import scenario_weights
@@ -100,19 +101,20 @@ def _baseline(sample_set: SampleSet, wanted: str, notes: list[str]) -> Members:
     return named or largest
 
 
-def _group(members: Members, found: Trial | None, metric: str, rules: Rules) -> Group:
+def _group(members: Members, baseline: Members, found: Trial | None, metric: str, rules: Rules) -> Group:
     if not found:
         return members.group(None, rules.alpha)
     contrast = found.contrast(rules.correction(), sense_of(metric), rules.precision)
     to_settle = found.to_settle(rules.correction(), rules.precision) if contrast.verdict == CANNOT_TELL else ""
-    return members.group(contrast, rules.alpha)._replace(to_settle=to_settle)
+    why = cost_differences(members, baseline) if differs(contrast) else ()
+    return members.group(contrast, rules.alpha)._replace(to_settle=to_settle, why=why)
 
 
 def _ranking(
     pool: Pool, sample_set: SampleSet, baseline: Members, trials: dict[Members, Trial], rules: Rules
 ) -> Ranking:
     sense, case = sense_of(sample_set.metric), sample_set.case
-    groups = [_group(members, trials.get(members), sample_set.metric, rules) for members in sample_set.groups]
+    groups = [_group(members, baseline, trials.get(members), sample_set.metric, rules) for members in sample_set.groups]
     return Ranking(
         title=sample_set.title,
         scenario=case.scenario,

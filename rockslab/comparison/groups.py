@@ -19,6 +19,7 @@ CANNOT_TELL = "cannot tell"
 ONE_SAMPLE, ONE_AGAINST_SEVERAL, PAIRED = "one sample", "one host against several", "paired hosts"
 _FEWEST_RUNS = 3
 _MOST_MORE_UNITS = 100
+_AGREEING_SHARE = 0.8
 
 
 class Members:
@@ -112,10 +113,13 @@ def chosen_threads(groups: Iterable[Members]) -> tuple[int, ...]:
 
 
 def usual_limiter(groups: Iterable[Members]) -> str:
-    """The limiter of more than half of the measurements, if there is such a limiter."""
-    counts = Counter(sample.entry.limited_by for group in groups for sample in group.all_samples)
-    limiter, count = counts.most_common(1)[0]
-    return limiter if 2 * count > counts.total() and limiter != "unknown" else ""
+    """Empty if most measurements have no known limiter, or if those that have one disagree."""
+    limiters = [sample.entry.limited_by for group in groups for sample in group.all_samples]
+    known = Counter(limiter for limiter in limiters if limiter not in ("", "unknown"))
+    for limiter, count in known.most_common(1):
+        if 2 * count >= len(limiters) and count >= _AGREEING_SHARE * known.total():
+            return limiter
+    return ""
 
 
 def _usable_cores(sample: Sample) -> float | None:

@@ -56,6 +56,8 @@ class Group(NamedTuple):
     """The limiter of most of its measurements. Empty if that is not known."""
     to_settle: str = ""
     """What would turn "cannot tell" into a verdict, such as `about 4 more repeats`."""
+    why: tuple[str, ...] = ()
+    """Where it surely differs from the baseline: sentences on the costs of an operation, the largest change first."""
 
 
 class Difference(NamedTuple):

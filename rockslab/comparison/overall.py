@@ -1,13 +1,15 @@
 """The sides' results over several rankings: the weighted geometric mean of their ratios."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from math import exp, fsum, log
+from operator import mul
 from typing import NamedTuple
 
 from rockslab.comparison import statistics
 from rockslab.comparison.groups import CANNOT_TELL, Members, Trial, trial
-from rockslab.comparison.metrics import SPEED, Sense, sense_of
-from rockslab.comparison.model import Standing
+from rockslab.comparison.metrics import SPEED, sense_of
+from rockslab.comparison.model import Contrast, Standing
 from rockslab.comparison.statistics import ALPHA
 
 
@@ -27,9 +29,14 @@ class Rules(NamedTuple):
 class Part(NamedTuple):
     """A ranking that counts."""
 
+    title: str
     metric: str
     share: float
     sides: Mapping[str, Members]
+
+    @property
+    def direction(self) -> int:
+        return -1 if sense_of(self.metric).better == "lower" else 1
 
 
 class Margin(NamedTuple):
@@ -40,7 +47,13 @@ class Margin(NamedTuple):
     basis: str
 
 
+def differs(found: Standing | Contrast) -> bool:
+    return bool(found.interval and statistics.side_of_one(found.interval))
+
+
 class Scoreboard:
+    """Each side against the baseline, and on request against any other side."""
+
     def __init__(self, parts: Sequence[Part], baseline: str, rules: Rules) -> None:
         self.parts, self.baseline, self.rules = parts, baseline, rules
         senses = {sense_of(part.metric) for part in parts}
@@ -52,6 +65,21 @@ class Scoreboard:
         self.standings |= {name: margin.standing for name, margin in margins.items()}
         self.bases = {margin.basis for margin in margins.values()}
         self.ranked = sorted(self.standings, key=self._merit, reverse=self.sense.better != "lower")
+
+    @cached_property
+    def lead(self) -> Margin:
+        """The margin between the two best sides. Where one is the baseline, it has the same verdict as the tables."""
+        best, second = self.ranked[:2]
+        return self.margin(second, best) if best == self.baseline else self.margin(best, second)
+
+    @property
+    def winner(self) -> str:
+        return self.ranked[0] if self.sense.better and differs(self.lead.standing) else ""
+
+    @property
+    def far_side(self) -> str:
+        """The other side that the best is compared with, besides the second: the baseline, or else the last."""
+        return self.baseline if self.baseline in self.ranked[2:] else self.ranked[-1]
 
     def _merit(self, name: str) -> float:
         if len(self.parts) == 1:
@@ -69,27 +97,21 @@ class Scoreboard:
             whole = self._combined(trials)
         correction, precision = self.rules.correction(tests), self.rules.precision
         contrast = whole.contrast(correction, self.sense, precision)
-        outcomes = [self._outcome(found, sense_of(part.metric)) for found, part in zip(trials, self.parts, strict=True)]
+        outcomes = [part.direction * self._side(found) for found, part in zip(trials, self.parts, strict=True)]
         return Margin(
             Standing(contrast.ratio, contrast.interval, contrast.verdict, outcomes.count(1), outcomes.count(-1)),
             whole.to_settle(correction, precision) if contrast.verdict == CANNOT_TELL else "",
             whole.basis,
         )
 
-    def _outcome(self, found: Trial, sense: Sense) -> int:
-        """1 for a win, and -1 for a loss."""
-        if not found.estimate:
-            return 0
-        side = statistics.side_of_one(found.estimate.interval(self.rules.correction()))
-        return -side if sense.better == "lower" else side
+    def _side(self, found: Trial) -> int:
+        return statistics.side_of_one(found.estimate.interval(self.rules.correction())) if found.estimate else 0
 
     def _combined(self, trials: Sequence[Trial]) -> Trial:
-        weights = [
-            part.share if (sense_of(part.metric).better == "lower") == (self.sense.better == "lower") else -part.share
-            for part in self.parts
-        ]
+        direction = -1 if self.sense.better == "lower" else 1
+        weights = [part.share * part.direction * direction for part in self.parts]
         logs = [log(found.ratio) for found in trials if found.ratio and found.ratio > 0]
-        ratio = exp(fsum(map(float.__mul__, weights, logs))) if len(logs) == len(trials) else None
+        ratio = exp(fsum(map(mul, weights, logs))) if len(logs) == len(trials) else None
         levels = [found.levels for found in trials if found.levels]
         if len(levels) < len(trials):
             return Trial(ratio, None, next(found.basis for found in trials if not found.levels))
@@ -105,7 +127,7 @@ class Scoreboard:
             return None
         total = sum(part.share for part in rates)
         parts = [
-            Part(part.metric, part.share / total, {name: found for name in names if (found := sides[name])})
+            Part(part.title, part.metric, part.share / total, {name: found for name in names if (found := sides[name])})
             for part, sides in zip(rates, priced, strict=True)
         ]
         return Scoreboard(parts, names[0], self.rules)

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from rockslab.comparison.groups import CANNOT_TELL, ONE_SAMPLE
-from rockslab.comparison.model import Standing
-from rockslab.comparison.overall import Margin, Scoreboard
+from rockslab.comparison.overall import Margin, Scoreboard, differs
 from rockslab.comparison.sample_sets import SampleSet
 from rockslab.comparison.statistics import Interval
 from rockslab.phrases import counted
@@ -22,15 +21,6 @@ def scope(sample_sets: Sequence[SampleSet]) -> str:
 
 def thread_counts(counts: Sequence[int]) -> str:
     return f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else "".join(map(str, counts))
-
-
-def winner(board: Scoreboard) -> str:
-    best, second = board.ranked[:2]
-    return best if board.sense.better and _differs(board.margin(best, second).standing) else ""
-
-
-def _differs(standing: Standing) -> bool:
-    return standing.verdict != CANNOT_TELL and not standing.verdict.startswith("equal")
 
 
 def _factor(ratio: float) -> str:
@@ -55,25 +45,25 @@ class Speaker:
 
     def result(self, board: Scoreboard, scope: str) -> str:
         best, second, *others = board.ranked
-        lead = board.margin(best, second)
-        if not _differs(lead.standing):
+        lead = board.lead
+        if not differs(lead.standing):
             text = self._no_winner(board, lead, scope)
         elif board.sense.better:
             text = f"{self.name(best)} wins {scope}: {self._claim(board, best, second, subject='it')}"
         else:
             text = f"{scope[0].upper()}{scope[1:]}, {self._claim(board, best, second)}"
         if others:
-            last = board.baseline if board.baseline in others else others[-1]
-            if _differs(board.margin(best, last).standing):
-                text += f"; {self._claim(board, best, last, subject='it' if winner(board) else '')}"
+            last = board.far_side
+            if differs(board.margin(best, last).standing):
+                text += f"; {self._claim(board, best, last, subject='it' if board.winner else '')}"
         return f"{text}."
 
     def price(self, priced: Scoreboard, board: Scoreboard) -> str:
         best, second = priced.ranked[:2]
-        lead = priced.margin(best, second)
+        lead = priced.lead
         opening = "For each unit of price" + (" (rates only)" if len(priced.parts) < len(board.parts) else "")
         claim = self._claim(priced, best, second, for_price=True)
-        if _differs(lead.standing):
+        if differs(lead.standing):
             return f"{opening}, {self.name(best)} wins: {self._claim(priced, best, second, 'it', for_price=True)}."
         if lead.standing.verdict == CANNOT_TELL:
             return f"{opening}, there is no clear winner: {claim}."
@@ -108,7 +98,7 @@ class Speaker:
             details.append(f"{counted(standing.wins, 'win')}, {losses}")
         gap = _gap(standing.ratio, board, for_price)
         verb = "gives" if for_price else "is" if board.sense.is_rate else "has"
-        verb = verb if _differs(standing) else {"gives": "gave", "is": "was", "has": "had"}[verb]
+        verb = verb if differs(standing) else {"gives": "gave", "is": "was", "has": "had"}[verb]
         return f"{ours} {verb} {gap} {theirs}" + (f" ({'; '.join(details)})" if details else "")
 
 

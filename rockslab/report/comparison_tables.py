@@ -14,6 +14,8 @@ from rockslab.results.repeats import grouped
 
 MOST_GROUPS = 20
 _MOST_OPTION_COLUMNS = 8
+_MOST_REASONS = 6
+_MOST_COSTS = 3
 _BASES = {
     "hosts": "Each host counts once, with its median.",
     "paired hosts": "Each host is compared with itself.",
@@ -50,7 +52,23 @@ def tables(comparison: Comparison) -> list[Table]:
 def ranking_tables(comparison: Comparison) -> list[Table]:
     by_metric = grouped(comparison.rankings, metric_title)
     found = [_ranking_table(title, rankings, comparison) for title, rankings in by_metric.items()]
-    return [*filter(None, [overall_table(comparison)]), *found]
+    return [*filter(None, [overall_table(comparison)]), *found, *filter(None, [reasons_table(comparison)])]
+
+
+def reasons_table(comparison: Comparison) -> Table | None:
+    """For the rankings that have a sure difference: each side's limiter, and its costs against the baseline's."""
+    rows: list[Row] = []
+    for ranking, *_ in grouped(comparison.rankings, lambda ranking: ranking.title).values():
+        groups, own = shown_groups(ranking, _MOST_REASONS), list[Row]()
+        for group in groups if any(group.why for group in groups) else ():
+            first, *more = group.why[:_MOST_COSTS] or [""]
+            own.append(
+                Row([*_names(comparison, ranking, group, not own), group.limited_by, first], "" if own else "first")
+            )
+            own += [Row(["", "", "", text]) for text in more]
+        rows += own
+    columns = ["scenario", " · ".join(_by(comparison)), "limited by", "against the baseline"]
+    return Table("Why they differ", columns, rows, text_columns=4).without_empty_columns() if rows else None
 
 
 def overall_table(comparison: Comparison) -> Table | None:

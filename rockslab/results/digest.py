@@ -12,6 +12,7 @@ from rockslab.build.recipe import Build
 from rockslab.engines import engine_named
 from rockslab.engines.engine import Work
 from rockslab.phrases import listed
+from rockslab.plan.looks import significance_level
 from rockslab.plan.model import Series
 from rockslab.results.derive import derive
 from rockslab.results.host_facts import Fact, flat_facts
@@ -20,7 +21,7 @@ from rockslab.results.options import in_force
 from rockslab.results.store import RunFolder
 from rockslab.results.work import WorkDone, asked_of, fingerprint, open_threads, work_of
 
-KEY = "digest_5"
+KEY = "digest_6"
 """Its key in results.json. Raise the number when a digest's form or meaning changes: older runs are derived again."""
 
 
@@ -75,7 +76,7 @@ class Digest(NamedTuple):
     """The parameters of the cases that are swept flags or axes of variants."""
     precision: float | None = None
     alpha: float | None = None
-    """The error rate of each look at the data, where the run could stop early."""
+    """The error rate of each look at the data. It is below 5% where the run could stop early."""
 
 
 def digest_of(results: Results) -> Digest:
@@ -103,7 +104,9 @@ def digest_of(results: Results) -> Digest:
                 digest.options[name] = in_force(results.path / measurement.raw, work.flags, build, measurement.engine)
             digest.hosts[host.name].entries.append(_entry(measurement, cases[case], name, series, threads))
     axes = dict.fromkeys(axis for measurement in results.measurements for axis in measurement.point)
-    return digest._replace(axes=tuple(axes))
+    settings = [request.settings, *(own.settings for own in request.by_host)]
+    alpha = min(map(significance_level, settings))
+    return digest._replace(axes=tuple(axes), precision=request.settings.precision, alpha=alpha)
 
 
 def _entry(measurement: Measurement, case: int, work: str, series: Series, own_threads: bool) -> Entry:
@@ -120,7 +123,7 @@ def _entry(measurement: Measurement, case: int, work: str, series: Series, own_t
         threads=int(threads) if threads.isdigit() else 0,
         own_threads=own_threads,
         storage=series.places["data"].kind if "data" in series.places else "",
-        limited_by=getattr(measurement, "limited_by", ""),
+        limited_by=measurement.limited_by,
         tree=tuple(level["files"] for level in measurement.details.get("tree_before", ())),
     )
 
