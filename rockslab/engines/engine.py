@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe
+from rockslab.engines.demand import Demand
 from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.model import Model
 from rockslab.scenario.deviation import Deviation
@@ -147,6 +148,15 @@ class Engine(ABC):
     def data_use(self, flags: dict[str, str]) -> DataUse:
         """It decides which later steps are lost with a step that fails or is skipped."""
         return "changes"
+
+    def demand(self, flags: dict[str, str]) -> Demand | None:
+        """What a step asks of its host. Without it, the step's limiter is unknown."""
+        return None
+
+    def measured_threads(self, command: Command) -> int:
+        """The number of threads that the sampler follows."""
+        demand = self.demand(command.flags) if command.timed else None
+        return demand.threads if demand else 0
 
     def why_unable(self, flags: dict[str, str], pin: Pin, build: Build) -> str | None:
         """Why this build cannot run a step, which is then skipped. `recipe` raises `Unsupported` to skip all steps."""

@@ -12,9 +12,9 @@ def meminfo() -> Dict[str, int]:
     return {name: int(kib) * 1024 for name, kib in found}
 
 
-def cgroup_files(controller: str, in_version_1: str, in_version_2: str) -> Iterator[str]:
-    """A controller's file in this process's cgroup and in each one above it. Not all of them exist."""
-    for line in read("/proc/self/cgroup").splitlines():
+def cgroup_files(controller: str, in_version_1: str, in_version_2: str, pid: str = "self") -> Iterator[str]:
+    """A controller's file in a process's cgroup and in each one above it. Not all of them exist."""
+    for line in read(f"/proc/{pid}/cgroup").splitlines():
         _, controllers, path = line.split(":", 2)
         root, name = (controller, in_version_1) if controllers else ("", in_version_2)
         parts = path.rstrip("/").split("/") if not controllers or controller in controllers.split(",") else []

@@ -1,38 +1,83 @@
 """One reading of the host and of a step's process. Counters are left cumulative; the control node takes differences."""
 
+import functools
 import os
+import random
 import re
+import threading
 import time
 from typing import Dict, List, Set
 
 from rockslab.host import Json
+from rockslab.host.confinement import Confinement
 from rockslab.host.counters import Counters
 from rockslab.host.files import read
 from rockslab.host.filesystems import block_device, free_bytes
 from rockslab.host.limits import meminfo
+from rockslab.host.machine import is_virtual
+from rockslab.host.meters import HARDWARE_EVENTS, Energy, Events
+from rockslab.host.threads import MeasuredThreads
 
 _TICKS = os.sysconf("SC_CLK_TCK")
 _PAGE = os.sysconf("SC_PAGE_SIZE")
+_LOOK_SECONDS = 0.1
+_START_SECONDS = 0.8
+_IO_FIELDS = {"process_read_bytes": "read_bytes", "write_calls": "syscw"}
+_is_virtual = functools.lru_cache(maxsize=1)(is_virtual)
 
 
 class Sampler:
-    """Made before the step's process starts."""
+    """Create it before the step's process starts, in the thread that starts the process."""
 
-    def __init__(self, folder: str, places: Dict[str, str]) -> None:
+    def __init__(self, folder: str, places: Dict[str, str], measured_threads: int = 0) -> None:
         self.folder = folder
         self._places = places
         self._family = _Family()
         devices = {role: block_device(path) for role, path in places.items()}
         self._counters = {role: Counters(device) for role, device in devices.items() if device}
+        self._threads = MeasuredThreads(measured_threads) if measured_threads else None
+        self._confinements: Dict[int, Confinement] = {}
+        # In a virtual machine, each context switch of a counted thread would trap to the hypervisor.
+        self._events = Events(HARDWARE_EVENTS if measured_threads and not _is_virtual() else {})
+        self._energy = Energy()
+        self._started = time.monotonic()
 
     def sample(self, pid: int) -> Json:
         reading = _host()
-        reading.update(_processes(self._family.of(pid)))
+        stats = {member: fields for member in self._family.of(pid) for fields in [_stat(member)] if fields}
+        reading.update(_processes(stats), **self._events.read(), **self._energy.read())
+        if self._threads is not None and stats:
+            # A command prefix may start the program as its child. The program has the most threads.
+            reading.update(self._program(self._threads, max(stats, key=lambda member: int(stats[member][17]))))
         reading["disks"] = {role: self._disk(role) for role in self._places}
         # The size of the output gives each of its lines a time, whatever the program prints.
         for stream in ("stdout", "stderr"):
             reading[stream + "_bytes"] = os.path.getsize(os.path.join(self.folder, stream))
         return reading
+
+    def wait(self, exited: threading.Event, seconds: float) -> None:
+        """Wait for the next sample, and look at the measured threads meanwhile."""
+        now = time.monotonic()
+        # Extra samples at the start find the threads early, so that a step of two seconds can be diagnosed.
+        is_starting = self._threads is not None and now - self._started < _START_SECONDS
+        end = now + (min(seconds, _START_SECONDS / 4) if is_starting else seconds)
+        while self._threads:
+            # The pause varies, because quotas and rate limiters work in fixed periods.
+            pause = random.uniform(0.5, 1.5) * _LOOK_SECONDS
+            if time.monotonic() + pause >= end or exited.wait(pause):
+                break
+            self._threads.look()
+        exited.wait(max(0, end - time.monotonic()))
+
+    def _program(self, threads: MeasuredThreads, pid: str) -> Json:
+        reading = threads.read(pid)
+        if not reading:
+            return {}
+        if threads.generation not in self._confinements:
+            self._confinements = {threads.generation: Confinement(pid)}
+        io = dict(line.split(": ") for line in read(f"/proc/{pid}/io").splitlines())
+        own = {name: int(io[field]) for name, field in _IO_FIELDS.items() if field in io}
+        return dict(own, threads=reading, **self._confinements[threads.generation].read())
 
     def _disk(self, role: str) -> Json:
         counted = self._counters[role].read() if role in self._counters else {}
@@ -57,7 +102,7 @@ def _host() -> Json:
 
 
 def _clock_offset() -> float:
-    """Read again if this process lost the CPU between the two clocks."""
+    """The clocks are read again if this process lost the CPU between them."""
     while True:
         before, wall, after = time.monotonic(), time.time(), time.monotonic()
         if after - before < 0.002:
@@ -71,8 +116,8 @@ def _stat(pid: str) -> List[str]:
 class _Family:
     """A process and its descendants, such as the JVMs that JMH forks.
 
-    Only a process that is new since the last look is asked for its parent. Asking for children would cost a file for
-    each thread at every sample.
+    The parent of a process is read only once, when the process is new. Reading the children instead would cost a file
+    for each thread at every sample.
     """
 
     def __init__(self) -> None:
@@ -90,15 +135,14 @@ class _Family:
         return self._members
 
 
-def _processes(family: Set[str]) -> Json:
-    stats = list(filter(None, map(_stat, family)))
-
+def _processes(stats: Dict[str, List[str]]) -> Json:
     def total(*columns: int) -> int:
-        return sum(int(fields[column]) for fields in stats for column in columns)
+        return sum(int(fields[column]) for fields in stats.values() for column in columns)
 
     # Columns 13 and 14 hold the time of the children that have ended.
     return {
         "user_seconds": total(11, 13) / _TICKS,
         "kernel_seconds": total(12, 14) / _TICKS,
+        "major_faults": total(9, 10),
         "resident_bytes": total(21) * _PAGE,
     }

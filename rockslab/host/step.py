@@ -79,7 +79,7 @@ def _execute(command: Json, scope: conditions.Scope, stop: threading.Event) -> J
     with open(os.path.join(scope.folder, "stdout"), "wb") as out, open(
         os.path.join(scope.folder, "stderr"), "wb"
     ) as err:
-        sampler, started = Sampler(scope.folder, scope.places), time.monotonic()
+        sampler, started = Sampler(scope.folder, scope.places, command.get("measured_threads", 0)), time.monotonic()
         process = subprocess.Popen(
             scope.prefix + command.get("prefix", []) + command["argv"],
             stdin=subprocess.DEVNULL,
@@ -133,7 +133,7 @@ def _watch(pid: int, command: Json, sampler: Sampler, started: float, stop: thre
                 return "time-limit"
             if hang_limit and now - active_at >= hang_limit:
                 return "hung"
-            exited.wait(1 - now % 1 if now < 600 else 5)
+            sampler.wait(exited, 1 - now % 1 if now < 600 else 5)
 
 
 def _end_group(pid: int) -> None:

@@ -89,6 +89,7 @@ class Plan(Model):
                         command.plain()
                         | {"id": name, "hang_limit_seconds": hang_limit_seconds}
                         | {"data_use": engine_named(planned.engine).data_use(command.flags)}
+                        | {"measured_threads": engine_named(planned.engine).measured_threads(command)}
                         | {"conditions": self.conditions | command.conditions | planned.conditions}
                         for name, command in planned.steps.items()
                     ],

@@ -9,6 +9,7 @@ from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe, rocksdb_recipe
 from rockslab.engines.db_bench import (
     commands,
+    demand,
     measure,
     output,
     program,
@@ -19,6 +20,7 @@ from rockslab.engines.db_bench import (
     trace,
     workload,
 )
+from rockslab.engines.demand import Demand
 from rockslab.engines.engine import DataUse, Engine, Needs, Placement, Progress, Work
 from rockslab.engines.pasted import clean_lines
 from rockslab.engines.raw import Command, RawStep, Reading
@@ -63,6 +65,9 @@ class DbBench(Engine):
         if not load.number("use_existing_db"):
             return "replaces"
         return "changes" if any(load.writes_of(turn.benchmark) != "-" for turn in load.turns) else "reads"
+
+    def demand(self, flags: dict[str, str]) -> Demand | None:
+        return demand.of_flags(flags)
 
     def why_unable(self, flags: dict[str, str], pin: Pin, build: Build) -> str | None:
         return support.why_unable(workload.Workload(flags), program.program_of(pin, build))

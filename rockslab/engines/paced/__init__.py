@@ -6,8 +6,9 @@ from typing import Any
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe
 from rockslab.engines.db_bench import program
+from rockslab.engines.demand import Demand
 from rockslab.engines.engine import Engine, Needs, Placement, Progress, Work
-from rockslab.engines.paced import commands, measure, progress, recipe, sizes
+from rockslab.engines.paced import commands, demand, measure, progress, recipe, sizes
 from rockslab.engines.paced.flags import VARIABLES, normalise
 from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.scenario.deviation import Deviation
@@ -37,6 +38,9 @@ class Paced(Engine):
 
     def is_load(self, flags: dict[str, str]) -> bool:
         return False
+
+    def demand(self, flags: dict[str, str]) -> Demand:
+        return demand.of_flags(flags)
 
     def needs(self, work: Work) -> Needs:
         return sizes.needs(work)

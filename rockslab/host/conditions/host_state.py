@@ -11,11 +11,18 @@ from rockslab.host.files import read
 from rockslab.host.limits import cgroup_files
 
 
+def _throttled_seconds(kind: str) -> float:
+    """The mean over the CPUs."""
+    paths = glob.glob(f"{knobs.CPUS}/cpu[0-9]*/thermal_throttle/{kind}_throttle_total_time_ms")
+    return sum(int(read(path) or 0) for path in paths) / 1000 / (len(paths) or 1)
+
+
 def _state(files: knobs.Files) -> Json:
     counts = (read(path) for path in glob.glob(knobs.CPUS + "/cpu[0-9]*/thermal_throttle/*_throttle_count"))
     return {
         "knobs": {knob: hardware.in_force(paths, {}) for knob, paths in files.items() if paths},
         "thermal_events": sum(int(count) for count in counts if count.isdigit()),
+        "thermal_seconds": {kind: _throttled_seconds(kind) for kind in ("core", "package")},
         "quota_seconds": {
             path: int(number) / (1e6 if unit == "usec" else 1e9)
             for path in cgroup_files("cpu", "cpu.stat", "cpu.stat")
