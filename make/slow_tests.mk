@@ -1,4 +1,4 @@
-.PHONY: test-manual test-build test-faults test-install test-standard test-bisect test-fio test-fleet test-nvme test-sanitizers
+.PHONY: test-manual test-build test-faults test-install test-standard test-bisect test-fio test-fleet test-nvme test-sanitizers test-limiters
 
 test-build: setup ## Build RocksDB 7.8.3 and 9.10.0 from source, and run the in-memory suite on both
 	$(BIN)/pytest -m slow tests/build $(ARGS)
@@ -29,3 +29,6 @@ test-nvme: setup ## Run bench_nvme.yml at a tiny size, from the driver's build t
 
 test-sanitizers: setup ## Run the paced driver under the address, undefined-behaviour and thread sanitizers
 	$(BIN)/pytest -m slow tests/paced/test_sanitizers.py
+
+test-limiters: setup ## Plant each limiter in real runs, and check that the lab names it (needs root and an idle machine)
+	$(BIN)/pytest -m slow tests/diagnosis $(ARGS)

@@ -18,6 +18,7 @@ _COMMANDS = {
     "import": "Turn pasted db_bench commands, and their output, into a scenario.",
     "list": "List stored runs.",
     "show": "Print a run's results.",
+    "explain": "Say what limited each measurement, and what an operation cost.",
     "export": "Print a run's results as CSV, JSON or report.tsv.",
     "compare": "Compare hosts, kinds of host, builds or runs, and name the outliers.",
     "report": "Write the HTML report of a run, or of a comparison.",

@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from itertools import chain, takewhile
 
+from rockslab.diagnosis.diagnose import Diagnosed
 from rockslab.engines.raw import RawStep, Reading
 from rockslab.plan.model import Series
-from rockslab.plan.request import BASELINE
+from rockslab.plan.request import BASELINE, Request
 from rockslab.results.attempts import Judged, RawFolders, judge_series
+from rockslab.results.diagnoses import Diagnoser
 from rockslab.results.folders import refuse_links
 from rockslab.results.model import HostResults, Measurement, Results
 from rockslab.results.raw_files import check_raw_files
@@ -22,20 +24,21 @@ _MOST_STEPS_IN_FULL = 16
 def derive(folder: RunFolder) -> Results:
     refuse_links(folder.path)
     run, stored = folder.run(), StoredResults(folder.path)
-    hosts = tuple(derive_host(folder.host(name), stored) for name in run.hosts)
+    hosts = tuple(derive_host(folder.host(name), stored, run.request) for name in run.hosts)
     return Results(run=run, hosts=hosts, path=folder.path)
 
 
-def derive_host(host: HostFolder, stored: StoredResults | None = None) -> HostResults:
-    """If raw files were lost, the stored results stand in for the steps that they cover."""
+def derive_host(host: HostFolder, stored: StoredResults | None = None, request: Request | None = None) -> HostResults:
+    """If raw files were lost, the stored results replace them. Without the request, no measurement is diagnosed."""
     record, folders, files = host.record(), host.raw_folders(), check_raw_files(host)
     by_step: dict[str, list[Measurement]] = {}
     left: list[str] = []
     to_redo: list[str] = []
+    diagnoser = Diagnoser(host.name, record, request) if record and request else None
     for series in record.plan.series if record else ():
         for step, judged in _series_despite_damage(series, folders, files.faults).items():
             shown = [reading for reading in judged.readings if series.steps[step].timed or reading.problems]
-            by_step[step] = [_measurement(host, series, step, judged.raw, reading) for reading in shown]
+            by_step[step] = [_measurement(host, series, step, judged.raw, reading, diagnoser) for reading in shown]
             to_redo += [step] if judged.is_spoilt_by_host else []
         left += [step for step in series.steps if step not in by_step]
     damage, measurements = files.damage, list(chain(*by_step.values()))
@@ -100,7 +103,9 @@ def _deviations(series: Series, shown_steps: set[str]) -> Iterable[Deviation]:
     return kept.values()
 
 
-def _measurement(host: HostFolder, series: Series, step: str, raw: RawStep | None, reading: Reading) -> Measurement:
+def _measurement(
+    host: HostFolder, series: Series, step: str, raw: RawStep | None, reading: Reading, diagnoser: Diagnoser | None
+) -> Measurement:
     command, commands = series.steps[step], list(series.steps.values())
     earlier = commands[: list(series.steps).index(step)]
     load = [*earlier[:1], *takewhile(lambda following: not following.timed, earlier[1:4])]
@@ -110,6 +115,7 @@ def _measurement(host: HostFolder, series: Series, step: str, raw: RawStep | Non
     published = reading.published or {name: value for name, value in figures.items() if "." not in name}
     valid = not reading.problems
     deviations = (*_deviations(series, {found.step for found in (*shown, command)}), *reading.deviations)
+    diagnosis, costs = diagnoser(series, raw, reading) if diagnoser else Diagnosed()
     return Measurement(
         host=host.name,
         scenario=series.scenario,
@@ -124,7 +130,9 @@ def _measurement(host: HostFolder, series: Series, step: str, raw: RawStep | Non
         valid=valid,
         problems=reading.problems,
         warnings=reading.warnings,
-        metrics=reading.metrics,
+        metrics=reading.metrics | {name: cost for name, cost in costs.items() if name not in reading.metrics},
+        limited_by=diagnosis.limited_by,
+        diagnosis=diagnosis,
         published=published,
         comparable=valid and bool(published) and all(found.effect != "major" for found in deviations),
         deviations=deviations,

@@ -13,6 +13,11 @@ steps:
     flags: {rw: read, bs: 1MiB, iodepth: 16}
   seqwrite:
     flags: {rw: write, bs: 1MiB, iodepth: 16}
+  # A thread that waits for each request meets these latencies, and never the rates above.
+  oneread:
+    flags: {rw: randread, bs: 4KiB, ioengine: psync, runtime: 5}
+  fsync:
+    flags: {rw: write, bs: 4KiB, ioengine: psync, direct: 0, fdatasync: 1, runtime: 5}
 
 sizes:
   quick:

@@ -97,7 +97,13 @@ def test_a_disk_benchmark_has_a_baseline_that_is_not_one_of_its_results(lab, fio
     scenario.write_text("steps: {load: {flags: {benchmarks: 'fillseq,flush', num: 20000}}}")
     played = lab.play("playbooks/bench.yml", scenarios=scenario, rocksdb="system", baseline=None)
     assert played.code == 0, played.output
-    assert [one["benchmark"] for one in played.results["baselines"]] == ["randread", "seqread", "seqwrite"]
+    assert [one["benchmark"] for one in played.results["baselines"]] == [
+        "randread",
+        "seqread",
+        "seqwrite",
+        "oneread",
+        "fsync",
+    ]
     assert {one["engine"] for one in played.measurements} == {"db_bench"}
     assert f"{len(played.measurements)} of {len(played.measurements)} valid" in played.output
     metrics, peak = played.measurements[0]["metrics"], played.results["baselines"][2]["metrics"]["mb_per_sec"]

@@ -20,5 +20,5 @@ def test_a_run_goes_on_without_a_baseline_whose_file_does_not_fit(lab, small_dis
     given = {"scenarios": scenario, "size": "published", "rocksdb": "system", "data_dir": small_disk}
     played = lab.play("playbooks/bench.yml", baseline=True, **given)
     assert played.code == 0, played.output
-    assert "Warning (localhost): The run goes on without the disk baseline. It needs 4" in played.output
+    assert "Warning (localhost): The run goes on without the disk baseline. It needs 5" in played.output
     assert (len(played.measurements), played.results["baselines"]) == (1, [])

@@ -1,4 +1,4 @@
-"""How much of its device each measurement used, as a share of what fio got from it in the same run."""
+"""How much of its device each measurement used, as a share of what fio got from the device in the same run."""
 
 import posixpath
 import re
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from statistics import median
 from typing import NamedTuple
 
+from rockslab.diagnosis.evidence import show_us
 from rockslab.engines import engine_named
 from rockslab.report.cells import cell
 from rockslab.report.figures import Chart, namer
@@ -15,7 +16,7 @@ from rockslab.results.repeats import repeats, typical
 
 
 class _Rate(NamedTuple):
-    """A device counter, and the baseline's step and metric that it is held against."""
+    """A measurement's metric, and the step and the metric of the baseline that it is compared with."""
 
     heading: str
     counter: str
@@ -24,63 +25,59 @@ class _Rate(NamedTuple):
     metric: str
     form: str
 
+    def of(self, metrics: dict[str, float]) -> float | None:
+        seconds = 1 if self.counter.endswith("_per_sec") else metrics.get("sampled_seconds")
+        return metrics[self.counter] / seconds / self.unit if seconds and self.counter in metrics else None
+
 
 _RATES = (
     _Rate("reads/s", "data_device_reads", 1, "randread", "ops_per_sec", ",.0f"),
     _Rate("read MB/s", "data_device_read_bytes", 1e6, "seqread", "mb_per_sec", ",.1f"),
     _Rate("written MB/s", "data_device_written_bytes", 1e6, "seqwrite", "mb_per_sec", ",.1f"),
 )
+_SYNCS = _Rate("syncs/s", "syncs_per_sec", 1, "fsync", "ops_per_sec", ",.0f")
+_LATENCIES = {"oneread": "a single read", "fsync": "a sync"}
 _NOTE = (
-    "The device's own counters, beside a short fio run on the same volume: 4 KiB random reads, and sequential "
-    "reads and writes. What the page cache answered or still holds is not counted. A share can pass 100%."
+    "The table compares the device's own counters with a short fio run on the same volume. I/O that stayed in the page "
+    "cache is not counted. A share can exceed 100%, and threads that wait for each request use only a small share."
 )
 
 
 def _by_volume(host: HostResults) -> Iterator[tuple[list[Measurement], list[Measurement]]]:
-    """Each volume's baseline, and the valid measurements whose data was on it."""
+    """Each volume's baseline, and the valid measurements whose data was on that volume."""
     folders = {
         (series.scenario, command.step): posixpath.dirname(series.places["data"].path)
         for series in (host.record.plan.series if host.record else ())
         for command in series.steps.values()
         if "data" in series.places and series.places["data"].kind != "tmpfs"
     }
-    measured = [
-        measurement
-        for measurement in host.measurements
-        if measurement.valid and not engine_named(measurement.engine).measures_storage
-    ]
-    for folder in dict.fromkeys(
-        folders[measurement.scenario, measurement.step] for measurement in host.baselines if host.record
-    ):
-        yield (
-            [
-                measurement
-                for measurement in host.baselines
-                if folders[measurement.scenario, measurement.step] == folder
-            ],
-            [
-                measurement
-                for measurement in measured
-                if folders.get((measurement.scenario, measurement.step)) == folder
-            ],
-        )
+
+    def on(folder: str, measurements: tuple[Measurement, ...]) -> list[Measurement]:
+        return [found for found in measurements if folders.get((found.scenario, found.step)) == folder]
+
+    measured = tuple(
+        found for found in host.measurements if found.valid and not engine_named(found.engine).measures_storage
+    )
+    for folder in dict.fromkeys(folders[found.scenario, found.step] for found in host.baselines if host.record):
+        yield on(folder, host.baselines), on(folder, measured)
 
 
-def _peak(baseline: list[Measurement], rate: _Rate) -> float | None:
-    return typical([measurement for measurement in baseline if measurement.benchmark == rate.step], rate.metric)
+def _figure(baseline: list[Measurement], step: str, metric: str) -> float | None:
+    return typical([measurement for measurement in baseline if measurement.benchmark == step], metric)
 
 
 def _cells(group: list[Measurement], baseline: list[Measurement], rate: _Rate) -> tuple[str, str]:
-    counted = [
-        measurement.metrics
-        for measurement in group
-        if rate.counter in measurement.metrics and measurement.metrics["sampled_seconds"]
-    ]
-    if not counted:
+    rates = [used for measurement in group if (used := rate.of(measurement.metrics)) is not None]
+    if not rates:
         return ABSENT, ABSENT
-    used = median(metrics[rate.counter] / metrics["sampled_seconds"] / rate.unit for metrics in counted)
-    peak = _peak(baseline, rate)
-    return cell(used, rate.form), cell(used / peak if peak else None, ".1%")
+    peak = _figure(baseline, rate.step, rate.metric)
+    return cell(median(rates), rate.form), cell(median(rates) / peak if peak else None, ".1%")
+
+
+def _latencies(label: str, baseline: list[Measurement]) -> str:
+    micros = {request: _figure(baseline, step, "micros_per_op") for step, request in _LATENCIES.items()}
+    found = [f"{request} took {show_us(mean)}" for request, mean in micros.items() if mean]
+    return f"For {label}, {' and '.join(found)}." if found else ""
 
 
 def _doubts(label: str, baseline: list[Measurement]) -> str:
@@ -92,18 +89,18 @@ def _doubts(label: str, baseline: list[Measurement]) -> str:
 
 def tables(measurements: list[Measurement], results: Results) -> list[Table]:
     name, rows, notes = namer(results.measurements, "scenario"), [], [_NOTE]
+    rates = [*_RATES, *([_SYNCS] if any(_SYNCS.counter in found.metrics for found in results.measurements) else [])]
     for host in results.hosts:
         for baseline, measured in _by_volume(host):
             for group in repeats(measured):
-                rows.append(Row([name(group[0]), *(text for rate in _RATES for text in _cells(group, baseline, rate))]))
+                rows.append(Row([name(group[0]), *(text for rate in rates for text in _cells(group, baseline, rate))]))
             volume = baseline[0].step.partition(" ")[0]
             label = f"fio on {host.name} · {volume}" if len(results.hosts) > 1 else f"fio on {volume}"
-            peaks = [text for rate in _RATES for text in (cell(_peak(baseline, rate), rate.form), ABSENT)]
-            rows.append(
-                Row([label, *peaks], "published" if all(measurement.valid for measurement in baseline) else "invalid")
-            )
-            notes.append(_doubts(label, baseline))
-    columns = ["scenario", *(heading for rate in _RATES for heading in (rate.heading, "of fio"))]
+            peaks = [cell(_figure(baseline, rate.step, rate.metric), rate.form) for rate in rates]
+            style = "published" if all(measurement.valid for measurement in baseline) else "invalid"
+            rows.append(Row([label, *(text for peak in peaks for text in (peak, ABSENT))], style))
+            notes += [_latencies(label, baseline), _doubts(label, baseline)]
+    columns = ["scenario", *(heading for rate in rates for heading in (rate.heading, "of fio"))]
     return [Table("Use of the device", columns, rows, " ".join(filter(None, notes)))]
 
 

@@ -1,0 +1,93 @@
+"""The one change that would confirm a limiter, as a command."""
+
+import json
+import re
+import shlex
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from rockslab.diagnosis.model import Limiter
+from rockslab.diagnosis.observation import Observation
+
+
+class Rerun(NamedTuple):
+    """How to run a measurement's scenario again."""
+
+    variables: Mapping[str, Any]
+    host: str = ""
+    threads_flag: str = ""
+    """It is set for a step that ignores the variable `threads`, such as a load."""
+
+
+class Experiment(NamedTuple):
+    changes: Mapping[str, Any]
+    expectation: str
+
+
+def experiment_for(limiter: Limiter, seen: Observation, is_disturbed: bool) -> Experiment:
+    threads, cpus = seen.demand.threads, seen.cpus
+
+    def sweep(*counts: int) -> dict[str, str]:
+        return {"threads": ",".join(str(count) for count in sorted({min(max(1, count), 1000) for count in counts}))}
+
+    remedies = seen.demand.remedies
+    remedy = remedies.get(f"{limiter}: {seen.stall_cause}") or remedies.get(limiter, {})
+    if limiter == "unknown" and is_disturbed:
+        return Experiment({}, "Stop the other programs first. The limiter should then be clear.")
+    if limiter == "cpu" and (seen.demand.writes or cpus == 1):
+        return Experiment({"profile": "cpu"}, "The profile shows which functions use the CPU.")
+    limit = seen.stretch.last.get("memory_limit_bytes")
+    table: dict[Limiter, Experiment] = {
+        "cpu": Experiment(
+            sweep(min(threads, cpus // 2), cpus, 2 * cpus),
+            f"The rate should rise with the threads until all {cpus} CPUs are busy, and no further.",
+        ),
+        "device-read": Experiment(
+            sweep(threads, 4 * threads, 8 * threads),
+            "The rate should rise with the threads until the drive or the CPUs are saturated.",
+        ),
+        "device-write": Experiment(remedy, "The rate should rise without the WAL, or with the data on a faster drive."),
+        "sync": Experiment(remedy, "The rate should be far higher without syncs, although a crash then loses writes."),
+        "write-stall": Experiment(remedy, "The rate should rise when RocksDB lets the background work fall behind."),
+        "memory": Experiment(
+            {},
+            f"First {'raise the memory limit' if limit else 'free some memory'}, or lower `keys` until the data fits. "
+            "The device reads should then stop, and the rate should rise.",
+        ),
+        "contention": Experiment(sweep(1, threads), "One thread should be about as fast as all threads together."),
+        "rate-limit": Experiment(remedy, "The rate should rise without the limit."),
+        "throttled": Experiment(
+            {}, "First lift the quota, improve the cooling or move to a dedicated host. The rate should then rise."
+        ),
+        "unknown": Experiment(
+            sweep(1, threads, 2 * threads), "The way in which the rate follows the threads narrows the cause down."
+        ),
+    }
+    return table[limiter]
+
+
+def command(rerun: Rerun, changes: Mapping[str, Any]) -> str:
+    """The variable that the experiment changes comes last."""
+    if rerun.threads_flag and "threads" in changes:
+        changes = {"flags": {rerun.threads_flag: changes["threads"]}}
+    variables = dict(rerun.variables)
+    for name, value in changes.items():
+        before = variables.pop(name, None)
+        variables[name] = {**before, **value} if isinstance(before, dict) and isinstance(value, dict) else value
+    if "threads" in changes and "threads" in variables.get("flags", {}):
+        variables["flags"] = {flag: value for flag, value in variables["flags"].items() if flag != "threads"}
+    words = ["ansible-playbook", "playbooks/bench.yml", *(["--limit", rerun.host] if rerun.host else [])]
+    for name, value in variables.items():
+        words += ["-e", _assignment(name, value)] if value not in ({}, "") else []
+    return shlex.join(words)
+
+
+def _assignment(name: str, value: Any) -> str:
+    """Ansible splits `name=value` at spaces and quotes, so any other value is given as JSON."""
+    if name == "flags":
+        value = ",".join(f"{flag}={text}" for flag, text in value.items()) if _is_plain(*value.values()) else value
+    return f"{name}={value}" if _is_plain(value) else json.dumps({name: value}, ensure_ascii=False)
+
+
+def _is_plain(*values: object) -> bool:
+    return all(isinstance(value, str | int) and re.fullmatch(r"[\w.,:=;/*%+-]+", str(value)) for value in values)

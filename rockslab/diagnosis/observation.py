@@ -1,0 +1,118 @@
+"""Everything that is known about one measurement, from the host's side and from RocksDB's side."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from rockslab.diagnosis.stretch import Stretch
+from rockslab.engines.demand import Demand
+from rockslab.engines.raw import RawStep
+
+_STALL_SIGNS = ("] Stalling writes because", "] Stopping writes because")
+STALL_CAUSES = {
+    "immutable memtables": "memtables were waiting for a flush",
+    "level-0 files": "level 0 had too many files",
+    "pending compaction bytes": "too many bytes were waiting for compaction",
+}
+"""By the words in the LOG."""
+
+
+class DriveSpeed(NamedTuple):
+    """What the fio baseline got from the volume that holds the data."""
+
+    reads_per_sec: float | None = None
+    read_bytes_per_sec: float | None = None
+    written_bytes_per_sec: float | None = None
+    read_us: float | None = None
+    sync_us: float | None = None
+
+
+class Capacity(NamedTuple):
+    cpus: int
+    memory_bytes: int
+    drive: DriveSpeed = DriveSpeed()
+
+
+@dataclass(frozen=True)
+class Observation:
+    raw: RawStep
+    metrics: Mapping[str, float]
+    stretch: Stretch
+    demand: Demand
+    machine: Capacity
+
+    @property
+    def ops_per_sec(self) -> float:
+        return self.metrics["ops_per_sec"]
+
+    @property
+    def cpus(self) -> int:
+        """The number of CPUs that the program may use."""
+        return int(self.stretch.last.get("cpus", self.machine.cpus))
+
+    @property
+    def uses_every_cpu(self) -> bool:
+        return self.stretch.cpus_used >= 0.88 * self.cpus
+
+    @property
+    def kernel_share(self) -> float:
+        return self.stretch.total_rate("kernel_seconds") / (self.stretch.cpus_used or 1)
+
+    @property
+    def may_be_spinning(self) -> bool:
+        """Writers that wait for their turn call sched_yield in a loop, which the kernel counts as work."""
+        return self.demand.writes and self.demand.threads > 1 and self.kernel_share >= 0.25
+
+    @property
+    def share_of_asked_rate(self) -> float | None:
+        return self.ops_per_sec / self.demand.asked_ops_per_sec if self.demand.asked_ops_per_sec else None
+
+    @cached_property
+    def logged_stalls(self) -> Counter[str]:
+        """The number of slowdowns and stops in the step's LOG, by cause."""
+        lines = self.raw.lines_with("LOG", _STALL_SIGNS) if self.demand.has_background_work else ()
+        return Counter(next((cause for cause in STALL_CAUSES if cause in line), "") for line in lines)
+
+    @property
+    def stall_cause(self) -> str:
+        return self.logged_stalls.most_common()[0][0] if self.logged_stalls else ""
+
+    @property
+    def reported_stall_share(self) -> float | None:
+        """RocksDB's own figure, which it prints only when asked for statistics."""
+        if "stall_seconds" not in self.metrics or not self.metrics.get("seconds"):
+            return None
+        return min(1.0, self.metrics["stall_seconds"] / self.metrics["seconds"])
+
+    @property
+    def reread_share(self) -> float:
+        """The share of the bytes read that the page cache had held, and had dropped because of a memory limit."""
+        read = self.stretch.rate("process_read_bytes")
+        return min(1.0, self.stretch.total_rate("refaulted_bytes") / read) if read else 0.0
+
+    @property
+    def lacks_memory(self) -> bool:
+        """A database that is larger than the host's memory does not count: it is meant to be read from the device."""
+        size, limit = self.metrics.get("database_bytes", 0), self.stretch.last.get("memory_limit_bytes")
+        swaps = self.stretch.total_rate("swapped_bytes") > 0.3 * self.stretch.total_rate("process_read_bytes") > 0
+        return swaps or bool(limit and size < self.machine.memory_bytes and self.reread_share >= 0.3)
+
+    @property
+    def heat_share(self) -> float:
+        """The share of the step in which the CPUs slowed themselves down."""
+        return self._host_state_share("thermal_seconds")
+
+    @property
+    def quota_share(self) -> float:
+        """The share of the time in which a CPU quota held the process back. The kernel sums it over the CPUs."""
+        held = self.stretch.rate("quota_seconds")
+        held = self._host_state_share("quota_seconds") if held is None else held
+        return min(1.0, held / min(self.demand.threads, self.cpus))
+
+    def _host_state_share(self, name: str) -> float:
+        state = self.raw.outcome.get("conditions", {}).get("host_state", {})
+        before, after = (state.get(moment, {}).get(name, {}) for moment in ("before", "after"))
+        grown = max((seconds - before.get(key, seconds) for key, seconds in after.items()), default=0)
+        return float(grown / (self.raw.outcome.get("seconds") or 1))

@@ -1,0 +1,47 @@
+"""A loop device and cgroups of the test's own, on which plant.sh can limit a step."""
+
+import contextlib
+import os
+import subprocess
+import uuid
+from pathlib import Path
+
+import pytest
+
+from rockslab.host import cgroups
+
+
+def _run(*command):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
+
+
+@contextlib.contextmanager
+def bed(folder):
+    """Yields the directory for the data, and the command prefix that plants the limits."""
+    if os.geteuid() or not os.access("/dev/loop-control", os.W_OK):
+        pytest.skip("loop devices need root")
+    if not Path("/sys/fs/cgroup/blkio/blkio.throttle.read_iops_device").exists():
+        pytest.skip("needs the cpu, memory and blkio controllers of cgroup version 1")
+    with contextlib.ExitStack() as cleanup:
+        with (image := folder / "drive.img").open("wb") as file:
+            file.truncate(512 << 30)  # It is sparse. The plan asks for room for the fastest possible writer.
+        cleanup.callback(image.unlink)
+        device = _run("losetup", "--find", "--show", image)
+        cleanup.callback(_run, "losetup", "--detach", device)
+        # Without a journal, a sync is a fixed number of writes.
+        _run("mkfs.ext4", "-q", "-O", "^has_journal", "-N", "1000", "-E", "lazy_itable_init=0", device)
+        (mount := folder / "drive").mkdir()
+        _run("mount", device, mount)
+        cleanup.callback(_run, "umount", mount)
+        number = os.stat(device).st_rdev
+        variables = {"MOUNT": mount, "DEVICE": f"{os.major(number)}:{os.minor(number)}"}
+        groups = {"cpu": f"/sys/fs/cgroup/cpu/rockslab-{uuid.uuid4().hex}", "memory": next(cgroups.candidates()).path}
+        for controller, path in groups.items():
+            os.mkdir(path)
+            cleanup.callback(cgroups.remove, path)
+            variables[f"GROUP_OF_{controller}"] = path
+        prefix = ["env", *(f"{name}={value}" for name, value in variables.items())]
+        planter = ["sh", str(Path(__file__).with_name("plant.sh"))]
+        # Other programs will get this device number, so no limit may outlive the test.
+        cleanup.callback(_run, *prefix, *planter, "true")
+        yield mount, [*prefix, *planter]
