@@ -8,4 +8,4 @@
     - build
     - bench
     - role: collect
-      when: not ansible_check_mode and not rockslab_detach
+      when: not ansible_check_mode and not ansible_facts.rockslab_detached | default(false)

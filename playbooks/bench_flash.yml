@@ -3,3 +3,4 @@
   ansible.builtin.import_playbook: bench.yml
   vars:
     suite: flash
+    _rockslab_suite: flash

@@ -3,3 +3,4 @@
   ansible.builtin.import_playbook: bench.yml
   vars:
     suite: java
+    _rockslab_suite: java

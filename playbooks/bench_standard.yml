@@ -3,3 +3,4 @@
   ansible.builtin.import_playbook: bench.yml
   vars:
     suite: standard
+    _rockslab_suite: standard

@@ -5,11 +5,11 @@
   check_mode: true
   vars:
     suite: inmem
+    _rockslab_suite: inmem
   tasks:
-    - name: Read the scenarios and pin RocksDB  # noqa: run-once[task]
+    - name: Read the scenarios and pin RocksDB
       rockslab:
         stage: begin
-      run_once: true
 
     - name: Reach the host and find its Python
       rockslab:
@@ -29,4 +29,4 @@
     - name: Judge the host
       rockslab:
         stage: doctor
-      become: "{{ rockslab_become }}"
+      become: "{{ ansible_facts.rockslab_become | default(false) }}"

@@ -5,4 +5,4 @@
   roles:
     - login
     - role: collect
-      collect_stop: true
+      rockslab_collect_stop: true

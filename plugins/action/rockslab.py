@@ -16,6 +16,7 @@ class ActionModule(ActionBase):
         super().run(tmp, task_vars)
         try:
             from rockslab.errors import LabError
+            from rockslab.stages import session
             from rockslab.stages.task import Task
         except ImportError:
             return _refusal(
@@ -23,8 +24,10 @@ class ActionModule(ActionBase):
             )
         stage = import_module(f"rockslab.stages.{self._task.args['stage']}")
         try:
-            return dict(stage.run(Task(self, task_vars or {})) or {})
+            task = Task(self, task_vars or {})
+            session.select([0, *session.runs_of(task.host)][-1])
+            return dict(stage.run(task) or {})
         except LabError as error:
             return _refusal(str(error))
         except OSError as error:
-            return _refusal(f"On the control node: {error}. Mend that and run again.")
+            return _refusal(f"On the control node: {error}. Fix this and run the playbook again.")

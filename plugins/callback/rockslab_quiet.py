@@ -16,6 +16,7 @@ from ansible.plugins.callback.default import CallbackModule as Default
 
 class CallbackModule(Default):
     CALLBACK_NAME = "rockslab_quiet"
+    _last_refusal = ""
 
     def v2_playbook_on_play_start(self, play: Any) -> None:
         if self._display.verbosity:
@@ -37,8 +38,11 @@ class CallbackModule(Default):
         if self._display.verbosity or not result._result.get("refusal"):
             super().v2_runner_on_failed(result, ignore_errors)
         else:
-            subject = "" if result._task.run_once else f"{result._host.get_name()}: "
-            self._display.display(f"{subject}{result._result.get('msg')}", color=constants.COLOR_ERROR)
+            of_all = result._task.run_once or result._result["refusal"] == "of all hosts"
+            line = result._result["msg"] if of_all else f"{result._host.get_name()}: {result._result['msg']}"
+            if line != self._last_refusal:
+                self._display.display(line, color=constants.COLOR_ERROR)
+            self._last_refusal = line
 
 
 def _is_stage(result: Any) -> bool:

@@ -63,12 +63,14 @@ class Trials:
     def _play(self, commits: Sequence[str], label: str, variables: dict[str, object]) -> Results:
         own = variables | {"rocksdb": list(commits), "label": label, "results_dir": str(self._folder), "detach": False}
         log, failure = self._folder / f"{label}.log", self._folder / f"{label}.failure.json"
-        own["rockslab_failure_file"] = str(failure)
+        own["failure_file"] = str(failure)
         failure.unlink(missing_ok=True)
         self._folder.mkdir(parents=True, exist_ok=True)
         settings = self._folder / "variables.yml"
         # `!unsafe` keeps Ansible from reading a path with {{ }} as a template.
-        settings.write_text("".join(f"{name}: {_literal(value)}\n" for name, value in (self._variables | own).items()))
+        settings.write_text(
+            "".join(f"rockslab_{name}: {_literal(value)}\n" for name, value in (self._variables | own).items())
+        )
         program = which("ansible-playbook", path=str(Path(sys.executable).parent)) or "ansible-playbook"
         command = [program, str(ROOT / "playbooks/bench.yml"), *self._arguments, "-e", f"@{settings}"]
         config = next(path for path in (lab_folder() / "ansible.cfg", ROOT / "ansible.cfg") if path.exists())

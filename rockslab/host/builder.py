@@ -35,10 +35,12 @@ _STRAY = (
 _STRAY_PREFIXES = ("COMPILE_WITH_", "DEBUG_LEVEL", "EXTRA_", "OPTIMIZE_", "PORTABLE", "ROCKSDB_", "USE_", "DISABLE_")
 
 
+def is_stray(name: str) -> bool:
+    return name in _STRAY or name.startswith(_STRAY_PREFIXES)
+
+
 def _environment(recipe: Json, **more: str) -> Dict[str, str]:
-    kept = {
-        key: value for key, value in os.environ.items() if key not in _STRAY and not key.startswith(_STRAY_PREFIXES)
-    }
+    kept = {key: value for key, value in os.environ.items() if not is_stray(key)}
     return dict(kept, LC_ALL="C", COMMIT=recipe["commit"], **recipe["env"], **more)
 
 

@@ -14,13 +14,34 @@ from rockslab.results.store import Run, find_run
 from rockslab.scenario.settings import Settings
 from rockslab.stages import session
 from rockslab.stages.task import Result, Task
-from rockslab.stages.variables import read_settings, refuse_misspelt, warn_of_misspelt
+from rockslab.stages.variables import given_to_run, read_settings, refuse_misspelt, warn_of_misspelt
 
 
 def run(task: Task) -> Result:
-    refuse_misspelt(task)
+    """The first host begins the run. The others join it, also from a later batch of `serial`."""
+    with session.locked():
+        joined, begun = session.runs_of(task.host), session.load("begun", "all") or []
+        mine = [task.play._uuid, task.host, given_to_run(task)]
+        number = next((n for n, members in enumerate(begun, 1) if mine in members and n not in joined), len(begun) + 1)
+        session.select(number)
+        if number > len(begun):
+            hosts = [task.of_host(name) for name in task.variable("ansible_play_hosts_all")]
+            session.save("begun", "all", [*begun, [[task.play._uuid, of.host, given_to_run(of)] for of in hosts]])
+            try:
+                refuse_misspelt(task)
+                _begin(task, {of.host: read_settings(of) for of in hosts})
+            except (LabError, OSError) as error:
+                session.save("run", "refusal", str(error))
+        if refusal := session.load("run", "refusal"):
+            return {"failed": True, "msg": refusal, "refusal": "of all hosts"}
+        session.save("joined", task.host, [*joined, number])
+        session.save("given", task.host, mine[-1])
+    in_step = task.play.strategy.rpartition(".")[2] not in ("free", "host_pinned")
+    return {"ansible_facts": {"rockslab_in_step": in_step}}
+
+
+def _begin(task: Task, each: dict[str, Settings]) -> None:
     warn_of_misspelt(task)
-    each = {host: read_settings(task.of_host(host)) for host in task.variable("ansible_play_hosts_all")}
     settings = next(iter(each.values()))
     root = results_root(settings.results_dir)
     nearest_folder = next(path for path in (root, *root.parents) if path.exists())
@@ -34,7 +55,7 @@ def run(task: Task) -> Result:
         path, begun = _new(each, root)
     for name, value in {"run": begun.plain(), "folder": str(path), "resumed": bool(settings.resume)}.items():
         session.save("run", name, value)
-    return {"ansible_facts": {"rockslab_detach": settings.detach, "rockslab_resume": bool(settings.resume)}}
+    session.save("run", "detached", settings.detach)
 
 
 def _new(each: dict[str, Settings], root: Path) -> tuple[Path, Run]:

@@ -11,12 +11,14 @@ from rockslab.build.recipe import Build, BuildFailure, Recipe
 from rockslab.engines import engine_named
 from rockslab.engines.engine import Progress
 from rockslab.errors import LabError
+from rockslab.host.builder import is_stray
 from rockslab.phrases import show_seconds
 from rockslab.results.repeats import grouped
 from rockslab.results.store import write_json
 from rockslab.stages import baseline, job, session
 from rockslab.stages.build_cache import CacheEntry, alone_with
 from rockslab.stages.task import Result, Task
+from rockslab.stages.variables import refuse_late_settings
 
 HOLDER = "a build"
 Order = dict[str, Any]
@@ -28,6 +30,7 @@ def run(task: Task) -> Result:
     builds: dict[str, Build] = {}
     changed = False
     recipes = baseline.recipes(task)
+    refuse_late_settings(task)
     compiled = [recipe for recipe, _ in recipes if recipe.compiles_cxx]
     for compiler, its_recipes in grouped(compiled, lambda recipe: recipe.env.get("CXX", "g++")).items():
         _refuse_unfit_compiler(task, compiler, its_recipes)
@@ -59,11 +62,16 @@ def run(task: Task) -> Result:
         if engine:
             engine_named(engine).vet(builds[recipe.title])
     session.save("builds", task.host, {title: build.plain() for title, build in builds.items()})
-    return {"changed": changed}
+    prefixes = {title: build.prefix for title, build in builds.items()}
+    if not task.args.get("offer") and not task.variable("ansible_facts").get("rockslab_probed"):
+        task.say("\n".join(f"{title} is in {prefix}" for title, prefix in prefixes.items()))
+    return {"changed": changed, "ansible_facts": {"rockslab_builds": prefixes}}
 
 
 def _refuse_unfit_compiler(task: Task, name: str, recipes: list[Recipe]) -> None:
     """Before the first build, so that an A/B run does not build one side and then refuse the other."""
+    if ignored := [variable for variable in task.environment if is_stray(variable)]:
+        task.warn(f"Builds ignore {', '.join(ignored)} in `environment`, so that equal builds stay equal.")
     macros = task.call_as_login("builder.compiler_macros", compiler=name)
     if macros is None and task.check_mode and name == "g++":
         return  # The run would install it.

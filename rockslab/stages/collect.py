@@ -7,26 +7,30 @@ from rockslab.errors import LabError, unknown
 from rockslab.results import archive
 from rockslab.results.derive import derive_host
 from rockslab.results.folders import label_of, label_slug, results_root
+from rockslab.results.model import HostResults
 from rockslab.results.store import HostRecord, Run, RunFolder, Status, in_known_format
 from rockslab.stages import job, session
 from rockslab.stages.follow import Narrator
 from rockslab.stages.task import Result, Task
 from rockslab.stages.variables import read_settings, refuse_misspelt
-from rockslab.values import names
+from rockslab.values import names, truth
 
 ABOUT = "about.json"
 """The run and the host's record, kept with the job so that any control node can collect it."""
 
 
 def run(task: Task) -> Result:
-    if session.load("run", "run"):
+    stopping = truth(task.setting("collect_stop", False))
+    if session.load("started", task.host) == "attended" and not stopping:
         folder = session.run_folder()
-        fetch(task, session.run().id, folder.path.parent, folder)
-        _judge(task, folder, must_be_whole=True)
-        return {"changed": True}
+        fetch(task, folder, session.run().id)
+        session.save("started", task.host, "collected")
+        return {"changed": True} | _judged(task, folder, must_be_whole=True)
     refuse_misspelt(task)
-    root, stopping = results_root(read_settings(task).results_dir), task.args.get("stop", False)
-    chosen = _chosen_jobs(task)
+    root, chosen = results_root(read_settings(task).results_dir), _chosen_jobs(task)
+    # A run of this playbook goes to its own folder, even if `results_dir` was a variable of another play.
+    own = {Path(path).name: Path(path) for path in session.load_all("created")}
+    folders = {name: RunFolder(own.get(name, root / name)) for name in chosen}
     for name in chosen:
         if task.check_mode:
             task.say(f"would {'stop and ' if stopping else ''}collect {name}")
@@ -36,18 +40,33 @@ def run(task: Task) -> Result:
         if name.startswith("build-"):
             task.say(f"the build is {'stopped, and the next run goes on with it' if stopping else 'not a run'}")
         else:
-            fetch(task, name, root)
+            fetch(task, folders[name], name)
     if not chosen:
         task.say("there is nothing to " + ("stop" if stopping else "collect"))
-    for name in () if task.check_mode or stopping else chosen:
-        if (root / name / "run.json").exists():
-            _judge(task, RunFolder(root / name), must_be_whole=False)
-    return {"changed": bool(chosen)}
+    result: Result = {"changed": bool(chosen)}
+    for folder in () if task.check_mode else folders.values():
+        if (folder.path / "run.json").exists():
+            result |= (
+                _with_measurements(folder, derive_host(folder.host(task.host)))
+                if stopping
+                else _judged(task, folder, must_be_whole=False)
+            )
+    return result
+
+
+def result_of(folder: RunFolder) -> Result:
+    """The start of the variable `rockslab_result`."""
+    return {"run": folder.path.name, "folder": str(folder.path), "state": "running", "measurements": []}
+
+
+def _with_measurements(folder: RunFolder, results: HostResults) -> Result:
+    found = {"state": results.status.state, "measurements": [measured.plain() for measured in results.measurements]}
+    return {"ansible_facts": {"rockslab_result": result_of(folder) | found}}
 
 
 def _chosen_jobs(task: Task) -> list[str]:
     present: list[str] = task.call("jobs.names", jobs_dir=session.login(task.host).jobs_dir)
-    wanted = names(task.variable("run", ""))
+    wanted = names(task.setting("run", ""))
     if wanted == ("latest",):
         return [name for name in present if not name.startswith("build-")][-1:]
     labels = {*wanted, *(label_slug(label) for label in wanted if not label.isascii())}
@@ -57,12 +76,11 @@ def _chosen_jobs(task: Task) -> list[str]:
     return chosen
 
 
-def fetch(task: Task, name: str, root: Path, folder: RunFolder | None = None) -> job.Look:
+def fetch(task: Task, folder: RunFolder, name: str) -> job.Look:
     remote = job.folder(task, name)
     status: job.Look = task.call("watch.follow", folder=remote)
     if status["state"] == "absent":
         return status
-    folder = folder or RunFolder(root / name)
     host = folder.host(task.host)
     packed = task.call("archive.pack", folder=remote, documents=[ABOUT], have=archive.intact_steps(host))
     try:
@@ -98,7 +116,7 @@ def fetch(task: Task, name: str, root: Path, folder: RunFolder | None = None) ->
     return status
 
 
-def _judge(task: Task, folder: RunFolder, must_be_whole: bool) -> None:
+def _judged(task: Task, folder: RunFolder, must_be_whole: bool) -> Result:
     results = derive_host(folder.host(task.host))
     invalid = [measurement for measurement in results.measurements if not measurement.valid]
     if invalid:
@@ -112,3 +130,4 @@ def _judge(task: Task, folder: RunFolder, must_be_whole: bool) -> None:
         raise LabError("\n".join(dict.fromkeys(missed)))
     if results.trouble and (must_be_whole or results.status.state != "running"):
         raise LabError(f"The run is not whole: {results.trouble}")
+    return _with_measurements(folder, results)

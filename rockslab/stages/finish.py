@@ -15,7 +15,7 @@ from rockslab.stages import session
 
 
 def summaries(failures: dict[str, Status]) -> list[str]:
-    session.release_folder()
+    session.release_folders()
     return [_summary(RunFolder(Path(path)), failures) for path in session.load_all("touched")]
 
 

@@ -10,6 +10,8 @@ _FEW_HOSTS = 5
 
 
 def run(task: Task) -> Result:
+    if session.require("started", task.host, "probe") == "detached":
+        return {}
     record = session.run_folder().host(task.host).record()
     assert record
     narrator = Narrator(task, record.plan)

@@ -10,6 +10,9 @@ from rockslab.stages.task import Result, Task
 
 
 def run(task: Task) -> Result:
+    probed = {"ansible_facts": {"rockslab_probed": True}}
+    if session.is_resumed():
+        return probed
     baseline.leave_out_if_too_large(task)
     begun, facts = session.run(), session.facts(task.host)
     holder = session.load("holder", task.host)
@@ -19,4 +22,4 @@ def run(task: Task) -> Result:
     refuse_shortages(begun.works, facts)
     packages.look_ahead(task)
     task.say(show_plan(make_plan(begun.id, begun.request, begun.works, facts, builds={}), in_full=task.check_mode))
-    return {}
+    return probed

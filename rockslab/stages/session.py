@@ -1,12 +1,14 @@
 """What the stages of one `ansible-playbook` tell each other. Ansible forks for every task, so it goes through files."""
 
 import json
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 from ansible import constants
 
+from rockslab.errors import LabError
 from rockslab.host.files import in_turn
 from rockslab.model import Model
 from rockslab.plan.facts import Facts
@@ -28,9 +30,42 @@ class Login(Model):
         return f"{self.settings.state_dir}/scratch"
 
 
+_OF_ONE_RUN = ("run", "facts", "builds", "lacking", "started")
+_selected = 0
+"""The run that this process works on. A playbook's runs are numbered from 1."""
+
+
 def _path(kind: str, name: str) -> Path:
     # Ansible makes this folder for each invocation, for its owner alone, and removes it at the end.
-    return Path(constants.DEFAULT_LOCAL_TMP, "rockslab", kind, folder_name(name))
+    folder = f"{kind}-{_selected}" if kind in _OF_ONE_RUN else kind
+    return Path(constants.DEFAULT_LOCAL_TMP, "rockslab", folder, folder_name(name))
+
+
+def select(number: int) -> None:
+    global _selected
+    _selected = number
+
+
+def runs_of(host: str) -> list[int]:
+    """The runs that the host has joined, with its present one last."""
+    return load("joined", host) or []
+
+
+def locked() -> AbstractContextManager[None]:
+    """With `strategy: free`, hosts are at different tasks at one time."""
+    folder = _path("lock", "-").parent
+    folder.mkdir(parents=True, exist_ok=True)
+    return in_turn(folder)
+
+
+def require(kind: str, name: str, role: str) -> Any:
+    """What an earlier role has saved."""
+    if (value := load(kind, name)) is None:
+        raise LabError(
+            f"The role `{role}` must come first, in the same playbook. The usual order is: probe, storage, build, "
+            "bench, collect.\nTo continue a run, use -e resume=latest and not --start-at-task."
+        )
+    return value
 
 
 def save(kind: str, name: str, value: object) -> None:
@@ -47,28 +82,29 @@ def load_all(kind: str) -> list[Any]:
 
 
 def run() -> Run:
-    return Run.model_validate(load("run", "run"))
+    return Run.model_validate(require("run", "run", "probe"))
 
 
 def run_folder() -> RunFolder:
-    return RunFolder(Path(load("run", "folder")))
+    return RunFolder(Path(require("run", "folder", "probe")))
 
 
 def claim_folder() -> None:
     """The first host that starts makes the run's folder, and that settles the run's name."""
-    with in_turn(_path("run", "run").parent):
+    with locked():
         if not (is_resumed() or load("run", "claimed")):
             root = run_folder().path.parent
             begun = run().with_folder(root)
             for name, value in {"run": begun.plain(), "folder": str(root / begun.id), "claimed": True}.items():
                 save("run", name, value)
+            save("created", str(_selected), str(root / begun.id))
 
 
-def release_folder() -> None:
+def release_folders() -> None:
     """If every host was refused before anything was stored, the empty folder is removed."""
-    if load("run", "claimed"):
+    for path in load_all("created"):
         with suppress(OSError):
-            run_folder().path.rmdir()
+            Path(path).rmdir()
 
 
 def is_resumed() -> bool:
@@ -76,13 +112,13 @@ def is_resumed() -> bool:
 
 
 def login(host: str) -> Login:
-    return Login.model_validate(load("login", host))
+    return Login.model_validate(require("login", host, "login"))
 
 
 def facts(host: str) -> Facts:
-    return Facts.model_validate(load("facts", host))
+    return Facts.model_validate(require("facts", host, "probe"))
 
 
 def touch(folder: RunFolder) -> None:
     """Have this run summed up when the playbook ends."""
-    save("touched", folder.path.name, str(folder.path))
+    save("touched", f"{folder.path.name}-{crc32(bytes(folder.path))}", str(folder.path))

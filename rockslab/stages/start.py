@@ -11,10 +11,22 @@ from rockslab.results.derive import derive_host
 from rockslab.results.store import HostRecord, Status
 from rockslab.stages import collect, job, session
 from rockslab.stages.task import Result, Task
+from rockslab.stages.variables import refuse_late_settings
 
 
 def run(task: Task) -> Result:
+    if session.load("started", task.host):
+        raise LabError("This host has had its run. For another run, the roles `probe` and `build` must come first.")
+    session.require("builds", task.host, "build")
+    refuse_late_settings(task)
     session.claim_folder()
+    detached, result = session.load("run", "detached"), collect.result_of(session.run_folder())
+    session.save("started", task.host, "detached" if detached else "attended")
+    facts = {"rockslab_result": result, "rockslab_probed": False, "rockslab_detached": detached}
+    return _start(task) | {"ansible_facts": facts}
+
+
+def _start(task: Task) -> Result:
     begun, folder = session.run(), session.run_folder()
     host, remote = folder.host(task.host), job.folder(task, begun.id)
     job.claim(task, begun.id)
@@ -22,7 +34,7 @@ def run(task: Task) -> Result:
         raise LabError("This host is no part of that run. Leave it out with --limit, or start a new run.")
     if session.is_resumed():
         session.touch(folder)
-        if collect.fetch(task, begun.id, folder.path.parent, folder)["state"] == "running":
+        if collect.fetch(task, folder, begun.id)["state"] == "running":
             return {}
     stored = host.record()
     record = _still_true(task, stored) if stored else _new_record(task)
@@ -62,6 +74,10 @@ def _still_true(task: Task, record: HostRecord) -> HostRecord:
     if record.facts.command_prefix != facts.command_prefix:
         began_with = shlex.join(record.facts.command_prefix) or "none"
         raise LabError(f"That run began with another command_prefix: {began_with}. Set that one, or start a new run.")
+    if (began_with := record.facts.system.get("environment")) != facts.system.get("environment"):
+        raise LabError(
+            f"That run began with another `environment`: {began_with or 'none'}. Set it, or start a new run."
+        )
     provenance.refuse_foreign_storage(session.run_folder(), record, facts)
     for title, build in session.load("builds", task.host).items():
         if (build["prefix"], build["hashes"]) != (record.builds[title].prefix, record.builds[title].hashes):

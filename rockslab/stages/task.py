@@ -10,7 +10,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from copy import copy
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -22,12 +22,16 @@ from rockslab import PACKAGE
 from rockslab.errors import LabError
 from rockslab.host import aliases
 from rockslab.phrases import show_seconds
+from rockslab.values import truth
 
 Result = dict[str, Any]
+PREFIX = "rockslab_"
 
 # Runs on the host: unpack the agent from standard input into a file that has no name, and so ends with the call.
+# The task's `environment` comes the same way, because other users can read a command line.
 _BOOT = (
-    "import os,sys;i=sys.stdin.buffer;"
+    "import json,os,sys;i=sys.stdin.buffer;"
+    "os.environb.update({k.encode():v.encode() for k,v in json.loads(i.readline().decode()).items()});"
     "f=open(os.memfd_create('agent'),'wb') if hasattr(os,'memfd_create') else __import__('tempfile').TemporaryFile();"
     "f.write(i.read(int(i.readline())));f.flush();p='/dev/fd/%d'%f.fileno();sys.path.insert(0,p);"
     "from rockslab.host.dispatch import answer;answer(p,i.read())"
@@ -67,6 +71,7 @@ class Task:
         self.args: dict[str, Any] = action._task.args
         self.host: str = str(variables["inventory_hostname"])
         self.check_mode: bool = action._task.check_mode
+        self.play: Any = action._task.get_play()
 
     def variable(self, name: str, default: Any = None) -> Any:
         """An Ansible variable of this host, templated, as plain Python data."""
@@ -78,13 +83,33 @@ class Task:
             raise LabError(f"Ansible cannot read the variable `{name}`: {error.message}") from None
         return json.loads(json.dumps(value, default=str))
 
+    def setting(self, name: str, default: Any = None) -> Any:
+        """One of the lab's variables, by either of its names. Null, which is every role default, means "not set"."""
+        value = self.variable(PREFIX + name)
+        if value is None and self.reads_short_names():
+            value = self.variable(name)
+        return default if value is None else value
+
+    def reads_short_names(self) -> bool:
+        return not truth(self.variable("rockslab_prefixed_only") or False)
+
+    @cached_property
+    def environment(self) -> dict[str, str]:
+        """What Ansible's `environment` keyword sets for this task."""
+        found: dict[str, Any] = {}
+        try:
+            self._action._compute_environment_string(found)
+        except AnsibleError as error:
+            raise LabError(f"Ansible cannot read the play's `environment`: {error.message}") from None
+        return {str(name): str(value) for name, value in found.items()}
+
     def of_host(self, name: str) -> "Task":
         """This task with the variables that another host of the play has. It cannot reach that host."""
         if name == self.host:
             return self
         task, other = self._action._task, copy(self)
         manager = task.get_variable_manager()
-        other._variables = manager.get_vars(play=task.get_play(), host=manager._inventory.get_host(name), task=task)
+        other._variables = manager.get_vars(play=self.play, host=manager._inventory.get_host(name), task=task)
         other.host, other._templar = name, self._templar.copy_with_new_env(available_variables=other._variables)
         return other
 
@@ -124,7 +149,7 @@ class Task:
         request = json.dumps({"function": function, "arguments": arguments}).encode()
         done = self._action._low_level_execute_command(
             f"{python} -I -S -c {shlex.quote(_BOOT)}",
-            in_data=b"%d\n" % len(_agent()) + _agent() + request,
+            in_data=b"%s\n%d\n" % (json.dumps(self.environment).encode(), len(_agent())) + _agent() + request,
             sudoable=become,
         )
         _, found, text = done["stdout"].rpartition(_ANSWER)

@@ -15,10 +15,12 @@ _PACKAGES = {"fstrim": "util-linux", "numactl": "numactl", "nvme": "nvme-cli", "
 _NAME_ONE = "Name one in `storage`, `data_dir` or `wal_dir`"
 
 
-def tuned(facts: Facts, wanted: Wanted, offered: Offered) -> Facts:
+def tuned(
+    facts: Facts, wanted: Wanted, offered: Offered, way_to_root: str = "Add -K to give the sudo password."
+) -> Facts:
     """The host as it will be during the run."""
     named = [volume for volume in facts.volumes if volume.named and volume.drives]
-    if problems := list(_problems(facts, wanted, offered, named)):
+    if problems := list(_problems(facts, wanted, offered, named, way_to_root)):
         raise LabError("\n".join([*(f"tuning.{key}: {text}" for key, text in problems), "Nothing was changed."]))
     of_host = {key: str(value) for key in OF_HOST if (value := getattr(wanted, key)) is not None}
     read_ahead = None if wanted.read_ahead is None else str(wanted.read_ahead // 1024)
@@ -108,13 +110,15 @@ def _not_trimmed(named: list[Volume], offered: Offered) -> list[str]:
     return [reason for volume in named if (reason := _why_not_trimmed(volume, offered))]
 
 
-def _problems(facts: Facts, wanted: Wanted, offered: Offered, named: list[Volume]) -> Iterator[tuple[str, str]]:
+def _problems(
+    facts: Facts, wanted: Wanted, offered: Offered, named: list[Volume], way_to_root: str
+) -> Iterator[tuple[str, str]]:
     asked = {key: value for key, value in wanted if value is not None and value is not False}
     for key in (*OF_HOST, "scheduler", "read_ahead", "drop_caches", "trim"):
         if key not in asked:
             continue
         if not facts.root:
-            yield key, "It needs root. Add -K to give the sudo password, or remove it."
+            yield key, f"It needs root. {way_to_root} Or remove this setting."
         elif key in offered.knobs:
             yield from _of_knob(key, asked[key], offered.knobs[key], "The host")
         elif not named:

@@ -8,11 +8,11 @@
 - name: Start the runner
   rockslab:
     stage: start
-  become: "{{ rockslab_become }}"
+  become: "{{ ansible_facts.rockslab_become | default(false) }}"
   when: not ansible_check_mode
 
 - name: Follow the run
   rockslab:
     stage: follow
-  become: "{{ rockslab_become }}"
-  when: not ansible_check_mode and not rockslab_detach
+  become: "{{ ansible_facts.rockslab_become | default(false) }}"
+  when: not ansible_check_mode

@@ -2,4 +2,4 @@
 - name: Install what the host lacks
   rockslab:
     stage: packages
-  become: "{{ rockslab_become }}"
+  become: "{{ ansible_facts.rockslab_become | default(false) }}"

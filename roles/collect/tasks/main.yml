@@ -2,5 +2,4 @@
 - name: Collect the raw files
   rockslab:
     stage: collect
-    stop: "{{ collect_stop | default(false) }}"
-  become: "{{ rockslab_become }}"
+  become: "{{ ansible_facts.rockslab_become | default(false) }}"

@@ -1,8 +1,7 @@
 ---
-- name: Read the scenarios and pin RocksDB  # noqa: run-once[task]
+- name: Read the scenarios and pin RocksDB
   rockslab:
     stage: begin
-  run_once: true
 
 - name: Log in
   ansible.builtin.import_role:
@@ -14,4 +13,3 @@
 - name: Check that the work fits
   rockslab:
     stage: preview
-  when: not rockslab_resume

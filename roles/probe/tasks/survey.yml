@@ -2,10 +2,10 @@
 - name: Survey the host
   rockslab:
     stage: survey
-  become: "{{ rockslab_become }}"
+  become: "{{ ansible_facts.rockslab_become | default(false) }}"
   timeout: 300
 
 - name: Size the work for all hosts  # noqa: run-once[task]
   rockslab:
     stage: size
-  run_once: true
+  run_once: "{{ ansible_facts.rockslab_in_step | default(false) }}"

@@ -3,26 +3,28 @@ argument_specs:
   provision:
     short_description: Make and mount the volumes that the inventory names
     options:
-      storage:
+      rockslab_storage:
         type: raw
         description: Volumes by name, as in docs/disks.md.
-      wipe:
+      rockslab_wipe:
         type: raw
         description: Serials or paths of named drives that may be erased. `false` overrules the inventory.
-      storage_journal: &journal
-        type: str
+      rockslab_storage_journal: &journal
+        type: raw
+        default: /var/lib/rockslab/storage.json
         description: The file on the host in which the lab remembers its volumes.
-      storage_fstab: &fstab
-        type: str
+      rockslab_storage_fstab: &fstab
+        type: raw
+        default: /etc/fstab
         description: The host's fstab.
   teardown:
     short_description: Undo all that the host's journal lists
     options:
-      wipe:
+      rockslab_wipe:
         type: raw
         description: Names of volumes to erase even though they hold files that the lab did not make.
-      storage_journal: *journal
-      storage_fstab: *fstab
+      rockslab_storage_journal: *journal
+      rockslab_storage_fstab: *fstab
   list:
     short_description: List the host's drives, and print inventory lines for the free ones
     options: {}
