@@ -80,6 +80,6 @@ class CallbackModule(CallbackBase):
             return
         self._display.display("Stopping. Ctrl-C again leaves the work running, for playbooks/stop.yml.", stderr=True)
         options = [word for word in sys.argv[1:] if word not in context.CLIARGS["args"]]
-        variables = json.dumps({"rockslab_run": jobs, "rockslab_interrupted": True})
+        variables = json.dumps({"rockslab_run": jobs, "rockslab_interrupted": constants.DEFAULT_LOCAL_TMP})
         with suppress(KeyboardInterrupt):
             subprocess.run([sys.executable, sys.argv[0], str(ROOT / "playbooks/stop.yml"), *options, "-e", variables])

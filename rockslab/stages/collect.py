@@ -27,10 +27,13 @@ def run(task: Task) -> Result:
         session.save("started", task.host, "collected")
         return {"changed": True} | _judged(task, folder, must_be_whole=True)
     refuse_misspelt(task)
+    if interrupted := task.variable("rockslab_interrupted"):  # Its folders may have been variables of its play.
+        session.inherit(interrupted, "login", task.host)
+        for name in task.setting("run"):
+            session.inherit(interrupted, "folders", name)
     root, chosen = results_root(read_settings(task).results_dir), _chosen_jobs(task)
     # A run of this playbook goes to its own folder, even if `results_dir` was a variable of another play.
-    own = {Path(path).name: Path(path) for path in session.load_all("created")}
-    folders = {name: RunFolder(own.get(name, root / name)) for name in chosen}
+    folders = {name: RunFolder(Path(session.load("folders", name) or root / name)) for name in chosen}
     for name in chosen:
         if task.check_mode:
             task.say(f"would {'stop and ' if stopping else ''}collect {name}")

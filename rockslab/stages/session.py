@@ -35,10 +35,16 @@ _selected = 0
 """The run that this process works on. A playbook's runs are numbered from 1."""
 
 
-def _path(kind: str, name: str) -> Path:
+def _path(kind: str, name: str, temporary: str = "") -> Path:
     # Ansible makes this folder for each invocation, for its owner alone, and removes it at the end.
     folder = f"{kind}-{_selected}" if kind in _OF_ONE_RUN else kind
-    return Path(constants.DEFAULT_LOCAL_TMP, "rockslab", folder, folder_name(name))
+    return Path(temporary or constants.DEFAULT_LOCAL_TMP, "rockslab", folder, folder_name(name))
+
+
+def inherit(temporary: str, kind: str, name: str) -> None:
+    """Take a value from the playbook that has that temporary folder."""
+    if (path := _path(kind, name, temporary)).exists():
+        save(kind, name, json.loads(path.read_bytes()))
 
 
 def select(number: int) -> None:
@@ -97,12 +103,12 @@ def claim_folder() -> None:
             begun = run().with_folder(root)
             for name, value in {"run": begun.plain(), "folder": str(root / begun.id), "claimed": True}.items():
                 save("run", name, value)
-            save("created", str(_selected), str(root / begun.id))
+        save("folders", run().id, str(run_folder().path))
 
 
 def release_folders() -> None:
     """If every host was refused before anything was stored, the empty folder is removed."""
-    for path in load_all("created"):
+    for path in load_all("folders"):
         with suppress(OSError):
             Path(path).rmdir()
 

@@ -1,13 +1,16 @@
 """The roles in playbooks that a user writes."""
 
 import json
+import os
 import re
+import signal
 import sys
 
 import pytest
 import yaml
 
 from rockslab import ROOT
+from tests.lab import read_until
 
 slow = pytest.mark.slow
 ROLES = ["probe", "storage", "build", "bench", "collect"]
@@ -34,13 +37,13 @@ def play(lab, db_bench):
     }
     lab.variables = {}
 
-    def run(*plays, hosts="a", inventory=None, arguments=()):
+    def run(*plays, hosts="a", inventory=None, arguments=(), how=lab.play):
         group = {"hosts": dict.fromkeys(hosts), "vars": shared | (inventory or {})}
         (lab.path / "hosts.json").write_text(json.dumps({"all": group}))
         start = {"hosts": "all", "gather_facts": False}
         plays = [{"import_playbook": str(ROOT / given)} if isinstance(given, str) else start | given for given in plays]
         (lab.path / "site.yml").write_text(yaml.safe_dump(plays))
-        return lab.play(lab.path / "site.yml", "-i", lab.path / "hosts.json", *arguments)
+        return how(lab.path / "site.yml", "-i", lab.path / "hosts.json", *arguments)
 
     return run
 
@@ -85,6 +88,7 @@ def test_a_role_in_the_wrong_place_names_the_role_that_must_come_first(play):
     }
 
 
+@slow
 def test_the_build_playbook_only_builds_even_for_work_that_would_not_fit(play, lab):
     too_large = {"rockslab_scenarios": "standard-readrandom", "rockslab_size": "published"}
     played = play("playbooks/build.yml", inventory=too_large)
@@ -142,6 +146,23 @@ def test_a_playbook_can_stop_its_detached_run_and_then_make_another(play, lab):
     assert json.loads(stopped.read_text())["hosts"]["a"]["state"] == "stopped"
     assert (list(lab.results_dir.iterdir()), played.results["state"]) == ([played.folder], "complete")
     assert "WARNING" not in played.output
+
+
+@slow
+def test_ctrl_c_stops_a_run_whose_folders_are_variables_of_the_play(play, lab):
+    folders = {"rockslab_state_dir": str(lab.path / "own"), "rockslab_results_dir": str(lab.path / "elsewhere")}
+    process = play({"vars": folders | {"rockslab_duration": "2m"}, "roles": ROLES}, how=lab.start)
+    read_until(process, "[2/2]")
+    os.killpg(process.pid, signal.SIGINT)
+    output = lab.finish(process).output
+    (stopped,) = lab.path.glob("elsewhere/*/results.json")
+    assert json.loads(stopped.read_text())["hosts"]["a"]["state"] == "stopped", output
+
+
+@slow
+def test_wipe_after_e_never_loses_against_the_inventory(play):
+    played = play("playbooks/provision.yml", inventory={"rockslab_wipe": ["S1"]}, arguments=["-e", "wipe=false"])
+    assert (played.code, "-e wipe would be ignored" in played.output) == (2, True), played.output
 
 
 @slow
