@@ -35,7 +35,7 @@ def run(task: Task) -> Result:
         if refusal := session.load("run", "refusal"):
             return {"failed": True, "msg": refusal, "refusal": "of all hosts"}
         session.save("joined", task.host, [*joined, number])
-        session.save("given", task.host, mine[-1])
+        session.save("given", task.host, mine)
     in_step = task.play.strategy.rpartition(".")[2] not in ("free", "host_pinned")
     return {"ansible_facts": {"rockslab_in_step": in_step}}
 

@@ -74,10 +74,8 @@ def _still_true(task: Task, record: HostRecord) -> HostRecord:
     if record.facts.command_prefix != facts.command_prefix:
         began_with = shlex.join(record.facts.command_prefix) or "none"
         raise LabError(f"That run began with another command_prefix: {began_with}. Set that one, or start a new run.")
-    if (began_with := record.facts.system.get("environment")) != facts.system.get("environment"):
-        raise LabError(
-            f"That run began with another `environment`: {began_with or 'none'}. Set it, or start a new run."
-        )
+    if (earlier := record.facts.system.get("environment")) != facts.system.get("environment"):
+        raise LabError(f"That run began with another `environment`: {earlier or 'none'}. Set it, or start a new run.")
     provenance.refuse_foreign_storage(session.run_folder(), record, facts)
     for title, build in session.load("builds", task.host).items():
         if (build["prefix"], build["hashes"]) != (record.builds[title].prefix, record.builds[title].hashes):

@@ -117,6 +117,11 @@ class Task:
         """The names given with `-e`."""
         return list(self._action._task.get_variable_manager().extra_vars)
 
+    def role_variables(self) -> set[str]:
+        """The names that were passed to this task's role, or to an include around it."""
+        task = self._action._task
+        return {*task.get_vars(), *(task._role.get_role_params() if task._role else ())}
+
     def inventory_variables(self) -> set[str]:
         """The names that any host of the play has, but for those given with `-e`."""
         hostvars, hosts = self._variables["hostvars"], self.variable("ansible_play_hosts_all")

@@ -46,9 +46,10 @@ def given_to_run(task: Task) -> dict[str, Any]:
 
 
 def refuse_late_settings(task: Task) -> None:
-    earlier = session.require("given", task.host, "probe")
-    if late := [name for name, value in given_to_run(task).items() if value != earlier.get(name)]:
-        raise LabError(f"`{late[0]}` was set after the role `probe` read it. Set it for the whole play.")
+    play, _, earlier = session.require("given", task.host, "probe")
+    unseen = own_names(task, task.role_variables().union(task.play.vars if play != task.play._uuid else ())).values()
+    if late := [name for name, value in given_to_run(task).items() if name in unseen and value != earlier.get(name)]:
+        raise LabError(f"`{late[0]}` was set after the role `probe` read it. Set it for the whole play, or on `probe`.")
 
 
 def read_wipe(task: Task) -> Wipe:
