@@ -1,4 +1,4 @@
-.PHONY: test-manual test-build test-faults test-install test-standard test-bisect test-fio test-fleet test-nvme test-sanitizers test-limiters
+.PHONY: test-manual test-build test-faults test-install test-standard test-bisect test-fio test-fleet test-nvme test-sanitizers test-limiters test-roles
 
 test-build: setup ## Build RocksDB 7.8.3 and 9.10.0 from source, and run the in-memory suite on both
 	$(BIN)/pytest -m slow tests/build $(ARGS)
@@ -11,6 +11,9 @@ test-install: setup ## Install from a wheel and from git, with the oldest and th
 
 test-manual: setup ## Run the commands in the README and the manual
 	$(BIN)/pytest -m slow tests/test_manual.py $(ARGS)
+
+test-roles: setup ## Use the roles from other playbooks, with serial, the free strategy and several runs
+	$(BIN)/pytest -m slow tests/roles $(ARGS)
 
 test-standard: setup ## Run every workload of the standard suite on a release build, and the slow db_bench tests
 	$(BIN)/pytest -m slow tests/standard tests/db_bench $(ARGS)

@@ -78,7 +78,11 @@ def test_every_pinned_package_takes_the_oldest_python():
 
 def test_every_variable_is_in_the_docs():
     text = " ".join(page.read_text() for page in PAGES)
-    assert not {name for name in known_variables() - {"collect_stop", "prefixed_only"} if not re.search(f"[` ]{name}[`=:]", text)}
+    assert not {
+        name
+        for name in known_variables() - {"collect_stop", "prefixed_only"}
+        if not re.search(f"[` ]{name}[`=:]", text)
+    }
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -178,8 +178,8 @@ def test_a_loop_in_batches_makes_one_run_for_each_item(play, lab):
 
 @slow
 def test_a_variable_that_probe_did_not_see_is_refused(play):
-    probe, bench = {"role": "probe", "rockslab_keys": 1000}, {"role": "bench", "rockslab_threads": 2}
-    played = play({"vars": {"rockslab_keys": 3000}, "roles": [probe, "build", bench]})
+    probe, bench = {"role": "probe", "keys": 1000}, {"include_role": {"name": "bench"}, "vars": {"rockslab_threads": 2}}
+    played = play({"vars": {"keys": 3000}, "roles": [probe, "build"], "tasks": [bench]})
     assert (played.code, played.folder) == (2, None)
     assert "`threads` was set after the role `probe` read it" in played.output
 

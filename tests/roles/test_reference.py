@@ -22,6 +22,7 @@ def options_of(role):
 def test_a_roles_defaults_are_its_options_and_set_nothing(role):
     path, options = role / "defaults/main.yml", options_of(role)
     assert (yaml.safe_load(path.read_text()) if path.exists() else {}) == dict.fromkeys(options)
+    assert all(f"rockslab_{option.get('aliases', ['prefixed_only'])[0]}" == name for name, option in options.items())
     assert all(name.startswith("rockslab_") and option["description"] for name, option in options.items())
 
 

@@ -11,11 +11,11 @@ rockslab_compiler:
 rockslab_allocator:
 rockslab_cxxflags:
 rockslab_settle:
-rockslab_precision:
 rockslab_profile:
 rockslab_trace:
 rockslab_trace_db:
 rockslab_repeats:
+rockslab_precision:
 rockslab_keys:
 rockslab_duration:
 rockslab_threads:
@@ -43,3 +43,5 @@ rockslab_distribution:
 rockslab_p99_limit:
 rockslab_options_file:
 rockslab_rocksdb_options:
+rockslab_data_dir:
+rockslab_wal_dir:
