@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from rockslab.errors import LabError
 from rockslab.host import lock
-from rockslab.scenario.settings import HostSettings
 from rockslab.stages.task import Result, Task
-from rockslab.storage import guard, inventory, listing, provisioning, teardown
+from rockslab.stages.variables import read_fstab, read_host_settings, read_wipe
+from rockslab.storage import inventory, listing, provisioning, teardown
 from rockslab.storage.facts import Drive, Record, Survey
 
 
@@ -15,21 +15,21 @@ def run(task: Task) -> Result:
 
 
 def read_inventory(task: Task) -> Result:
-    volumes = inventory.volumes(task.variable("storage"))
-    guard.Wipe.read(task.variable("wipe"))
+    volumes = inventory.volumes(task.setting("storage"))
+    read_wipe(task)
     if not volumes:
         task.say("the inventory gives it no `storage`; playbooks/drives.yml prints the lines for its free drives")
     return {"needs_root": any(volume.provisioned for volume in volumes.values())}
 
 
 def plan_provisioning(task: Task) -> Result:
-    volumes = inventory.volumes(task.variable("storage"))
+    volumes = inventory.volumes(task.setting("storage"))
     # Directories that exist need no root, and so no look at the journal and its drives.
     journal = {} if any(volume.provisioned for volume in volumes.values()) else {"journal": ""}
     survey = Survey.model_validate(
         task.call("volumes.survey", **provisioning.questions(volumes), **_where(task) | journal)
     )
-    order = provisioning.plan(volumes, survey, guard.Wipe.read(task.variable("wipe")))
+    order = provisioning.plan(volumes, survey, read_wipe(task))
     if order.changes:
         _require_free(survey)
     # Ansible shows a result's `warnings` only with the task, and the lab hides tasks that change nothing.
@@ -56,7 +56,7 @@ def find_journal(task: Task) -> Result:
 
 
 def plan_teardown(task: Task) -> Result:
-    wipe, where = guard.Wipe.read(task.variable("wipe")), _where(task)
+    wipe, where = read_wipe(task), _where(task)
     survey = Survey.model_validate(task.call("volumes.survey", paths=[], drive_paths=[], drivers=[], **where))
     _require_free(survey)
     states = list(survey.provisioned)
@@ -86,11 +86,10 @@ def list_drives(task: Task) -> Result:
 
 
 def _where(task: Task) -> dict[str, str]:
-    name = task.variable("lock_name")
     return {
-        "journal": task.variable("storage_journal"),
-        "fstab": task.variable("storage_fstab"),
-        "lock_name": HostSettings.read({"lock_name": name} if name else {}, "variables").lock_name,
+        "journal": task.setting("storage_journal", "/var/lib/rockslab/storage.json"),
+        "fstab": read_fstab(task),
+        "lock_name": read_host_settings(task).lock_name,
     }
 
 
@@ -106,6 +105,7 @@ def _announce(task: Task, changes: Sequence[str], fstab: Sequence[Record], surve
     return {
         "changed": bool(changes) and task.check_mode,
         "fstab": [record.model_dump(include={"source", "path", "filesystem", "options"}) for record in fstab],
+        "fstab_path": read_fstab(task),
         "reload_systemd": bool(fstab) and survey.systemd,
     }
 

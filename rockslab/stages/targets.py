@@ -8,9 +8,9 @@ from rockslab.plan.request import BASELINE, wants_baseline
 from rockslab.plan.storage import Choice, choose
 from rockslab.stages import session
 from rockslab.stages.task import Task
+from rockslab.stages.variables import read_fstab, read_wipe
 from rockslab.storage import inventory, raw
 from rockslab.storage.facts import Drive
-from rockslab.storage.guard import Wipe
 
 
 def find_targets(task: Task, facts: Facts) -> tuple[Target, ...]:
@@ -18,7 +18,7 @@ def find_targets(task: Task, facts: Facts) -> tuple[Target, ...]:
     offered = [volume for volume in facts.volumes if volume.offer == "inventory"]
     names = {volume.path: volume.offer for volume in facts.volumes if volume.offer.endswith("_dir")}
     names |= {
-        volume.path: name for volume, name in zip(offered, inventory.volumes(task.variable("storage")), strict=True)
+        volume.path: name for volume, name in zip(offered, inventory.volumes(task.setting("storage")), strict=True)
     }
     targets = []
     if request.baseline:
@@ -36,7 +36,7 @@ def find_targets(task: Task, facts: Facts) -> tuple[Target, ...]:
         found = [*(_of_volume(scenario.name, names, volume, facts) for volume in volumes), *drives]
         steps = [name for name, step in scenario.steps_of(scenario.engine).items() if step.timed]
         if not any(target.refusal for target in found):
-            found = engine_named(scenario.engine).with_thresholds(found, task.variable("thresholds"), steps)
+            found = engine_named(scenario.engine).with_thresholds(found, task.setting("thresholds"), steps)
         targets += found
     if session.is_resumed():
         _require_still_named(task, targets)
@@ -68,17 +68,17 @@ def _of_volume(scenario: str, names: dict[str, str], volume: Volume, facts: Fact
 
 
 def _raw_drives(task: Task, scenario: str) -> list[Target]:
-    named = raw.named_drives(task.variable("raw_drives"))
+    named = raw.named_drives(task.setting("raw_drives"))
     if not named:
         return []
-    wipe, fstab = Wipe.read(task.variable("wipe")), task.variable("storage_fstab", "/etc/fstab")
+    wipe, fstab = read_wipe(task), read_fstab(task)
 
     def describe(path: str) -> Drive | None:
         found = task.call("drives.describe_path", path=path, fstab=fstab)
         return Drive.model_validate(found) if found else None
 
     drives = [describe(drive.path) for drive in named]
-    volumes = inventory.volumes(task.variable("storage"))
+    volumes = inventory.volumes(task.setting("storage"))
     promised = [(name, describe(drive.path)) for name, volume in volumes.items() for drive in volume.drives]
     if reasons := raw.refusals(named, drives, promised, wipe):
         return [Target(scenario=scenario, name="", refusal=f"{task.host}: {reason}") for reason in reasons]

@@ -53,10 +53,14 @@ def refuse_late_settings(task: Task) -> None:
 
 
 def read_wipe(task: Task) -> Wipe:
-    """`-e wipe=false` must never lose against an inventory's `rockslab_wipe`."""
-    if "wipe" in _overruled(task):
-        raise LabError("`rockslab_wipe` is set, so -e wipe would be ignored. Use -e rockslab_wipe instead.")
+    """`-e wipe=false` protects drives, so it is never ignored."""
+    if "wipe" in task.extra_variables() and task.variable("wipe") != task.setting("wipe"):
+        raise LabError("The lab reads `rockslab_wipe` here, so -e wipe would be ignored. Use -e rockslab_wipe instead.")
     return Wipe.read(task.setting("wipe"))
+
+
+def read_fstab(task: Task) -> str:
+    return str(task.setting("storage_fstab", "/etc/fstab"))
 
 
 @cache

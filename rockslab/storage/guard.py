@@ -3,7 +3,7 @@
 Other code that writes to a raw device goes through it like this, in a task with `become`:
 
     facts = task.call("drives.describe_path", path=named.path)      # None if there is no such drive
-    wipe = Wipe.read(task.variable("wipe"))
+    wipe = read_wipe(task)
     if reason := refusal(named, facts and Drive.model_validate(facts), wipe):
         raise LabError(reason)
 

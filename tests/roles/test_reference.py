@@ -32,7 +32,7 @@ def test_the_specs_list_exactly_the_variables_that_the_lab_reads():
     read |= {name for engine in engine_names() for name in engine_named(engine).variables}
     listed = {name.removeprefix("rockslab_") for role in ROLES for name in options_of(role)}
     assert listed == read | {"prefixed_only"} == known_variables()
-    assert not listed & set(re.findall(r'\.variable\("(\w+)"', source)) - {"prefixed_only"}
+    assert not listed & set(re.findall(r'\.variable\("(\w+)"', source)) - {"prefixed_only", "wipe"}
 
 
 @pytest.mark.parametrize("model", [Settings, HostSettings])

@@ -1,3 +1,5 @@
 - name: Provision the storage that the inventory names
   ansible.builtin.include_tasks: provision.yml
-  when: storage | default(none) is truthy
+  when: >-
+    rockslab_storage is truthy
+    or (not rockslab_prefixed_only | default(false, true) | bool and storage | default(none) is truthy)

@@ -32,7 +32,7 @@
     path: "{{ item.path }}"
     fstype: "{{ item.filesystem }}"
     opts: "{{ item.options }}"
-    fstab: "{{ storage_fstab }}"
+    fstab: "{{ _storage_plan.fstab_path }}"
   become: true
   loop: "{{ _storage_plan.fstab }}"
   loop_control:

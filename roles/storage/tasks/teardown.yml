@@ -14,7 +14,7 @@
       ansible.posix.mount:
         state: absent_from_fstab
         path: "{{ item.path }}"
-        fstab: "{{ storage_fstab }}"
+        fstab: "{{ _storage_plan.fstab_path }}"
       loop: "{{ _storage_plan.fstab }}"
       loop_control:
         label: "{{ item.path }}"
