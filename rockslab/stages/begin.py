@@ -29,6 +29,7 @@ def run(task: Task) -> Result:
             session.save("begun", "all", [*begun, [[task.play._uuid, of.host, given_to_run(of)] for of in hosts]])
             try:
                 refuse_misspelt(task)
+                warn_of_misspelt(task)
                 _begin(task, {of.host: read_settings(of) for of in hosts})
             except (LabError, OSError) as error:
                 session.save("run", "refusal", str(error))
@@ -41,7 +42,6 @@ def run(task: Task) -> Result:
 
 
 def _begin(task: Task, each: dict[str, Settings]) -> None:
-    warn_of_misspelt(task)
     settings = next(iter(each.values()))
     root = results_root(settings.results_dir)
     nearest_folder = next(path for path in (root, *root.parents) if path.exists())
