@@ -81,7 +81,7 @@ class Usage:
             return ["The kernel killed it for lack of memory. Lower `keys`, or free some."]
         ending = f"It was killed by signal {-code} ({signal.strsignal(-code)})" if code < 0 else f"It exited {code}"
         said = [line.strip() for line in raw.lines("stderr") if line.strip() and "ops/second" not in line]
-        return [f"{ending}. Its last words: {' | '.join(said[-2:])[-400:]}" if said else f"{ending}."]
+        return [f"{ending}. Its last output: {' | '.join(said[-2:])[-400:]}" if said else f"{ending}."]
 
     def warnings(self) -> list[str]:
         state = state_warnings(self._conditions.get("host_state", {}), self._raw.outcome.get("seconds", 0))

@@ -1,4 +1,4 @@
-"""Generated runs of imagined hosts, for tests and benchmarks of the comparison. No figure here was measured."""
+"""Generated runs of made-up hosts, for tests and benchmarks of the comparison. No figure here was measured."""
 
 import random
 from collections.abc import Mapping, Sequence
