@@ -21,5 +21,6 @@ bench-fleet: setup ## Measure the control node's CPU for each further host (need
 bench-driver: setup ## Compare the paced driver's reads/s with db_bench's; BUILD=a RocksDB build's folder, or the system's
 	$(BIN)/python -m tests.benchmarks.paced_overhead $(if $(BUILD),--rocksdb-prefix "$(BUILD)")
 
-bench-report: setup ## Time a report over 1,000 generated hosts in 10 runs (at most 10 s and 1 GB)
+bench-report: setup ## Time a report over 1,000 generated hosts in 10 runs, and one of a generated step of 24 hours
 	$(BIN)/python -m tests.benchmarks.fleet_report
+	$(BIN)/python -m tests.benchmarks.long_step

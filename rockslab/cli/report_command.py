@@ -5,6 +5,7 @@ import click
 from rockslab.cli import options, question
 from rockslab.comparison.model import Question
 from rockslab.errors import LabError
+from rockslab.report.comparison_page import comparison_html
 from rockslab.report.publish import publish
 from rockslab.results.store import write_text
 from rockslab.text import user_path
@@ -21,8 +22,6 @@ def command(runs: tuple[str, ...], output: str | None, results_dir: str, **asked
         publish(folders[0])
         click.echo(folders[0].path / "report.html")
         return
-    from rockslab.report.comparison_page import comparison_html  # matplotlib takes a second to import.
-
     path = user_path(output).resolve() if output else folders[0].path.parent / "comparison.html"
     if path.is_dir():
         path /= "comparison.html"

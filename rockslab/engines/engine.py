@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe
 from rockslab.engines.demand import Demand
-from rockslab.engines.raw import Command, RawStep, Reading
+from rockslab.engines.raw import Command, RawStep, Reading, Timeline
 from rockslab.model import Model
 from rockslab.scenario.deviation import Deviation
 from rockslab.scenario.model import Scenario, Step
@@ -195,6 +195,10 @@ class Engine(ABC):
     @abstractmethod
     def measure(self, raw: RawStep, earlier: list[RawStep]) -> list[Reading]:
         """Read a step that has ended, however it ended. The lab itself reports a crash, a hang or a stop."""
+
+    def throughput_over_time(self, raw: RawStep, timeline: Timeline) -> tuple[float, Timeline]:
+        """For the page: the second of the step at which a reading's timeline begins, and the finest such timeline."""
+        return 0.0, timeline
 
     def parse(self, path: Path) -> Iterable[dict[str, Any]]:
         """For `rockslab parse`: one object for each result, and none if the file is another program's."""

@@ -6,6 +6,7 @@ import shlex
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -111,7 +112,12 @@ class RawStep:
     @cached_property
     def samples(self) -> list[dict[str, Any]]:
         """See rockslab/host/sampler.py."""
-        return [json.loads(line) for line in self.lines("samples.jsonl") if line.endswith("}\n") and line[0] == "{"]
+        lines = (line for line in self.lines("samples.jsonl") if line.endswith("}\n") and line[0] == "{")
+        samples: list[dict[str, Any]] = []
+        # Objects of one JSON document share the strings of their keys, which saves over half of the memory.
+        while batch := list(islice(lines, 1000)):
+            samples += json.loads(f"[{','.join(batch)}]")
+        return samples
 
     def seconds_at(self, stream: str, offset: int) -> float | None:
         """The time of the first sample at which `stdout` or `stderr` had reached this size."""

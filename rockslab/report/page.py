@@ -1,42 +1,41 @@
-"""The HTML report: one file, with nothing to fetch."""
+"""The HTML report: one file that needs no network."""
 
 import shlex
 from functools import partial
-from typing import NamedTuple
+from typing import Any
 
 from markupsafe import Markup
 
 from rockslab.build.recipe import Build
-from rockslab.phrases import listed
-from rockslab.report import svg
+from rockslab.diagnosis.account import State
+from rockslab.phrases import counted, listed
+from rockslab.report import bars, limiters, opening
 from rockslab.report.comparison_page import page_parts
-from rockslab.report.figures import namer
+from rockslab.report.figures import Chart, namer
 from rockslab.report.overview import is_fleet, own_comparison
 from rockslab.report.profiles import profiles_html
 from rockslab.report.remarks import remarks
-from rockslab.report.views import sections
+from rockslab.report.step_commands import lead_of
+from rockslab.report.table import Table
+from rockslab.report.timelines import timelines
+from rockslab.report.views import Section, sections
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import grouped
-from rockslab.scenario.deviation import Deviation
 from rockslab.templates import render_html
 
-_MOST_EARLIER_STEPS = 8
+_MOST_EXPLAINED = 40
+_FOLDED_VIEWS = ("sweep", "baseline")
+"""Their tables repeat a chart, or support other figures."""
 
 
 def report_html(results: Results) -> str:
     measurements, fleet, comparison = results.measurements, is_fleet(results), own_comparison(results)
-    sources = {
-        scenario.source.title: scenario for scenario in results.run.request.scenarios.values() if scenario.source
-    }
-    shown = [
-        {
-            "tables": section.tables(),
-            "charts": [(chart, Markup(svg.draw(chart))) for chart in section.charts()],
-            "panels": section.panels(),
-        }
-        for section in (() if fleet else sections(results))
-    ]
-    # Of a fleet, one host's commands stand for all that had the same deviations.
+    is_compared = fleet or bool(comparison and comparison.answer)
+    first_lines = opening.of_run(results, comparison)
+    explained = limiters.explained(results, comparison)
+    diagnosed = [item for item in explained if item.diagnosis.evidence]
+    scenarios = results.run.request.scenarios.values()
+    # In a fleet, one host's commands stand for all hosts that had the same deviations.
     steps = grouped(
         measurements,
         lambda measurement: (
@@ -51,20 +50,76 @@ def report_html(results: Results) -> str:
         "report/run.html.j2",
         results=results,
         run=results.run,
-        measurements=measurements,
-        remarks=remarks(results),
-        sections=shown,
+        states=_states(results),
+        context=_context(results),
+        opening=first_lines,
+        lead_charts=bars.lead_charts(first_lines.headlines, comparison, is_pooled=fleet),
+        remarks=remarks(results, comparison),
+        timelines=timelines(results),
+        explained=diagnosed[:_MOST_EXPLAINED],
+        not_explained=len(diagnosed[_MOST_EXPLAINED:]),
+        costs=limiters.costs_table(explained),
+        activities={str(activity): activity.name.lower() for activity in State},
+        sections=[_shown(section, is_compared) for section in (() if fleet else sections(results))],
+        is_compared=is_compared,
         profiles=profiles_html(results),
-        steps=list(steps.values()),
-        fleet=fleet,
         comparison=comparison and page_parts(comparison),
+        fleet=fleet,
+        steps=list(steps.values()),
         builds=_builds(results),
         name=namer(measurements, "scenario"),
-        sources=list(sources.values()),
-        lead_of=partial(_lead, results),
+        sources=list({scenario.source.title: scenario for scenario in scenarios if scenario.source}.values()),
+        lead_of=partial(lead_of, results),
         shell=shlex.join,
         listed=listed,
     )
+
+
+def _states(results: Results) -> dict[str, str]:
+    """The badges beside the title, each with its style. Only a run in which nothing went wrong is `complete`."""
+    measurements = results.measurements
+    invalid = sum(not measurement.valid for measurement in measurements)
+    states = (
+        (results.state != "complete", results.state, results.state),
+        (invalid, f"{invalid:,} invalid", "invalid"),
+        (any(measurement.misses for measurement in measurements), "failed", "failed"),
+        (any(host.damage for host in results.hosts), "damaged", "damaged"),
+        (not measurements, "nothing measured", "empty"),
+    )
+    found = {text: style for applies, text, style in states if applies} or {"complete": "complete"}
+    return found | ({f"{len(results.skipped):,} skipped": "skipped"} if results.skipped else {})
+
+
+def _context(results: Results) -> list[str]:
+    run, measurements = results.run, results.measurements
+    return [
+        run.hosts[0] if len(run.hosts) == 1 else counted(len(run.hosts), "host"),
+        listed(measurement.build for measurement in measurements),
+        f"size {run.request.settings.size}",
+        ", ".join(run.request.settings.variant),
+        f"{sum(measurement.valid for measurement in measurements):,} of {len(measurements):,} measurements valid",
+        run.started.replace("T", " ").replace("Z", " UTC"),
+    ]
+
+
+def _shown(section: Section, is_compared: bool) -> dict[str, Any]:
+    def is_open(table: Table) -> bool:
+        is_main = table.in_terminal and not is_compared and section.name not in _FOLDED_VIEWS
+        return is_main or any(row.style == "invalid" for row in table.rows)
+
+    tables = section.tables()
+    return {
+        "tables": [(table, is_open(table)) for table in tables if table.rows],
+        "notes": [table.note for table in tables if not table.rows],
+        "charts": [(chart, _drawn(chart)) for chart in section.charts()],
+        "panels": section.panels(),
+    }
+
+
+def _drawn(chart: Chart) -> Markup:
+    from rockslab.report import svg  # matplotlib takes a second to import, and many pages do not need it.
+
+    return Markup(svg.draw(chart))
 
 
 def _majors(measurement: Measurement) -> tuple[str, ...]:
@@ -78,36 +133,3 @@ def _builds(results: Results) -> list[tuple[Build, list[str]]]:
         for build in host.record.builds.values() if host.record else ():
             found.setdefault((build.title, *build.hashes.values()), (build, []))[1].append(host.name)
     return list(found.values())
-
-
-class Lead(NamedTuple):
-    """What led to a measurement."""
-
-    commands: list[tuple[str, ...]]
-    deviations: list[Deviation]
-    named_steps: list[str]
-    """Of a long series, the earlier timed steps. Each has a part of the page to itself."""
-
-
-def _lead(results: Results, measurement: Measurement) -> Lead:
-    record = next(host.record for host in results.hosts if host.name == measurement.host)
-    if not record:
-        return Lead(list(measurement.commands), list(measurement.deviations), [])
-    series = next(
-        each for each in record.plan.series if measurement.commands[-1] in (s.whole_argv for s in each.steps.values())
-    )
-    steps = list(series.steps.values())
-    position = len(measurement.commands) + measurement.commands_left_out
-    earlier = steps[: position - 1]
-    named = [command.step for command in earlier if command.timed and len(earlier) > _MOST_EARLIER_STEPS]
-    shown = [command.whole_argv for command in earlier if not (named and command.timed)]
-    # The database folders went with the run, so the commands start by making them again.
-    folders = [f"{place.path}/db" for place in series.places.values()]
-    commands = [*([("mkdir", "-p", *folders)] if folders else []), *shown, measurement.commands[-1]]
-    elsewhere = {f"{step})" for step in named} | {f"{later.step})" for later in steps[position:]}
-    deviations = [
-        found
-        for found in measurement.deviations
-        if found.effect != "none" or found.what.partition(" (")[2] not in elsewhere
-    ]
-    return Lead(commands, deviations, named)

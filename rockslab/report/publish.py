@@ -8,7 +8,7 @@ from rockslab.results.store import RunFolder, write_text
 
 
 def publish(folder: RunFolder) -> Results:
-    from rockslab.report.page import report_html  # matplotlib takes a second to import.
+    from rockslab.report.page import report_html  # Most commands that import this module write no page.
 
     results = derive(folder)
     # Where raw files are damaged or gone, the stored results may be the last copy.

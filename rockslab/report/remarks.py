@@ -1,4 +1,4 @@
-"""What a reader must know before trusting the tables, said once however many measurements it concerns."""
+"""What a reader must know before trusting the figures. Each remark appears once, and the most serious comes first."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -13,17 +13,35 @@ from rockslab.report.overview import is_fleet
 from rockslab.results.model import Measurement, Results
 
 _MOST_WORDINGS = 2
+_KINDS = ("host", "damaged", "failed", "invalid", "left out", "skipped", "warning", "note", "changed", "not comparable")
+"""From the most serious to the least."""
+_WARNING_RANKS = (
+    ("swapped|was busy|hypervisor|throttl|quota", 0),  # Something else changed the figure.
+    ("not steady|steady state", 1),  # The figure depends on the step's length.
+    ("leave out queueing", 3),  # This is true of every run of the engine.
+)
+_USUAL_WARNING_RANK = 2
 
 
 class Remark(NamedTuple):
     kind: str
-    """`host`, `damaged`, `failed`, `invalid`, `skipped`, `left out`, `warning`, `note`, `changed`
-    or `not comparable`."""
     subject: str
     text: str
 
 
-def remarks(results: Results) -> list[Remark]:
+def _by_seriousness(found: Iterable[Remark]) -> list[Remark]:
+    def rank(remark: Remark) -> tuple[int, int]:
+        ranks = (rank for words, rank in _WARNING_RANKS if remark.kind == "warning" and re.search(words, remark.text))
+        return _KINDS.index(remark.kind), next(ranks, _USUAL_WARNING_RANK)
+
+    return sorted(dict.fromkeys(found), key=rank)
+
+
+def _notes(comparison: Comparison | None) -> list[Remark]:
+    return [Remark("note", "", note) for note in (comparison.notes if comparison else ())]
+
+
+def remarks(results: Results, comparison: Comparison | None = None) -> list[Remark]:
     measurements = results.measurements
     name = namer(measurements, "scenario")
     valid = [measurement for measurement in measurements if measurement.valid]
@@ -40,7 +58,7 @@ def remarks(results: Results) -> list[Remark]:
             ", ".join({found.what: None for found in ranked(measurement.deviations) if found.effect == "major"})
         ]
     ]
-    return [
+    found = [
         *_gathered("host", ((host.name, host.trouble) for host in results.hosts if host.trouble)),
         *_gathered("damaged", ((host.name, host.damage_note) for host in results.hosts if host.damage)),
         *_gathered(
@@ -65,10 +83,11 @@ def remarks(results: Results) -> list[Remark]:
         ),
         *_gathered("not comparable", unlike),
     ]
+    return _by_seriousness([*_notes(comparison), *found])
 
 
 def _changed_by_size(measurement: Measurement) -> str:
-    """The values of a scenario that the lab changed by itself. The page has them all, with the scaled ones."""
+    """The values of a scenario that the lab changed by itself. The page lists them all, with the scaled values."""
     changes: dict[str, list[str]] = {}
     for found in measurement.deviations:
         if found.reason.startswith("size="):
@@ -86,13 +105,14 @@ def _short(value: str) -> str:
 
 def comparison_remarks(comparison: Comparison) -> list[Remark]:
     hosts = comparison.hosts.items()
-    return [
+    found = [
         *_gathered("left out", ((name, text) for name, host in hosts for text in host.troubles)),
         *_gathered(
             "warning",
             ((f"{scenario} · {name}", text) for name, host in hosts for text, scenario in host.warnings.items()),
         ),
     ]
+    return _by_seriousness([*_notes(comparison), *found])
 
 
 def _gathered(kind: str, said: Iterable[tuple[str, str]]) -> Iterator[Remark]:
@@ -113,7 +133,7 @@ def _gathered(kind: str, said: Iterable[tuple[str, str]]) -> Iterator[Remark]:
 
 
 def _with_ranges(texts: list[str]) -> str:
-    """One text for all, with the lowest and the highest of each figure in which they differ."""
+    """One text that stands for all the texts. Each figure that differs between them becomes a range."""
 
     def size(figure: re.Match[str]) -> tuple[int, float]:
         return " KMGT".index(figure[2] or " "), float(figure[1].replace(",", ""))

@@ -24,17 +24,33 @@ _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "text.parse_math": False,
 }
+_WIDE_INCHES, _NARROW_INCHES = 10, 4.6
+_LEGEND_LINE_INCHES = 0.2
 
 
 def draw(chart: Chart) -> str:
-    with matplotlib.rc_context(_STYLE | {"svg.hashsalt": chart.title}), warnings.catch_warnings():
+    """Two drawings, of which the style sheet shows one: a wide one, and a narrow one for phones."""
+    return _draw(chart, is_narrow=False) + _draw(chart, is_narrow=True)
+
+
+def _draw(chart: Chart, is_narrow: bool) -> str:
+    with matplotlib.rc_context(_STYLE | {"svg.hashsalt": f"{chart.title} {is_narrow}"}), warnings.catch_warnings():
+        # Very long labels leave no room for the layout, which then keeps its default margins.
+        warnings.filterwarnings("ignore", "constrained_layout not applied")
         # The browser sets the text, so a glyph that matplotlib's font lacks does no harm.
         warnings.filterwarnings("ignore", "Glyph")
-        figure = Figure(figsize=(10, chart.height_inches), layout="constrained")
+        figure = Figure(
+            figsize=(_NARROW_INCHES if is_narrow else _WIDE_INCHES, chart.height_inches), layout="constrained"
+        )
         axes = figure.add_subplot()
         chart.draw(axes)
         if axes.get_legend_handles_labels()[0] and not axes.get_legend():
             axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False)
+        if is_narrow and (legend := axes.get_legend()):
+            labels = [label.get_text() for label in legend.get_texts()]
+            figure.legend(list(filter(None, legend.legend_handles)), labels, loc="outside lower left", frameon=False)
+            figure.set_figheight(chart.height_inches + _LEGEND_LINE_INCHES * len(labels))
+            legend.remove()
         text = io.StringIO()
         figure.savefig(text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     return text.getvalue()[text.getvalue().index("<svg") :]

@@ -1,8 +1,8 @@
-"""Results and plans as plain text."""
+"""Results as plain text, with the answer first."""
 
 from rockslab.comparison.model import Comparison
 from rockslab.phrases import listed
-from rockslab.report import comparison_tables
+from rockslab.report import comparison_tables, limiters, opening
 from rockslab.report.overview import is_fleet, own_comparison
 from rockslab.report.plan_summary import show_plan as show_plan  # Its import path in release 0.1.0.
 from rockslab.report.profiles import profiles_text
@@ -23,16 +23,24 @@ def show_results(results: Results) -> str:
     work = f"size={settings.size}" + (f" variant={','.join(settings.variant)}" if settings.variant else "")
     skipped = f", {len(results.skipped)} skipped" if results.skipped else ""
     parts = [f"{run.id}: {results.state}, {valid} of {len(measurements)} valid{skipped} · {work} · {builds}"]
+    comparison = own_comparison(results)
+    parts.append(_first_lines(opening.of_run(results, comparison)))
     for section in () if is_fleet(results) else sections(results):
         parts += [show_table(table) for table in section.tables() if table.in_terminal]
-    if comparison := own_comparison(results):
+    if comparison:
         parts += _findings(comparison)
-    return "\n\n".join(filter(None, [*parts, profiles_text(results), _said(remarks(results))]))
+    parts.append(limiters.show_limiters(limiters.explained(results, comparison)))
+    return "\n\n".join(filter(None, [*parts, profiles_text(results), _said(remarks(results, comparison))]))
 
 
 def show_comparison(comparison: Comparison) -> str:
     title = wrapped(f"{comparison_tables.heading(comparison)}: {listed(comparison.runs)}")
-    return "\n\n".join(filter(None, [title, *_findings(comparison), _said(comparison_remarks(comparison))]))
+    parts = [title, _first_lines(opening.of_comparison(comparison)), *_findings(comparison)]
+    return "\n\n".join(filter(None, [*parts, _said(comparison_remarks(comparison))]))
+
+
+def _first_lines(found: opening.Opening) -> str:
+    return "\n".join(map(wrapped, [*found.sentences, *found.failures, *found.caveats]))
 
 
 def _findings(comparison: Comparison) -> list[str]:
@@ -42,13 +50,13 @@ def _findings(comparison: Comparison) -> list[str]:
         lines += [wrapped(f"Outlier: {host} is {gap}", "    "), *(wrapped(f"  - {cause}", "    ") for cause in causes)]
     if len(outliers) > _MOST_OUTLIERS:
         lines.append(f"The report names {len(outliers) - _MOST_OUTLIERS} more outliers.")
-    notes = [wrapped(f"Note: {note}") for note in comparison.notes]
-    return [*map(show_table, comparison_tables.tables(comparison)), "\n".join(lines), "\n".join(notes)]
+    return [*map(show_table, comparison_tables.tables(comparison)), "\n".join(lines)]
 
 
 def _said(found: list[Remark]) -> str:
-    lines = [
-        wrapped(f"{remark.kind.capitalize()} ({remark.subject}): {remark.text}") for remark in found[:_MOST_REMARKS]
-    ]
+    lines = []
+    for remark in found[:_MOST_REMARKS]:
+        subject = f" ({remark.subject})" if remark.subject else ""
+        lines.append(wrapped(f"{remark.kind.capitalize()}{subject}: {remark.text}"))
     more = len(found) - _MOST_REMARKS
     return "\n".join(lines + ([f"The report has {more} more remarks."] if more > 0 else []))

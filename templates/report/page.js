@@ -36,3 +36,13 @@ if (hosts) {
     for (const row of body.rows) row.hidden = !row.textContent.toLowerCase().includes(wanted);
   });
 }
+
+// Paper cannot unfold, so a printout has the figures and the remarks unfolded. The commands stay folded.
+let unfolded = [];
+addEventListener("beforeprint", () => {
+  unfolded = [...document.querySelectorAll("details:is(.fold, .more):not([open], :has(.step))")];
+  for (const fold of unfolded) fold.open = true;
+});
+addEventListener("afterprint", () => {
+  for (const fold of unfolded) fold.open = false;
+});

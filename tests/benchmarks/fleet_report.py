@@ -41,7 +41,7 @@ def _store_run(root: Path, hosts: int, day: int) -> Path:
     return store(generate(fleet(hosts), day, scenarios="inmem-*"), root)
 
 
-def _report(runs: list[Path]) -> tuple[float, float, int]:
+def timed_report(runs: list[Path]) -> tuple[float, float, int]:
     started = time.perf_counter()
     process = subprocess.Popen([Path(sys.executable).with_name("rockslab"), "report", *runs], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
@@ -63,7 +63,7 @@ def main() -> int:
             with ProcessPoolExecutor(2) as pool:
                 list(pool.map(partial(_store_run, root, options.hosts), range(1, options.runs + 1)))
         files = sorted(root.glob("*/results.json"))
-        times, cpu, peaks = zip(*(_report([file.parent for file in files]) for _ in range(3)), strict=True)
+        times, cpu, peaks = zip(*(timed_report([file.parent for file in files]) for _ in range(3)), strict=True)
         stored, page = sum(file.stat().st_size for file in files), (root / "comparison.html").stat().st_size
     print(f"{options.hosts:,} generated hosts × {options.runs} runs × 5 scenarios, {stored / 1e6:.0f} MB of results")
     print(f"time: {median(times):.1f} s (of {', '.join(f'{one:.1f}' for one in times)}; at most {MOST_SECONDS})")

@@ -111,7 +111,7 @@ def test_the_page_of_500_hosts_is_short_and_sorts_and_filters(big_run, browser):
         return page.locator(f"#hosts tbody tr:not([hidden]) > td:nth-child({index})").all_text_contents()
 
     assert page.evaluate("document.body.scrollHeight") < 3500
-    assert page.locator('[id^="dots"] use').count() == 498
+    assert page.locator("#answer circle").count() == 498
     for descending in (False, True):
         page.locator("#hosts th.number button").first.click()
         *numbers, last_but_one, last = column(4)

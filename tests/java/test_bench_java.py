@@ -62,7 +62,7 @@ def test_the_page_has_the_charts_and_each_jars_hash(played):
     page = (played.folder / "report.html").read_text()
     builds = json.loads((played.folder / "localhost/builds.json").read_text()).values()
     jars = {build["hashes"]["lib/rocksdbjni.jar"] for build in builds if "lib/rocksdbjni.jar" in build["hashes"]}
-    assert (page.count("<svg"), len(jars)) == (2, 2)
+    assert (page.count('<figure class="chart"'), len(jars)) == (2, 2)
     assert all(jar in page for jar in jars)
 
 

@@ -80,6 +80,7 @@ def test_the_report_works_offline_in_a_browser(played, browser):
     table, first = page.locator("table.figures").first.inner_text(), played.measurements[0]
     assert all(figure in table for figure in (f"{first['metrics']['ops_per_sec']:,.0f}", "7,054,002", "440,875"))
     assert page.locator("figure svg").first.is_visible()
+    page.get_by_text("What differs, and the exact commands").click()
     step = page.locator("details.step").first
     step.locator("summary").click()
     assert "not comparable" in step.inner_text()

@@ -20,10 +20,11 @@ from rockslab.engines.db_bench import (
     trace,
     workload,
 )
+from rockslab.engines.db_bench.timeline import clock_start, reported
 from rockslab.engines.demand import Demand
 from rockslab.engines.engine import DataUse, Engine, Needs, Placement, Progress, Work
 from rockslab.engines.pasted import clean_lines
-from rockslab.engines.raw import Command, RawStep, Reading
+from rockslab.engines.raw import Command, RawStep, Reading, Timeline
 from rockslab.scenario.deviation import Deviation
 from rockslab.scenario.settings import Settings
 
@@ -96,6 +97,9 @@ class DbBench(Engine):
 
     def measure(self, raw: RawStep, earlier: list[RawStep]) -> list[Reading]:
         return measure.readings(raw, earlier)
+
+    def throughput_over_time(self, raw: RawStep, timeline: Timeline) -> tuple[float, Timeline]:
+        return clock_start(raw), reported(raw) or timeline
 
     def parse(self, path: Path) -> Iterator[dict[str, Any]]:
         """What benchmark.sh prints has each result twice, and its table says less."""

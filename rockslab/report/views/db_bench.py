@@ -1,7 +1,6 @@
-"""Throughput beside the published figures, and over time."""
+"""Throughput beside the published figures."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING
 
 from rockslab.phrases import show_bytes
@@ -74,15 +73,5 @@ def draw_throughput(measurements: list[Measurement], name: Callable[[Measurement
 
 
 def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
-    drawn = [
-        measurement for measurement in measurements if measurement.valid and measurement.timelines.get("ops_per_sec")
-    ]
-    together = len(repeats(drawn)) <= _MOST_LINES
-    return [
-        Chart(
-            f"Throughput over time{title}",
-            partial(draw_throughput, group, namer(group, "scenario")),
-            f"The first {_MOST_LINES} of {len(repeats(group))}." if len(repeats(group)) > _MOST_LINES else "",
-        )
-        for title, group in grouped(drawn, lambda measurement: "" if together else f": {measurement.scenario}").items()
-    ]
+    """The page's timeline shows throughput over time."""
+    return []

@@ -1,0 +1,174 @@
+// One uPlot chart for each lane of a step. The charts share their cursor and their zoom.
+(() => {
+  const root = document.getElementById("timeline");
+  const { steps } = JSON.parse(document.getElementById("timeline-data").textContent);
+  const [shown, beside] = root.querySelectorAll("select");
+  const [zoomIn, reset] = root.querySelectorAll("button");
+  const holder = root.querySelector(".lanes");
+  const colour = (name) => getComputedStyle(root).getPropertyValue(`--${name}`).trim();
+  const COLOURS = {
+    CPU: ["teal", "amber", "grey"],
+    Device: ["blue", "violet", "teal", "amber"],
+    "Device busy": ["violet", "amber"],
+    Memory: ["grey"],
+    Flushes: ["teal"],
+    Compactions: ["violet"],
+    "Write stalls": ["red", "amber"],
+  };
+  const BARS = ["Flushes", "Compactions", "Write stalls"];
+  const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
+  const plain = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 }).format;
+  const TICK_SECONDS = [0.1, 0.25, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 86400];
+  let charts = [];
+  let whole, view, focus;
+
+  function clock(seconds) {
+    const size = Math.abs(seconds);
+    const parts = [[Math.floor(size / 3600), "h"], [Math.floor(size / 60) % 60, "min"], [+(size % 60).toFixed(2), "s"]];
+    const text = parts.filter(([count]) => count).map((part) => part.join(" ")).join(" ");
+    return (seconds < 0 ? "−" : "") + (text || "0");
+  }
+
+  function element(parent, tag, className, text = "") {
+    return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent: text }));
+  }
+
+  const valuesOf = (lane) => Object.values(lane.lines);
+  const throughputOf = (step) => step.lanes.find((lane) => lane.title === "Throughput");
+
+  // Under the cursor the readouts show that interval. Otherwise they show the mean of what is in view.
+  function showValues(index) {
+    const { width } = steps[shown.value];
+    const times = charts[0].plot.data[0];
+    root.querySelector(".when").textContent = index == null
+      ? `Means from ${clock(view.min)} to ${clock(view.max)}`
+      : `From ${clock(times[index] - width / 2)} to ${clock(times[index] + width / 2)}`;
+    const wanted = (at) => (index == null ? times[at] >= view.min && times[at] <= view.max : at === index);
+    for (const { plot, readouts } of charts) {
+      readouts.forEach((readout, line) => {
+        const values = plot.data[line + 1].filter((value, at) => value != null && wanted(at));
+        const mean = values.reduce((sum, value) => sum + value, 0) / values.length;
+        readout.textContent = values.length ? plain(+mean.toFixed(2)) : "–";
+      });
+    }
+  }
+
+  function zoom(min, max) {
+    const half = Math.min(whole.max - whole.min, Math.max(max - min, 4 * steps[shown.value].width)) / 2;
+    const middle = Math.min(Math.max((min + max) / 2, whole.min + half), whole.max - half);
+    view = { min: middle - half, max: middle + half };
+    reset.disabled = 2 * half >= whole.max - whole.min;
+    for (const { plot } of charts) plot.setScale("x", view);
+    showValues(null);
+  }
+
+  function shadePreparation(plot) {
+    const { left, top, height } = plot.bbox;
+    plot.ctx.fillStyle = colour("wash");
+    plot.ctx.fillRect(left, top, Math.max(0, Math.min(plot.valToPos(0, "x", true) - left, plot.bbox.width)), height);
+  }
+
+  function addLane(lane, times, isLast) {
+    const box = element(holder, "div", "lane");
+    const heading = element(box, "div", "lane-heading");
+    element(element(heading, "b", "", `${lane.title} `), "span", "unit", lane.unit);
+    const isBars = BARS.includes(lane.title);
+    const series = Object.keys(lane.lines).map((label, line) => {
+      const stroke = colour((COLOURS[lane.title] ?? ["blue", "grey"])[line]);
+      const key = element(heading, "span", "key", label && `${label} `);
+      key.style.setProperty("--key", stroke);
+      const look = isBars
+        ? { width: 0, fill: `${stroke}b0`, paths: uPlot.paths.bars({ size: [1, Infinity] }) }
+        : { width: 1.5, stroke, fill: line ? undefined : `${stroke}18` };
+      return { ...look, points: { show: false }, readout: element(key, "output", "") };
+    });
+    const axis = {
+      stroke: colour("faint"),
+      font: `11px ${getComputedStyle(root).fontFamily}`,
+      grid: { stroke: colour("line"), width: 1 },
+      ticks: { show: false },
+    };
+    const top = (plot, low, high) => [0, lane.unit === "%" ? 100 : uPlot.rangeNum(0, high || 1, 0.05, true)[1]];
+    const isMain = lane.title === "Throughput";
+    const plot = new uPlot({
+      width: holder.clientWidth,
+      height: (isMain ? 170 : 60) + (isLast ? 24 : 0),
+      padding: [7, 14, 7, 0],
+      legend: { show: false },
+      cursor: {
+        y: false,
+        points: { show: false },
+        sync: { key: "timeline" },
+        drag: { setScale: false },
+        bind: { dblclick: () => () => zoom(whole.min, whole.max) },
+      },
+      scales: { x: { time: false, range: () => [view.min, view.max] }, y: { range: top } },
+      axes: [
+        { ...axis, size: isLast ? 24 : 0, space: 80, incrs: TICK_SECONDS, values: (_, at) => at.map(isLast ? clock : () => "") },
+        { ...axis, size: 46, space: 34, ...(isMain ? {} : { splits: (_, __, low, high) => [low, high] }), values: (_, at) => at.map(short) },
+      ],
+      series: [{}, ...series],
+      hooks: {
+        drawClear: [shadePreparation],
+        setCursor: [({ cursor }) => {
+          if (cursor.idx != null) focus = times[cursor.idx];
+          if (charts.length) showValues(cursor.idx);
+        }],
+        setSelect: [(self) => {
+          const { left, width } = self.select;
+          if (width < 4) return;
+          const range = [left, left + width].map((position) => self.posToVal(position, "x"));
+          // The other lanes get the same selection from the shared cursor, and must all convert it before the zoom.
+          setTimeout(() => {
+            for (const { plot } of charts) plot.setSelect({ left: 0, width: 0 }, false);
+            zoom(...range);
+          });
+        }],
+      },
+    }, [times, ...valuesOf(lane)], box);
+    return { plot, readouts: series.map(({ readout }) => readout) };
+  }
+
+  function withOther(lane, times) {
+    const other = steps[beside.value];
+    if (lane.title !== "Throughput" || !other) return lane;
+    const [rates] = valuesOf(throughputOf(other));
+    const resampled = times.map((time) => rates[Math.floor(time / other.width) - other.first] ?? null);
+    return { ...lane, lines: { shown: valuesOf(lane)[0], beside: resampled } };
+  }
+
+  function draw() {
+    const step = steps[shown.value];
+    for (const { plot } of charts) plot.destroy();
+    charts = [];
+    holder.replaceChildren();
+    const times = valuesOf(step.lanes[0])[0].map((_, index) => (step.first + index + 0.5) * step.width);
+    view = whole = { min: times[0] - step.width / 2, max: times.at(-1) + step.width / 2 };
+    focus = undefined;
+    charts = step.lanes.map((lane) => addLane(withOther(lane, times), times, lane === step.lanes.at(-1)));
+    root.querySelector(".idle").textContent = step.idle.length ? `Zero for the whole step: ${step.idle.join(", ")}.` : "";
+    zoom(whole.min, whole.max);
+  }
+
+  // The same step on another host, build or point is drawn beside the chosen step, until the reader picks another.
+  function choose() {
+    const step = steps[shown.value];
+    const others = [...steps.entries()].filter(([, other]) => other !== step && throughputOf(step) && throughputOf(other));
+    beside.replaceChildren(new Option("nothing", ""), ...others.map(([index, other]) => new Option(other.name, index)));
+    beside.value = others.find(([, other]) => other.work === step.work && other.side !== step.side)?.[0] ?? "";
+    beside.parentElement.hidden = !others.length;
+    draw();
+  }
+
+  shown.addEventListener("change", choose);
+  beside.addEventListener("change", draw);
+  reset.addEventListener("click", () => zoom(whole.min, whole.max));
+  zoomIn.addEventListener("click", () => {
+    const [middle, quarter] = [focus ?? (view.min + view.max) / 2, (view.max - view.min) / 4];
+    zoom(middle - quarter, middle + quarter);
+  });
+  new ResizeObserver(() => {
+    for (const { plot } of charts) plot.setSize({ width: holder.clientWidth, height: plot.height });
+  }).observe(holder);
+  choose();
+})();
