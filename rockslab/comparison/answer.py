@@ -28,7 +28,7 @@ def answer(
     widest = max(candidates, key=lambda place: len(sample_sets[place].groups), default=None)
     if widest is None or len(sample_sets[widest].groups) < 2:
         return None
-    names = [group.name for group in sample_sets[widest].groups]
+    names = dict.fromkeys(group.name for group in sample_sets[widest].groups)
     left_out = {found.title: text for found in sample_sets if (text := _why_left_out(found, names, weights))}
     counted = [found for found in sample_sets if found.title not in left_out]
     parts = [
@@ -43,7 +43,7 @@ def answer(
     sides = [_side(name, board, priced) for name in board.ranked]
     return Answer(
         sentences=[sentence for sentence in said if sentence],
-        caveats=list(_caveats(board, priced, sides, left_out)),
+        caveats=[*_sides_left_out(sample_sets, set(names)), *_caveats(board, priced, sides, left_out)],
         sides=sides,
         baseline=board.baseline,
         winner=board.winner,
@@ -62,6 +62,13 @@ def _why_left_out(sample_set: SampleSet, sides: Collection[str], weights: Mappin
         return "these sides were not measured there"
     missing = [name for name in sides if name not in present]
     return f"no valid result for {listed(missing)}" if missing else ""
+
+
+def _sides_left_out(sample_sets: Sequence[SampleSet], sides: set[str]) -> Iterator[str]:
+    """Where each ranking lacks another side, no ranking has them all."""
+    rankings = [[group.name for group in found.groups] for found in sample_sets]
+    if absent := [name for names in rankings if not sides.isdisjoint(names) for name in names if name not in sides]:
+        yield f"The answer leaves out {listed(absent)}, with no valid result in the rankings that count."
 
 
 def _side(name: str, board: Scoreboard, priced: Scoreboard | None) -> Side:
@@ -83,7 +90,7 @@ def _caveats(
         yield f"The comparison by price leaves out {listed(unpriced)}, because a host has no `price`."
     if len(sides) <= _MOST_SIDES_TO_LIST and any(side.threads for side in sides):
         counts = by_side({side.name: sentences.thread_counts(side.threads) for side in sides if side.threads})
-        yield f"Each host ran its own number of threads ({counts})."
+        yield f"Each host chose its own number of threads ({counts})."
     hosts = [members.counted for members in board.parts[0].sides.values()]
     if ONE_AGAINST_SEVERAL in board.bases:
         yield "A side with one host is assumed to vary from host to host as much as the side that it is compared with."

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rockslab.comparison.answer import answer
 from rockslab.comparison.chosen_question import Grouping, default_grouping
 from rockslab.comparison.confounders import confounders, other_differences, tree_differences
-from rockslab.comparison.facts import HARDWARE, FactReader, resolve
+from rockslab.comparison.facts import HARDWARE, FactReader, resolve, show_fact
 from rockslab.comparison.groups import CANNOT_TELL, ONE_SAMPLE, Members, Trial, count_paired_hosts, trial
 from rockslab.comparison.metrics import sense_of
 from rockslab.comparison.model import Comparison, Group, Question, Ranking
@@ -53,8 +53,8 @@ def compare(digests: Sequence[Digest], question: Question) -> Comparison:
     label = by[0] if len(by) == 1 and by[0] not in (*HARDWARE, "host", "run", "build", "groups") else ""
     found = answer(main_sets, [baselines[id(sample_set)].name for sample_set in main_sets], weights, rules, label)
     if found:
-        caveats = [*other_differences(main_sets, by, pool.works), *tree_differences(main_sets)]
-        found = found._replace(caveats=[*caveats, *_without_results(samples, valid), *found.caveats])
+        caveats = [*other_differences(main_sets, by, pool.works), *tree_differences(main_sets, pool.works)]
+        found = found._replace(caveats=[*caveats, *_without_results(samples, valid, sorter), *found.caveats])
     notes += confounders(sample_sets, by)
     if within:
         notes.append(f"Each kind of host has its own rankings. `--by {','.join(within)}` compares the kinds.")
@@ -75,11 +75,12 @@ def _grouping(question: Question, facts: FactReader, valid: Sequence[Sample]) ->
     return Grouping(by) if by else default_grouping(facts, valid)
 
 
-def _without_results(samples: Sequence[Sample], valid: Sequence[Sample]) -> list[str]:
-    """Scenarios and hosts whose measurements are all invalid are in no ranking, so they are named here."""
+def _without_results(samples: Sequence[Sample], valid: Sequence[Sample], sorter: Sorter) -> list[str]:
+    """Sides, scenarios and hosts whose measurements are all invalid are in no ranking, so they are named here."""
     if len(valid) == len(samples):
         return []
     names = [
+        *sorted(sorter.sides(sample for sample in samples if not sample.entry.metrics) - sorter.sides(valid)),
         *sorted({sample.case.scenario for sample in samples} - {sample.case.scenario for sample in valid}),
         *sorted({sample.host for sample in samples} - {sample.host for sample in valid}),
     ]
@@ -143,10 +144,12 @@ def _differing_options(pool: Pool, sample_set: SampleSet) -> dict[str, dict[str,
 
 
 def _candidates(sample_set: SampleSet, by: Sequence[str], sameness: dict[str, str]) -> list[Candidate]:
+    def kind(group: Members, sample: Sample) -> str:
+        """Where each host is a side, only its inventory groups say what kind of host it is."""
+        return show_fact(sample.facts.get("groups")) if "host" in by else group.name
+
     return [
-        Candidate(
-            host, "" if "host" in by else group.name, sameness[found[0].entry.work], group.hosts[host].median, found
-        )
+        Candidate(host, kind(group, found[-1]), sameness[found[0].entry.work], group.hosts[host].median, found)
         for group in sample_set.groups
         for host, found in group.samples.items()
     ]

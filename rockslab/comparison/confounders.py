@@ -3,18 +3,24 @@
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import median_low
 
-from rockslab.comparison.differences import changed_facts, separating_facts, usual_facts
+from rockslab.comparison.differences import Usual, changed_facts, separating_facts, usual_facts
 from rockslab.comparison.facts import HARDWARE, show_fact
 from rockslab.comparison.groups import Members
 from rockslab.comparison.sample_sets import SampleSet
+from rockslab.comparison.works import described_build
 from rockslab.phrases import clipped, listed
+from rockslab.plan.settling import SETTLE
 from rockslab.results.host_facts import Fact
 from rockslab.results.work import WorkDone
 
 _MOST_GROUPS = 8
 _MOST_FACTS_WITH_VALUES = 6
 _WEIGHTY = ("cpu_model", "instance_type", "drive_model", "data_storage", "compiler")
-_OF_THE_BUILD = ("assertions", "allocator", "jemalloc", "compiler", "compiler flags")
+_OF_THE_BUILD = ("assertions", "allocator", "uncommitted changes", "cxxflags", "compiler", "compiler flags")
+_IN_LABELS = ("allocator", "cxxflags")
+_NONE_IF_ABSENT = {"uncommitted changes": "none", "cxxflags": "none"}
+# A reader would take these facts of a host for the threads and the CPUs of the benchmark.
+_CLEARER_NAMES = {"threads": "hardware threads", "cpus": "tuning.cpus"}
 # These flags follow from the release and the host. They do not choose how the code is optimised.
 _PLAIN_COMPILER_FLAGS = ("-D", "-W", "-I", "-std=")
 # Trees differ if one side has at least this many times the level-0 files, or the levels, of another side.
@@ -58,9 +64,11 @@ def other_differences(sample_sets: Sequence[SampleSet], by: Sequence[str], works
 
 
 def _with_values(differences: Mapping[str, str]) -> str:
-    first = [*_OF_THE_BUILD[:3], *HARDWARE]
+    first = [*_OF_THE_BUILD[:4], *HARDWARE]
     facts = sorted(differences, key=lambda fact: first.index(fact) if fact in first else len(first))
-    shown = ", ".join(f"{fact} ({differences[fact]})" for fact in facts[:_MOST_FACTS_WITH_VALUES])
+    shown = ", ".join(
+        f"{_CLEARER_NAMES.get(fact, fact)} ({differences[fact]})" for fact in facts[:_MOST_FACTS_WITH_VALUES]
+    )
     rest = listed(facts[_MOST_FACTS_WITH_VALUES:], 6)
     return f"{shown}, and in {rest}" if rest else shown
 
@@ -79,29 +87,34 @@ def _host_differences(groups: Sequence[Members]) -> dict[str, str]:
     }
     facts = separating_facts(list(tables.values()))
     usual = {name: usual_facts(hosts, facts) for name, hosts in tables.items()}
-    return {
-        fact: by_side({name: show_fact(own[fact].value) if fact in own else "mixed" for name, own in usual.items()})
-        for fact in facts
-    }
+    return {fact: by_side({name: _shown(own.get(fact)) for name, own in usual.items()}) for fact in facts}
+
+
+def _shown(usual: Usual | None) -> str:
+    if usual is None:
+        return "mixed"
+    return "not recorded" if usual.value is None else show_fact(usual.value)
 
 
 def _build_differences(groups: Sequence[Members], works: Mapping[str, WorkDone]) -> dict[str, str]:
     own = {group.name: works[group.all_samples[0].entry.work] for group in groups}
-    tables = {name: work.build | work.made_with for name, work in own.items()}
+    tables = {name: _NONE_IF_ABSENT | described_build(work) | work.made_with for name, work in own.items()}
     found = {}
     for fact in _OF_THE_BUILD:
         values = {name: table[fact] for name, table in tables.items() if fact in table}
         if fact == "compiler flags":
-            values = _own_flags(values)
-        says_nothing_new = fact == "jemalloc" and "allocator" in found
-        if len(set(values.values())) > 1 and not says_nothing_new:
+            values = _own_flags(values, {name: table["cxxflags"].split() for name, table in tables.items()})
+        is_in_names = fact in _IN_LABELS and all(value in name or value == "none" for name, value in values.items())
+        if len(set(values.values())) > 1 and not is_in_names:
             found[fact] = by_side(values)
     return found
 
 
-def _own_flags(flags: Mapping[str, str]) -> dict[str, str]:
+def _own_flags(flags: Mapping[str, str], chosen: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    """The flags that not all sides have, apart from those that the user chose."""
+    known = {word for words in chosen.values() for word in words}
     words = {
-        name: [word for word in text.split() if not word.startswith(_PLAIN_COMPILER_FLAGS)]
+        name: [word for word in text.split() if not word.startswith(_PLAIN_COMPILER_FLAGS) and word not in known]
         for name, text in flags.items()
     }
     return {
@@ -110,14 +123,15 @@ def _own_flags(flags: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-def tree_differences(sample_sets: Sequence[SampleSet]) -> list[str]:
+def tree_differences(sample_sets: Sequence[SampleSet], works: Mapping[str, WorkDone]) -> list[str]:
     """A read visits each level-0 file and each deeper level, so these two counts describe the tree's shape."""
-    unlike = {}
+    unlike, are_settled = {}, True
     for sample_set in sample_sets:
         trees = {group.name: tree for group in sample_set.groups if (tree := _usual_tree(group))}
         counts = zip(*map(_shape, trees.values()), strict=True)
         if any(max(count) and max(count) >= _UNLIKE_TREES * min(count) for count in counts):
             unlike[sample_set.title] = trees
+            are_settled &= all(_was_settled(works[group.all_samples[0].entry.work]) for group in sample_set.groups)
     if not unlike:
         return []
     title, trees = next(iter(unlike.items()))
@@ -127,10 +141,15 @@ def tree_differences(sample_sets: Sequence[SampleSet]) -> list[str]:
         for name in (trees if len(trees) <= _MOST_GROUPS else (ends[0], ends[-1]))
     }
     where = f" in {title}" if len(unlike) > 1 else ""
+    advice = "" if are_settled else " To wait for the load's compactions, run with `-e settle=yes`."
     return [
         f"The sides started from different shapes of the LSM tree in {listed(unlike)}, which may explain the result. "
-        f"The numbers of files{where} were {by_side(shown)}. Let the scenario `settle` its database first."
+        f"The files in each level{where} differ ({by_side(shown)}).{advice}"
     ]
+
+
+def _was_settled(work: WorkDone) -> bool:
+    return any(flag.endswith(f" ({SETTLE})") for flag in work.flags)
 
 
 def _shape(tree: tuple[int, ...]) -> tuple[int, int]:

@@ -141,7 +141,7 @@ class Answer(NamedTuple):
     """Best first."""
     baseline: str
     winner: str
-    """Empty unless one side is surely better than the next."""
+    """Empty unless one side is surely better than each of the others."""
     unit: str
     """A metric. For several rankings it is `RELATIVE`: each estimate is then a ratio to the baseline."""
     better: str

@@ -67,10 +67,19 @@ class Scoreboard:
         self.ranked = sorted(self.standings, key=self._merit, reverse=self.sense.better != "lower")
 
     @cached_property
+    def rival(self) -> str:
+        """The highest side that the best side does not surely beat, or else the second. A noisy side may rank low."""
+        others = self.ranked[1:]
+        return next((side for side in others if not differs(self._against_best(side).standing)), others[0])
+
+    @cached_property
     def lead(self) -> Margin:
-        """The margin between the two best sides. Where one is the baseline, it has the same verdict as the tables."""
-        best, second = self.ranked[:2]
-        return self.margin(second, best) if best == self.baseline else self.margin(best, second)
+        return self._against_best(self.rival)
+
+    def _against_best(self, side: str) -> Margin:
+        """Where one of the two is the baseline, the margin has the same verdict as the tables."""
+        best = self.ranked[0]
+        return self.margin(side, best) if best == self.baseline else self.margin(best, side)
 
     @property
     def winner(self) -> str:
@@ -78,8 +87,9 @@ class Scoreboard:
 
     @property
     def far_side(self) -> str:
-        """The other side that the best is compared with, besides the second: the baseline, or else the last."""
-        return self.baseline if self.baseline in self.ranked[2:] else self.ranked[-1]
+        """The side that the best is compared with besides its rival: the baseline, or else the last. May be empty."""
+        others = [side for side in self.ranked[1:] if side != self.rival]
+        return self.baseline if self.baseline in others else "".join(others[-1:])
 
     def _merit(self, name: str) -> float:
         if len(self.parts) == 1:

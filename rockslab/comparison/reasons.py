@@ -31,18 +31,17 @@ def _usual_metrics(group: Members) -> dict[str, float]:
 
 def reason(board: Scoreboard, name: Callable[[str], str]) -> str:
     """It explains the best side's lead over the first side that is surely behind, where that lead is largest."""
-    best, *others = board.ranked
-    rivals = dict.fromkeys([others[0], board.far_side])
+    best, rivals = board.ranked[0], list(filter(None, [board.rival, board.far_side]))
     rival = next((side for side in rivals if differs(board.margin(best, side).standing)), "")
-    part = max(board.parts, key=lambda part: _lead(part, best, rival or others[0]))
+    part = max(board.parts, key=lambda part: _lead(part, best, rival or board.rival))
     sides = board.ranked if len(board.ranked) <= _MOST_SIDES else [best, *rivals]
     limiters = _limiters({name(side): usual_limiter([part.sides[side]]) for side in sides})
     costs = cost_differences(part.sides[rival], part.sides[best])[:_MOST_COSTS] if rival else ()
     clauses = ", and ".join(map(_as_clause, costs))
-    said = [limiters, clauses and f"For {name(rival)} against {name(best)}, {clauses}."]
-    if len(board.parts) > 1 and any(said):
-        said.insert(0, f"The gap is largest in {part.title}.")
-    return " ".join(filter(None, said))
+    said = " ".join(filter(None, [limiters, clauses and f"For {name(rival)} against {name(best)}, {clauses}."]))
+    if len(board.parts) == 1 or not said:
+        return said
+    return f"The gap is largest in {part.title}. {said}" if rival else f"In {part.title}, {said}"
 
 
 def _as_clause(sentence: str) -> str:

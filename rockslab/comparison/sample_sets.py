@@ -50,6 +50,9 @@ class Sorter:
                 kind = self._name(self._within, values)
                 yield from self._sets_of(" · ".join(filter(None, [title, kind])), case, found, metrics)
 
+    def sides(self, samples: Iterable[Sample]) -> set[str]:
+        return {self._name(self._naming, values) for values in set(map(self._reader(self._naming), samples))} - {""}
+
     def _without_axes(self, case: Case) -> Case:
         return case._replace(parameters=tuple(pair for pair in case.parameters if pair[0] not in self._axes))
 

@@ -1,6 +1,7 @@
 """The answer in words."""
 
 from collections.abc import Sequence
+from math import floor
 
 from rockslab.comparison.groups import CANNOT_TELL, ONE_SAMPLE
 from rockslab.comparison.overall import Margin, Scoreboard, differs
@@ -10,6 +11,7 @@ from rockslab.phrases import counted
 
 _LARGEST_AS_PERCENTAGE = 2
 _WIDEST_INTERVAL = 1000
+_WIDEST_EQUALITY_PERCENT = 5
 
 
 def scope(sample_sets: Sequence[SampleSet]) -> str:
@@ -44,23 +46,19 @@ class Speaker:
         return f"{self._label} {side}".strip() if side[:1].isdigit() or side in ("yes", "no") else side
 
     def result(self, board: Scoreboard, scope: str) -> str:
-        best, second, *others = board.ranked
-        lead = board.lead
+        best, second, last, lead = board.ranked[0], board.rival, board.far_side, board.lead
         if not differs(lead.standing):
             text = self._no_winner(board, lead, scope)
         elif board.sense.better:
             text = f"{self.name(best)} wins {scope}: {self._claim(board, best, second, subject='it')}"
         else:
             text = f"{scope[0].upper()}{scope[1:]}, {self._claim(board, best, second)}"
-        if others:
-            last = board.far_side
-            if differs(board.margin(best, last).standing):
-                text += f"; {self._claim(board, best, last, subject='it' if board.winner else '')}"
-        return f"{text}."
+        if last and differs(board.margin(best, last).standing):
+            text += f"; {self._claim(board, best, last, subject='it' if board.winner else '')}"
+        return f"{text}. {_way_to_a_verdict(lead, board.rules.precision)}".strip()
 
     def price(self, priced: Scoreboard, board: Scoreboard) -> str:
-        best, second = priced.ranked[:2]
-        lead = priced.lead
+        best, second, lead = priced.ranked[0], priced.rival, priced.lead
         opening = "For each unit of price" + (" (rates only)" if len(priced.parts) < len(board.parts) else "")
         claim = self._claim(priced, best, second, for_price=True)
         if differs(lead.standing):
@@ -70,14 +68,13 @@ class Speaker:
         return f"{opening}, {self.name(best)} and {self.name(second)} are {lead.standing.verdict}: {claim}."
 
     def _no_winner(self, board: Scoreboard, lead: Margin, scope: str) -> str:
-        best, second = board.ranked[:2]
+        best, second = board.ranked[0], board.rival
         pair, claim = f"{self.name(best)} and {self.name(second)}", self._claim(board, best, second)
         if lead.standing.verdict != CANNOT_TELL:
             return f"{pair} are {lead.standing.verdict} {scope}: {claim}"
         if lead.basis == ONE_SAMPLE:
-            return f"One sample gives no verdict {scope}, so run with `-e repeats=5`: {claim}"
-        advice = f", and {lead.to_settle} would settle it" if lead.to_settle else ""
-        return f"The lab cannot tell {pair} apart {scope}{advice}: {claim}"
+            return f"One sample gives no verdict {scope}: {claim}"
+        return f"The lab cannot tell {pair} apart {scope}: {claim}"
 
     def _claim(self, board: Scoreboard, best: str, other: str, subject: str = "", for_price: bool = False) -> str:
         """`a is 12.0% faster than b (95% interval: +9.1% to +15.0%)`
@@ -100,6 +97,17 @@ class Speaker:
         verb = "gives" if for_price else "is" if board.sense.is_rate else "has"
         verb = verb if differs(standing) else {"gives": "gave", "is": "was", "has": "had"}[verb]
         return f"{ours} {verb} {gap} {theirs}" + (f" ({'; '.join(details)})" if details else "")
+
+
+def _way_to_a_verdict(lead: Margin, precision: float | None) -> str:
+    if lead.basis == ONE_SAMPLE:
+        return "Run with `-e repeats=5`."
+    if not (lead.to_settle and lead.standing.interval):
+        return ""
+    percent = floor(100 * max(abs(end - 1) for end in lead.standing.interval)) + 1
+    if precision or percent > _WIDEST_EQUALITY_PERCENT:
+        return f"A verdict needs {lead.to_settle}."
+    return f"A verdict needs {lead.to_settle}, but `rockslab compare --precision {percent}%` calls them equal."
 
 
 def _gap(ratio: float, board: Scoreboard, for_price: bool) -> str:

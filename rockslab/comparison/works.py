@@ -7,7 +7,7 @@ from rockslab.results.work import WorkDone, fingerprint
 
 
 def with_builds_told_apart(works: Mapping[str, WorkDone], uses: Iterable[tuple[str, str]]) -> dict[str, WorkDone]:
-    """Make the compiler, its flags and the allocator part of a build's identity where one host used several.
+    """Make the compiler's version and flags part of a build's identity where one host used several.
 
     `uses` are pairs of a host and a work. Between hosts these facts may differ without anyone's choice, because
     each host has its own compiler, and `-march=native` brings other flags on each CPU.
@@ -45,13 +45,22 @@ def build_names(works: Mapping[str, WorkDone]) -> dict[str, str]:
     namesakes: dict[str, dict[str, dict[str, str]]] = {}
     for work in works.values():
         title = titles.setdefault(_build_key(work), work.build_title)
-        namesakes.setdefault(title, {})[_build_key(work)] = work.build
+        namesakes.setdefault(title, {})[_build_key(work)] = described_build(work)
     names = {
         key: f"{title} ({difference})" if difference else title
         for title, builds in namesakes.items()
         for key, difference in _told_apart(builds).items()
     }
     return {name: names[_build_key(work)] for name, work in works.items()}
+
+
+def described_build(work: WorkDone) -> dict[str, str]:
+    """The build's identity, with names for the usual allocators and compiler, which the identity leaves out."""
+    usual = {"compiler": "gcc"} if "compiler" in work.made_with else {}
+    if "jemalloc" in work.build:
+        linked = "jemalloc" if work.build["jemalloc"] == "yes" else "not jemalloc"
+        usual["allocator"] = work.made_with.get("allocator", linked)
+    return usual | {fact: value for fact, value in work.build.items() if fact != "jemalloc"}
 
 
 def _build_key(work: WorkDone) -> str:

@@ -20,6 +20,11 @@ _BASES = {
     "hosts": "Each host counts once, with its median.",
     "paired hosts": "Each host is compared with itself.",
 }
+_SPREAD_NOTES = {
+    "within a host": '"Within a host" is the standard deviation of its repeats.',
+    "between hosts": '"Between hosts" is a standard deviation. With one repeat, it includes the noise between runs.',
+    "per core": '"Per core" divides by the cores that the step could use.',
+}
 
 
 def heading(comparison: Comparison) -> str:
@@ -52,7 +57,9 @@ def tables(comparison: Comparison) -> list[Table]:
 def ranking_tables(comparison: Comparison) -> list[Table]:
     by_metric = grouped(comparison.rankings, metric_title)
     found = [_ranking_table(title, rankings, comparison) for title, rankings in by_metric.items()]
-    return [*filter(None, [overall_table(comparison)]), *found, *filter(None, [reasons_table(comparison)])]
+    overall, reasons = overall_table(comparison), reasons_table(comparison)
+    is_overall = comparison.answer and len(comparison.answer.weights) > 1
+    return list(filter(None, [overall, *found, reasons] if is_overall else [*found, overall, reasons]))
 
 
 def reasons_table(comparison: Comparison) -> Table | None:
@@ -90,7 +97,8 @@ def overall_table(comparison: Comparison) -> Table | None:
     for side in sides:
         if side.per_price:
             verdict = {"faster": "more", "slower": "less"}.get(side.per_price.verdict, side.per_price.verdict)
-            rows.append(Row(["per price", side.name, *cells(side.per_price._replace(verdict=verdict))]))
+            figure = "per price" if is_overall else ""
+            rows.append(Row([figure, side.name, *cells(side.per_price._replace(verdict=verdict))]))
     note = ""
     if len({round(share, 9) for share in answer.weights.values()}) > 1:
         note = f"Weights: {listed((f'{title} {share:.0%}' for title, share in answer.weights.items()), 12)}."
@@ -103,13 +111,13 @@ def _names(comparison: Comparison, ranking: Ranking, group: Group, first: bool) 
     return [ranking.title if first else "", group.name if comparison.by else ""]
 
 
-def _ranking_rows(ranking: Ranking, comparison: Comparison) -> Iterator[Row]:
+def _ranking_rows(ranking: Ranking, comparison: Comparison, with_hosts: bool) -> Iterator[Row]:
     for place, group in enumerate(shown_groups(ranking)):
         contrast, verdict = group.contrast, "baseline" if len(ranking.groups) > 1 else ""
         if contrast:
             remark = group.to_settle if contrast.interval else contrast.basis
             verdict = f"{contrast.verdict} ({remark})" if remark else contrast.verdict
-        figures = [f"{len(group.hosts):,}" if len(comparison.hosts) > 1 else "", f"{group.samples:,}"]
+        figures = [f"{len(group.hosts):,}" if with_hosts else "", f"{group.samples:,}"]
         figures += [thread_counts(group.threads), number(group.estimate), span(group.interval)]
         figures += [change(contrast.ratio), span(contrast.interval, of_ratio=True)] if contrast else ["", ""]
         yield Row([*_names(comparison, ranking, group, not place), *figures, verdict], "" if place else "first")
@@ -119,8 +127,9 @@ def _ranking_rows(ranking: Ranking, comparison: Comparison) -> Iterator[Row]:
 
 
 def _ranking_table(title: str, rankings: Sequence[Ranking], comparison: Comparison) -> Table:
-    rows = [row for ranking in rankings for row in _ranking_rows(ranking, comparison)]
     groups = [group for ranking in rankings for group in ranking.groups]
+    with_hosts = any(len(group.hosts) > 1 for group in groups)
+    rows = [row for ranking in rankings for row in _ranking_rows(ranking, comparison, with_hosts)]
     bases = {group.contrast.basis for group in groups if group.contrast} | {f"{group.unit}s" for group in groups}
     notes = [text for basis, text in _BASES.items() if basis in bases]
     if comparison.comparisons > 1:
@@ -189,11 +198,8 @@ def spread_table(comparison: Comparison) -> Table | None:
         "per core",
         "per price",
     ]
-    note = (
-        "Variation is a standard deviation. With one repeat, the variation between hosts includes the noise "
-        'between runs. "Per core" divides by the cores that the step could use.'
-    )
-    return Table("Variation and value", columns, rows, note, text_columns=3).without_empty_columns()
+    table = Table("Variation and value", columns, rows, text_columns=3).without_empty_columns()
+    return table.with_notes(*(note for column, note in _SPREAD_NOTES.items() if column in table.columns))
 
 
 def outliers_by_host(comparison: Comparison) -> dict[str, list[tuple[Ranking, Outlier]]]:

@@ -1,7 +1,7 @@
 """A run's digest: what a comparison needs of it, small enough to read for a thousand hosts and many runs."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from rockslab.build.recipe import Build
 from rockslab.engines import engine_named
-from rockslab.engines.engine import Work
+from rockslab.engines.engine import Engine
 from rockslab.phrases import listed
 from rockslab.plan.looks import significance_level
 from rockslab.plan.model import Series
@@ -18,10 +18,10 @@ from rockslab.results.derive import derive
 from rockslab.results.host_facts import Fact, flat_facts
 from rockslab.results.model import HostResults, Measurement, Results
 from rockslab.results.options import in_force
-from rockslab.results.store import RunFolder
-from rockslab.results.work import WorkDone, asked_of, fingerprint, open_threads, work_of
+from rockslab.results.store import Run, RunFolder
+from rockslab.results.work import WorkDone, asked_of, fingerprint, open_threads, with_choices, work_of
 
-KEY = "digest_6"
+KEY = "digest_7"
 """Its key in results.json. Raise the number when a digest's form or meaning changes: older runs are derived again."""
 
 
@@ -87,7 +87,7 @@ def digest_of(results: Results) -> Digest:
     for host in results.hosts:
         digest.hosts[host.name] = HostDigest(flat_facts(host.record) if host.record else {}, host.trouble, [])
         asked = {name: asked_of(request.for_host(host.name), name) for name in shared} if request.by_host else shared
-        for measurement, work, series, threads in _with_work(host, asked, results.run.works):
+        for measurement, work, series, threads in _with_work(host, asked, results.run):
             case = Case(
                 measurement.scenario,
                 measurement.step,
@@ -111,7 +111,6 @@ def digest_of(results: Results) -> Digest:
 
 def _entry(measurement: Measurement, case: int, work: str, series: Series, own_threads: bool) -> Entry:
     command = next(command for command in series.steps.values() if command.step == measurement.step)
-    threads = command.flags.get(engine_named(series.engine).threads_flag or "", "")
     return Entry(
         case=case,
         work=work,
@@ -120,7 +119,7 @@ def _entry(measurement: Measurement, case: int, work: str, series: Series, own_t
         problems=measurement.problems,
         warnings=(*measurement.misses, *measurement.warnings),
         comparable=measurement.comparable,
-        threads=int(threads) if threads.isdigit() else 0,
+        threads=_threads(engine_named(series.engine), command.flags),
         own_threads=own_threads,
         storage=series.places["data"].kind if "data" in series.places else "",
         limited_by=measurement.limited_by,
@@ -128,8 +127,17 @@ def _entry(measurement: Measurement, case: int, work: str, series: Series, own_t
     )
 
 
+def _threads(engine: Engine, flags: dict[str, str]) -> int:
+    if not engine.threads_flag:
+        return 0
+    if (given := flags.get(engine.threads_flag, "")).isdigit():
+        return int(given)
+    demand = engine.demand(flags)
+    return demand.threads if demand else 1
+
+
 def _with_work(
-    host: HostResults, asked: dict[str, dict[str, str]], works: Sequence[Work]
+    host: HostResults, asked: dict[str, dict[str, str]], run: Run
 ) -> Iterator[tuple[Measurement, WorkDone, Series, bool]]:
     """Each measurement with its work, its series, and whether the host chose the number of threads."""
     if record := host.record:
@@ -148,9 +156,9 @@ def _with_work(
                 *measurement.point.values(),
             ]
             build = record.builds.get(measurement.build, Build(title=measurement.build))
-            threads = open_threads(works, host.name, series)
+            threads = open_threads(run.works, host.name, series)
             work = work_of(asked[measurement.scenario] | measurement.point, series, measurement.step, build, threads)
-            yield measurement, work, series, measurement.step in threads
+            yield measurement, with_choices(work, run.request, series), series, measurement.step in threads
 
 
 def read_digest(folder: RunFolder) -> Digest:

@@ -5,12 +5,14 @@ import json
 import re
 import shlex
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from rockslab.build.recipe import Build
 from rockslab.engines import engine_named
 from rockslab.engines.engine import Work
 from rockslab.engines.raw import Command
+from rockslab.phrases import listed
 from rockslab.plan.model import Series
 from rockslab.plan.request import Request
 from rockslab.values import per_core
@@ -28,7 +30,7 @@ class WorkDone(NamedTuple):
     flags: dict[str, str]
     """What the program was given, in this step and in those that prepared it."""
     made_with: dict[str, str] = {}
-    """The build's compiler, compiler flags and allocator, as far as they were recorded."""
+    """The build's compiler, compiler flags, allocator and uncommitted changes, as far as they were recorded."""
 
 
 def fingerprint(value: object) -> str:
@@ -81,6 +83,24 @@ def work_of(
     return WorkDone(build.title, _identity(build, series), asked, flags, made_with)
 
 
+def with_choices(work: WorkDone, request: Request, series: Series) -> WorkDone:
+    """Add what only the request knows of the build: the user's `cxxflags`, and the files changed in a checkout."""
+    pins = [pin for pin in request.pins.get(series.scenario, ()) if pin.label == series.rocksdb and pin.commit]
+    if not (pins and pins[0].commit.startswith(work.build.get("commit", "none"))):
+        return work
+    flags = " ".join(pins[0].cxxflags.split())
+    changed = listed(_changed_files(request.diffs.get(pins[0].commit, "")))
+    return work._replace(
+        build=work.build | ({"cxxflags": flags} if flags else {}),
+        made_with=work.made_with | ({"uncommitted changes": changed} if changed else {}),
+    )
+
+
+@lru_cache(maxsize=8)
+def _changed_files(diff: str) -> list[str]:
+    return re.findall(r'^diff --git "?a/(.*?)"? "?b/', diff, flags=re.MULTILINE)
+
+
 def _given(command: Command, series: Series) -> dict[str, str]:
     def placeless(text: str) -> str:
         for role, place in series.places.items():
@@ -114,4 +134,9 @@ def _identity(build: Build, series: Series) -> dict[str, str]:
         identity["binary"] = next(iter(build.hashes.values()))[:12]
     if "libraries" in facts:
         identity["jemalloc"] = "yes" if "jemalloc" in facts["libraries"] else "no"
+    # The usual allocators and compiler add nothing here, so a stored digest of release 0.1.0 has the same identity.
+    if facts.get("allocator") == "tcmalloc":
+        identity["allocator"] = "tcmalloc"
+    if any("clang" in part.facts.get("compiler", "") for part in chain):
+        identity["compiler"] = "clang"
     return {name: value for name, value in (identity | {"assertions": facts.get("assertions", "")}).items() if value}

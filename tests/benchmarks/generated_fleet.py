@@ -10,7 +10,9 @@ from rockslab.build.recipe import Build
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Plan, Series
 from rockslab.plan.offline import offline_plan
+from rockslab.plan.planner import make_plan
 from rockslab.plan.request import Request, make_request
+from rockslab.plan.sizing import size_request
 from rockslab.report.publish import write_results
 from rockslab.results.model import HostResults, Measurement, Results
 from rockslab.results.store import HostRecord, Run, RunFolder, Status
@@ -19,7 +21,7 @@ from rockslab.scenario.settings import Settings
 BASE_OPS_PER_SEC = 1_000_000
 _OTHER_METRICS = (
     "mb_per_sec seconds hit_rate lookups_per_thread writes_stored writes_per_sec writes_asked_per_sec cpu_user_share "
-    "cpu_kernel_share cpus_used peak_resident_bytes database_bytes wal_bytes wal_device_reads wal_device_read_bytes "
+    "cpu_kernel_share peak_resident_bytes database_bytes wal_bytes wal_device_reads wal_device_read_bytes "
     "wal_device_writes wal_device_written_bytes sampled_seconds"
 )
 _SYSTEM = {
@@ -78,6 +80,18 @@ def generate(machines: Sequence[Machine], day: int = 1, noise: float = 0.01, **v
     return Results(run=run, hosts=tuple(_host(machine, request, plan, chance, noise) for machine in machines))
 
 
+def generate_for(hosts: dict[str, Facts], noise: float = 0.01, **variables: Any) -> Results:
+    """Each host gets a plan of its own, and is as fast as it has cores."""
+    request = make_request(Settings.read({"scenarios": "inmem-point-10k"} | variables, "generate"))
+    named = [facts.but(name=name) for name, facts in hosts.items()]
+    works, chance = size_request(request, named), random.Random(1)
+    run = Run(id="generated", started="2020-01-01T00:00:00Z", hosts=tuple(hosts), request=request, works=tuple(works))
+    machines = [Machine(facts.name, facts.cores, {"cores": facts.cores}) for facts in named]
+    plans = [make_plan("run", request, works, facts, builds={}) for facts in named]
+    found = (_host(machine, request, plan, chance, noise) for machine, plan in zip(machines, plans, strict=True))
+    return Results(run=run, hosts=tuple(found))
+
+
 def store(results: Results, root: Path) -> Path:
     """Without raw files, of which there are none."""
     folder = RunFolder(root / results.run.id)
@@ -120,6 +134,7 @@ def _host(machine: Machine, request: Request, plan: Plan, chance: random.Random,
 def _measurement(host: str, series: Series, rate: float) -> Measurement:
     *_, command = series.steps.values()
     others = {name: round(rate / share, 1) for share, name in enumerate(_OTHER_METRICS.split(), start=2)}
+    others["cpus_used"] = 1.0
     return Measurement.model_construct(
         host=host,
         scenario=series.scenario,
@@ -128,6 +143,8 @@ def _measurement(host: str, series: Series, rate: float) -> Measurement:
         rocksdb=series.rocksdb,
         build=series.build,
         repeat=series.repeat,
+        point=command.point,
+        parameters=command.point,
         benchmark=command.flags["benchmarks"],
         valid=True,
         metrics={"ops_per_sec": round(rate, 1), "micros_per_op": round(1e6 / rate, 4)} | others,

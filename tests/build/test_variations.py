@@ -11,7 +11,10 @@ from rockslab.build.pin import resolve
 from rockslab.build.recipe import rocksdb_recipe
 from rockslab.errors import LabError
 from rockslab.plan.request import make_request
+from rockslab.results.digest import digest_of
 from rockslab.scenario.settings import Settings
+from tests.benchmarks.generated_fleet import Machine, generate
+from tests.comparison.digests import ask, groups
 
 
 def request(**variables):
@@ -83,6 +86,15 @@ def test_a_working_tree_is_taken_with_its_changes_and_left_as_it_is(checkout):
         assert archive.extractfile("source/added.cc").read() == b"added\n"
         assert "source/ignored.o" not in archive.getnames()
     assert before == {path: path.read_bytes() for path in checkout.rglob("*") if path.is_file()}
+
+
+def test_a_comparison_tells_a_checkout_from_its_commit_and_names_the_changed_files(checkout):
+    clean = generate([Machine("a")], 1, rocksdb=str(checkout), repeats=2, label="clean")
+    (checkout / "include/rocksdb/db.h").write_text("new\n")
+    changed = generate([Machine("a")], 2, rocksdb=str(checkout), repeats=2, label="changed")
+    found = ask(digest_of(clean), digest_of(changed))
+    before, after = sorted(groups(found))
+    assert f"uncommitted changes ({before}: none; {after}: include/rocksdb/db.h)" in found.answer.caveats[0]
 
 
 def test_head_of_a_changed_checkout_says_what_it_leaves_out(checkout):

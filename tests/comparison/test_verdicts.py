@@ -1,13 +1,7 @@
 import pytest
 
 from rockslab.errors import LabError
-from tests.comparison.digests import ask, groups, host, kind, run
-
-NEAR_100 = [100, 101, 99, 100.5, 99.5]
-
-
-def times(factor, values=NEAR_100):
-    return [value * factor for value in values]
+from tests.comparison.digests import NEAR_100, ask, groups, host, kind, run, times
 
 
 def test_kinds_are_found_and_ranked_without_being_asked_for():
