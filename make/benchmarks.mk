@@ -1,4 +1,4 @@
-.PHONY: perf bench-commands bench-throughput bench-overhead bench-build bench-fleet bench-driver bench-report
+.PHONY: perf bench-precision bench-commands bench-throughput bench-overhead bench-build bench-fleet bench-driver bench-report
 
 perf: setup ## Measure the lab's own cost against each target; about an hour on two idle cores
 	$(MAKE) --keep-going --jobs=1 bench-commands bench-throughput bench-overhead bench-build
@@ -24,3 +24,6 @@ bench-driver: setup ## Compare the paced driver's reads/s with db_bench's; BUILD
 bench-report: setup ## Time a report over 1,000 generated hosts in 10 runs, and one of a generated step of 24 hours
 	$(BIN)/python -m tests.benchmarks.fleet_report
 	$(BIN)/python -m tests.benchmarks.long_step
+
+bench-precision: setup ## Simulate runs with precision=2%: their false verdicts, and the measurements that they save
+	$(BIN)/python -m tests.benchmarks.precision $(ARGS)

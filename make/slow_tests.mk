@@ -1,4 +1,4 @@
-.PHONY: test-manual test-build test-faults test-install test-standard test-bisect test-fio test-fleet test-nvme test-sanitizers test-limiters test-roles
+.PHONY: test-manual test-rules test-build test-faults test-install test-standard test-bisect test-fio test-fleet test-nvme test-sanitizers test-limiters test-roles
 
 test-build: setup ## Build RocksDB 7.8.3 and 9.10.0 from source, and run the in-memory suite on both
 	$(BIN)/pytest -m slow tests/build $(ARGS)
@@ -35,3 +35,6 @@ test-sanitizers: setup ## Run the paced driver under the address, undefined-beha
 
 test-limiters: setup ## Plant each limiter in real runs, and check that the lab names it (needs root and an idle machine)
 	$(BIN)/pytest -m slow tests/diagnosis $(ARGS)
+
+test-rules: setup ## Run precision, budget, duration=auto and threads=best for real, also detached and resumed
+	$(BIN)/pytest -m slow tests/rules $(ARGS)

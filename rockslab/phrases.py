@@ -1,5 +1,6 @@
 """Values as people like to read them."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 
 
@@ -11,7 +12,7 @@ def show_bytes(size: float) -> str:
     return f"{size:.1f} TiB"
 
 
-def show_pairs(pairs: Mapping[str, str]) -> str:
+def show_pairs(pairs: Mapping[str, object]) -> str:
     return " ".join(f"{name}={value}" for name, value in pairs.items())
 
 
@@ -31,6 +32,11 @@ def listed(names: Iterable[str], most: int = 4, joint: str = ", ") -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def longer_duration(factor: float) -> str:
+    """The advice for a step that was too short by this factor."""
+    return f"Make `duration` {max(2, math.ceil(factor)):,} times as long."
 
 
 def at_most(lines: Sequence[str], most: int) -> list[str]:

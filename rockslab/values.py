@@ -29,6 +29,8 @@ _TIME_UNITS = {
 _TRUTH = dict.fromkeys(("1", "true", "yes", "on", "y", "t"), True) | dict.fromkeys(
     ("0", "false", "no", "off", "n", "f"), False
 )
+BEST = "best"
+"""The value of `threads` that has each host find its own peak."""
 
 
 class Ambiguous(LabError):

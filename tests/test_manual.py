@@ -38,6 +38,7 @@ ansible-playbook() {
     little='size=quick duration=1 repeats=1'
     case "$*" in
     *--check*) return ;;
+    *precision=*) little='size=quick duration=1 repeats=2 rocksdb=system keys=20k' ;;
     *rerun=*) little='rocksdb=system' ;;
     *bench_java*) little="$little scenarios=java-get" ;;
     *qualify*) little="$little flags=size=16M,ramp_time=0" ;;

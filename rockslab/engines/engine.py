@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe
 from rockslab.engines.demand import Demand
+from rockslab.engines.rates import RatePatterns
 from rockslab.engines.raw import Command, RawStep, Reading, Timeline
 from rockslab.model import Model
 from rockslab.scenario.deviation import Deviation
@@ -157,6 +158,10 @@ class Engine(ABC):
         """The number of threads that the sampler follows."""
         demand = self.demand(command.flags) if command.timed else None
         return demand.threads if demand else 0
+
+    def rate_patterns(self, flags: dict[str, str]) -> RatePatterns | None:
+        """For `precision`, `threads=best` and `duration=auto`. None if the runner cannot read this step's rate."""
+        return None
 
     def why_unable(self, flags: dict[str, str], pin: Pin, build: Build) -> str | None:
         """Why this build cannot run a step, which is then skipped. `recipe` raises `Unsupported` to skip all steps."""

@@ -13,6 +13,7 @@ from typing import Dict, List
 
 from rockslab.host import Json, Refusal, conditions, lock, snapshot, step, workspace
 from rockslab.host.files import read_json, write_json
+from rockslab.host.schedule import Schedule
 
 
 def run(folder: str) -> None:
@@ -33,13 +34,14 @@ def run(folder: str) -> None:
         print("started", flush=True)
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
         try:
-            with contextlib.ExitStack() as around:
+            schedule = Schedule(job, folder, stop)
+            with schedule.in_force(), contextlib.ExitStack() as around:
                 conditions.enter(around, "around_job", job.get("conditions", {}), conditions.Scope(folder, {}))
                 stop.wait(job.get("settle_seconds", 0))
                 for group in _sharing_a_load(job["series"]):
-                    if not stop.is_set():
-                        _run_group(group, job, folder, stop)
-            _set_status(folder, state="stopped" if stop.is_set() else "finished")
+                    if any(map(schedule.runs, group)):
+                        _run_group(list(filter(schedule.runs, group)), schedule, folder, stop)
+            _set_status(folder, **schedule.final_status())
         except (Refusal, OSError) as error:
             _set_status(folder, state="failed", error=str(error))
 
@@ -55,13 +57,14 @@ def _sharing_a_load(series: List[Json]) -> List[List[Json]]:
     return [[item for _, item in group] for _, group in groups]
 
 
-def _run_group(group: List[Json], job: Json, folder: str, stop: threading.Event) -> None:
+def _run_group(group: List[Json], schedule: Schedule, folder: str, stop: threading.Event) -> None:
     """The first series loads. The others get a copy of its database, and of the load's raw files."""
     places: Dict[str, Json] = group[0].get("places", {})
     load: Json = group[0]["shared_load"] if len(group) > 1 else {"steps": 0}
+    finished: List[Json] = []
 
     def raw(planned: Json) -> str:
-        return os.path.join(folder, "raw", planned["id"] + (f".{job['attempt']}" if job["attempt"] > 1 else ""))
+        return schedule.raw_folder(planned["id"])
 
     def run_all(steps: List[Json], intact: bool) -> bool:
         """Leave out each step that would read the data of a failed step. Return whether the data is still intact."""
@@ -70,7 +73,10 @@ def _run_group(group: List[Json], job: Json, folder: str, stop: threading.Event)
             if (intact or use == "replaces") and not stop.is_set():
                 os.mkdir(raw(planned))
                 _set_status(folder, state="running", step=planned["id"], step_folder=os.path.basename(raw(planned)))
-                intact = step.run(planned, raw(planned), places, stop) == "finished" or use == "reads"
+                intact = step.run(planned, raw(planned), places, stop) == "finished"
+                if intact:
+                    finished.append(planned)
+                intact = intact or use == "reads"
         return intact and not stop.is_set()
 
     with contextlib.ExitStack() as stack:
@@ -80,11 +86,12 @@ def _run_group(group: List[Json], job: Json, folder: str, stop: threading.Event)
         loaded = run_all(loading, intact=True)
         for series in group:
             if series is not group[0]:
-                if stop.is_set():
-                    return
+                if not schedule.runs(series):
+                    continue
                 for done, planned in zip(loading, series["steps"]):
                     if os.path.exists(raw(done)):
                         step.stand_for(planned, raw(planned), raw(done))
             for place in places.values() if loading and loaded else ():
                 (snapshot.save if series is group[0] else snapshot.restore)(place, load["immutable"])
             run_all(series["steps"][len(loading) :], intact=loaded)
+            schedule.ended(series, [planned for planned in series["steps"] if planned in finished])

@@ -42,8 +42,9 @@ def follow(folder: str, wait_seconds: float = 0) -> Json:
     if alive:
         status["state"] = "running"
     outcomes = sorted(glob.glob(os.path.join(glob.escape(folder), "raw", "*", "outcome.json")))
+    outcomes.sort(key=os.path.getmtime)
     status["ended"] = [
-        {name: outcome.get(name) for name in ("step", "status", "seconds", "shared_with")}
+        {name: outcome.get(name) for name in ("step", "status", "seconds", "shared_with", "reason", "work", "build")}
         for outcome in map(read_json, outcomes)
     ]
     if alive and "step" in status:

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable
 from itertools import takewhile
+from typing import Any, TypeVar
 
 from rockslab.engines import engine_named
 from rockslab.engines.engine import Needs, Work
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Series, SharedLoad
 from rockslab.plan.sizing import shortages_for
+
+_Member = TypeVar("_Member", bound=tuple[Work, *tuple[Any, ...]])
 
 
 def load_steps(work: Work) -> list[str]:
@@ -27,11 +30,11 @@ def _identity(work: Work) -> str:
     )
 
 
-def alike(works: Iterable[tuple[Work, Facts]]) -> list[list[tuple[Work, Facts]]]:
+def alike(works: Iterable[_Member]) -> list[list[_Member]]:
     """Groups the works that have the same load. A group takes the position of its first work."""
-    groups: dict[object, list[tuple[Work, Facts]]] = {}
-    for index, (work, host) in enumerate(works):
-        groups.setdefault(_identity(work) or index, []).append((work, host))
+    groups: dict[object, list[_Member]] = {}
+    for index, member in enumerate(works):
+        groups.setdefault(_identity(member[0]) or index, []).append(member)
     return list(groups.values())
 
 
@@ -42,8 +45,11 @@ def shared(series: list[Series], works: list[Work], facts: Facts) -> list[Series
     changes: dict[str, object] = {}
     # A load that begins with a TRIM prepares the drive as well as the database.
     if not loading[0].conditions and not shortages_for(needs, works[0], facts):
-        immutable = engine_named(first.engine).immutable_files
-        changes["shared_load"] = SharedLoad(name=next(iter(first.steps)), steps=count, immutable=immutable)
+        engine, load = engine_named(first.engine), {name: works[0].steps[name] for name in load_steps(works[0])}
+        seconds = engine.needs(works[0].but(steps=load)).seconds
+        changes["shared_load"] = SharedLoad(
+            name=first.name, steps=count, immutable=engine.immutable_files, guessed_seconds=seconds
+        )
         changes["places"] = {
             role: place.but(space_bytes=size, tmpfs_bytes=place.tmpfs_bytes and size)
             for role, place in first.places.items()

@@ -10,10 +10,11 @@ _ALPHA = 0.05
 # Each look has about 1.6 times the repeats of the last. The counts are even, so each build has run first equally often.
 _LOOKS = (4, 6, 10, 16, 26, 40, 64, 100, 160, 250, 400, 640)
 _MOST_REPEATS = 40
+_MOST_REPEATS_IN_A_BUDGET = 100
 
 
 def most_repeats(settings: Settings) -> int:
-    return settings.repeats or _MOST_REPEATS
+    return settings.repeats or (_MOST_REPEATS_IN_A_BUDGET if settings.budget else _MOST_REPEATS)
 
 
 def looks(repeats: int) -> tuple[int, ...]:

@@ -18,14 +18,20 @@ from rockslab.text import user_path
 
 
 def offline_plan(request: Request, stored: Sequence[Work] = (), host: str = "") -> Plan:
-    """For a host with this machine's CPUs, memory and free space, and every kind of storage."""
+    """A budget does not choose the size here."""
+    facts = offline_facts(host)
+    return make_plan("run", request, size_request(request, [facts], stored), facts, builds={})
+
+
+def offline_facts(host: str = "") -> Facts:
+    """A host with this machine's CPUs, memory and free space, and every kind of storage."""
     memory, cpus, free = meminfo(), len(os.sched_getaffinity(0)), shutil.disk_usage(_scratch_filesystem()).free
     volumes = tuple(
         Volume(offer="inventory", path=f"/mnt/{kind}", mount_point=kind, kind=kind, promised_kind=kind, free_bytes=room)
         for kind in STORAGE_KINDS
         for room in [memory["MemTotal"] if kind == "tmpfs" else free]
     )
-    facts = Facts(
+    return Facts(
         name=host,
         cores=physical_cores(),
         threads=cpus,
@@ -33,7 +39,6 @@ def offline_plan(request: Request, stored: Sequence[Work] = (), host: str = "") 
         memory_available_bytes=min(memory["MemAvailable"], memory_limit_bytes()),
         volumes=volumes,
     )
-    return make_plan("run", request, size_request(request, [facts], stored), facts, builds={})
 
 
 def _scratch_filesystem() -> Path:

@@ -13,11 +13,12 @@ from rockslab.engines.raw import Command
 from rockslab.engines.target import TargetedWork
 from rockslab.errors import LabError
 from rockslab.phrases import at_most, show_bytes
-from rockslab.plan import conditions, loads, storage
+from rockslab.plan import candidates, conditions, loads, storage
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Place, Plan, Series
 from rockslab.plan.profiling import profiled_repeat
 from rockslab.plan.request import BASELINE, Request
+from rockslab.plan.rules import rules_for
 from rockslab.plan.sizing import shortages
 from rockslab.plan.skips import reasons_to_skip, skips_of
 from rockslab.plan.sweep import refuse_too_many_steps
@@ -29,13 +30,14 @@ def make_plan(run: str, request: Request, works: Sequence[Work], facts: Facts, b
     """A build that does not exist yet gets a placeholder."""
     request, works = (
         request.for_host(facts.name),
-        [work for work in works if facts.name in work.hosts or not work.hosts],
+        [candidates.with_most_repeats(work) for work in works if facts.name in work.hosts or not work.hosts],
     )
     if all(work.scenario.name == BASELINE for work in works):
         raise LabError(f"That run gave each host settings of its own, and has none for {facts.name}. Leave it out.")
+    candidates.refuse_unreadable(works)
     builds_of = {(work.scenario.name, work.engine): request.builds(work.scenario.name, work.engine) for work in works}
     refuse_too_many_steps(sum(len(w.steps) * w.repeats * len(builds_of[w.scenario.name, w.engine]) for w in works))
-    notes = [note for work, _ in spread(works, facts) for note in work.notes]
+    notes = [note for work, _ in spread(works, facts) for note in (*work.notes, *candidates.notes_on(work))]
     notes += [pin.note for pins in request.pins.values() for pin in pins if pin.note]
     series: list[Series] = []
     skipped = [
@@ -47,7 +49,7 @@ def make_plan(run: str, request: Request, works: Sequence[Work], facts: Facts, b
     steps = 0
     for repeat, pin, title, members in _turns(request, works, facts):
         build, alike, planned = builds.get(title, Build(title=title)), [], []
-        for whole, host in members:
+        for whole, host, candidate in members:
             reasons = reasons_to_skip(whole, pin, build)
             skipped += skips_of(whole, pin, reasons)
             work = whole.but(steps={name: step for name, step in whole.steps.items() if name not in reasons})
@@ -59,6 +61,7 @@ def make_plan(run: str, request: Request, works: Sequence[Work], facts: Facts, b
                 )
             except LabError as error:
                 raise LabError(f"{work.scenario.name}: {error}") from None
+            alike[-1] = candidates.labelled(alike[-1], candidate)
             planned.append(work)
             steps += len(alike[-1].steps)
             refuse_too_many_steps(steps)
@@ -72,6 +75,7 @@ def make_plan(run: str, request: Request, works: Sequence[Work], facts: Facts, b
         profiled=profiled_repeat(series, facts) if request.settings.profile else (),
         skipped=tuple(skipped),
         notes=tuple(dict.fromkeys(notes)),
+        rules=tuple(rules_for(request.settings, works, series, facts)),
         conditions=conditions.of_plan(facts),
     )
 
@@ -82,16 +86,28 @@ class _Turn(NamedTuple):
     repeat: int
     pin: Pin
     build_title: str
-    members: list[tuple[Work, Facts]]
+    members: list[tuple[Work, Facts, candidates.CandidateWork]]
 
 
 def _turns(request: Request, works: Sequence[Work], facts: Facts) -> Iterator[_Turn]:
-    """Builds and repeats are interleaved, so that a host's drift affects all builds equally."""
+    """Builds and repeats are interleaved, so that a host's drift affects all builds equally.
+
+    Trials go with the first repeat, so that they can share its load.
+    """
+    every = [candidate for number, work in enumerate(works) for candidate in candidates.candidates(number, work, facts)]
     for repeat in range(1, max(work.repeats for work in works) + 1):
-        for group in loads.alike(spread((work for work in works if repeat <= work.repeats), facts)):
-            pins = {pin: recipe for work, _ in group for pin, recipe in request.builds(work.scenario.name, work.engine)}
+        due = (
+            (work, host, candidate)
+            for candidate in every
+            if repeat <= (1 if candidate.is_trial else candidate.work.repeats)
+            for work, host in spread([candidate.work], facts)
+        )
+        for group in loads.alike(due):
+            pins = {
+                pin: recipe for work, *_ in group for pin, recipe in request.builds(work.scenario.name, work.engine)
+            }
             for pin in pins if repeat % 2 else reversed(pins):
-                members = [(work, host) for work, host in group if pin in request.pins[work.scenario.name]]
+                members = [member for member in group if pin in request.pins[member[0].scenario.name]]
                 yield _Turn(repeat, pin, pins[pin].title, members)
 
 
@@ -101,7 +117,8 @@ def refuse_shortages(works: Sequence[Work], facts: Facts) -> None:
             raise LabError(f"{volume.offer}={volume.path} is not a folder that can be written. Create or mount it.")
     for work in works:
         engine_named(work.engine).refuse_to_run(work)
-        if found := shortages(work, facts):
+        smallest = next(found.work for found in candidates.candidates(0, work, facts) if not found.is_trial)
+        if found := shortages(smallest, facts):
             size = work.settings.size
             advice = "Use size=fit or a smaller `keys`" if size == "published" else "Set a smaller `keys` or `duration`"
             if not engine_named(work.engine).keys_flag:

@@ -16,7 +16,11 @@ _LOWEST_HZ, _HIGHEST_HZ = 9, 999
 
 def profiled_repeat(measured: Sequence[Series], facts: Facts) -> tuple[Series, ...]:
     """The first repeat again, with the same seeds, and with each timed step under perf."""
-    chosen = [series for series in measured if series.repeat == 1 and not engine_named(series.engine).measures_storage]
+    chosen = [
+        series
+        for series in measured
+        if series.repeat == 1 and not series.trial and not engine_named(series.engine).measures_storage
+    ]
     if not chosen:
         raise LabError("profile=cpu profiles a database, but these scenarios measure only storage. Leave it out.")
     return tuple(_profiled(series, facts) for series in chosen)

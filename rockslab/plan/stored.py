@@ -14,7 +14,7 @@ from rockslab.plan.cores import normalised
 from rockslab.plan.request import BASELINE, Request, baseline_for, pins_of
 from rockslab.scenario.deviation import Deviation
 from rockslab.scenario.model import Scenario
-from rockslab.scenario.settings import Settings
+from rockslab.scenario.settings import SET_THROUGH, Settings
 
 _OWN = ("rerun", "resume", "rocksdb", "rocksdb_repo", "label", "results_dir", "detach", "profile")
 """The variables that the user still chooses. The others decide the work."""
@@ -31,7 +31,7 @@ def refuse_changes(stored: Settings, given: Settings) -> None:
     changed = [name for name in given.model_fields_set if getattr(given, name) != getattr(stored, name)]
     changed += [name for name, value in given.engine_variables.items() if value != stored.engine_variables.get(name)]
     free = (*_OWN, *_path_variables(), "scenarios", "compiler", "engine_variables", "baseline")
-    if wrong := sorted(name.replace("thread_counts", "threads") for name in changed if name not in free):
+    if wrong := sorted(SET_THROUGH.get(name, name) for name in changed if name not in free):
         raise LabError(
             f"rerun repeats the stored work exactly, so `{wrong[0]}` cannot be set. Leave one of the two out."
         )

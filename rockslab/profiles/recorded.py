@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rockslab.engines.raw import Reading
 from rockslab.host.conditions.cpu_profile import STACKS_FILE
-from rockslab.phrases import show_pairs
+from rockslab.phrases import longer_duration, show_pairs
 from rockslab.plan.model import Plan, Series
 from rockslab.plan.profiling import CONDITION
 from rockslab.profiles.stacks import Profile, read_stacks
@@ -97,7 +97,8 @@ def _operations(readings: list[Reading]) -> float | None:
 def _doubts(profile: Profile, perf_said: str) -> list[str]:
     doubts = []
     if profile.samples < _FEWEST_SAMPLES:
-        doubts.append(f"The profile has only {profile.samples} samples. Raise `duration` or `keys` to get more.")
+        advice = longer_duration(_FEWEST_SAMPLES / max(1, profile.samples))
+        doubts.append(f"The profile has only {profile.samples} samples. {advice} A load needs more `keys` instead.")
     if profile.unnamed_share > _MOST_UNNAMED:
         doubts.append(
             f"{profile.unnamed_share:.0%} of the profile is in code without symbols, shown as its file's name in "

@@ -1,20 +1,43 @@
 """A host's plan as plain text."""
 
-from rockslab.phrases import show_bytes, show_seconds
-from rockslab.plan.model import Plan
+from collections.abc import Iterator
+
+from rockslab.phrases import show_bytes, show_pairs, show_seconds
+from rockslab.plan import estimates
+from rockslab.plan.candidates import CHOSEN_BY_A_RULE
+from rockslab.plan.estimates import Paces
+from rockslab.plan.model import Plan, Series
+from rockslab.plan.rule_types import BudgetRule
+from rockslab.plan.rules import rules_in_words
+from rockslab.report.table import Row, Table, show_table
+from rockslab.results.repeats import grouped
+
+_Courses = tuple[list[Series], list[Series]]
+"""The least and the most that may run."""
 
 
-def show_plan(plan: Plan, in_full: bool) -> str:
-    steps = sum(len(series.steps) for series in (*plan.series, *plan.profiled))
-    seconds = sum(series.guessed_seconds for series in (*plan.series, *plan.profiled))
-    lines = [f"plan: {steps} steps, roughly {show_seconds(max(60, round(seconds, -1) // 60 * 60))}, builds aside"]
+def show_plan(plan: Plan, in_full: bool, paces: Paces | None = None, with_commands: bool = True) -> str:
+    """`in_full` is for check mode: it adds a table of the scenarios, all deviations, and perhaps the commands."""
+    paces = paces or {}
+    courses = _courses(plan, paces)
+    steps = [str(sum(len(series.steps) for series in course)) for course in courses]
+    seconds = [sum(estimates.seconds_by_scenario(course, paces).values()) for course in courses]
+    lines = [f"plan: {_span(steps)} steps, roughly {_span(list(map(_roughly, seconds)))}, builds aside"]
+    if in_full:
+        lines += [f"  {line}" for line in show_table(_table(courses, paces)).splitlines()]
     places = {(role, place.path): place for series in plan.series for role, place in series.places.items()}
     for (role, path), place in places.items():
         most = max(series.places[role].space_bytes for series in plan.series if role in series.places)
         where = "a private tmpfs" if place.tmpfs_bytes else f"{path.rpartition('/')[0] or '/'} ({place.fstype})"
         lines.append(f"  {role}: up to {show_bytes(most)} on {where}")
     lines += [f"  {caution}" for caution in plan.cautions]
-    found = dict.fromkeys(deviation for series in plan.series for deviation in series.deviations)
+    lines += [f"  {text}" for text in rules_in_words(plan)]
+    shown = estimates.first_repeat(plan) if plan.rules else plan.series
+    found = dict.fromkeys(
+        deviation.but(ours="chosen during the run") if deviation.reason in CHOSEN_BY_A_RULE else deviation
+        for series in shown
+        for deviation in series.deviations
+    )
     if not in_full:
         urgent = [
             deviation
@@ -22,8 +45,52 @@ def show_plan(plan: Plan, in_full: bool) -> str:
             if deviation.what.endswith("storage") or deviation.what.startswith("tuning.")
         ]
         return "\n".join(lines + [f"  {deviation}" for deviation in urgent])
+    lines += ["deviations", *(f"  {deviation}" for deviation in found)]
+    return "\n".join([*lines, *(_commands(plan) if with_commands else ["Add -v to see the commands."])])
+
+
+def _courses(plan: Plan, paces: Paces) -> _Courses:
+    least, most = estimates.shortest_course(plan), estimates.longest_course(plan)
+    for rule in plan.rules:
+        if isinstance(rule, BudgetRule):
+            least, most = (estimates.within(course, paces, rule.seconds) for course in (least, most))
+    profiled = estimates.shortest_course(plan.but(series=plan.profiled))
+    return [*least, *profiled], [*most, *profiled]
+
+
+def _span(ends: list[str]) -> str:
+    return " to ".join(dict.fromkeys(ends))
+
+
+def _roughly(seconds: float) -> str:
+    return show_seconds(max(1, round(seconds)) if seconds < 90 else round(seconds / 60) * 60)
+
+
+def _table(courses: _Courses, paces: Paces) -> Table:
+    times = [estimates.seconds_by_scenario(course, paces) for course in courses]
+    least, most = (grouped(course, lambda series: series.scenario) for course in courses)
+    rows = [
+        Row(
+            [
+                scenario,
+                _span([str(max(series.repeat for series in course[scenario])) for course in (least, most)]),
+                _span([_roughly(seconds[scenario]) for seconds in times]),
+                show_bytes(max(sum(place.space_bytes for place in series.places.values()) for series in own)),
+                show_bytes(max(series.memory_bytes for series in own)),
+                "an earlier run" if scenario in paces else "a guess",
+            ]
+        )
+        for scenario, own in most.items()
+    ]
+    shares = any(series.shared_load and not series.choice for series in courses[0])
+    note = "A shared load counts for the first scenario that needs it." if shares and len(rows) > 1 else ""
+    return Table("", ["scenario", "repeats", "time", "space", "memory", "time from"], rows, note)
+
+
+def _commands(plan: Plan) -> Iterator[str]:
     for series in plan.series:
         if series.repeat == 1:
-            lines.append(f"{series.scenario} on {series.build}")
-            lines += [f"  {command.step}: {command.shell_line}" for command in series.steps.values()]
-    return "\n".join([*lines, "deviations", *(f"  {deviation}" for deviation in found)])
+            role = "trial" if series.trial else "candidate"
+            choice = f", {role} with {show_pairs(series.choice)}" if series.choice else ""
+            yield f"{series.scenario} on {series.build}{choice}"
+            yield from (f"  {command.step}: {command.shell_line}" for command in series.steps.values())

@@ -74,6 +74,7 @@ def remarks(results: Results, comparison: Comparison | None = None) -> list[Rema
             "warning", ((name(measurement), warning) for measurement in valid for warning in measurement.warnings)
         ),
         *_gathered("warning", ((name, facts.no_baseline) for name, facts in surveyed if facts.no_baseline)),
+        *_gathered("warning", (shortfall for host in results.hosts for shortfall in host.shortfalls)),
         *_gathered("note", ((name, note) for name, plan in plans for note in plan.notes)),
         *_gathered(
             "changed",

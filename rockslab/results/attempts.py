@@ -79,17 +79,13 @@ def _readings(series: Series, raw: RawStep, earlier: list[RawStep]) -> list[Read
     readings = []
     for reading in engine_named(series.engine).measure(raw, list(earlier)) or [nothing]:
         usage = Usage(raw, reading.window)
+        reading = steadiness.judged(series, raw, reading)
         readings.append(
             reading.but(
                 metrics=reading.metrics | {k: v for k, v in usage.metrics().items() if k not in reading.metrics},
                 problems=(*usage.problems(), *reading.problems),
                 host_fault=reading.host_fault or _was_ended_by_host(raw) or bool(usage.faults_of_host()),
-                warnings=(
-                    *raw.command.warnings,
-                    *reading.warnings,
-                    *steadiness.warnings(raw.command, reading),
-                    *usage.warnings(),
-                ),
+                warnings=(*raw.command.warnings, *reading.warnings, *usage.warnings()),
                 details=reading.details | usage.details(),
             )
         )

@@ -9,6 +9,7 @@ from rockslab.engines.raw import RawStep, Reading
 from rockslab.plan.model import Series
 from rockslab.plan.request import BASELINE, Request
 from rockslab.results.attempts import Judged, RawFolders, judge_series
+from rockslab.results.decisions import left_out_by, read_decisions
 from rockslab.results.diagnoses import Diagnoser
 from rockslab.results.folders import refuse_links
 from rockslab.results.model import HostResults, Measurement, Results
@@ -35,12 +36,23 @@ def derive_host(host: HostFolder, stored: StoredResults | None = None, request: 
     left: list[str] = []
     to_redo: list[str] = []
     diagnoser = Diagnoser(host.name, record, request) if record and request else None
+    decisions, trials = read_decisions(folders), list[Measurement]()
+    left_out = left_out_by(decisions)
     for series in record.plan.series if record else ():
+        if series.trial or series.name in left_out:
+            judged_steps = _series_despite_damage(series, folders, files.faults)
+            trials += _trials(host, series, judged_steps)
+            left += [] if series.name in left_out else [step for step in series.steps if step not in judged_steps]
+            continue
         for step, judged in _series_despite_damage(series, folders, files.faults).items():
             shown = [reading for reading in judged.readings if series.steps[step].timed or reading.problems]
             by_step[step] = [_measurement(host, series, step, judged.raw, reading, diagnoser) for reading in shown]
             to_redo += [step] if judged.is_spoilt_by_host else []
         left += [step for step in series.steps if step not in by_step]
+    if record and record.plan.rules:
+        decisions = [found.but(subject=record.plan.subject(found.work, found.build)) for found in decisions]
+        in_force = tuple(series for series in record.plan.series if not (series.trial or series.name in left_out))
+        record = record.but(plan=record.plan.but(series=in_force))
     damage, measurements = files.damage, list(chain(*by_step.values()))
     may_have_lost = (damage or left or not record) and not files.were_edited
     kept = (stored or StoredResults(host.path.parent)).of_host(host.name) if may_have_lost else None
@@ -57,9 +69,22 @@ def derive_host(host: HostFolder, stored: StoredResults | None = None, request: 
         steps_to_redo=tuple(to_redo),
         measurements=tuple(found for found in measurements if found.scenario != BASELINE),
         baselines=tuple(found for found in measurements if found.scenario == BASELINE),
+        trials=tuple(trials),
+        decisions=tuple(decisions),
         damage=tuple(damage),
         from_stored=bool(kept and damage),
     )
+
+
+def _trials(host: HostFolder, series: Series, judged_steps: dict[str, Judged]) -> list[Measurement]:
+    """The short trials of threads, and the first repeats that were too short to be steady."""
+    tried = {name: str(value) for name, value in series.choice.items()}
+    return [
+        _measurement(host, series, step, judged.raw, reading.but(parameters=reading.parameters | tried), None)
+        for step, judged in judged_steps.items()
+        for reading in judged.readings
+        if series.steps[step].timed and (series.trial or (series.repeat == 1 and "duration" in tried))
+    ]
 
 
 def _lost_since(kept: HostResults, host: HostFolder, folders: RawFolders) -> list[str]:

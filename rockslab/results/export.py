@@ -21,6 +21,12 @@ def as_json(results: Results) -> dict[str, Any]:
             for host in results.hosts
         },
         "measurements": [measurement.plain() for measurement in results.measurements],
+        "trials": [trial.plain() for host in results.hosts for trial in host.trials],
+        "decisions": [
+            {"host": host.name} | decision.model_dump(include={"subject", "kind", "reason", "falls_short"})
+            for host in results.hosts
+            for decision in host.decisions
+        ],
         "skipped": [skip.plain() for skip in results.skipped],
         "baselines": [baseline.plain() for baseline in results.baselines],
     }

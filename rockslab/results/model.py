@@ -6,8 +6,9 @@ from typing import Any
 from rockslab.diagnosis.model import Diagnosis, Limiter
 from rockslab.engines.raw import Timeline
 from rockslab.model import Model
-from rockslab.phrases import at_most, listed
+from rockslab.phrases import at_most, listed, show_pairs
 from rockslab.plan.model import Skip
+from rockslab.results.decisions import Decided
 from rockslab.results.store import HostRecord, Run, Status
 from rockslab.scenario.deviation import Deviation
 
@@ -63,10 +64,24 @@ class HostResults(Model):
     measurements: tuple[Measurement, ...]
     baselines: tuple[Measurement, ...] = ()
     """What fio got from the volumes under the measurements."""
+    trials: tuple[Measurement, ...] = ()
+    """Results that only informed a rule. Each has the values that it tried among its `parameters`."""
+    decisions: tuple[Decided, ...] = ()
     damage: tuple[str, ...] = ()
     """Each raw file that is missing, empty or changed."""
     from_stored: bool = False
     """Because of the damage, the measurements are those of `results.json`."""
+
+    @property
+    def shortfalls(self) -> list[tuple[str, str]]:
+        """Where a rule did not get what the user asked for, or a trial was invalid: the subject and the reason."""
+        found = [(decision.subject, decision.reason) for decision in self.decisions if decision.falls_short]
+        found += [
+            (trial.scenario, f"The trial with {show_pairs(trial.parameters)} is invalid. {trial.problems[0]}")
+            for trial in self.trials
+            if not trial.valid
+        ]
+        return [(f"{subject} · {self.name}", reason) for subject, reason in found]
 
     @property
     def damage_note(self) -> str:

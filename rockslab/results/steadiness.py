@@ -1,10 +1,14 @@
-"""Whether a step's rate had settled by its end. docs/compare.md gives the method."""
+"""Whether a step's rate had settled by its end. docs/compare.md and docs/precision.md give the methods."""
 
 from itertools import pairwise
 from math import sqrt
 from statistics import fmean, linear_regression
 
-from rockslab.engines.raw import Command, Reading, Timeline
+from rockslab.engines import engine_named
+from rockslab.engines.raw import Command, RawStep, Reading, Timeline
+from rockslab.host import rates
+from rockslab.phrases import longer_duration
+from rockslab.plan.model import UNTIL_STEADY, Series
 
 _BATCHES = 8
 _FEWEST_POINTS = 12
@@ -17,8 +21,43 @@ _CLEAR_STEP = 8.0
 _LOADS = ("fill", "compact", "bulk", "load", "precondition")
 
 
-def warnings(command: Command, reading: Reading) -> list[str]:
-    """An engine exempts any other step with `expect={"steady": False}`."""
+def judged(series: Series, raw: RawStep, reading: Reading) -> Reading:
+    """The reading with a warning if its rate was not steady, and without its warm-up if the user asked for that."""
+    if UNTIL_STEADY in raw.command.expect:
+        return _without_warm_up(series, raw, reading)
+    patterns = engine_named(series.engine).rate_patterns(raw.command.flags)
+    found = warnings(raw.command, reading, can_follow=bool(patterns and patterns.progress))
+    return reading.but(warnings=(*reading.warnings, *found))
+
+
+def _without_warm_up(series: Series, raw: RawStep, reading: Reading) -> Reading:
+    """With `duration=auto`, the rates are those after the warm-up. All other figures cover the whole step."""
+    patterns = series.rate_patterns(raw.command)
+    if not (patterns and (whole := reading.metrics.get("ops_per_sec"))):
+        return reading
+    if not (warm := rates.warm_up_of(str(raw.folder), patterns)):
+        doubt = "The step printed too few progress lines to tell whether its rate was steady. Give `duration` a time."
+        return reading.but(warnings=(*reading.warnings, doubt))
+    steady = whole * warm.later_rate_share
+    metrics = reading.metrics | {"warm_up_seconds": round(warm.seconds, 1)}
+    if warm.seconds:
+        metrics |= {"ops_per_sec": round(steady), "micros_per_op": round(1e6 / steady, 4)}
+        metrics |= {"warm_up_ops_per_sec": round(whole * warm.rate_share), "whole_step_ops_per_sec": whole}
+        if "mb_per_sec" in metrics:
+            metrics["mb_per_sec"] = round(metrics["mb_per_sec"] * warm.later_rate_share, 1)
+    unsettled = (
+        f"The rate did not settle: after the warm-up it still {'rose' if warm.trend > 0 else 'fell'} by "
+        f"{abs(warm.trend):.0%} of its mean, so the result depends on the step's length. "
+        f"Try duration={3 * int(raw.command.flags[str(engine_named(series.engine).duration_flag)])}s."
+    )
+    return reading.but(metrics=metrics, warnings=(*reading.warnings, *([] if warm.is_steady else [unsettled])))
+
+
+def warnings(command: Command, reading: Reading, can_follow: bool = False) -> list[str]:
+    """An engine exempts any other step with `expect={"steady": False}`.
+
+    `can_follow` says that the runner can read the step's progress, as `duration=auto` needs.
+    """
     if reading.benchmark.startswith(_LOADS) or not command.expect.get("steady", True):
         return []
     rate = next((line for name, line in reading.timelines.items() if name.endswith(("per_sec", "iops"))), ())
@@ -26,7 +65,8 @@ def warnings(command: Command, reading: Reading) -> list[str]:
         return []
     return [
         f"The rate was not steady: it {'rose' if change > 0 else 'fell'} by {abs(change):.0%} of its mean in the last "
-        "two thirds of the step, so the result depends on the step's length. Raise `duration`."
+        "two thirds of the step, so the result depends on the step's length. "
+        + ("Set duration=auto to run until it is steady." if can_follow else longer_duration(3))
     ]
 
 
@@ -34,10 +74,10 @@ def late_change(timeline: Timeline) -> float | None:
     """How far the rate moved after the first third, as a share of its mean, if that is large and no mere noise."""
     if len(timeline) < _FEWEST_POINTS or timeline[-1][0] < _FEWEST_SECONDS:
         return None
-    rates = [rate for _, rate in timeline[len(timeline) // 3 :]]
+    late = [rate for _, rate in timeline[len(timeline) // 3 :]]
     # Neighbouring points are correlated, and the means of long batches much less so.
-    edges = [len(rates) * index // _BATCHES for index in range(_BATCHES + 1)]
-    batches = [fmean(rates[start:end]) for start, end in pairwise(edges)]
+    edges = [len(late) * index // _BATCHES for index in range(_BATCHES + 1)]
+    batches = [fmean(late[start:end]) for start, end in pairwise(edges)]
     mean = fmean(batches)
     changes = [_slope(batches), *(_step(batches[:at], batches[at:]) for at in range(2, _BATCHES - 1))]
     return next((change / mean for change in changes if abs(change) > _TOLERATED_CHANGE * mean), None)

@@ -18,6 +18,8 @@ Text = Annotated[str, BeforeValidator(lambda value: str(value).strip())]
 
 
 def _threads(value: object) -> int | str:
+    if str(value).strip().lower() == values.BEST:
+        return values.BEST
     if factor := values.per_core(value):
         return "cores" if factor == 1 else f"{factor}xcores"
     return values.within(values.count, 1, 10_000)(value)
@@ -36,6 +38,12 @@ def _precision(value: object) -> float:
     if not 0.002 <= (share := round(values.share(value), 6)) <= 0.3:
         raise LabError(f"{value} is out of range. Give a value from 0.2% to 30%.")
     return share
+
+
+def _budget(value: object) -> int:
+    if (seconds := values.seconds(value)) < 60:
+        raise LabError(f"{seconds} s is too short for a run. Give at least 1m, with a unit: budget=10m, budget=2h.")
+    return seconds
 
 
 def _keys(value: object) -> object:
@@ -99,9 +107,11 @@ def _profile(text: str) -> str:
     return "cpu" if text.lower() == "cpu" else ""
 
 
+SET_THROUGH = {"thread_counts": "threads", "until_steady": "duration", "size_is_open": "budget"}
+"""The fields that are no variables, each with the variable that sets it."""
 FOR_EACH_HOST = (
     *("threads", "thread_counts", "duration", "keys", "flags", "variant", "repeats", "time_limit", "share_loads"),
-    *("compiler", "settle", "engine_variables"),
+    *("until_steady", "compiler", "settle", "engine_variables"),
 )
 
 
@@ -119,8 +129,13 @@ class Settings(Model):
     repeats: Annotated[Positive, Field(le=1000)] | None = None
     precision: Annotated[float, BeforeValidator(_precision)] | None = None
     """A share: 0.02 for `precision=2%`. `repeats` is then the upper limit."""
+    budget: Annotated[int, BeforeValidator(_budget)] | None = None
+    size_is_open: bool = False
+    """There is a budget, and the user left the size to it."""
     keys: Annotated[Positive | None, BeforeValidator(_keys)] = None
     duration: Annotated[Time | None, BeforeValidator(_one_number)] = None
+    until_steady: bool = False
+    """`duration=auto`."""
     threads: Threads | None = None
     thread_counts: tuple[Threads, ...] = ()
     """`threads`, where that is a list."""
@@ -148,9 +163,18 @@ class Settings(Model):
             {"threads": None, "thread_counts": counts} if len(counts) > 1 else {"threads": (*counts, given)[0]}
         )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _leave_open(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        if str(data.get("duration")).strip().lower() == "auto":
+            data = data | {"duration": None, "until_steady": True}
+        return data | {"size_is_open": True} if data.get("budget") and "size" not in data else data
+
     @classmethod
     def variables(cls) -> list[str]:
-        return [name for name in cls.model_fields if name not in ("engine_variables", "thread_counts")]
+        return [name for name in cls.model_fields if name != "engine_variables" and name not in SET_THROUGH]
 
 
 class HostSettings(Model):

@@ -1,6 +1,7 @@
 """Show the run's progress on this host until it ends."""
 
 from rockslab.engines import engine_named
+from rockslab.host.schedule import DECIDED
 from rockslab.phrases import show_pairs, show_seconds
 from rockslab.plan.model import Plan
 from rockslab.stages import job, session
@@ -30,18 +31,27 @@ class Narrator:
             {series.scenario for series in plan.series}
         )
         self._told: set[str] = set()
+        self._plan = plan
 
     def _title(self, name: str) -> str:
         series, command = self._steps[name]
         place = f"[{list(self._steps).index(name) + 1}/{len(self._steps)}]"
+        if self._plan.rules:  # Most of such a plan's steps never run, so their count says nothing.
+            place = "[trial]" if series.trial else f"[repeat {series.repeat}]"
         title = " ".join(filter(None, [place, series.scenario, command.step, show_pairs(command.point)]))
         title += " (profiled repeat)" if name.startswith("profile-") else ""
+        title += f" ({show_pairs(series.choice)})" if series.choice else ""
         return f"{title} on {series.build}" if self._several_builds else title
 
     def tell_all(self, status: job.Look) -> None:
         for step in status["ended"]:
-            if step["step"] not in self._told:
-                self._told.add(step["step"])
+            if step["step"] in self._told:
+                continue
+            self._told.add(step["step"])
+            if step["status"] == DECIDED:
+                subject = self._plan.subject(step["work"], step["build"])
+                self._task.say(": ".join(filter(None, [subject, step["reason"]])))
+            else:
                 took = f" after {show_seconds(step['seconds'])}" if step["seconds"] is not None else ""
                 outcome = "shares an earlier load" if step.get("shared_with") else f"{step['status']}{took}"
                 self._task.say(f"{self._title(step['step'])}  {outcome}")

@@ -4,7 +4,7 @@ from rockslab.errors import LabError
 from rockslab.host import lock
 from rockslab.plan.planner import make_plan, refuse_shortages
 from rockslab.report.plan_summary import show_plan
-from rockslab.stages import baseline, packages, session
+from rockslab.stages import baseline, packages, session, size
 from rockslab.stages.build import HOLDER
 from rockslab.stages.task import Result, Task
 
@@ -21,5 +21,7 @@ def run(task: Task) -> Result:
         raise LabError(lock.in_use(holder))
     refuse_shortages(begun.works, facts)
     packages.look_ahead(task)
-    task.say(show_plan(make_plan(begun.id, begun.request, begun.works, facts, builds={}), in_full=task.check_mode))
+    plan = make_plan(begun.id, begun.request, begun.works, facts, builds={})
+    paces = size.slowest_paces([facts]) if task.check_mode or begun.request.settings.budget else {}
+    task.say(show_plan(plan, task.check_mode, paces, with_commands=task.variable("ansible_verbosity", 0) > 0))
     return probed

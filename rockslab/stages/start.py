@@ -6,7 +6,7 @@ from rockslab.build.recipe import Build
 from rockslab.errors import LabError
 from rockslab.plan.planner import make_plan, refuse_shortages
 from rockslab.profiles.recorded import series_left
-from rockslab.results import provenance
+from rockslab.results import decisions, provenance
 from rockslab.results.derive import derive_host
 from rockslab.results.store import HostRecord, Status
 from rockslab.stages import collect, job, session
@@ -42,11 +42,13 @@ def _start(task: Task) -> Result:
     left = so_far and (*so_far.steps_left, *so_far.steps_to_redo)
     series = [series for series in record.plan.series if left is None or set(series.steps) & set(left)]
     series += series_left(host, record.plan)
+    series = decisions.still_wanted(host, series)
     if not series:
         return {}
     login = session.login(task.host)
     attempt = 1 + max((attempt for _, attempt in host.raw_folders()), default=0)
     order = job.header(task, f"run {begun.id}", attempt) | record.plan.for_runner(series, login.settings.hang_limit)
+    order |= decisions.rules_for_runner(record.plan, host, series, session.load("run", "seconds_around") or 0)
     if not session.is_resumed():
         folder.save_run(begun)
         provenance.mark_as_own(folder)

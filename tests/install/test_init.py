@@ -13,7 +13,7 @@ from tests.lab import BIN
 def test_a_new_lab_plans_its_own_scenario_and_keeps_its_own_results(lab):
     folder = lab.path / "my lab"
     assert lab.cli("init", folder).returncode == 0
-    command = [BIN / "ansible-playbook", "bench_inmem.yml", "--check", "-e", "scenarios=scenarios/big-values.yml"]
+    command = [BIN / "ansible-playbook", "bench_inmem.yml", "--check", "-ve", "scenarios=scenarios/big-values.yml"]
     checked = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     assert (checked.returncode, "--value_size=400" in checked.stdout) == (0, True), checked.stdout
     assert lab.cli("list", cwd=folder / "inventory").stdout.startswith(f"{folder}/results holds no run")

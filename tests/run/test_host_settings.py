@@ -42,7 +42,9 @@ def test_check_refuses_a_binary_that_is_not_there(lab):
 
 
 def test_render_and_check_agree_on_what_fits(lab):
-    checked = lab.play("playbooks/bench.yml", "--check", scenarios="standard-readrandom", size="fit", state_dir=None)
+    checked = lab.play(
+        "playbooks/bench.yml", "--check", "-v", scenarios="standard-readrandom", size="fit", state_dir=None
+    )
     rendered = lab.cli("render", "standard-readrandom", "--size", "fit")
     keys = [int(re.search(r"--num=(\d+)", text)[1]) for text in (checked.output, rendered.stdout)]
     assert 0.8 < keys[0] / keys[1] < 1.25  # Free space moves meanwhile, and sizes go in steps of a tenth.

@@ -18,7 +18,7 @@ def test_the_published_size_is_refused_with_the_memory_needed_and_present(lab):
 
 
 def test_check_mode_prints_the_plan_and_changes_nothing(lab):
-    played = lab.play("bench_inmem.yml", "--check", "-e", "rocksdb=9.10")
+    played = lab.play("bench_inmem.yml", "--check", "-v", "-e", "rocksdb=9.10")
     assert played.code == 0, played.output
     assert "inmem-prefix-seek on RocksDB 9.10.0" in played.output
     assert "--benchmarks=seekrandomwhilewriting" in played.output

@@ -42,7 +42,7 @@ def guest(tools, tmp_path_factory):
 
 
 def test_the_in_memory_suite_is_planned_with_a_source_build(guest, play):
-    played = play(guest, "bench_inmem", "--check")
+    played = play(guest, "bench_inmem", "--check", "-v")
     assert played.code == 0, played.output
     assert "--benchmarks=seekrandomwhilewriting" in played.output
     assert "Neoverse-N1, 2 cores" in played.output

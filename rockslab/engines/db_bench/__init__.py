@@ -20,10 +20,12 @@ from rockslab.engines.db_bench import (
     trace,
     workload,
 )
+from rockslab.engines.db_bench.rates import patterns
 from rockslab.engines.db_bench.timeline import clock_start, reported
 from rockslab.engines.demand import Demand
 from rockslab.engines.engine import DataUse, Engine, Needs, Placement, Progress, Work
 from rockslab.engines.pasted import clean_lines
+from rockslab.engines.rates import RatePatterns
 from rockslab.engines.raw import Command, RawStep, Reading, Timeline
 from rockslab.scenario.deviation import Deviation
 from rockslab.scenario.settings import Settings
@@ -69,6 +71,9 @@ class DbBench(Engine):
 
     def demand(self, flags: dict[str, str]) -> Demand | None:
         return demand.of_flags(flags)
+
+    def rate_patterns(self, flags: dict[str, str]) -> RatePatterns | None:
+        return patterns(workload.Workload(flags))
 
     def why_unable(self, flags: dict[str, str], pin: Pin, build: Build) -> str | None:
         return support.why_unable(workload.Workload(flags), program.program_of(pin, build))

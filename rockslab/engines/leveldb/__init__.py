@@ -6,6 +6,7 @@ from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe
 from rockslab.engines.engine import DataUse, Engine, Needs, Placement, Progress, Work
 from rockslab.engines.leveldb import commands, measure, program, sizes, workload
+from rockslab.engines.rates import RatePatterns
 from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.errors import LabError
 from rockslab.scenario.deviation import Deviation
@@ -46,6 +47,12 @@ class LevelDb(Engine):
         if flags.get("use_existing_db") != "1":
             return "replaces"
         return "reads" if flags.get("benchmarks") == "readrandom" else "changes"
+
+    def rate_patterns(self, flags: dict[str, str]) -> RatePatterns:
+        """micros/op is the mean time of one thread. Before a host has chosen the count, `threads` can be a word."""
+        threads = flags.get("threads", "")
+        per_time = 1e6 * (int(threads) if threads.isdigit() else 1)
+        return RatePatterns(result=r"(?:fill|overwrite)\w* *: *(?P<time>[\d.]+) micros/op", per_time=per_time)
 
     def needs(self, work: Work) -> Needs:
         return sizes.needs(work)

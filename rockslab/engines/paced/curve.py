@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from rockslab.engines.paced.latency import OPERATIONS, Kind, Latency
 from rockslab.engines.paced.records import Output, Workload
+from rockslab.phrases import longer_duration
 
 # Below this, p99 is decided by a handful of requests.
 _FEWEST_REQUESTS = 1000
@@ -42,10 +43,12 @@ class Curve(NamedTuple):
         if broken := [point for point in self.points[: self.points.index(best)] if not point.within_limit]:
             found.append(
                 f"p99 also passed {limit} at {broken[0].target_ops_per_sec:,.0f} ops/s, below the highest rate that "
-                "held it. Stalls that do not come from load set this tail: raise `duration`, or quieten the host."
+                "held it. Stalls that do not come from load set this tail, so use a quieter host if you can. "
+                + longer_duration(3)
             )
         if best.fewest_requests < _FEWEST_REQUESTS:
-            found.append(f"The load curve's best p99 rests on {best.fewest_requests} requests. Raise `duration`.")
+            advice = longer_duration(_FEWEST_REQUESTS / max(1, best.fewest_requests))
+            found.append(f"The load curve's best p99 rests on {best.fewest_requests} requests. {advice}")
         return found
 
 

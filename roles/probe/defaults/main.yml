@@ -16,6 +16,7 @@ rockslab_trace:
 rockslab_trace_db:
 rockslab_repeats:
 rockslab_precision:
+rockslab_budget:
 rockslab_keys:
 rockslab_duration:
 rockslab_threads:

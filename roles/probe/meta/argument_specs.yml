@@ -23,6 +23,7 @@ argument_specs:
       rockslab_trace_db: {aliases: [trace_db], type: raw, description: "A database on each host; the trace is replayed on a copy of it"}
       rockslab_repeats: {aliases: [repeats], type: raw, description: "How often to run each scenario"}
       rockslab_precision: {aliases: [precision], type: raw, description: "Repeat until each figure or verdict is this precise, such as 2%"}
+      rockslab_budget: {aliases: [budget], type: raw, description: "The time within which the run ends, builds aside, such as 2h"}
       rockslab_keys: {aliases: [keys], type: raw, description: "The number of keys"}
       rockslab_duration: {aliases: [duration], type: raw, description: "The length of each timed step"}
       rockslab_threads: {aliases: [threads], type: raw, description: "The threads of each timed step"}

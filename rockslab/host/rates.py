@@ -1,0 +1,88 @@
+"""Reading a step's rates with the patterns that the plan gives, and finding where its warm-up ends.
+
+The runner decides with these functions, and the control node derives results with them, so the two always agree.
+"""
+
+import bisect
+import math
+import os
+import re
+from typing import Dict, Iterator, List, Match, NamedTuple, Optional, Sequence, Tuple
+
+from rockslab.host import Json
+
+_BATCHES = 20
+_NEGLIGIBLE_WARM_UP = 0.02
+_TOLERATED_TREND = 0.05
+_TOLERATED_NOISY_TREND = 0.15
+
+
+class WarmUp(NamedTuple):
+    seconds: float
+    rate_share: float
+    """The rate during the warm-up, as a share of the whole step's rate."""
+    later_rate_share: float
+    trend: float
+    """How far the rate moves from the end of the warm-up to the end of the step, as a share of its mean."""
+    is_steady: bool
+
+
+def _matches(folder: str, name: str, pattern: str) -> Iterator[Match[str]]:
+    with open(os.path.join(folder, name), encoding="utf-8", errors="replace") as file:
+        yield from filter(None, map(re.compile(pattern).match, file))
+
+
+def read(folder: str, patterns: Json) -> Json:
+    """What the rules need to know of a step that finished. rockslab/engines/rates.py describes the patterns."""
+    found = [match.groupdict() for match in _matches(folder, "stdout", patterns["result"])]
+    rates = [float(line.get("rate") or 0) or patterns["per_time"] / max(float(line["time"]), 1e-9) for line in found]
+    warm = warm_up_of(folder, patterns) if patterns["progress"] else None
+    return {
+        "rates": [rate * (warm.later_rate_share if warm else 1) for rate in rates],
+        "trend": warm.trend if warm and not warm.is_steady else None,
+    }
+
+
+def warm_up_of(folder: str, patterns: Json) -> Optional[WarmUp]:
+    """None if a thread printed too few progress lines."""
+    threads: Dict[str, List[Tuple[float, int]]] = {}
+    for match in _matches(folder, "stderr", patterns["progress"]):
+        points = threads.setdefault(match.group("thread"), [(0.0, 0)])
+        if float(match.group("seconds")) > points[-1][0]:
+            points.append((float(match.group("seconds")), int(match.group("operations"))))
+    if not threads or min(map(len, threads.values())) < _BATCHES / 2:
+        return None
+    width = min(points[-1][0] for points in threads.values()) / _BATCHES
+    totals = [sum(_done_at(points, edge * width) for points in threads.values()) for edge in range(_BATCHES + 1)]
+    return warm_up([after - before for before, after in zip(totals, totals[1:])], width)
+
+
+def _done_at(points: List[Tuple[float, int]], seconds: float) -> float:
+    index = min(max(1, bisect.bisect_left(points, (seconds, 0))), len(points) - 1)
+    (start, before), (end, after) = points[index - 1], points[index]
+    return before + (after - before) * (seconds - start) / (end - start)
+
+
+def _mean(values: Sequence[float]) -> float:
+    return sum(values) / len(values)
+
+
+def _squares(values: Sequence[float]) -> float:
+    mean = _mean(values)
+    return sum((value - mean) ** 2 for value in values)
+
+
+def warm_up(batches: Sequence[float], batch_seconds: float) -> WarmUp:
+    """MSER: the warm-up is the part of the first half without which the mean has the smallest standard error."""
+    cut = min(range(len(batches) // 2 + 1), key=lambda at: _squares(batches[at:]) / (len(batches) - at) ** 2)
+    if cut and abs(_mean(batches[:cut]) - _mean(batches[cut:])) <= _NEGLIGIBLE_WARM_UP * _mean(batches[cut:]):
+        cut = 0
+    later, whole = batches[cut:], _mean(batches)
+    places = [index - (len(later) - 1) / 2 for index in range(len(later))]
+    slope = sum(place * batch for place, batch in zip(places, later)) / _squares(places)
+    scatter = _squares([batch - slope * place for place, batch in zip(places, later)]) / (len(later) - 2)
+    is_noise = abs(slope) < 2 * math.sqrt(scatter / _squares(places))
+    trend = slope * len(later) / _mean(later)
+    is_steady = abs(trend) <= (_TOLERATED_NOISY_TREND if is_noise else _TOLERATED_TREND)
+    first_share = _mean(batches[:cut]) / whole if cut else 0.0
+    return WarmUp(cut * batch_seconds, first_share, _mean(later) / whole, trend, is_steady)

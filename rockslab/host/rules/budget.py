@@ -1,0 +1,28 @@
+"""`budget=2h`: start a repeat of a work only if there is time to end it on every build."""
+
+from typing import Dict, List, Optional, Tuple
+
+from rockslab.host import Json
+from rockslab.host.rules import Decision, pending
+
+_RECENT = 3
+
+
+def decide(rule: Json, rows: List[Json]) -> Optional[Decision]:
+    """The first repeat always starts. Its time is the estimate for the second."""
+    waiting = pending(rows)
+    begun = {(row["work"], row["repeat"]) for row in rows if row["ended"]}
+    if not waiting or waiting[0]["repeat"] <= 1 or (waiting[0]["work"], waiting[0]["repeat"]) in begun:
+        return None
+    work, repeat = waiting[0]["work"], waiting[0]["repeat"]
+    times: Dict[Tuple[int, str], List[float]] = {}
+    for row in rows:
+        if row["ended"] and not row["trial"]:
+            times.setdefault((row["work"], row["build"]), []).append(row["seconds"])
+    begun.add((work, repeat))
+    promised = [row for row in waiting if (row["work"], row["repeat"]) in begun or not row["repeat"]]
+    needed = sum(max(times.get((row["work"], row["build"]), [0])[-_RECENT:]) for row in promised)
+    if rule["seconds_used"] + needed <= rule["seconds"]:
+        return None
+    reason = f"The budget had time for {repeat - 1} repeat{'' if repeat == 2 else 's'}."
+    return Decision([row for row in waiting if row["work"] == work and row["repeat"]], reason, is_final=False)

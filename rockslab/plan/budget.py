@@ -1,0 +1,255 @@
+"""`budget=2h`: choosing the size, the keys and the duration with which enough repeats fit into the time.
+
+This is only a first estimate. The runner times each repeat, and goes on for as long as another repeat fits.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from math import ceil
+from typing import NamedTuple
+
+from rockslab.engines import engine_named
+from rockslab.engines.engine import Work
+from rockslab.errors import LabError
+from rockslab.phrases import counted, listed, show_seconds
+from rockslab.plan import estimates
+from rockslab.plan.estimates import Paces
+from rockslab.plan.facts import Facts
+from rockslab.plan.looks import most_repeats
+from rockslab.plan.planner import make_plan
+from rockslab.plan.request import Request
+from rockslab.plan.rules import seconds_for_steps
+from rockslab.plan.sizing import shortages, size_request
+from rockslab.plan.targets import spread
+from rockslab.scenario.settings import Settings
+
+# With 8 repeats an interval is useful, and the time that is left after the last repeat is a small part of the budget.
+_WANTED_REPEATS = 8
+_WANTED_REPEATS_FOR_PRECISION = 16
+_MOST_REPEATS = 200
+_MOST_STEPS = 4000
+_SHARE_FOR_LOADS = 0.5
+_SHARE_FOR_BASELINE = 0.15
+# The engines' guesses are rough, so the plan lists enough repeats for a host that is this many times faster.
+_FASTEST_HOST = 8
+_KEY_FACTORS = tuple(2.0**power for power in range(12, -4, -1))
+_FEWEST_KEYS = 50_000
+
+
+class _Shape(NamedTuple):
+    size: str
+    key_factor: float = 1
+    duration: int | None = None
+    """None leaves the durations as the size has them."""
+
+
+class _Cost(NamedTuple):
+    first: float
+    """The seconds of the first repeat, with its trials."""
+    further: float
+    steps: int
+    """The steps that each further repeat adds to the plan."""
+
+    def of(self, repeats: int) -> float:
+        return self.first + (repeats - 1) * self.further
+
+    def repeats_in(self, seconds: float) -> float:
+        return 1 + (seconds - self.first) / self.further
+
+
+def sized(
+    request: Request, hosts: Sequence[Facts], paces: Paces, spent: float = 0, stored: Sequence[Work] = ()
+) -> tuple[Request, list[Work]]:
+    """Like `size_request`, but a budget chooses whichever of `size`, `keys` and `duration` the user left open.
+
+    `paces` are those of the slowest host, and `spent` is the playbook's time around the runner.
+    """
+    settings, sizer = request.settings, _BudgetSizer(request, hosts, paces)
+    if not settings.budget or settings.rerun:
+        return request, size_request(request, hosts, stored)
+    seconds = seconds_for_steps(settings.budget) - spent
+    wanted = settings.repeats or (_WANTED_REPEATS_FOR_PRECISION if settings.precision else _WANTED_REPEATS)
+    shape = sizer.largest_shape(wanted, seconds)
+    baseline, baseline_seconds = sizer.baseline(shape.size)
+    given_up = []
+    if baseline_seconds > _SHARE_FOR_BASELINE * settings.budget:
+        baseline, baseline_seconds, given_up = [], 0, ["the disk baseline"]
+    seconds -= baseline_seconds
+    shape = sizer.with_duration(shape, wanted, seconds)
+    works = sizer.works(shape)
+    cost, fastest = sizer.cost(works), sizer.cost(works, speed=_FASTEST_HOST)
+    if fastest.first > seconds:
+        raise LabError(
+            f"budget={show_seconds(settings.budget)} is too short: one repeat takes about {show_seconds(cost.first)}, "
+            f"and starting and collecting a run take {show_seconds(settings.budget - seconds)}. Nothing was changed.\n"
+            "Raise `budget`, name fewer scenarios, or leave `size`, `keys` and `duration` to the lab."
+        )
+    limit = most_repeats(settings) if settings.precision or settings.repeats else _MOST_REPEATS
+    most = min(limit, max(2, min(ceil(fastest.repeats_in(seconds)), _MOST_STEPS // cost.steps)))
+    expected = min(most, max(1, int(cost.repeats_in(seconds))))
+    note = _note(request, shape, works, expected, given_up, known=all(name in paces for name in request.scenarios))
+    works = [work.but(repeats=min(most, work.settings.repeats or most), notes=(*work.notes, note)) for work in works]
+    return _with_settings(request, size=shape.size), [*baseline, *works]
+
+
+def _with_settings(request: Request, **changes: object) -> Request:
+    def changed(settings: Settings) -> Settings:
+        return settings.but(**changes)
+
+    by_host = tuple(own.but(settings=changed(own.settings)) for own in request.by_host)
+    return request.but(settings=changed(request.settings), by_host=by_host)
+
+
+def _largest(works: Sequence[Work], attribute: str) -> int:
+    """Of the flag that this attribute of an engine names."""
+    texts = (
+        step.flags.get(getattr(engine_named(work.engine), attribute) or "", "")
+        for work in works
+        for step in work.steps.values()
+    )
+    return max((int(text) for text in texts if text.isdigit()), default=0)
+
+
+def _is_open(works: Sequence[Work], variable: str) -> bool:
+    """Whether the works have `keys` or `duration`, and nobody has set or swept it."""
+    return bool(_largest(works, f"{variable}_flag")) and not any(
+        getattr(work.settings, variable)
+        or (variable == "duration" and work.settings.until_steady)
+        or getattr(engine_named(work.engine), f"{variable}_flag") in work.settings.flags | work.point
+        for work in works
+    )
+
+
+class _BudgetSizer:
+    def __init__(self, request: Request, hosts: Sequence[Facts], paces: Paces) -> None:
+        self._request, self._hosts, self._paces = request, hosts, paces
+        self._usual: dict[tuple[str, str], list[Work]] = {}
+
+    def _sized(self, scenario: str, **changes: object) -> list[Work]:
+        alone = self._request.but(scenarios={scenario: self._request.scenarios[scenario]}, baseline=None)
+        return size_request(_with_settings(alone, **changes), self._hosts)
+
+    def _usual_works(self, scenario: str, size: str) -> list[Work]:
+        if (scenario, size) not in self._usual:
+            self._usual[scenario, size] = self._sized(scenario, size=size)
+        return self._usual[scenario, size]
+
+    def works(self, shape: _Shape) -> list[Work]:
+        return [work for scenario in self._request.scenarios for work in self._of_scenario(scenario, shape)]
+
+    def _of_scenario(self, scenario: str, shape: _Shape) -> Iterator[Work]:
+        """Neither the keys nor the duration grow beyond those of size=fit."""
+        usual, changes = self._usual_works(scenario, shape.size), {}
+        if shape.key_factor != 1 and _is_open(usual, "keys"):
+            keys, most = _largest(usual, "keys_flag"), _largest(self._usual_works(scenario, "fit"), "keys_flag")
+            changes["keys"] = max(min(keys, _FEWEST_KEYS), min(round(keys * shape.key_factor), max(keys, most)))
+        if shape.duration and _is_open(usual, "duration"):
+            changes["duration"] = min(shape.duration, _largest(self._usual_works(scenario, "fit"), "duration_flag"))
+        for work in self._sized(scenario, size=shape.size, **changes) if changes else usual:
+            chosen = [getattr(engine_named(work.engine), f"{variable}_flag") for variable in changes]
+            deviations = (
+                found.but(reason="chosen for the budget") if found.what in chosen else found
+                for found in work.deviations
+            )
+            yield work.but(deviations=tuple(deviations))
+
+    def cost(self, works: list[Work], speed: float = 1) -> _Cost:
+        """Hosts that have the same settings have much the same plan, so the first of them stands for all."""
+        paces = {name: self._paces.get(name, 1) / speed for name in self._request.scenarios}
+        costs = []
+        for host in {
+            self._request.for_host(host.name).settings.model_dump_json(): host for host in self._hosts
+        }.values():
+            plan = make_plan("run", self._request, [work.but(repeats=2) for work in works], host, builds={})
+            course = estimates.shortest_course(plan)
+            first, further = (
+                sum(
+                    estimates.seconds_by_scenario((found for found in course if found.repeat == repeat), paces).values()
+                )
+                for repeat in (1, 2)
+            )
+            costs.append(_Cost(first, further, sum(len(found.steps) for found in plan.series if found.repeat == 2)))
+        return max(costs)
+
+    def baseline(self, size: str) -> tuple[list[Work], float]:
+        works = size_request(_with_settings(self._request.but(scenarios={}), size=size), self._hosts)
+        seconds = (
+            sum(engine_named(work.engine).needs(work).seconds for work, _ in spread(works, host))
+            for host in self._hosts
+        )
+        return works, max(seconds)
+
+    def largest_shape(self, repeats: int, seconds: float) -> _Shape:
+        """The largest whose loads leave half of the time for the timed steps. Failing that, the smallest."""
+        settings = self._request.settings
+        if not settings.size_is_open:
+            return _Shape(settings.size)
+        shapes = [_Shape("fit"), *(_Shape("quick", factor) for factor in _KEY_FACTORS)]
+        has_duration = any(_is_open(self._usual_works(name, "quick"), "duration") for name in self._request.scenarios)
+        allowed = seconds * (_SHARE_FOR_LOADS if has_duration else 1)
+
+        def fits(shape: _Shape) -> bool:
+            with suppress(LabError):
+                works = self.works(shape._replace(duration=1))
+                return self.cost(works).of(repeats) <= allowed and self._has_room(works)
+            return False
+
+        if fits(shapes[0]):
+            return shapes[0]
+        return shapes[bisect_left(shapes, True, lo=1, hi=len(shapes) - 1, key=fits)]
+
+    def _has_room(self, works: list[Work]) -> bool:
+        return not any(shortages(work, host) for work in works for host in self._hosts)
+
+    def with_duration(self, shape: _Shape, repeats: int, seconds: float) -> _Shape:
+        """The longest duration with which the repeats fit, and with which a step that adds data has room for it."""
+
+        def is_too_long(duration: int, repeats: int) -> bool:
+            works = self.works(shape._replace(duration=duration))
+            return self.cost(works).of(repeats) > seconds or not self._has_room(works)
+
+        usual = [work for name in self._request.scenarios for work in self._usual_works(name, shape.size)]
+        full = [work for name in self._request.scenarios for work in self._usual_works(name, "fit")]
+        durations = range(2, _largest(full, "duration_flag") + 1)
+
+        def longest(repeats: int) -> int:
+            return 1 + bisect_left(durations, True, key=lambda duration: is_too_long(duration, repeats))
+
+        duration = longest(repeats)
+        # `precision` can end a run early, and short steps let it look sooner.
+        if self._request.settings.precision and duration > (most := _largest(usual, "duration_flag")):
+            duration = max(most, longest(min(4 * repeats, most_repeats(self._request.settings))))
+        return shape._replace(duration=duration)
+
+
+def _note(request: Request, shape: _Shape, works: list[Work], repeats: int, given_up: list[str], known: bool) -> str:
+    settings = request.settings
+    assert settings.budget
+    changed = {
+        variable: list(dict.fromkeys(value for work in works if (value := getattr(work.settings, variable))))
+        for variable in ("keys", "duration")
+        if not getattr(settings, variable)
+    }
+    chosen = [f"size={shape.size}"] if settings.size_is_open else []
+    chosen += [f"{listed(f'{keys:,}' for keys in found)} keys" for found in [changed.get("keys")] if found]
+    chosen += [f"steps of {listed(map(show_seconds, found))}" for found in [changed.get("duration")] if found]
+    chosen.append(f"{'up to ' if settings.precision else ''}about {counted(repeats, 'repeat')}")
+    lost = ["the data size of size=fit"] if settings.size_is_open and shape.size != "fit" else []
+    published = [
+        int(found.published)
+        for work in works
+        for found in work.deviations
+        if found.what == engine_named(work.engine).duration_flag and found.published.isdigit()
+    ]
+    if changed.get("duration") and published:
+        lost.append(f"the scenario's duration of {show_seconds(max(published))}")
+    if repeats < (settings.repeats or 0):
+        lost.append(f"some of the {settings.repeats} repeats")
+    lost += given_up
+    source = "earlier runs on these hosts" if known else "a guess"
+    return (
+        f"For a budget of {show_seconds(settings.budget)} the lab chose {', '.join(chosen)}. "
+        + (f"It gave up {', and '.join(lost)}. " if lost else "")
+        + f"The estimate comes from {source}; the time of the first repeats decides how many more run."
+    )

@@ -1,0 +1,174 @@
+"""`threads=best` and `duration=auto`: a work becomes several candidates, and the runner keeps one of them."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
+from rockslab.engines import engine_named
+from rockslab.engines.engine import Work
+from rockslab.errors import LabError
+from rockslab.plan.facts import Facts
+from rockslab.plan.looks import most_repeats
+from rockslab.plan.model import UNTIL_STEADY, Series
+from rockslab.plan.sizing import shortages
+from rockslab.scenario.deviation import Deviation
+from rockslab.scenario.model import Step
+from rockslab.values import BEST
+
+# Reads that wait for a disk gain from many more threads than the host has CPUs.
+_LEAST_TOP_THREADS = 64
+_THREADS_PER_CPU = 4
+_TRIAL_SHARE = 0.1
+_SHORTEST_TRIAL_SECONDS, _LONGEST_TRIAL_SECONDS = 2, 30
+# With a factor of 3, the durations that were too short take at most half the time of the one that is kept.
+_QUICK_DURATIONS = (20, 60, 180, 540)
+_DURATIONS = (60, 180, 540, 1620, 4860)
+_PROGRESS_LINES = 60
+CHOSEN_BY_A_RULE = ("threads=best", "duration=auto")
+"""The reasons of the deviations in which candidates differ."""
+
+
+class CandidateWork(NamedTuple):
+    work: Work
+    number: int
+    """The position of the original work in the host's list."""
+    choice: dict[str, int]
+    """`threads` and `duration`, where a rule chooses them."""
+    is_trial: bool = False
+
+
+def steps_with_rates(work: Work) -> list[str]:
+    engine = engine_named(work.engine)
+    return [name for name, step in work.steps.items() if step.timed and engine.rate_patterns(step.flags)]
+
+
+def steps_at_best(work: Work) -> list[str]:
+    flag = engine_named(work.engine).threads_flag or ""
+    return [name for name, step in work.steps.items() if step.timed and step.flags.get(flag) == BEST]
+
+
+def steps_until_steady(work: Work) -> list[str]:
+    engine = engine_named(work.engine)
+    return [
+        name
+        for name in (steps_with_rates(work) if work.settings.until_steady else ())
+        if (patterns := engine.rate_patterns(flags := work.steps[name].flags))
+        and patterns.progress
+        and not engine.is_load(flags)
+    ]
+
+
+def with_most_repeats(work: Work) -> Work:
+    """A budget has set its own limit already."""
+    if work.settings.precision and not work.settings.budget and steps_with_rates(work):
+        return work.but(repeats=most_repeats(work.settings))
+    return work
+
+
+def candidates(number: int, work: Work, facts: Facts) -> list[CandidateWork]:
+    """Those for which the host has room, in the order of running. A work without a rule is its only candidate."""
+    axes: dict[str, tuple[int, ...]] = {}
+    if steps_at_best(work):
+        axes["threads"] = _thread_counts(facts)
+    if steps_until_steady(work):
+        axes["duration"] = _QUICK_DURATIONS if work.settings.size == "quick" else _DURATIONS
+    choices = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+    found = [CandidateWork(_with_choice(work, choice), number, choice) for choice in choices]
+    # More threads or a longer step can write more. The first candidate stays, so that its shortage is reported.
+    found[1:] = [candidate for candidate in found[1:] if not shortages(candidate.work, facts)]
+    counts = dict.fromkeys(candidate.choice["threads"] for candidate in found if "threads" in axes)
+    trials = [
+        CandidateWork(_shortened(_with_choice(work, {"threads": count})), number, {"threads": count}, is_trial=True)
+        for count in counts
+    ]
+    return [*trials, *found]
+
+
+def labelled(series: Series, candidate: CandidateWork) -> Series:
+    """Steps that each ran until they were steady did the same work, however long they took."""
+    steps, engine = dict(series.steps), engine_named(series.engine)
+    steady = steps_until_steady(candidate.work) if "duration" in candidate.choice else ()
+    for name, command in series.steps.items():
+        if command.step in steady and (patterns := engine.rate_patterns(command.flags)):
+            meant = command.expect.get("meant", {}) | dict.fromkeys(
+                (engine.duration_flag, patterns.progress_flag), "auto"
+            )
+            steps[name] = command.but(expect=command.expect | {"meant": meant, UNTIL_STEADY: True})
+    return series.but(steps=steps, work=candidate.number, choice=candidate.choice, trial=candidate.is_trial)
+
+
+def refuse_unreadable(works: list[Work]) -> None:
+    """A rule needs a rate that the runner can read."""
+    for work in works:
+        if work.settings.precision and work.settings.repeats == 1:
+            raise LabError(
+                "`precision` needs at least 2 repeats, and `repeats` is its upper limit. Leave `repeats` out."
+            )
+        flag = engine_named(work.engine).threads_flag
+        if set(steps_at_best(work)) - set(steps_with_rates(work)) or (work.settings.threads == BEST and not flag):
+            raise LabError(
+                f"{work.scenario.name}: threads=best needs a rate that the lab can read during the run, and this "
+                "scenario has none. Sweep the threads instead: threads=1,2,4,8."
+            )
+        if work.settings.until_steady and engine_named(work.engine).duration_flag in work.settings.flags:
+            raise LabError("duration=auto and a duration in `flags` disagree. Give only one of them.")
+    if any(work.settings.precision for work in works) and not any(map(steps_with_rates, works)):
+        raise LabError(
+            "`precision` needs a rate that the lab can read during the run, and these scenarios have none. "
+            "Set `repeats` or `budget` instead."
+        )
+    if any(work.settings.until_steady for work in works) and not any(map(steps_until_steady, works)):
+        raise LabError(
+            "duration=auto needs a step that runs for a time and reports its progress, and these scenarios have "
+            "none. Give `duration` a time, or leave it out."
+        )
+
+
+def notes_on(work: Work) -> Iterator[str]:
+    """The parts of a run that a rule cannot govern."""
+    engine, name = engine_named(work.engine), work.scenario.name
+    if work.settings.precision and not steps_with_rates(work):
+        yield f"`precision` does not apply to {name}, because the lab cannot read its rate during the run."
+    lasting = [step for step, found in work.steps.items() if found.timed and not engine.is_load(found.flags)]
+    if work.settings.until_steady and set(lasting) - set(steps_until_steady(work)):
+        yield f"duration=auto does not apply to all of {name}, because the lab cannot follow its progress."
+
+
+def _thread_counts(facts: Facts) -> tuple[int, ...]:
+    top = max(_LEAST_TOP_THREADS, _THREADS_PER_CPU * facts.usable_threads)
+    powers = (2**power for power in range(top.bit_length()))
+    return tuple(sorted({*powers, facts.usable_cores, facts.usable_threads}))
+
+
+def _with_flags(step: Step, flags: dict[str, int]) -> Step:
+    return step.but(flags=step.flags | {flag: str(value) for flag, value in flags.items()})
+
+
+def _with_choice(work: Work, choice: dict[str, int]) -> Work:
+    engine, steps, deviations = engine_named(work.engine), dict(work.steps), work.deviations
+    for name in steps_at_best(work):
+        steps[name] = _with_flags(steps[name], {str(engine.threads_flag): choice["threads"]})
+        counted = str(choice["threads"])
+        deviations = tuple(
+            found.but(ours=counted, reason="threads=best") if found.ours == BEST else found for found in deviations
+        )
+    for name in steps_until_steady(work) if "duration" in choice else ():
+        flag, patterns = str(engine.duration_flag), engine.rate_patterns(steps[name].flags)
+        assert patterns
+        every = max(1, choice["duration"] // _PROGRESS_LINES)
+        steps[name] = _with_flags(steps[name], {flag: choice["duration"], patterns.progress_flag: every})
+        sized = [found.published for found in deviations if found.what == flag]
+        published = sized[0] if sized else work.steps[name].flags.get(flag, "unset")
+        chosen = Deviation(what=flag, published=published, ours=str(choice["duration"]), reason="duration=auto")
+        deviations = (*(found for found in deviations if found.what != flag), chosen)
+    return work.but(steps=steps, deviations=deviations)
+
+
+def _shortened(work: Work) -> Work:
+    """A step that ends after a count of operations keeps its length."""
+    flag, steps = engine_named(work.engine).duration_flag or "", dict(work.steps)
+    for name, step in work.steps.items():
+        if step.timed and (seconds := int(step.flags.get(flag, 0))):
+            short = min(max(round(seconds * _TRIAL_SHARE), _SHORTEST_TRIAL_SECONDS), _LONGEST_TRIAL_SECONDS, seconds)
+            steps[name] = _with_flags(step, {flag: short})
+    return work.but(steps=steps)

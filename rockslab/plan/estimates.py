@@ -1,0 +1,83 @@
+"""How long a plan takes: the engines' guesses, corrected by what earlier runs on the host took."""
+
+from collections.abc import Iterable, Mapping
+
+from rockslab.engines import engine_named
+from rockslab.plan.model import Plan, Series
+from rockslab.plan.rule_types import PrecisionRule
+
+Paces = Mapping[str, float]
+"""By scenario: the time that its loads and other counted work took, as a multiple of the engine's guess."""
+# Opening the database, and the inspections after a step.
+_SECONDS_AROUND_A_STEP = 0.3
+
+
+def timed_seconds(series: Series) -> float:
+    """The part of a series that ends by the clock, and so takes equally long on every host."""
+    engine = engine_named(series.engine)
+    flags = [command.flags for command in series.steps.values() if not engine.is_load(command.flags)]
+    durations = (given.get(engine.duration_flag or "", "") for given in flags)
+    return min(series.guessed_seconds, sum(int(text) for text in durations if text.isdigit()))
+
+
+def seconds_by_scenario(planned: Iterable[Series], paces: Paces) -> dict[str, float]:
+    """A shared load counts for the first scenario that needs it."""
+    seconds: dict[str, float] = {}
+    loaded = set()
+    for series in planned:
+        timed = timed_seconds(series)
+        counted, steps = series.guessed_seconds - timed, len(series.steps)
+        if load := series.shared_load:
+            if load.name in loaded:
+                counted, steps = max(0, counted - load.guessed_seconds), steps - load.steps
+            loaded.add(load.name)
+        own = timed + counted * paces.get(series.scenario, 1) + steps * _SECONDS_AROUND_A_STEP
+        seconds[series.scenario] = seconds.get(series.scenario, 0) + own
+    return seconds
+
+
+def shortest_course(plan: Plan) -> list[Series]:
+    """The series that run if each rule is satisfied at once. A budget is not applied."""
+    first_looks = {rule.work: rule.looks[0] for rule in plan.rules if isinstance(rule, PrecisionRule)}
+    early = [series for series in plan.series if series.repeat <= first_looks.get(series.work, series.repeat)]
+    return _one_candidate(early, longest=False)
+
+
+def first_repeat(plan: Plan) -> list[Series]:
+    """The candidates of a rule differ only in what the rule chooses, so the first of them stands for all."""
+    return [series for series in shortest_course(plan) if series.repeat == 1 and not series.trial]
+
+
+def longest_course(plan: Plan) -> list[Series]:
+    return _one_candidate(plan.series, longest=True)
+
+
+def _one_candidate(planned: Iterable[Series], longest: bool) -> list[Series]:
+    """Every count of threads takes equally long, so the first count stands for the one that is chosen."""
+    planned = list(planned)
+    choices: dict[int, dict[str, int]] = {}
+    for series in planned:
+        kept = choices.setdefault(series.work, series.choice) if not series.trial else {}
+        if longest and kept and series.choice.get("threads") == kept.get("threads"):
+            choices[series.work] = series.choice
+
+    def runs(series: Series) -> bool:
+        if series.trial or series.choice == choices[series.work]:
+            return True
+        return longest and series.repeat == 1 and series.choice.get("threads") == choices[series.work].get("threads")
+
+    return list(filter(runs, planned))
+
+
+def within(planned: list[Series], paces: Paces, seconds: float) -> list[Series]:
+    """The whole repeats that fit into this time, and at least the first."""
+    by_repeat: dict[int, list[Series]] = {}
+    for series in planned:
+        by_repeat.setdefault(series.repeat, []).append(series)
+    kept: list[Series] = []
+    for repeat, members in by_repeat.items():
+        seconds -= sum(seconds_by_scenario(members, paces).values())
+        if seconds < 0 and repeat > 1:
+            break
+        kept += members
+    return kept
