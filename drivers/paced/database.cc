@@ -1,6 +1,7 @@
 #include "database.h"
 
 #include <rocksdb/table_properties.h>
+#include <rocksdb/trace_reader_writer.h>
 #include <rocksdb/version.h>
 #include <sys/statvfs.h>
 
@@ -25,6 +26,26 @@ Database::Database(const std::string& path, const rocksdb::Options& options) : p
 }
 
 Database::~Database() { Require(db_->Close(), "closing the database"); }
+
+rocksdb::Status Database::Scan(std::string_view start, uint64_t length, Rows& rows) {
+  rocksdb::ReadOptions options;
+  options.total_order_seek = true;  // with a prefix extractor, rows after the first prefix would be undefined
+  const std::unique_ptr<rocksdb::Iterator> iterator(db_->NewIterator(options, family_));
+  rows.Clear();
+  for (iterator->Seek({start.data(), start.size()}); iterator->Valid() && rows.size() < length; iterator->Next()) {
+    const rocksdb::Slice key = iterator->key(), value = iterator->value();
+    rows.Add({key.data(), key.size()}, {value.data(), value.size()});
+  }
+  return iterator->status();
+}
+
+void Database::StartTrace(const std::string& path) {
+  std::unique_ptr<rocksdb::TraceWriter> writer;
+  Require(rocksdb::NewFileTraceWriter(db_->GetEnv(), rocksdb::EnvOptions(), path, &writer), "creating the trace");
+  Require(db_->StartTrace(rocksdb::TraceOptions(), std::move(writer)), "starting the trace");
+}
+
+void Database::EndTrace() { Require(db_->EndTrace(), "ending the trace"); }
 
 void Database::Flush() { Require(db_->Flush(rocksdb::FlushOptions()), "flushing"); }
 

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "rows.h"
+
 namespace paced {
 
 std::string RocksDbVersion();
@@ -22,6 +24,12 @@ class Database {
   rocksdb::Status Put(const rocksdb::WriteOptions& options, std::string_view key, std::string_view value) {
     return db_->Put(options, family_, {key.data(), key.size()}, {value.data(), value.size()});
   }
+  // Copies up to `length` rows, from the first key that is not before `start`.
+  rocksdb::Status Scan(std::string_view start, uint64_t length, Rows& rows);
+
+  // Makes RocksDB record every later request in a file.
+  void StartTrace(const std::string& path);
+  void EndTrace();
 
   void Flush();
   // Compacts everything, and returns when the compactions that follow from it are over too.

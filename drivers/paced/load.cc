@@ -40,9 +40,10 @@ void BulkLoad(const Settings& settings, rocksdb::Options options) {
   std::vector<Loaded> loaded(settings.threads);
   std::once_flag first_failure;
   const auto load = [&](uint64_t thread) {
-    std::string value(settings.value_bytes, '\0');
+    std::string value;
     for (uint64_t index = 0; index < settings.KeysOf(thread); ++index) {
-      const Key key(thread, index);
+      const Key key = settings.ycsb_keys ? Key::OfYcsb(index * settings.threads + thread) : Key(thread, index);
+      value.resize(settings.ValueBytes(key));
       FillValue(key, settings.seed, value);
       const auto status = database.Put(without_wal, key.text(), value);
       if (!status.ok()) std::call_once(first_failure, [&] { database.Require(status, "loading"); });

@@ -1,4 +1,4 @@
-// A paced, verified read/write load on RocksDB: open, bulk load, close, open, compact, workload.
+// A paced, verified mix of requests on RocksDB: open, bulk load, close, open, compact, workload.
 // Results go to stdout as JSON, one record a line; docs/paced-driver.md describes them.
 #include <unistd.h>
 
@@ -18,13 +18,19 @@ void PrintStart(const Settings& settings) {
       .Text("rocksdb", RocksDbVersion())
       .Count("threads", settings.threads)
       .Count("keys", settings.keys)
-      .Count("key_bytes", Key::kBytes)
-      .Count("value_bytes", settings.value_bytes)
+      .Count("key_bytes", settings.ycsb_keys ? Key::kMostYcsbBytes : Key::kBytes)
+      .Text("key_format", settings.ycsb_keys ? "ycsb" : "per-thread")
+      .Count("value_bytes", std::llround(settings.value_size.Mean()))
+      .Text("value_size", settings.value_size.text())
+      .Text("mix", settings.mix_text)
+      .Text("scan_length", settings.scan_length.text())
       .Number("write_share", settings.write_share)
       .Number("duration_s", Seconds(settings.duration))
       .Count("seed", settings.seed)
-      .Text("distribution", settings.zipfian ? "zipfian" : "uniform")
+      .Text("distribution", kDistributionNames[static_cast<int>(settings.distribution)])
       .Flag("verify", settings.verify)
+      .Flag("options_file", !settings.options_file.empty())
+      .Flag("traced", !settings.trace_file.empty())
       .Count("spin_ns", settings.spin)
       .Count("p99_limit_ns", settings.p99_limit)
       .Print();
@@ -35,6 +41,9 @@ void RunFlow(const Settings& settings) {
   if (!settings.load && access((settings.db + "/CURRENT").c_str(), F_OK) != 0) {
     Refuse(settings.db + " holds no database. Leave out --load=false to create one");
   }
+  if (access(settings.trace_file.c_str(), F_OK) == 0) {
+    Refuse(settings.trace_file + " exists. Give a new --trace_file");
+  }
   PrintStart(settings);
   if (settings.load) BulkLoad(settings, options);
 
@@ -43,7 +52,9 @@ void RunFlow(const Settings& settings) {
   if (!settings.workload) return;
 
   Workload workload(settings, database);
+  if (!settings.trace_file.empty()) database.StartTrace(settings.trace_file);
   workload.Run(settings.target_ops_per_sec);
+  if (!settings.trace_file.empty()) database.EndTrace();
   if (settings.p99_limit > 0) SweepLoadCurve(workload, settings.p99_limit);
 }
 

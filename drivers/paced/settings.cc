@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include <cmath>
+#include <set>
 
 #include "database.h"
 #include "failure.h"
@@ -15,18 +16,22 @@ DEFINE_string(options, "", "RocksDB options, as 'name=value;name=value'; they wi
 DEFINE_string(options_file, "", "A RocksDB OPTIONS file, whose default column family is used");
 DEFINE_bool(load, true, "Create the database: open, bulk load, close, open, compact");
 DEFINE_bool(workload, true, "Run the workload");
-DEFINE_uint64(threads, 8, "Threads that send requests, each to keys of its own");
+DEFINE_uint64(threads, 8, "Threads that send requests");
 DEFINE_uint64(keys, 1'000'000, "Keys to load, of all threads together");
-DEFINE_uint64(value_size, 4'000, "Bytes in a value");
+DEFINE_string(key_format, "per-thread", "per-thread: each thread has keys of its own; ycsb: all share YCSB's keys");
+DEFINE_string(value_size, "4000", "Bytes in a value: a number, a range such as 100-4000, or 100:90+1000-4000:10");
 DEFINE_double(rate, 0, "Target requests a second, of all threads together; 0 is unpaced");
 DEFINE_double(write_percent, 0, "The share of requests that insert a new key");
+DEFINE_string(mix, "", "Percentages of read, update, insert, scan, rmw and overwrite, such as read:95+update:5");
+DEFINE_string(scan_length, "1-100", "Rows in a scan, written like --value_size");
 DEFINE_double(duration, 30, "Seconds of workload, and of each point of the load curve");
 DEFINE_uint64(seed, 1, "Fixes the values and each thread's sequence of requests");
-DEFINE_string(distribution, "uniform", "How reads choose keys: uniform or zipfian");
-DEFINE_double(zipf_exponent, 0.99, "The skew of zipfian keys");
+DEFINE_string(distribution, "uniform", "How requests choose keys: uniform, zipfian, scrambled or latest");
+DEFINE_double(zipf_exponent, 0.99, "The skew of zipfian, scrambled and latest keys");
 DEFINE_bool(verify, true, "Check the checksum of each value that is read");
 DEFINE_double(spin_us, -1, "Busy-wait this long before a request is due; -1 is 100 if each thread has a CPU, else 0");
 DEFINE_double(p99_limit_us, 0, "After the workload, find the highest rate whose response-time p99 is within this");
+DEFINE_string(trace_file, "", "A new file, in which RocksDB records the workload's requests");
 
 namespace paced {
 namespace {
@@ -52,15 +57,40 @@ Nanos Spin(double spin_us, uint64_t threads) {
 
 void ParseFlags(int argc, char** argv) {
   gflags::SetUsageMessage(
-      "a paced, verified read/write load on RocksDB.\nUsage: paced --db=DIRECTORY [--flag=value]...");
+      "a paced, verified mix of requests on RocksDB.\nUsage: paced --db=DIRECTORY [--flag=value]...");
   gflags::SetVersionString("with RocksDB " + RocksDbVersion());
   gflags::ParseCommandLineFlags(&argc, &argv, true);
   if (argc > 1) Refuse(std::string("unexpected argument '") + argv[1] + "': write flags as --name=value");
   if (FLAGS_db.empty()) Refuse("--db must name the database's directory");
   if (!FLAGS_load && !FLAGS_workload) Refuse("--load and --workload are both off, which leaves nothing to do");
-  if (FLAGS_distribution != "uniform" && FLAGS_distribution != "zipfian") {
-    Refuse("--distribution is '" + FLAGS_distribution + "', but must be uniform or zipfian");
+  if (FLAGS_key_format != "per-thread" && FLAGS_key_format != "ycsb") {
+    Refuse("--key_format is '" + FLAGS_key_format + "', but must be per-thread or ycsb");
   }
+  if (!FLAGS_mix.empty() && FLAGS_write_percent != 0) Refuse("--mix and --write_percent disagree: give only one");
+}
+
+Distribution DistributionNamed(const std::string& name) {
+  for (size_t index = 0; index < std::size(kDistributionNames); ++index) {
+    if (name == kDistributionNames[index]) return static_cast<Distribution>(index);
+  }
+  Refuse("--distribution is '" + name + "', but must be uniform or zipfian, or YCSB's scrambled or latest");
+}
+
+Operation OperationNamed(const std::string& name) {
+  for (const Operation& operation : kOperations) {
+    if (name == operation.name) return operation;
+  }
+  Refuse("--mix has '" + name + "', but takes only read, update, insert, scan, rmw and overwrite");
+}
+
+Mix ParseMix(const std::string& text) {
+  Mix mix;
+  std::set<std::string> names;
+  for (const auto& [name, share] : ParseShares("mix", text).parts) {
+    if (!names.insert(name).second) Refuse("--mix has '" + name + "' twice");
+    mix.parts.push_back({OperationNamed(name), share});
+  }
+  return mix;
 }
 
 }  // namespace
@@ -71,16 +101,22 @@ Settings ParseSettings(int argc, char** argv) {
   settings.db = FLAGS_db;
   settings.options = FLAGS_options;
   settings.options_file = FLAGS_options_file;
+  settings.trace_file = FLAGS_trace_file;
   settings.load = FLAGS_load;
   settings.workload = FLAGS_workload;
   settings.threads = InRange("threads", FLAGS_threads, 1, Key::kMaxThreads);
   settings.keys = InRange("keys", FLAGS_keys, static_cast<double>(settings.threads), (Key::kMaxIndex + 1) / 10);
-  settings.value_bytes = InRange("value_size", FLAGS_value_size, kChecksumBytes, 1 << 26);
+  settings.ycsb_keys = FLAGS_key_format == "ycsb";
+  settings.value_size = Numbers("value_size", FLAGS_value_size, kChecksumBytes, 1 << 26);
+  settings.scan_length = Numbers("scan_length", FLAGS_scan_length, 1, 1'000'000);
   settings.target_ops_per_sec = FLAGS_rate == 0 ? 0 : InRange("rate", FLAGS_rate, 1, 1e9);
   settings.write_share = InRange("write_percent", FLAGS_write_percent, 0, 100) / 100;
+  settings.mix_text = FLAGS_mix;
+  settings.mix = FLAGS_mix.empty() ? Mix{{{kWrite, settings.write_share}, {kRead, 1 - settings.write_share}}}
+                                   : ParseMix(FLAGS_mix);
   settings.duration = std::llround(InRange("duration", FLAGS_duration, 0.1, 30 * 86'400) * kSecond);
   settings.seed = FLAGS_seed;
-  settings.zipfian = FLAGS_distribution == "zipfian";
+  settings.distribution = DistributionNamed(FLAGS_distribution);
   settings.zipf_exponent = InRange("zipf_exponent", FLAGS_zipf_exponent, 0.01, 10);
   settings.verify = FLAGS_verify;
   settings.spin = Spin(InRange("spin_us", FLAGS_spin_us, -1, 1e6), settings.threads);

@@ -5,6 +5,8 @@
 #include <string>
 
 #include "clock.h"
+#include "key_chooser.h"
+#include "operation.h"
 
 namespace paced {
 
@@ -12,16 +14,21 @@ struct Settings {
   std::string db;
   std::string options;
   std::string options_file;
+  std::string trace_file;
   bool load;
   bool workload;
   uint64_t threads;
   uint64_t keys;
-  uint64_t value_bytes;
+  bool ycsb_keys;
+  Numbers value_size;
+  Numbers scan_length;
   double target_ops_per_sec;
+  Mix mix;
+  std::string mix_text;  // empty if the mix comes from the share of writes
   double write_share;
   Nanos duration;
   uint64_t seed;
-  bool zipfian;
+  Distribution distribution;
   double zipf_exponent;
   bool verify;
   Nanos spin;
@@ -29,6 +36,12 @@ struct Settings {
 
   // How many keys the load gives this thread.
   uint64_t KeysOf(uint64_t thread) const { return (keys + threads - 1 - thread) / threads; }
+
+  // It depends on the key alone, so that a read can check it whatever seed the load had.
+  uint64_t ValueBytes(const Key& key) const {
+    Random random(0, ~key.id());
+    return value_size.Draw(random);
+  }
 };
 
 Settings ParseSettings(int argc, char** argv);

@@ -1,37 +1,63 @@
 #include "tally.h"
 
 namespace paced {
+namespace {
+
+constexpr struct {
+  const char* name;
+  Counter Tally::*counter;
+  uint64_t Totals::*total;
+} kCounts[] = {
+    {"misses", &Tally::misses, &Totals::misses},
+    {"failures", &Tally::failures, &Totals::failures},
+    {"corrupt", &Tally::corrupt, &Totals::corrupt},
+    {"read_bytes", &Tally::read_bytes, &Totals::read_bytes},
+    {"written_bytes", &Tally::written_bytes, &Totals::written_bytes},
+    {"scanned_rows", &Tally::scanned_rows, &Totals::scanned_rows},
+};
+
+}  // namespace
+
+Totals::Totals(const Mix& mix) {
+  for (const auto& part : mix.parts) operations.push_back({part.thing.name, {}, {}});
+}
 
 void Totals::Add(const Tally& tally) {
-  read_service.Add(tally.reads.service);
-  read_response.Add(tally.reads.response);
-  write_service.Add(tally.writes.service);
-  write_response.Add(tally.writes.response);
-  misses += tally.misses.count();
-  failures += tally.failures.count();
-  corrupt += tally.corrupt.count();
+  for (size_t part = 0; part < operations.size(); ++part) {
+    operations[part].service.Add(tally.latencies[part].service);
+    operations[part].response.Add(tally.latencies[part].response);
+  }
+  for (const auto& count : kCounts) this->*count.total += (tally.*count.counter).count();
 }
 
 Totals Totals::Since(const Totals& earlier) const {
-  return {read_service.Since(earlier.read_service),
-          read_response.Since(earlier.read_response),
-          write_service.Since(earlier.write_service),
-          write_response.Since(earlier.write_response),
-          misses - earlier.misses,
-          failures - earlier.failures,
-          corrupt - earlier.corrupt};
+  Totals change = *this;
+  for (size_t part = 0; part < operations.size(); ++part) {
+    change.operations[part].service = operations[part].service.Since(earlier.operations[part].service);
+    change.operations[part].response = operations[part].response.Since(earlier.operations[part].response);
+  }
+  for (const auto& count : kCounts) change.*count.total -= earlier.*count.total;
+  return change;
+}
+
+uint64_t Totals::Requests() const {
+  uint64_t requests = 0;
+  for (const auto& operation : operations) requests += operation.service.Total();
+  return requests;
+}
+
+Nanos Totals::ResponseP99() const {
+  Nanos highest = 0;
+  for (const auto& operation : operations) highest = std::max(highest, operation.response.Percentile(99));
+  return highest;
 }
 
 void Totals::WriteTo(Record& record) const {
-  record.Count("reads", read_service.Total())
-      .Count("writes", write_service.Total())
-      .Count("misses", misses)
-      .Count("failures", failures)
-      .Count("corrupt", corrupt)
-      .Text("read_service_ns", read_service.Encode())
-      .Text("read_response_ns", read_response.Encode())
-      .Text("write_service_ns", write_service.Encode())
-      .Text("write_response_ns", write_response.Encode());
+  for (const auto& operation : operations) record.Count(operation.name + "s", operation.service.Total());
+  for (const auto& count : kCounts) record.Count(count.name, this->*count.total);
+  for (const auto& [name, service, response] : operations) {
+    record.Text(name + "_service_ns", service.Encode()).Text(name + "_response_ns", response.Encode());
+  }
 }
 
 }  // namespace paced

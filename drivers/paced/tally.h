@@ -2,12 +2,13 @@
 #pragma once
 
 #include "histogram.h"
+#include "operation.h"
 #include "record.h"
 
 namespace paced {
 
 // Service time runs from sending a request to its answer. Response time runs from the moment when it was due.
-struct Latencies {
+struct alignas(64) Latencies {
   Recorder service;
   Recorder response;
 
@@ -19,27 +20,41 @@ struct Latencies {
 
 // One thread's running counts.
 struct alignas(64) Tally {
-  Latencies reads;
-  Latencies writes;
+  explicit Tally(const Mix& mix) : latencies(mix.parts.size()) {}
+
+  std::vector<Latencies> latencies;  // for each part of the mix
   Counter misses;
   Counter failures;
   Counter corrupt;
+  Counter read_bytes;  // of values, as are the written bytes
+  Counter written_bytes;
+  Counter scanned_rows;
 };
 
 // The counts of all threads at one moment, or between two.
 struct Totals {
-  Histogram read_service;
-  Histogram read_response;
-  Histogram write_service;
-  Histogram write_response;
+  struct OfOperation {
+    std::string name;
+    Histogram service;
+    Histogram response;
+  };
+
+  explicit Totals(const Mix& mix);
+
+  std::vector<OfOperation> operations;
   uint64_t misses = 0;
   uint64_t failures = 0;
   uint64_t corrupt = 0;
+  uint64_t read_bytes = 0;
+  uint64_t written_bytes = 0;
+  uint64_t scanned_rows = 0;
 
   void Add(const Tally& tally);
   Totals Since(const Totals& earlier) const;
-  uint64_t Requests() const { return read_service.Total() + write_service.Total(); }
+  uint64_t Requests() const;
   uint64_t Faults() const { return misses + failures + corrupt; }
+  // Of the operation for which it is highest.
+  Nanos ResponseP99() const;
   void WriteTo(Record& record) const;
 };
 

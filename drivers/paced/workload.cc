@@ -15,13 +15,13 @@ const Nanos kProgramStart = Now();
 // Prints what happened since it last did, so that the "second" records of a workload add up to the whole.
 class SecondsLog {
  public:
-  SecondsLog(const std::vector<Tally>& tallies, const std::string& db)
-      : tallies_(tallies), db_(db), usage_(Usage::Sample(db)) {}
+  SecondsLog(const std::deque<Tally>& tallies, const Settings& settings)
+      : tallies_(tallies), settings_(settings), totals_(settings.mix), usage_(Usage::Sample(settings.db)) {}
 
   void Print(Nanos elapsed) {
-    Totals totals;
+    Totals totals(settings_.mix);
     for (const auto& tally : tallies_) totals.Add(tally);
-    const Usage usage = Usage::Sample(db_);
+    const Usage usage = Usage::Sample(settings_.db);
 
     Record record("second");
     record.Number("elapsed_s", Seconds(elapsed));
@@ -39,8 +39,8 @@ class SecondsLog {
   const Totals& totals() const { return totals_; }
 
  private:
-  const std::vector<Tally>& tallies_;
-  const std::string& db_;
+  const std::deque<Tally>& tallies_;
+  const Settings& settings_;
   Nanos elapsed_ = 0;
   Totals totals_;
   Usage usage_;
@@ -49,7 +49,7 @@ class SecondsLog {
 Outcome Judge(const Totals& totals, Nanos elapsed, double target_ops_per_sec, uint64_t unsent) {
   const double ops_per_sec = static_cast<double>(totals.Requests()) / Seconds(elapsed);
   return {ops_per_sec, target_ops_per_sec > 0 && unsent == 0 && ops_per_sec >= kReachedShare * target_ops_per_sec,
-          std::max(totals.read_response.Percentile(99), totals.write_response.Percentile(99))};
+          totals.ResponseP99()};
 }
 
 void TellUser(const Outcome& outcome, double target_ops_per_sec) {
@@ -71,7 +71,10 @@ void RequireNoFault(const Totals& totals) {
 }  // namespace
 
 Workload::Workload(const Settings& settings, Database& database) : settings_(settings), database_(database) {
-  for (uint64_t thread = 0; thread < settings.threads; ++thread) clients_.emplace_back(settings, database, thread);
+  for (uint64_t thread = 0; thread < settings.threads; ++thread) {
+    if (thread == 0 || !settings.ycsb_keys) key_sets_.emplace_back(settings, thread);
+    clients_.emplace_back(settings, database, key_sets_.back(), thread);
+  }
 }
 
 Outcome Workload::Run(double target_ops_per_sec) {
@@ -82,9 +85,10 @@ Outcome Workload::Run(double target_ops_per_sec) {
       .Count("cache_bytes", database_.CacheBytes())
       .Count("filter_bytes", database_.FilterBytes())
       .Print();
-  std::vector<Tally> tallies(threads);
+  std::deque<Tally> tallies;
+  while (tallies.size() < threads) tallies.emplace_back(settings_.mix);
   std::vector<uint64_t> unsent_by(threads);
-  SecondsLog log(tallies, settings_.db);
+  SecondsLog log(tallies, settings_);
 
   // The first request is due when every thread has had time to start.
   const Nanos start = Now() + 20 * kMillisecond + static_cast<Nanos>(threads) * 200 * kMicrosecond;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <vector>
 
 #include "client.h"
@@ -9,7 +10,7 @@ namespace paced {
 struct Outcome {
   double ops_per_sec;
   bool reached;        // paced, every request sent, and within 1% of the target
-  Nanos response_p99;  // of reads or of writes, whichever is worse
+  Nanos response_p99;  // of the operation for which it is highest
 };
 
 // The clients of one database, which can be run at one rate after another.
@@ -23,6 +24,7 @@ class Workload {
  private:
   const Settings& settings_;
   Database& database_;
+  std::deque<KeySet> key_sets_;
   std::vector<Client> clients_;
 };
 
