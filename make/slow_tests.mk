@@ -1,4 +1,4 @@
-.PHONY: test-manual test-rules test-build test-faults test-install test-standard test-bisect test-fio test-fleet test-nvme test-sanitizers test-limiters test-roles
+.PHONY: test-manual test-rules test-build test-faults test-install test-standard test-bisect test-fio test-fleet test-nvme test-ycsb test-sanitizers test-limiters test-roles
 
 test-build: setup ## Build RocksDB 7.8.3 and 9.10.0 from source, and run the in-memory suite on both
 	$(BIN)/pytest -m slow tests/build $(ARGS)
@@ -29,6 +29,9 @@ test-fleet: setup ## Run 50 sshd hosts with reboots and cut connections, and mix
 
 test-nvme: setup ## Run bench_nvme.yml at a tiny size, from the driver's build to the report in a browser
 	$(BIN)/pytest -m slow tests/paced/test_suite.py
+
+test-ycsb: setup ## Run bench_ycsb.yml at a tiny size, with a load curve, and open the report in a browser
+	$(BIN)/pytest -m slow tests/paced/test_ycsb_suite.py
 
 test-sanitizers: setup ## Run the paced driver under the address, undefined-behaviour and thread sanitizers
 	$(BIN)/pytest -m slow tests/paced/test_sanitizers.py

@@ -42,7 +42,7 @@ ansible-playbook() {
     *rerun=*) little='rocksdb=system' ;;
     *bench_java*) little="$little scenarios=java-get" ;;
     *qualify*) little="$little flags=size=16M,ramp_time=0" ;;
-    *bench_nvme*) little="$little rocksdb=system keys=2k" ;;
+    *bench_nvme* | *bench_ycsb*) little="$little rocksdb=system keys=2k" ;;
     *) little="$little rocksdb=system keys=20k" ;;
     esac
     command ansible-playbook "$@" -e "$little results_dir=little" > log 2>&1 || { cat log; false; }

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 _HEADLINES = ("ops_per_sec", "iops", "operations_done", "mb_per_sec", "seconds")
 # A load that is held to a target has the same throughput on every host that keeps up.
-_PACED_HEADLINES = ("read_response_p99_us", "write_response_p99_us")
+_PACED_HEADLINES = tuple(
+    f"{operation}_response_p99_us" for operation in ("read", "write", "scan", "update", "insert", "rmw", "overwrite")
+)
 
 
 class Sense(NamedTuple):

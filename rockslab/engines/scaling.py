@@ -18,9 +18,12 @@ class Loaded(Protocol):
 
 
 def tree_scale(load: Loaded, scale: float) -> float:
+    return scale_for_data(load.number("num") * load.entry_bytes, load.number("write_buffer_size"), scale)
+
+
+def scale_for_data(data_bytes: int, write_buffer_bytes: int, scale: float) -> float:
     """Buffers and files keep their realistic sizes while the data is large enough to fill several levels with them."""
-    data_bytes = load.number("num") * load.entry_bytes
-    return max(scale, data_bytes / _FEWEST_WRITE_BUFFERS / max(1, load.number("write_buffer_size")))
+    return max(scale, data_bytes / _FEWEST_WRITE_BUFFERS / max(1, write_buffer_bytes))
 
 
 def tree_factor(write_buffer_bytes: int, scale: float) -> float:

@@ -1,24 +1,43 @@
 """The charts of the paced view: latency by percentile, and latency against throughput."""
 
 from functools import partial
+from itertools import count
 from math import ceil, log10
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from rockslab.engines.paced.latency import KINDS, OPERATIONS, PERCENTILES
+from rockslab.engines.paced.latency import PERCENTILES
+from rockslab.engines.paced.operations import OPERATIONS
+from rockslab.engines.paced.records import KINDS, Kind
 from rockslab.report.figures import Chart, namer
 from rockslab.results.model import Measurement
-from rockslab.results.repeats import repeats
+from rockslab.results.repeats import grouped, repeats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_DRAWN = 5
 _DASHES = {"service": "-", "response": "--"}
+_CURVE_LINES = (
+    ("response_p99_us", "o--", "response time, p99"),
+    ("service_p99_us", ".-", "service time, p99"),
+    ("response_p50_us", ":", "response time, p50"),
+)
 
 
 def show_ms(microseconds: float) -> str:
-    """To the microsecond, as the published tables are, up to a second."""
-    return f"{microseconds / 1000:,.{3 if microseconds < 1e6 else 0}f}"
+    """To the microsecond, as the published tables are, from a microsecond up to a second."""
+    decimals = 4 if microseconds < 1 else 3 if microseconds < 1e6 else 0
+    return f"{microseconds / 1000:,.{decimals}f}"
+
+
+def kinds_of(measurement: Measurement) -> tuple[Kind, ...]:
+    """Without a target rate no request is ever late, so the response times would only repeat the service times."""
+    return KINDS if "target_ops_per_sec" in measurement.metrics else ("service",)
+
+
+def latencies_by_operation(point: dict[str, Any]) -> dict[str, dict[str, float]]:
+    """Results of release 0.1.0 hold only the worse of reads and writes."""
+    return point.get("by_operation") or {"worst": point}
 
 
 def middle_repeats(measurements: list[Measurement]) -> list[Measurement]:
@@ -32,13 +51,14 @@ def middle_repeats(measurements: list[Measurement]) -> list[Measurement]:
 
 def percentiles(scenario: str, measurements: list[Measurement]) -> list[Chart]:
     shown, note = _shown(measurements)
-    note = f"The gap between a dashed line and its solid one is time spent waiting to be sent. {note}"
+    if any("response" in kinds_of(measurement) for measurement in shown):
+        note = f"The gap between a dashed line and its solid one is time spent waiting to be sent. {note}"
     return [Chart(f"Latency by percentile: {scenario}", partial(_draw_percentiles, shown), note)]
 
 
 def load_curve(scenario: str, measurements: list[Measurement]) -> list[Chart]:
     shown, note = _shown([measurement for measurement in measurements if "curve" in measurement.details])
-    note = f"Of reads or of writes, whichever is worse. A cross marks a target that was not reached. {note}"
+    note = f"A cross marks the highest p99 at a target that was not reached. {note}"
     return [Chart(f"Load curve: {scenario}", partial(_draw_curves, shown), note)] if shown else []
 
 
@@ -70,14 +90,19 @@ def _nines(percent: float) -> float:
 
 
 def _draw_percentiles(measurements: list[Measurement], axes: "Axes") -> None:
+    operations = [
+        name for name in OPERATIONS if any(f"{name}_service" in shown.details["requests"] for shown in measurements)
+    ]
     for index, measurement in enumerate(measurements):
-        for offset, operation in enumerate(OPERATIONS):
-            for kind in KINDS:
+        for offset, operation in enumerate(operations):
+            for kind in kinds_of(measurement):
                 if spectrum := measurement.details["spectra_us"].get(f"{operation}_{kind}"):
                     nines, latencies = zip(*((_nines(percent), value) for percent, value in spectrum), strict=True)
                     label = _label(measurements, measurement, f"{operation}, {kind} time")
-                    axes.plot(nines, latencies, _DASHES[kind], color=f"C{2 * index + offset}", label=label)
-    for offset, operation in enumerate(OPERATIONS):
+                    axes.plot(
+                        nines, latencies, _DASHES[kind], color=f"C{len(operations) * index + offset}", label=label
+                    )
+    for offset, operation in enumerate(operations):
         published = {
             _nines(percent): value
             for rank, percent in PERCENTILES.items()
@@ -94,16 +119,22 @@ def _draw_percentiles(measurements: list[Measurement], axes: "Axes") -> None:
 
 
 def _draw_curves(measurements: list[Measurement], axes: "Axes") -> None:
-    for index, measurement in enumerate(measurements):
-        points, colour = measurement.details["curve"]["points"], f"C{index}"
-        reached = [point for point in points if point["reached"]]
-        for name, style, what in (
-            ("response_p99_us", "o--", "response time, p99"),
-            ("service_p99_us", ".-", "service time, p99"),
-            ("response_p50_us", ":", "response time, p50"),
-        ):
-            rates, latencies = [point["ops_per_sec"] for point in reached], [point[name] for point in reached]
-            axes.plot(rates, latencies, style, color=colour, label=_label(measurements, measurement, what))
+    colours = (f"C{index}" for index in count())
+    for measurement in measurements:
+        points = measurement.details["curve"]["points"]
+        reached = [
+            (operation, {"ops_per_sec": point["ops_per_sec"]} | latencies)
+            for point in points
+            if point["reached"]
+            for operation, latencies in latencies_by_operation(point).items()
+        ]
+        colour = next(colours)
+        for index, (operation, pairs) in enumerate(grouped(reached, lambda pair: pair[0]).items()):
+            own = next(colours) if index else colour
+            for name, style, what in _CURVE_LINES:
+                rates, latencies = ([figures[key] for _, figures in pairs] for key in ("ops_per_sec", name))
+                label = _label(measurements, measurement, f"{operation}, {what}")
+                axes.plot(rates, latencies, style, color=own, label=label)
         for point in points:
             if not point["reached"]:
                 axes.plot(point["ops_per_sec"], point["response_p99_us"], "x", color=colour)

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -99,6 +100,13 @@ def test_parse_reads_a_pasted_log_and_leaves_other_programs_output_alone(clean, 
     assert ENGINE.parse(tmp_path / "mail") == ENGINE.parse(tmp_path / "clean")
     assert ENGINE.parse(tmp_path / "mail")[0]["ops_per_sec"] == pytest.approx(1000, rel=0.05)
     assert ENGINE.parse(tmp_path / "other") == []
+
+
+def test_output_of_release_0_1_0_gives_the_figures_that_it_gave_then():
+    stored = Path(__file__).with_name("data")
+    then = json.loads((stored / "release-0.1.0.parsed.json").read_text())
+    (now,) = ENGINE.parse(stored / "release-0.1.0.jsonl")
+    assert now == then
 
 
 def test_progress_follows_the_drivers_stderr(clean):

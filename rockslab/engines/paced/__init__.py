@@ -1,4 +1,4 @@
-"""The lab's own paced, verified read/write load: drivers/paced."""
+"""The lab's own paced, verified mix of requests: drivers/paced."""
 
 from pathlib import Path
 from typing import Any
@@ -34,7 +34,7 @@ class Paced(Engine):
         return normalise(flags)
 
     def sweeps(self, flag: str) -> bool:
-        return not flag.startswith("options")
+        return not flag.startswith("options") and flag != "mix"
 
     def is_load(self, flags: dict[str, str]) -> bool:
         return False

@@ -5,7 +5,7 @@ from typing import Any
 from rockslab.engines.paced.records import Output, Start, Workload
 from rockslab.phrases import show_bytes
 
-FAULTS = {"misses": "reads missed their key", "failures": "requests failed", "corrupt": "values were corrupt"}
+FAULTS = {"misses": "requests missed their key", "failures": "requests failed", "corrupt": "values were corrupt"}
 
 
 def problems(output: Output, limit: dict[str, Any]) -> list[str]:
@@ -35,10 +35,14 @@ def warnings(start: Start, workload: Workload) -> list[str]:
     if target and workload.finished and not workload.finished.reached:
         found.append(_shortfall(workload.finished.unsent))
     if not target:
-        found.append("The run was unpaced, so its response times are service times and leave out queueing.")
+        advice = "The load curve includes it." if start.p99_limit_ns else "To include it, set `rate` or `p99_limit`."
+        found.append(f"The run was unpaced, so its response times are service times and leave out queueing. {advice}")
+    if start.traced:
+        found.append("RocksDB wrote a trace of the requests, which made them slower.")
     if not start.verify:
         found.append("Verification was off, so a corrupt value would have passed.")
-    if not workload.begun.filter_bytes:
+    # YCSB's binding sets no filter.
+    if not workload.begun.filter_bytes and (start.options_file or start.key_format != "ycsb"):
         found.append(
             "The table files have no filter. An OPTIONS file from release 6 does not restore one: if you meant to "
             "have it, add block_based_table_factory={filter_policy=bloomfilter:10:false} to rocksdb_options."

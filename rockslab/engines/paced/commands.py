@@ -1,7 +1,7 @@
 """From a work's steps to the driver's commands."""
 
 from rockslab.engines.engine import Placement, Work
-from rockslab.engines.paced import sizes
+from rockslab.engines.paced import sizes, ycsb
 from rockslab.engines.paced.residence import Claim
 from rockslab.engines.paced.step import PacedStep, paced_steps
 from rockslab.engines.raw import Command
@@ -11,7 +11,7 @@ from rockslab.scenario.deviation import Deviation
 from rockslab.templates import render_command
 
 _OPTIONS_FILE = "OPTIONS.given"
-_FIXED_BY_THE_LOAD = ("keys", "threads", "value_size")
+_FIXED_BY_THE_LOAD = ("keys", "threads", "key_format", "value_size")
 
 
 def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
@@ -36,7 +36,7 @@ def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviatio
                 note=work.steps[name].note,
             )
         )
-        deviations += step.deviations + changes
+        deviations += step.deviations + changes + ycsb.deviations(step.flags)
     return commands, list(dict.fromkeys(deviations))
 
 

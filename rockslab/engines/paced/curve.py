@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rockslab.engines.paced.latency import OPERATIONS, Kind, Latency
+from rockslab.engines.paced.latency import Latency
 from rockslab.engines.paced.records import Output, Workload
 from rockslab.phrases import longer_duration
 
@@ -11,7 +11,7 @@ _FEWEST_REQUESTS = 1000
 
 
 class CurvePoint(NamedTuple):
-    """Each latency is that of the reads or of the writes, whichever is worse."""
+    """Each latency is that of the operation for which it is highest."""
 
     target_ops_per_sec: float
     ops_per_sec: float
@@ -21,6 +21,8 @@ class CurvePoint(NamedTuple):
     reached: bool
     within_limit: bool
     fewest_requests: int
+    by_operation: dict[str, dict[str, float]] = {}
+    """The same three latencies of each operation."""
 
 
 class Curve(NamedTuple):
@@ -57,23 +59,30 @@ def curve_of(output: Output) -> Curve | None:
     if not output.start:
         return None
     limit_us = output.start.p99_limit_ns / 1000
-    points = sorted(_point(workload, limit_us) for workload in output.workloads[2:] if workload.finished)
-    return Curve(limit_us, points) if points else None
+    points = [_point(workload, limit_us) for workload in output.workloads[2:] if workload.finished]
+    return Curve(limit_us, sorted(points, key=lambda point: point[:-1])) if points else None
+
+
+def _latencies_us(workload: Workload, operation: str) -> dict[str, float]:
+    response, service = (Latency.of(workload, operation, kind).table_us() for kind in ("response", "service"))
+    return {"response_p50_us": response["p50"], "response_p99_us": response["p99"], "service_p99_us": service["p99"]}
 
 
 def _point(workload: Workload, limit_us: float) -> CurvePoint:
-    def worst(kind: Kind) -> dict[str, float]:
-        tables = [Latency.of(workload, operation, kind).table_us() for operation in OPERATIONS]
-        return {name: max(table.get(name, 0) for table in tables) for name in ("p50", "p99")}
+    def worst(name: str) -> float:
+        return max((latencies[name] for latencies in by_operation.values()), default=0)
 
-    response, reached = worst("response"), bool(workload.finished and workload.finished.reached)
+    requests = {operation: count for operation, count in workload.requests.items() if count}
+    by_operation = {operation: _latencies_us(workload, operation) for operation in requests}
+    reached = bool(workload.finished and workload.finished.reached)
     return CurvePoint(
         target_ops_per_sec=workload.begun.target_ops_per_sec,
         ops_per_sec=round(workload.ops_per_sec, 1),
-        response_p50_us=response["p50"],
-        response_p99_us=response["p99"],
-        service_p99_us=worst("service")["p99"],
+        response_p50_us=worst("response_p50_us"),
+        response_p99_us=worst("response_p99_us"),
+        service_p99_us=worst("service_p99_us"),
         reached=reached,
-        within_limit=reached and response["p99"] <= limit_us,
-        fewest_requests=int(min(filter(None, (workload.total("reads"), workload.total("writes"))), default=0)),
+        within_limit=reached and worst("response_p99_us") <= limit_us,
+        fewest_requests=min(requests.values(), default=0),
+        by_operation=by_operation,
     )

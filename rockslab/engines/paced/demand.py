@@ -11,7 +11,7 @@ _NO_STALLS = (
 
 def of_flags(given: dict[str, str]) -> Demand:
     flags = Flags.read({name: given[name] for name in given.keys() & Flags.model_fields}, "The paced driver's flags")
-    writes = flags.write_percent > 0
+    writes = flags.written_share > 0
     return Demand(
         threads=flags.threads,
         writes=writes,

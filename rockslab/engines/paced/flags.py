@@ -1,4 +1,4 @@
-"""A step's flags: how people type them, and what they may be. docs/nvme.md describes each."""
+"""A step's flags: how people type them, and what they may be. docs/nvme.md and docs/ycsb.md describe each."""
 
 import re
 from decimal import Decimal
@@ -6,14 +6,20 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
+from rockslab.engines.paced.operations import OPERATIONS
 from rockslab.engines.paced.options import read_options, write_options
+from rockslab.engines.paced.shares import Numbers, mix_text, read_mix
 from rockslab.errors import LabError
 from rockslab.model import Model
-from rockslab.values import Bytes, Count, Seconds, Truth, one_of
+from rockslab.values import Count, Seconds, Truth, count, one_of, size_bytes, within
 
-KEY_BYTES = 16
+_KEY_BYTES = {"per-thread": 16, "ycsb": 23}
+_DISTRIBUTIONS = ("uniform", "zipfian", "scrambled", "latest")
 
-VARIABLES = ("rate", "write_percent", "value_size", "distribution", "p99_limit", "options_file", "rocksdb_options")
+VARIABLES = (
+    *("rate", "write_percent", "mix", "scan_length", "value_size", "distribution", "p99_limit"),
+    *("options_file", "rocksdb_options"),
+)
 """Each sets the flag of its name, but for `rocksdb_options`, which adds to `options`."""
 
 _MICROSECONDS = {"us": 1, "µs": 1, "μs": 1, "ms": 1000, "s": 10**6}
@@ -34,19 +40,29 @@ def _rate(value: object) -> object:
 
 
 def _distribution(value: object) -> object:
-    return "zipfian" if str(value).strip().lower() == "zipf" else value
+    name = re.sub("[-_ ]", "", str(value).lower())
+    return {"zipf": "zipfian", "scrambledzipfian": "scrambled"}.get(name, value)
+
+
+def _value_size(value: object) -> str:
+    return str(Numbers.read(value, within(size_bytes, 8, 2**26)))
+
+
+def _scan_length(value: object) -> str:
+    return str(Numbers.read(value, within(count, 1, 10**6)))
 
 
 class Flags(Model):
     threads: Annotated[Count, Field(ge=1, le=1000)] = 8
     keys: Annotated[Count, Field(ge=1, le=10**11)] = 1_000_000
-    value_size: Annotated[Bytes, Field(ge=8, le=2**26)] = 4000
+    key_format: Annotated[str, one_of("format of keys", tuple(_KEY_BYTES))] = "per-thread"
+    value_size: Annotated[str, BeforeValidator(_value_size)] = "4000"
     rate: Annotated[Count, BeforeValidator(_rate), Field(le=10**9)] = 0
     write_percent: Annotated[float, BeforeValidator(lambda value: str(value).rstrip("% ")), Field(ge=0, le=100)] = 0
+    mix: Annotated[str, BeforeValidator(mix_text)] = ""
+    scan_length: Annotated[str, BeforeValidator(_scan_length)] = "1-100"
     duration: Annotated[Seconds, Field(ge=1, le=30 * 86400)] = 30
-    distribution: Annotated[str, one_of("distribution", ("uniform", "zipfian")), BeforeValidator(_distribution)] = (
-        "uniform"
-    )
+    distribution: Annotated[str, one_of("distribution", _DISTRIBUTIONS), BeforeValidator(_distribution)] = "uniform"
     zipf_exponent: Annotated[float, Field(ge=0.01, le=10)] = 0.99
     verify: Truth = True
     seed: Count = 0
@@ -57,8 +73,27 @@ class Flags(Model):
     options_file: str = ""
 
     @property
+    def shares(self) -> dict[str, float]:
+        """Of all requests, by operation."""
+        percents = read_mix(self.mix) if self.mix else {"read": 100 - self.write_percent, "write": self.write_percent}
+        return {name: float(percent) / 100 for name, percent in percents.items()}
+
+    @property
+    def written_share(self) -> float:
+        return sum(share for name, share in self.shares.items() if OPERATIONS[name].puts)
+
+    @property
+    def inserted_share(self) -> float:
+        return sum(share for name, share in self.shares.items() if OPERATIONS[name].adds_key)
+
+    @property
+    def value_bytes(self) -> Numbers:
+        return Numbers.read(self.value_size)
+
+    @property
     def entry_bytes(self) -> int:
-        return KEY_BYTES + self.value_size
+        """On average."""
+        return _KEY_BYTES[self.key_format] + round(self.value_bytes.mean)
 
 
 def normalise(given: dict[str, str]) -> dict[str, str]:

@@ -2,16 +2,10 @@
 
 from collections.abc import Iterable
 from math import log10
-from typing import Literal
 
 from hdrh.histogram import HdrHistogram
 
-from rockslab.engines.paced.records import Workload
-
-Operation = Literal["read", "write"]
-Kind = Literal["service", "response"]
-OPERATIONS: tuple[Operation, ...] = ("read", "write")
-KINDS: tuple[Kind, ...] = ("service", "response")
+from rockslab.engines.paced.records import Kind, Workload
 
 # The columns of the published tables, and 99.99.
 PERCENTILES = {
@@ -40,8 +34,8 @@ class Latency:
             self._histogram.decode_and_add(second)
 
     @classmethod
-    def of(cls, workload: Workload, operation: Operation, kind: Kind) -> "Latency":
-        return cls(getattr(second, f"{operation}_{kind}_ns") for second in workload.seconds)
+    def of(cls, workload: Workload, operation: str, kind: Kind) -> "Latency":
+        return cls(second.latencies_ns[f"{operation}_{kind}"] for second in workload.seconds)
 
     @property
     def count(self) -> int:

@@ -8,8 +8,8 @@ from typing import Any
 from rockslab.engines.device_counters import why_uncounted
 from rockslab.engines.paced import checks, residence
 from rockslab.engines.paced.curve import Curve, curve_of
-from rockslab.engines.paced.latency import KINDS, OPERATIONS, Latency
-from rockslab.engines.paced.records import Output, Start, Workload, read_output
+from rockslab.engines.paced.latency import Latency
+from rockslab.engines.paced.records import KINDS, Output, Workload, read_output
 from rockslab.engines.pasted import clean_lines
 from rockslab.engines.raw import RawStep, Reading, Timeline
 
@@ -44,8 +44,8 @@ def reading_of(output: Output, claim: str | None, limit: dict[str, Any]) -> Read
     if not (output.start and output.workloads and output.workloads[0].elapsed_s):
         return reading
     workload, curve = output.workloads[0], curve_of(output)
-    latencies = {f"{op}_{kind}": Latency.of(workload, op, kind) for op in OPERATIONS for kind in KINDS}
-    metrics = _throughput(output.start, workload) | _faults(output) | _usage(workload) | _preparation(output)
+    latencies = {f"{op}_{kind}": Latency.of(workload, op, kind) for op in workload.requests for kind in KINDS}
+    metrics = _throughput(workload) | _faults(output) | _usage(workload) | _preparation(output)
     for name, latency in latencies.items():
         metrics |= {f"{name}_{rank}_us": value for rank, value in latency.table_us().items()}
     if curve:
@@ -62,17 +62,16 @@ def reading_of(output: Output, claim: str | None, limit: dict[str, Any]) -> Read
     )
 
 
-def _throughput(start: Start, workload: Workload) -> dict[str, float]:
+def _throughput(workload: Workload) -> dict[str, float]:
     """As in the published report, MB/s counts values, not keys."""
-    reads, writes = workload.per_sec("reads"), workload.per_sec("writes")
-    target = workload.begun.target_ops_per_sec
+    target, scans = workload.begun.target_ops_per_sec, workload.requests.get("scan")
     return {
-        "ops_per_sec": round(reads + writes, 1),
+        "ops_per_sec": round(workload.ops_per_sec, 1),
         **({"target_ops_per_sec": target} if target else {}),
-        "reads_per_sec": round(reads, 1),
-        "writes_per_sec": round(writes, 1),
-        "read_mb_per_sec": round(reads * start.value_bytes / _MB, 3),
-        "write_mb_per_sec": round(writes * start.value_bytes / _MB, 3),
+        **{f"{name}s_per_sec": round(count / workload.elapsed_s, 1) for name, count in workload.requests.items()},
+        **({"rows_per_scan": round(workload.total("scanned_rows") / scans, 2)} if scans else {}),
+        "read_mb_per_sec": round(workload.per_sec("read_bytes") / _MB, 3),
+        "write_mb_per_sec": round(workload.per_sec("written_bytes") / _MB, 3),
         **({"requests_unsent": workload.finished.unsent} if workload.finished else {}),
         "seconds": round(workload.elapsed_s, 3),
     }
@@ -111,7 +110,7 @@ def _timeline(workload: Workload) -> Timeline:
     marks, requests = [(0.0, 0)], 0
     every = ceil(len(workload.seconds) / _MAX_TIMELINE_POINTS)
     for count, second in enumerate(workload.seconds, start=1):
-        requests += second.reads + second.writes
+        requests += second.all_requests
         if count % every == 0 and second.elapsed_s > marks[-1][0]:
             marks.append((second.elapsed_s, requests))
     return tuple(

@@ -5,9 +5,15 @@ import zlib
 from base64 import b64decode
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BaseModel
+
+from rockslab.engines.paced.operations import OF_WRITE_PERCENT, OPERATIONS
+from rockslab.engines.paced.shares import mix_text, read_mix
+
+Kind = Literal["service", "response"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
 
 _HISTOGRAM_HEADER_BYTES = 8
 
@@ -33,6 +39,15 @@ class Start(BaseModel, frozen=True):
     distribution: str
     verify: bool
     p99_limit_ns: int
+    # The first release of the driver did not print the rest.
+    mix: Annotated[str, AfterValidator(mix_text)] = ""
+    key_format: str = "per-thread"
+    options_file: bool = False
+    traced: bool = False
+
+    @property
+    def operations(self) -> tuple[str, ...]:
+        return tuple(read_mix(self.mix)) if self.mix else OF_WRITE_PERCENT
 
 
 class Preparation(BaseModel, frozen=True):
@@ -43,11 +58,16 @@ class Preparation(BaseModel, frozen=True):
 
 
 class Second(BaseModel, frozen=True):
-    """What happened since the record before it. Each latency is an encoded HdrHistogram."""
+    """What happened since the record before it."""
 
     elapsed_s: float
-    reads: int
-    writes: int
+    requests: dict[str, int]
+    """By operation."""
+    latencies_ns: dict[str, Histogram]
+    """By operation and kind, such as `read_service`."""
+    read_bytes: int
+    written_bytes: int
+    scanned_rows: int = 0
     misses: int
     failures: int
     corrupt: int
@@ -58,10 +78,33 @@ class Second(BaseModel, frozen=True):
     device_read_bytes: int | None = None
     device_writes: int | None = None
     device_written_bytes: int | None = None
-    read_service_ns: Histogram
-    read_response_ns: Histogram
-    write_service_ns: Histogram
-    write_response_ns: Histogram
+
+    @classmethod
+    def of(cls, record: dict[str, Any], start: Start) -> "Second":
+        requests = {operation: int(record[f"{operation}s"]) for operation in start.operations}
+        names = [f"{operation}_{kind}" for operation in requests for kind in KINDS]
+        gathered = {"requests": requests, "latencies_ns": {name: record[f"{name}_ns"] for name in names}}
+        if not start.mix and "read_bytes" not in record:  # The first release had one size of value, and no count.
+            sizes = {"read_bytes": requests["read"], "written_bytes": requests["write"]}
+            record = record | {name: count * start.value_bytes for name, count in sizes.items()}
+        return cls.model_validate(record | gathered)
+
+    @property
+    def reads(self) -> int:
+        return self.requests.get("read", 0)
+
+    @property
+    def writes(self) -> int:
+        return self.requests.get("write", 0)
+
+    @property
+    def all_requests(self) -> int:
+        return sum(self.requests.values())
+
+    @property
+    def lookups(self) -> int:
+        """Requests that read something."""
+        return sum(count for operation, count in self.requests.items() if OPERATIONS[operation].reads)
 
 
 class Finished(BaseModel, frozen=True):
@@ -97,7 +140,13 @@ class Workload:
 
     @property
     def ops_per_sec(self) -> float:
-        return self.per_sec("reads") + self.per_sec("writes")
+        return self.per_sec("all_requests")
+
+    @property
+    def requests(self) -> dict[str, int]:
+        """By operation of the mix."""
+        operations = self.seconds[0].requests if self.seconds else {}
+        return {name: sum(second.requests[name] for second in self.seconds) for name in operations}
 
 
 @dataclass
@@ -126,7 +175,7 @@ def read_output(lines: Iterable[str]) -> Output:
             continue
         try:
             _add(output, json.loads(brace + rest))
-        except (ValueError, LookupError, zlib.error):
+        except (ValueError, TypeError, LookupError, zlib.error):
             output.damaged_lines.append(number)
     return output
 
@@ -141,8 +190,8 @@ def _add(output: Output, record: dict[str, object]) -> None:
             output.compacted = Preparation.model_validate(record)
         case "workload":
             output.workloads.append(Workload(Begun.model_validate(record)))
-        case "second":
-            output.workloads[-1].seconds.append(Second.model_validate(record))
+        case "second" if output.start:
+            output.workloads[-1].seconds.append(Second.of(record, output.start))
         case "finished":
             output.workloads[-1].finished = Finished.model_validate(record)
         case "fault":

@@ -35,12 +35,12 @@ class Claim(Model):
 
 def device_reads_per_lookup(workload: Workload) -> float | None:
     """The device counts every process's reads, so it is believed only as far as this process fetched pages."""
-    if not workload.total("reads"):
+    if not workload.total("lookups"):
         return None
     reads = workload.total("process_read_bytes") / _PAGE_BYTES
     if names_a_device(workload):
         reads = min(reads, workload.total("device_reads"))
-    return reads / workload.total("reads")
+    return reads / workload.total("lookups")
 
 
 def names_a_device(workload: Workload) -> bool:

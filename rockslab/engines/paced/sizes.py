@@ -4,6 +4,7 @@ from rockslab.engines.engine import Needs, Work
 from rockslab.engines.paced.flags import Flags
 from rockslab.engines.paced.options import CACHE_CAPACITY, number
 from rockslab.engines.paced.residence import Claim
+from rockslab.engines.paced.shares import Numbers
 from rockslab.engines.paced.step import PacedStep, paced_steps
 
 _MIB = 1 << 20
@@ -21,21 +22,22 @@ def process_bytes(step: PacedStep) -> int:
     """The most that the driver holds apart from the page cache."""
     options, flags = step.options_in_force, step.flags
     buffers = max(number(options, "max_write_buffer_number"), _BULK_LOAD_MEMTABLES)
-    threads = flags.threads * (_MIB // 2 + 3 * flags.value_size)
+    rows = Numbers.read(flags.scan_length).largest if "scan" in flags.shares else 0
+    # A scan's buffer doubles as it grows.
+    threads = flags.threads * round(_MIB / 2 + 3 * flags.value_bytes.largest + 2 * rows * flags.entry_bytes)
     tree = buffers * number(options, "write_buffer_size") + flags.keys * _INDEX_BYTES_PER_KEY
     return tree + number(options, CACHE_CAPACITY) + threads + 64 * _MIB
 
 
 def memory_share_bytes(claim: Claim, flags: Flags) -> int | None:
-    return round(claim.memory_share * flags.keys * flags.value_size) if claim.memory_share else None
+    return round(claim.memory_share * flags.keys * flags.value_bytes.mean) if claim.memory_share else None
 
 
-def _written_bytes(flags: Flags) -> float:
-    if not flags.write_percent:
-        return 0
-    asked = flags.rate * flags.write_percent / 100 * flags.entry_bytes
+def _written_bytes(flags: Flags, share: float) -> float:
+    """By this share of the requests."""
+    asked = flags.rate * share * flags.entry_bytes
     # No single rate bounds the load curve, so a million operations a second stand in for what the host can do.
-    swept = 1e6 * flags.write_percent / 100 * flags.entry_bytes
+    swept = 1e6 * share * flags.entry_bytes
     written = min(asked or swept, _MOST_WRITTEN_BYTES_PER_SEC)
     if flags.p99_limit:
         written += min(swept, _MOST_WRITTEN_BYTES_PER_SEC) * _CURVE_POINTS * _CURVE_MEAN_LOAD
@@ -46,7 +48,10 @@ def needs(work: Work) -> Needs:
     claim, steps = Claim.of(work.scenario), list(paced_steps(work).values())
     first = steps[0].flags
     loaded = first.keys * first.entry_bytes
-    grown = loaded + sum(_written_bytes(step.flags) for step in steps)
+    inserted = sum(_written_bytes(step.flags, step.flags.inserted_share) for step in steps)
+    replaced = sum(_written_bytes(step.flags, step.flags.written_share - step.flags.inserted_share) for step in steps)
+    # Compaction drops the values that were replaced, so they cannot pile up for ever.
+    grown = loaded + inserted + min(replaced, loaded)
     memory = max(map(process_bytes, steps))
     if share := memory_share_bytes(claim, first):
         # A host with just the published memory must pass, though its kernel takes some of that.

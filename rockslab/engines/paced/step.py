@@ -12,6 +12,7 @@ from rockslab.errors import LabError
 from rockslab.scenario.deviation import Deviation
 
 _FLAGS = set(VARIABLES) & set(Flags.model_fields)
+_MIXES = {"mix", "write_percent"}
 
 
 class PacedStep(NamedTuple):
@@ -53,9 +54,12 @@ def _as_string(value: object) -> str:
 
 
 def _step(own: dict[str, str], variables: dict[str, str], added: Options, scale: float) -> PacedStep:
-    given = own | variables
+    # Both flags set the mix, so a variable of either name replaces the other flag too.
+    replaced = _MIXES - variables.keys() if _MIXES & variables.keys() else set()
+    given = {name: text for name, text in own.items() if name not in replaced} | variables
     written = read_options(given.get("options", ""))
-    options = written | _scaled(written, scale)
+    loaded = Flags.read(given, "The paced driver's flags")
+    options = written | _scaled(written, scale, loaded.keys * loaded.entry_bytes)
     file = read_options_file(given["options_file"]) if given.get("options_file") else None
     if file:
         # The scenario's options would hide the file's. Only the block cache stays, since no OPTIONS file records it.
@@ -63,6 +67,8 @@ def _step(own: dict[str, str], variables: dict[str, str], added: Options, scale:
     given["options"] = write_options(options | added)
 
     flags = Flags.read(given, "The paced driver's flags")
+    if flags.mix and flags.write_percent:
+        raise LabError("`mix` and `write_percent` both set the mix. Set write_percent to 0, or leave `mix` out.")
     if flags.keys < flags.threads:
         raise LabError(
             f"Each of the {flags.threads} threads reads keys of its own, but `keys` is {flags.keys}. Raise it."
@@ -72,9 +78,10 @@ def _step(own: dict[str, str], variables: dict[str, str], added: Options, scale:
     return PacedStep(given, flags, file, deviations + _changes(written, scaled, "scaled with the data"))
 
 
-def _scaled(options: Options, scale: float) -> Options:
+def _scaled(options: Options, scale: float, data_bytes: int) -> Options:
     """Only those that change."""
-    scaled = scaling.shrunk_tree(partial(number, options), scale)
+    of_tree = scaling.scale_for_data(data_bytes, number(options, "write_buffer_size"), scale)
+    scaled = scaling.shrunk_tree(partial(number, options), of_tree)
     if scale < 1 and CACHE_CAPACITY in options and number(options, CACHE_CAPACITY) > scaling.SMALLEST_CACHE_BYTES:
         scaled[CACHE_CAPACITY] = scaling.shrunk_cache_bytes(number(options, CACHE_CAPACITY), scale)
     return {name: str(value) for name, value in scaled.items()}

@@ -1,12 +1,15 @@
 """The paced load: throughput and both latencies beside the published tables, and the load curve."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
-from rockslab.engines.paced.latency import OPERATIONS, PERCENTILES, Kind
+from rockslab.engines.paced.latency import PERCENTILES
+from rockslab.engines.paced.operations import OPERATIONS
+from rockslab.engines.paced.records import Kind
 from rockslab.report import paced_charts
 from rockslab.report.cells import cell
 from rockslab.report.figures import Chart, median_note, namer, published_label, valid_share
-from rockslab.report.paced_charts import show_ms
+from rockslab.report.paced_charts import kinds_of, latencies_by_operation, show_ms
 from rockslab.report.table import ABSENT, Row, Table
 from rockslab.report.views import db_bench
 from rockslab.results.model import Measurement, Results
@@ -15,19 +18,20 @@ from rockslab.results.repeats import grouped, repeats, typical
 _THROUGHPUT = {
     "target_ops_per_sec": ("target", ",.0f"),
     "ops_per_sec": ("ops/s", ",.0f"),
-    "reads_per_sec": ("reads/s", ",.0f"),
-    "writes_per_sec": ("writes/s", ",.0f"),
+    **{f"{operation}s_per_sec": (f"{operation}s/s", ",.0f") for operation in OPERATIONS},
     "read_mb_per_sec": ("read MB/s", ",.1f"),
     "write_mb_per_sec": ("write MB/s", ",.1f"),
 }
+_CURVE_COLUMNS = {"service_p99_us": "service p99", "response_p50_us": "response p50", "response_p99_us": "response p99"}
 
 
 def tables(measurements: list[Measurement], results: Results) -> list[Table]:
     found = [
         _throughput(measurements),
-        _latency(measurements, "service", "From sending a request to its answer, as the published report measured."),
+        _latency(measurements, "service", "From sending a request to its answer, so queueing does not count."),
         _latency(measurements, "response", "From the moment at which a request was due, so queueing counts."),
         _highest_rates(measurements),
+        _latency_at_highest_rates(measurements),
         _curve_points(measurements),
     ]
     return [table for table in found if table.rows]
@@ -75,7 +79,8 @@ def _throughput(measurements: list[Measurement]) -> Table:
             rows.append(Row([label_of_published, ABSENT, reached, *figures], "published"))
     columns = ["scenario", "data was", "reached", *(heading for heading, _ in _THROUGHPUT.values())]
     note = "Where the data was is judged from the device's reads. MB/s counts the workload's values, never the load's."
-    return Table("Paced load", columns, rows, note, text_columns=3).with_notes(median_note(measurements))
+    table = Table("Paced load", columns, rows, note, text_columns=3)
+    return table.with_notes(median_note(measurements)).without_empty_columns()
 
 
 def _latency(measurements: list[Measurement], kind: Kind, note: str) -> Table:
@@ -84,7 +89,8 @@ def _latency(measurements: list[Measurement], kind: Kind, note: str) -> Table:
         for operation in OPERATIONS:
             metrics = [f"{operation}_{kind}_{rank}_us" for rank in PERCENTILES]
             for group in repeats(same_step):
-                if any(ours := [typical(group, metric) for metric in metrics]):
+                shown = any(kind in kinds_of(measurement) for measurement in group)
+                if shown and any(ours := [typical(group, metric) for metric in metrics]):
                     label = name(group[0]) + (" †" if kind == "response" and _fell_behind(group) else "")
                     rows.append(Row([label, operation, *(cell(value, show_ms) for value in ours)]))
             if any(measurement.valid for measurement in same_step) and any(
@@ -114,25 +120,35 @@ def _highest_rates(measurements: list[Measurement]) -> Table:
     for group in repeats(_swept(measurements)):
         limit = show_ms(group[0].details["curve"]["p99_limit_us"])
         rows.append(Row([name(group[0]), limit, cell(typical(group, "highest_ops_per_sec_within_limit"))]))
-    note = "The highest rate that was reached with the response-time p99 of reads and of writes within the limit."
+    note = "The highest rate that was reached with the response-time p99 of every operation within the limit."
     columns = ["scenario", "p99 limit, ms", "ops/s"]
     return Table("Highest rate within the p99 limit", columns, rows, note).with_notes(median_note(measurements))
 
 
-def _curve_points(measurements: list[Measurement]) -> Table:
-    name = namer(measurements, "scenario")
-    rows = [
-        Row(
-            [
-                name(measurement),
-                "holds" if point["within_limit"] else "p99 too high" if point["reached"] else "not reached",
-                *(cell(point[rate]) for rate in ("target_ops_per_sec", "ops_per_sec")),
-                *(show_ms(point[latency]) for latency in ("service_p99_us", "response_p50_us", "response_p99_us")),
-            ]
+def _rows_of_point(point: dict[str, Any], first_cells: list[str]) -> Iterator[Row]:
+    """A row for each operation. Only the first row repeats what they share."""
+    for index, (operation, latencies) in enumerate(latencies_by_operation(point).items()):
+        shared = [""] * len(first_cells) if index else first_cells
+        yield Row(
+            [*shared, operation, *(show_ms(latencies[name]) for name in _CURVE_COLUMNS)], "" if index else "first"
         )
-        for measurement in paced_charts.middle_repeats(_swept(measurements))
-        for point in measurement.details["curve"]["points"]
-    ]
-    columns = ["scenario", "verdict", "target", "ops/s", "service p99", "response p50", "response p99"]
-    note = "In ms, of reads or of writes, whichever is worse."
-    return Table("Points of the load curve", columns, rows, note, text_columns=2, in_terminal=False)
+
+
+def _latency_at_highest_rates(measurements: list[Measurement]) -> Table:
+    name, rows = namer(measurements, "scenario"), list[Row]()
+    for measurement in paced_charts.middle_repeats(_swept(measurements)):
+        if holding := [point for point in measurement.details["curve"]["points"] if point["within_limit"]]:
+            rows += _rows_of_point(holding[-1], [name(measurement)])
+    note = "Of repeats, the middle one is shown." if median_note(measurements) else ""
+    return Table("Latency at that rate, ms", ["scenario", "op", *_CURVE_COLUMNS.values()], rows, note, text_columns=2)
+
+
+def _curve_points(measurements: list[Measurement]) -> Table:
+    name, rows = namer(measurements, "scenario"), list[Row]()
+    for measurement in paced_charts.middle_repeats(_swept(measurements)):
+        for point in measurement.details["curve"]["points"]:
+            verdict = "holds" if point["within_limit"] else "p99 too high" if point["reached"] else "not reached"
+            rates = [cell(point[rate]) for rate in ("target_ops_per_sec", "ops_per_sec")]
+            rows += _rows_of_point(point, [name(measurement), verdict, *rates])
+    columns = ["scenario", "verdict", "target", "ops/s", "op", *_CURVE_COLUMNS.values()]
+    return Table("Points of the load curve", columns, rows, "Latencies are in ms.", text_columns=2, in_terminal=False)

@@ -39,6 +39,8 @@ rockslab_leveldb:
 rockslab_leveldb_flags:
 rockslab_rate:
 rockslab_write_percent:
+rockslab_mix:
+rockslab_scan_length:
 rockslab_value_size:
 rockslab_distribution:
 rockslab_p99_limit:

@@ -44,12 +44,14 @@ argument_specs:
       rockslab_rocksdbjni: {aliases: [rocksdbjni], type: raw, description: "Java suite: source or release"}
       rockslab_leveldb: {aliases: [leveldb], type: raw, description: "Flash suite: LevelDB's release, or the path of its db_bench"}
       rockslab_leveldb_flags: {aliases: [leveldb_flags], type: raw, description: "Flash suite: flags for every LevelDB step"}
-      rockslab_rate: {aliases: [rate], type: raw, description: "NVMe suite: the target ops/s of all threads together"}
+      rockslab_rate: {aliases: [rate], type: raw, description: "NVMe and YCSB suites: the target ops/s of all threads together"}
       rockslab_write_percent: {aliases: [write_percent], type: raw, description: "NVMe suite: the share of requests that insert"}
-      rockslab_value_size: {aliases: [value_size], type: raw, description: "NVMe suite: the size of a value"}
-      rockslab_distribution: {aliases: [distribution], type: raw, description: "NVMe suite: uniform or zipfian"}
-      rockslab_p99_limit: {aliases: [p99_limit], type: raw, description: "NVMe suite: the latency limit of the load curve"}
+      rockslab_mix: {aliases: [mix], type: raw, description: "YCSB suite: the shares of the operations"}
+      rockslab_scan_length: {aliases: [scan_length], type: raw, description: "YCSB suite: the rows in a scan"}
+      rockslab_value_size: {aliases: [value_size], type: raw, description: "NVMe and YCSB suites: the size of a value"}
+      rockslab_distribution: {aliases: [distribution], type: raw, description: "NVMe and YCSB suites: uniform, zipfian, scrambled or latest"}
+      rockslab_p99_limit: {aliases: [p99_limit], type: raw, description: "NVMe and YCSB suites: the latency limit of the load curve"}
       rockslab_options_file: {aliases: [options_file], type: raw, description: "An OPTIONS file on the control node"}
-      rockslab_rocksdb_options: {aliases: [rocksdb_options], type: raw, description: "NVMe suite: RocksDB options that go on top of all others"}
+      rockslab_rocksdb_options: {aliases: [rocksdb_options], type: raw, description: "NVMe and YCSB suites: RocksDB options that go on top of all others"}
       rockslab_data_dir: {aliases: [data_dir], type: raw, description: "A folder for the data"}
       rockslab_wal_dir: {aliases: [wal_dir], type: raw, description: "A folder for the WAL"}

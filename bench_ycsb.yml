@@ -1,0 +1,3 @@
+---
+- name: Run YCSB's core workloads
+  ansible.builtin.import_playbook: playbooks/bench_ycsb.yml

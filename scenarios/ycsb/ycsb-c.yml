@@ -1,0 +1,4 @@
+extends: _ycsb
+title: YCSB C, reads only
+flags:
+  mix: 100% read
