@@ -122,7 +122,8 @@ def assert_right(judged):
     """Valid, and at the rate that the threads' own progress lines add up to."""
     (reading,) = judged.readings
     assert reading.problems == ()
-    if "ops_per_sec" not in reading.metrics:
+    # Releases before 7.3 print no time, and a rate cannot be checked against a time that was only estimated.
+    if "ops_per_sec" not in reading.metrics or "seconds_are_estimated" in reading.details:
         assert reading.metrics["seconds"] >= 0
         return
     lines = re.findall(r"thread (\d+): \(\d+,(\d+)\) ops", (judged.raw.folder / "stderr").read_text())
@@ -138,8 +139,8 @@ def assert_right(judged):
 
 
 def test_every_benchmark_of_the_binary_is_tried(db_bench):
-    said = subprocess.run([os.environ.get("DB_BENCH", db_bench), "--version"], capture_output=True, text=True).stdout
-    if RELEASE.rpartition(".")[0] not in said:
+    said = subprocess.run([db_bench, "--version"], capture_output=True, text=True).stdout
+    if "DB_BENCH" not in os.environ and RELEASE.rpartition(".")[0] not in said:
         pytest.skip(f"this db_bench is not {RELEASE}")
     assert {*READS, *FILL_AS_THEY_GO, *ERASE, *NEED_NOTHING, *CPU_BOUND, *SILENT, *OTHERS} >= HAS
 
@@ -157,7 +158,8 @@ def test_a_read_is_valid_on_a_loaded_database_and_invalid_on_an_empty_one(run, n
 
 @pytest.mark.parametrize("name", present(FILL_AS_THEY_GO))
 def test_one_that_fills_an_empty_database_as_it_goes_gets_a_warning(run, name):
-    long_enough = "reads: 10000" if "while" in name else ""
+    # On a busy machine, a short read would end before its writer had stored a key.
+    long_enough = "duration: 1" if "while" in name else ""
     steps = run(empty=step(name, 0, long_enough), load=LOAD % "", loaded=step(name, 1, long_enough))
     for judged, warned in ((steps["loaded"], False), (steps["empty"], True)):
         assert_right(judged)
