@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import Field
 
 from rockslab.build import git, working_tree
-from rockslab.build.releases import Release, releases, version_of
+from rockslab.build.releases import PACKAGED_PATCHES, Release, releases, version_of
 from rockslab.build.source import default_cache
 from rockslab.errors import LabError, nearest
 from rockslab.model import Model
@@ -25,7 +25,7 @@ class Pin(Model):
     kind: Literal["source", "system", "binary"] = "source"
     commit: str = ""
     release: str = ""
-    """The row of the release table that has this very commit, if one does."""
+    """The known release that is this very commit, if there is one."""
     path: str = ""
     repo: str = ""
     """`rocksdb_repo`. It may hold credentials, so it is never stored."""
@@ -42,11 +42,11 @@ class Pin(Model):
 
 def known_release(name: str) -> Release | None:
     """`7.10`, `v7.10.2` or a commit of the table. A series means its last patch release."""
-    name = name.lower()
+    name, known = name.lower(), (*releases(), *PACKAGED_PATCHES)
     if re.fullmatch(r"v?\d{1,3}\.\d{1,3}(\.\d{1,3})?", name):
         version = version_of(name.removeprefix("v"))
-        return next((release for release in releases() if (*release.version, 0)[: len(version)] == version), None)
-    return next((release for release in releases() if len(name) >= 7 and release.commit.startswith(name)), None)
+        return next((release for release in known if (*release.version, 0)[: len(version)] == version), None)
+    return next((release for release in known if len(name) >= 7 and release.commit.startswith(name)), None)
 
 
 def resolve(name: str, repo: str = "", published: str = "") -> Pin:

@@ -14,6 +14,10 @@ class Release(NamedTuple):
     version: Version
 
 
+PACKAGED_PATCHES = (Release("6.11.4", "48bfca38f6f175435052a59791922a1a453d9609", (6, 11, 4)),)
+"""Earlier patch releases that a distribution has as a source package."""
+
+
 def version_of(text: str) -> Version:
     return tuple(int(part) for part in text.split("."))
 
@@ -27,6 +31,11 @@ def releases() -> tuple[Release, ...]:
             version = version_of(row["release"]) if "." in row["release"] else found[-1].version
             found.append(Release(row["release"], row["commit"], version))
     return tuple(found)
+
+
+def table_row(name: str) -> Release:
+    """The row that describes a release. An earlier patch release has the flags of the last one of its series."""
+    return next((release for release in releases() if release.name == name), None) or nearest_release(version_of(name))
 
 
 def nearest_release(version: Version) -> Release:

@@ -21,6 +21,10 @@ from rockslab.text import user_path
 
 # Debian's upstream tarballs are `git archive` files of these commits. Ubuntu carries the same files.
 _PACKAGED = {
+    "48bfca38f6f175435052a59791922a1a453d9609": (
+        "r/rocksdb/rocksdb_6.11.4.orig.tar.gz",
+        "6793ef000a933af4a834b59b0cd45d3a03a3aac452a68ae669fb916ddd270532",
+    ),
     "bf2c335184de16a3cc1787fa97ef9f22f7114238": (
         "r/rocksdb/rocksdb_7.8.3.orig.tar.gz",
         "b85408a374770897332bf15e51620a5f35720dd416a4749e3899057f9cfaf84d",

@@ -172,3 +172,11 @@ def test_a_compactions_time_is_wall_time_on_every_release(printed, release, seco
 def test_the_old_form_of_mixgraph_counts_only_gets(printed):
     line = "mixgraph : 15.6 micros/op 64100 ops/sec; ( Gets:80000 Puts:0 Seek:20000 of 80000 in 100000 found)"
     assert printed("benchmarks: mixgraph", line, release="6.15").metrics["hit_rate"] == 1
+
+
+def test_the_patch_release_that_debian_11_packages_is_known_and_has_the_flags_of_its_series():
+    earlier, last = (plan("inmem-point-10k", rocksdb=name) for name in ("6.11.4", "6.11"))
+    assert [series.rocksdb for series in (*earlier.series, *last.series)] == ["6.11.4", "6.11.6"]
+    assert [step.flags for step in earlier.series[0].steps.values()] == [
+        step.flags for step in last.series[0].steps.values()
+    ]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rockslab import values
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build
-from rockslab.build.releases import Version, nearest_release, releases, version_of
+from rockslab.build.releases import Version, nearest_release, releases, table_row, version_of
 from rockslab.errors import LabError
 
 
@@ -53,16 +53,15 @@ def span(kind: str, name: str) -> str | None:
 
 
 def program_of(pin: Pin, build: Build) -> Program:
+    row = table_row(pin.release) if pin.release else releases()[-1]
     if build.built:
         # Releases before 3.0 all say that they are 2.0.
-        version = next((row.version for row in releases() if row.name == pin.release), None)
-        version = version or version_of(build.facts["version"])
+        version = row.version if pin.release else version_of(build.facts["version"])
         flags = frozenset(line.split()[0] for line in build.facts.get("flag", "").splitlines())
         # A db_bench does not list its benchmarks truly, and one between two releases may have any.
         known = frozenset(row["benchmark"] for row in table("benchmark"))
-        release = pin.release or (nearest_release(version).name if pin.kind == "system" else None)
+        release = nearest_release(version).name if pin.kind == "system" else pin.release and row.name
         return Program(build.title, version, flags, _in_release("benchmark", release) if release else known, True)
-    row = next((row for row in releases() if row.name == pin.release), releases()[-1])
     return Program(
         build.title, row.version, _in_release("flag", row.name), _in_release("benchmark", row.name), bool(pin.release)
     )
