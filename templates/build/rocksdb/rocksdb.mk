@@ -21,9 +21,10 @@ $(shell f=util/build_version.cc; [ ! -f $$f ] || grep -q rocksdb_build_git_sha $
 	echo 'const char* rocksdb_build_git_sha = "rocksdb_build_git_sha:$(FORCE_GIT_SHA)";' >>$$f)
 
 # Each object lists the files that it was made of, so that a build of another commit can tell whether it may take it.
-CXXFLAGS += -MMD -fpch-deps
+CXXFLAGS += -MMD
 
 ifdef PRECOMPILED
+CXXFLAGS += -fpch-deps
 # Upstream's range locks are another project's code, with macros of their own.
 own_objects := $(filter-out $(OBJ_DIR)/utilities/transactions/lock/range/%,$(patsubst %.cc,$(OBJ_DIR)/%.o,$(LIB_SOURCES)))
 internal_sources := $(shell grep -lsE 'include "db/(db_impl/db_impl|column_family|version_set)\.h|_txn|_db_impl\.h' $(LIB_SOURCES))
@@ -51,6 +52,6 @@ db_bench: private EXEC_LDFLAGS += $(file >db_bench-objects,$(filter %.o,$^))
 # What a program needs to link against this build, and what the build's progress counts toward.
 .PHONY: settings
 settings:
-	@echo $(filter-out -W% -w -g -I.% -MMD -fpch-deps,$(filter-out -isystem -include third-party/% ./third-party/% $(forced_headers),$(CXXFLAGS))) > cxxflags
+	@echo $(filter-out -W% -w -g -I.% -MMD,$(filter-out -isystem -include third-party/% ./third-party/% $(forced_headers),$(CXXFLAGS))) > cxxflags
 	@echo $(EXEC_LDFLAGS) $(LDFLAGS) -ljemalloc > ldflags
 	@echo $(words $(LIB_OBJECTS) $(LIBOBJECTS) $(BENCH_OBJECTS) $(TESTUTIL) db_bench.o) > expected-objects
