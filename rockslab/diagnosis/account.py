@@ -68,8 +68,7 @@ def _divide_queue(seen: Observation, account: Account, share: float) -> None:
 
 
 def _divide_sleep(seen: Observation, account: Account, share: float) -> None:
-    first, last = (sample["threads"]["seen"] for sample in (seen.stretch.first, seen.stretch.last))
-    looks = {wait: count - first.get(wait, 0) for wait, count in last.items()}
+    looks = seen.stretch.sightings
     asleep = {wait: count for wait, count in looks.items() if wait != "running"}
     if (total := sum(asleep.values())) < _FEWEST_SIGHTINGS:
         return

@@ -13,9 +13,9 @@ LABELS = {
     "device_written_bytes_per_op": "bytes written to the device",
     "context_switches_per_op": "context switches",
     "stall_us_per_op": "time stalled, µs",
-    "cycles_per_op": "cycles",
-    "instructions_per_op": "instructions",
-    "joules_per_op": "joules",
+    "cycles_per_op": "cycles in user space",
+    "instructions_per_op": "instructions in user space",
+    "joules_per_op": "joules of the CPU packages",
 }
 _TIMES = {
     "foreground_cpu_us_per_op": (State.CPU,),
@@ -65,7 +65,9 @@ def of_threads(seen: Observation, account: Account) -> dict[str, float]:
     # A group of writers makes one write to the WAL and one sync, and the groups take turns.
     if account[State.SYNCS] >= _NOTICEABLE_SHARE and seen.demand.syncs and (groups := stretch.rate("write_calls")):
         costs["syncs_per_sec"] = min(groups, seen.ops_per_sec)
-        costs["sync_us"] = 1e6 * account[State.SYNCS] / costs["syncs_per_sec"]
+        seen_syncing = threads * stretch.sightings.get("sync", 0) / sum(stretch.sightings.values())
+        in_flight = max(account[State.SYNCS], min(1.0, seen_syncing)) if threads > 1 else account[State.SYNCS]
+        costs["sync_us"] = 1e6 * in_flight / costs["syncs_per_sec"]
     return _rounded(costs)
 
 

@@ -23,7 +23,7 @@ def diagnose(
     if reading.problems or not reading.window or not reading.metrics.get("ops_per_sec"):
         return Diagnosed()
     if not (stretch := Stretch.of(raw, reading.window)):
-        too_short = "The measurement was too short to be diagnosed. Let it run for at least 2 s."
+        too_short = "The measurement was too short to be diagnosed. Let it run for at least 3 s."
         return Diagnosed(Diagnosis(evidence=(too_short,) if demand else ()))
     found = costs.of_process(stretch, reading.metrics["ops_per_sec"])
     if not demand:
@@ -33,24 +33,23 @@ def diagnose(
     found |= costs.of_threads(seen, account)
     limiter = rules.limiter_of(seen, account)
     experiment = experiments.experiment_for(limiter, seen, account[State.NEIGHBOURS] >= rules.DISTURBED_SHARE)
+    shown = _in_whole_percent(account)
     diagnosis = Diagnosis(
         limited_by=limiter,
         phrase=PHRASES[limiter],
-        evidence=evidence_for(limiter, seen, account, found),
+        evidence=evidence_for(limiter, seen, shown, found),
         runner_up=rules.runner_up(seen, account, limiter),
         experiment=experiments.command(rerun, experiment.changes),
         expectation=experiment.expectation,
-        account=_in_whole_percent(account) if account[State.UNEXPLAINED] < 1 else {},
+        account={str(state): part for state, part in shown.items() if part} if shown[State.UNEXPLAINED] < 1 else {},
     )
     return Diagnosed(diagnosis, found)
 
 
-def _in_whole_percent(account: Account) -> dict[str, float]:
+def _in_whole_percent(account: Account) -> Account:
     """The largest remainders are rounded up, so that the shares that a reader sees add up to 100%."""
-    exact = {str(activity): 100 * share / sum(account.values()) for activity, share in account.items()}
+    exact = {activity: 100 * share / sum(account.values()) for activity, share in account.items()}
     whole = {activity: int(percent) for activity, percent in exact.items()}
     for activity in sorted(exact, key=lambda activity: whole[activity] - exact[activity])[: 100 - sum(whole.values())]:
         whole[activity] += 1
-    return {
-        activity: percent / 100 for activity, percent in sorted(whole.items(), key=lambda item: -item[1]) if percent
-    }
+    return Account(float, {state: whole[state] / 100 for state in sorted(whole, key=lambda state: -whole[state])})

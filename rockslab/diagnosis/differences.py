@@ -33,7 +33,7 @@ _WRITE_FACTORS = (_Cost("device_written_bytes_per_op", "An operation writes {} d
 _BACKGROUND = _Cost("background_cpu_us_per_op", "Background work takes {} CPU for each operation.")
 # Together with the CPU time of the measured threads, these add up to the time that a thread spends on an operation.
 _WAITS = (
-    _Cost("cpu_wait_us_per_op", "An operation waits {} time for a free CPU."),
+    _Cost("cpu_wait_us_per_op", "An operation waits {} time for a free CPU.", (_BACKGROUND,)),
     _Cost("throttled_us_per_op", "An operation loses {} time to CPU throttling."),
     _Cost("read_wait_us_per_op", "An operation waits {} time for device reads.", _READ_FACTORS),
     _Cost("write_wait_us_per_op", "An operation waits {} time for device writes.", _WRITE_FACTORS),

@@ -150,5 +150,7 @@ def evidence_for(limiter: Limiter, seen: Observation, time: Account, costs: Cost
         others = f"Other programs used {seen.stretch.cpus_of_others:.1f} CPUs"
         sentences.append(f"{others}, and threads waited for them {time[State.NEIGHBOURS]:.0%} of the time.")
     if not seen.stretch.has_threads:
+        if seen.stretch.cpus_of_others > 0.25 * seen.cpus:
+            sentences.append(f"Other programs and the kernel used {seen.stretch.cpus_of_others:.1f} CPUs.")
         sentences.append("The samples have no counts for each thread, so only the whole process was judged.")
     return tuple(dict.fromkeys(sentences))

@@ -72,20 +72,30 @@ def command(rerun: Rerun, changes: Mapping[str, Any]) -> str:
         changes = {"flags": {rerun.threads_flag: changes["threads"]}}
     variables = dict(rerun.variables)
     for name, value in changes.items():
-        before = variables.pop(name, None)
-        variables[name] = {**before, **value} if isinstance(before, dict) and isinstance(value, dict) else value
+        variables[name] = _changed(variables.pop(name, None), value)
     if "threads" in changes and "threads" in variables.get("flags", {}):
         variables["flags"] = {flag: value for flag, value in variables["flags"].items() if flag != "threads"}
     words = ["ansible-playbook", "playbooks/bench.yml", *(["--limit", rerun.host] if rerun.host else [])]
     for name, value in variables.items():
-        words += ["-e", _assignment(name, value)] if value not in ({}, "") else []
+        words += ["-e", _assignment(name, value)] if value not in ({}, [], "") else []
     return shlex.join(words)
+
+
+def _changed(before: Any, change: Any) -> Any:
+    if isinstance(change, dict):
+        return {**(before or {}), **change}
+    if not change.startswith(";"):
+        return change
+    earlier = [f"{name}={value}" for name, value in before.items()] if isinstance(before, dict) else [before or ""]
+    return (";".join(earlier).rstrip("; ") + change).lstrip(";")
 
 
 def _assignment(name: str, value: Any) -> str:
     """Ansible splits `name=value` at spaces and quotes, so any other value is given as JSON."""
     if name == "flags":
         value = ",".join(f"{flag}={text}" for flag, text in value.items()) if _is_plain(*value.values()) else value
+    elif isinstance(value, list) and name != "command_prefix" and _is_plain(*value):
+        value = ",".join(map(str, value))
     return f"{name}={value}" if _is_plain(value) else json.dumps({name: value}, ensure_ascii=False)
 
 

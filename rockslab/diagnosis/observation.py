@@ -96,7 +96,9 @@ class Observation:
     def lacks_memory(self) -> bool:
         """A database that is larger than the host's memory does not count: it is meant to be read from the device."""
         size, limit = self.metrics.get("database_bytes", 0), self.stretch.last.get("memory_limit_bytes")
-        swaps = self.stretch.total_rate("swapped_bytes") > 0.3 * self.stretch.total_rate("process_read_bytes") > 0
+        # The host counts the swapping of all programs. This one has a part in it only if its pages fault.
+        read, faulted = self.stretch.total_rate("process_read_bytes"), self.stretch.total_rate("major_faults")
+        swaps = bool(faulted) and self.stretch.total_rate("swapped_bytes") > 0.3 * read > 0
         return swaps or bool(limit and size < self.machine.memory_bytes and self.reread_share >= 0.3)
 
     @property

@@ -1,5 +1,6 @@
 """The samples in which a measurement was under way, and the rates of their counters."""
 
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 
@@ -45,8 +46,16 @@ class Stretch:
 
     @property
     def has_threads(self) -> bool:
-        """Stored runs lack the counts, and a kernel that keeps none shows zeros."""
-        return self.growth("threads", "generation") == 0 and bool(self.growth("threads", "cpu_seconds"))
+        """Old runs lack the counts. A kernel that keeps none shows zeros, even for a thread that was seen running."""
+        if self.growth("threads", "generation") != 0:
+            return False
+        return bool(self.growth("threads", "cpu_seconds") or (self.sightings and not self.sightings.get("running")))
+
+    @cached_property
+    def sightings(self) -> dict[str, int]:
+        """How often a measured thread was seen running, or in each kind of wait."""
+        first, last = (sample["threads"]["seen"] for sample in (self.first, self.last))
+        return {wait: count - first.get(wait, 0) for wait, count in last.items()}
 
     @property
     def cpus_used(self) -> float:

@@ -16,4 +16,7 @@ class Demand(Model):
     asked_ops_per_sec: float | None = None
     """The rate that `rate_limit` allows, where the engine knows it."""
     remedies: dict[str, dict[str, dict[str, str] | str]] = {}
-    """The variables that remove a limiter, by its name or by `write-stall: CAUSE`. A mapping adds to a variable."""
+    """The variables that remove a limiter, by its name or by `write-stall: CAUSE`.
+
+    A mapping, and a text that starts with a semicolon, are added to the value that the variable has.
+    """

@@ -150,8 +150,8 @@ class Engine(ABC):
         """It decides which later steps are lost with a step that fails or is skipped."""
         return "changes"
 
-    def demand(self, flags: dict[str, str]) -> Demand | None:
-        """What a step asks of its host. Without it, the step's limiter is unknown."""
+    def demand(self, flags: dict[str, str], benchmark: str = "") -> Demand | None:
+        """What a benchmark of a step asks of its host, by default the last. Without it, the limiter is unknown."""
         return None
 
     def measured_threads(self, command: Command) -> int:

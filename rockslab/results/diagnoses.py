@@ -20,7 +20,10 @@ BASELINE_FIGURES = {
     "sync_us": ("fsync", "micros_per_op", 1),
 }
 """For each field of `DriveSpeed`: the baseline's step, its metric, and the metric's unit."""
-_REPEATED_VARIABLES = {"size", "rocksdb_repo", "compiler", "keys", "duration", "threads", "time_limit", "flags"}
+_REPEATED_VARIABLES = {
+    *("size", "rocksdb_repo", "compiler", "allocator", "cxxflags"),
+    *("keys", "duration", "threads", "settle", "time_limit", "flags"),
+}
 
 
 class Diagnoser:
@@ -43,7 +46,8 @@ class Diagnoser:
         of_wal = self._speeds.get(_volume(series, "wal") or _volume(series, "data"), {})
         drive = DriveSpeed(**self._speeds.get(_volume(series, "data"), {}))._replace(sync_us=of_wal.get("sync_us"))
         machine = Capacity(self._facts.usable_threads, self._facts.memory_bytes, drive)
-        return diagnose(raw, reading, engine.demand(raw.command.flags), machine, self._rerun(series, raw.command))
+        demand = engine.demand(raw.command.flags, reading.benchmark)
+        return diagnose(raw, reading, demand, machine, self._rerun(series, raw.command))
 
     def _rerun(self, series: Series, command: Command) -> Rerun:
         settings, engine = self._request.settings, engine_named(series.engine)
@@ -52,10 +56,11 @@ class Diagnoser:
         is_shipped = bool(scenario and scenario.suite)
         variables: dict[str, Any] = {
             "scenarios": files[0] if files else series.scenario if is_shipped else ",".join(settings.scenarios),
-            "rocksdb": series.rocksdb if settings.rocksdb else "",
+            "rocksdb": self._rocksdb(series),
             **settings.model_dump(mode="json", include=_REPEATED_VARIABLES, exclude_defaults=True),
             **{name: value for name, value in settings.engine_variables.items() if name in engine.variables},
-            "variant": ",".join(settings.variant),
+            "variant": list(settings.variant),
+            "command_prefix": list(command.prefix),
         }
         # Of a sweep, only this point is repeated.
         for name, value in command.point.items():
@@ -68,6 +73,14 @@ class Diagnoser:
                 variables[volume.offer] = volume.path
         ignores_threads = engine.is_load(command.flags) and engine.threads_flag
         return Rerun(variables, "" if self._name == "localhost" else self._name, ignores_threads or "")
+
+    def _rocksdb(self, series: Series) -> list[str]:
+        """A label such as `main@1a2b3c4d5e` is no value of `rocksdb`, so such a build is repeated with all others."""
+        given = list(self._request.settings.rocksdb)
+        pins = self._request.pins.get(series.scenario, ())
+        name = next((pin.release for pin in pins if pin.label == series.rocksdb and pin.release), series.rocksdb)
+        is_value = name != series.rocksdb or name in given
+        return [name] if is_value and len(given) > 1 else given
 
 
 def _volume(series: Series, role: str) -> str:

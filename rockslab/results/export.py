@@ -59,7 +59,8 @@ def as_csv(results: Results) -> str:
         {"run": results.run.id}
         | {name: getattr(measurement, name) for name in _IDENTITY}
         | {"problems": " ".join(measurement.problems), "warnings": " ".join(measurement.warnings)}
-        | {"limited_by": measurement.limited_by}
+        | {"limited_by": measurement.limited_by, "runner_up": measurement.diagnosis.runner_up}
+        | {"evidence": " ".join(measurement.diagnosis.evidence), "experiment": measurement.diagnosis.experiment}
         | measurement.parameters
         | (measurement.metrics if measurement.valid else {})
         | {f"published_{name}": value for name, value in measurement.published.items()}

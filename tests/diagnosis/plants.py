@@ -57,13 +57,19 @@ ONE_WRITER_AT_A_TIME = {
 }
 PACED_TRIGGERS = ";".join(f"{name}={value}" for name, value in LOW_TRIGGERS.items())
 SLOW_SYNC = {"WRITES_PER_SEC": 500}
+FAIR_READS = {"READS_PER_SEC": 3000}
+SLOW_WRITER = {"benchmark_write_rate_limit": 1_000_000}
 
 PLANTS = [
     Plant("cpu", "cached-reads", reading("readrandom")),
     Plant("cpu", "seeks-on-too-many-threads", reading("seekrandom", 4 * CPUS, seek_nexts=10)),
     Plant("cpu", "memtable-inserts", writing("fillrandom", disable_wal=1, write_buffer_size=512 << 20)),
+    Plant("cpu", "reads-with-statistics", reading("readrandom", CPUS, statistics=1)),
+    Plant("cpu", "reads-after-synced-writes", writing("fillsync,readrandom", num=100_000), SLOW_SYNC),
     Plant("cpu", "paced-unlimited", paced(CPUS), engine="paced"),
     Plant("device-read", "direct-reads", reading("readrandom", **DIRECT), {"READS_PER_SEC": 1000}),
+    Plant("device-read", "direct-reads-on-a-slower-drive", reading("readrandom", **DIRECT), {"READS_PER_SEC": 500}),
+    Plant("device-read", "reads-beside-a-writer", reading("readwhilewriting", 4, **DIRECT, **SLOW_WRITER), FAIR_READS),
     Plant("device-read", "direct-seeks", reading("seekrandom", 16, **DIRECT), {"READ_MIB_PER_SEC": 20}),
     Plant(
         "device-read", "paced-direct", paced(4, f"use_direct_reads=true;{TINY_CACHE}"), {"READS_PER_SEC": 2000}, "paced"
@@ -92,12 +98,12 @@ PLANTS = [
     ),
     Plant("write-stall", "paced-stalls", paced(2, PACED_TRIGGERS, write_percent=90, value_size=4000), engine="paced"),
     Plant("memory", "page-cache", reading("readrandom", 2, cache_size=0), {"MEMORY_MIB": 48}),
-    Plant("memory", "mapped-files", reading("readrandom", mmap_read=1, cache_size=0), {"MEMORY_MIB": 48}),
+    Plant("memory", "mapped-files", reading("readrandom", num=15_000, mmap_read=1, cache_size=0), {"MEMORY_MIB": 36}),
     Plant("contention", "write-queue", writing("fillrandom", 4, batch_size=100, **ONE_WRITER_AT_A_TIME)),
     Plant(
         "contention",
         "one-hot-key",
-        writing("randomtransaction", 4, num=1, transaction_db=1, transaction_sets=20, transaction_lock_timeout=10000),
+        writing("randomtransaction", 4, num=1, transaction_db=1, transaction_sets=1, transaction_lock_timeout=10000),
     ),
     Plant("rate-limit", "write-limit", writing("fillrandom", 2, benchmark_write_rate_limit=2_000_000)),
     Plant("rate-limit", "read-limit", reading("readrandom", benchmark_read_rate_limit=20_000)),

@@ -27,6 +27,8 @@ def play(module_lab, db_bench):
                 file.write_text(json.dumps(plant.scenario))
             # The usual cache keeps the paced driver from one start of this test to the next.
             own = {"data_dir": mount, "command_prefix": [*prefix, *planter], "cache_dir": None, "rocksdb": "system"}
+            # Each plant gets the threads that it asks for, and a database that no other plant has evicted.
+            own |= {"size": "published", "share_loads": False}
             played = module_lab.play("playbooks/bench.yml", scenarios=files, **own, **variables)
             assert played.code == 0, played.output
             return played

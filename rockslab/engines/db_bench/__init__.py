@@ -69,8 +69,8 @@ class DbBench(Engine):
             return "replaces"
         return "changes" if any(load.writes_of(turn.benchmark) != "-" for turn in load.turns) else "reads"
 
-    def demand(self, flags: dict[str, str]) -> Demand | None:
-        return demand.of_flags(flags)
+    def demand(self, flags: dict[str, str], benchmark: str = "") -> Demand | None:
+        return demand.of_flags(flags, benchmark)
 
     def rate_patterns(self, flags: dict[str, str]) -> RatePatterns | None:
         return patterns(workload.Workload(flags))

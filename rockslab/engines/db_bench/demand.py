@@ -15,10 +15,13 @@ _REMEDIES = {
 }
 
 
-def of_flags(flags: dict[str, str]) -> Demand | None:
-    """The samples cannot be divided between the benchmarks of a step, so only a step of one run has a demand."""
+def of_flags(flags: dict[str, str], name: str) -> Demand | None:
+    """The sampler follows as many threads as the last benchmark has, so a benchmark with another number has none."""
     load = Workload(flags)
-    if load.runs != 1 or (benchmark := load.timed_turns[-1].benchmark).result != "rate":
+    rated = {turn.benchmark.benchmark: turn.benchmark for turn in load.timed_turns if turn.benchmark.result == "rate"}
+    last = next(reversed(rated.values()), None)
+    benchmark = rated.get(name) if name else last
+    if not (benchmark and last) or load.threads_of(benchmark) != load.threads_of(last):
         return None
     writes = load.changes_keys(benchmark) and not benchmark.has_background_thread
     limits = ["benchmark_read_rate_limit"] if benchmark.needs == "data" and not benchmark.puts_each_operation else []
@@ -31,6 +34,8 @@ def of_flags(flags: dict[str, str]) -> Demand | None:
     elif limit == "benchmark_read_rate_limit" and not writes:
         asked = load.number(limit)
     changes = _REMEDIES | ({"rate-limit": {limit: "0"}} if limit else {})
+    if benchmark.benchmark == "fillsync":
+        changes["sync"] = {"benchmarks": "fillrandom"}
     return Demand(
         threads=max(1, load.threads_of(benchmark)),
         writes=writes,

@@ -125,7 +125,7 @@ def _unfinished(raw: RawStep, load: Workload, name: str) -> Reading:
 
 
 def _reading(result: BenchmarkResult, stored: int | None) -> Reading:
-    """The LOG, the samples and the progress lines cover a whole step, so only a step of one run gets their figures."""
+    """The LOG and the progress lines cover a whole step, so only a step of one run gets their figures."""
     raw, load, printed = result.raw, result.load, result.printed
     if "ops_per_sec" not in printed:
         problem = "The result has no ops/sec. Is this LevelDB's db_bench?"
@@ -144,8 +144,16 @@ def _reading(result: BenchmarkResult, stored: int | None) -> Reading:
         warnings=(*_warnings_of_workload(result), *_warnings_of_figures(result, metrics)),
         timelines=_timelines(raw, load) if is_whole_step else {},
         details=details | {"printed_micros_per_op": printed["micros_per_op"]},
-        window=timing.window(raw, result.seconds) if is_whole_step else None,
+        window=_window(result),
     )
+
+
+def _window(result: BenchmarkResult) -> tuple[float, float] | None:
+    if result.load.runs == 1:
+        return timing.window(result.raw, result.seconds)
+    if result.exact_seconds is None and not result.load.seconds_of(result.benchmark):
+        return None
+    return timing.window_among_several(result.raw, result.seconds, result.printed["earlier_results"])
 
 
 def _histograms(result: BenchmarkResult) -> dict[str, dict[str, float]]:

@@ -28,7 +28,7 @@ class BenchmarkResult:
     load: Workload
     benchmark: Benchmark
     printed: dict[str, Any]
-    """From `output.results`."""
+    """From `output.results`, with the number of `earlier_results` in the step."""
     start: Share
     end: Share
     """What the database held before and after the benchmark."""
@@ -132,8 +132,8 @@ def results_of(raw: RawStep, load: Workload, earlier: Sequence[RawStep]) -> Iter
     erases_load = earlier and not earlier[-1].command.timed and before.most and not load.number("use_existing_db")
     erased_step = earlier[-1].command.step if erases_load else ""
     printed: dict[str, list[dict[str, Any]]] = {}
-    for result in output.results(raw.lines("stdout")):
-        printed.setdefault(result["benchmark"], []).append(_with_hits_of_replay(result))
+    for count, result in enumerate(output.results(raw.lines("stdout"))):
+        printed.setdefault(result["benchmark"], []).append(_with_hits_of_replay(result) | {"earlier_results": count})
     follows_writes = False
     for turn, (start, end) in zip(load.turns, contents.through_step(before, load), strict=True):
         benchmark, lines = turn.benchmark, printed.get(turn.benchmark.benchmark, [])

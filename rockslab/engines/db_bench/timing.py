@@ -1,5 +1,8 @@
 """The measured period of a db_bench step, and the reading of a step that its time limit ended."""
 
+import re
+from itertools import islice
+
 from rockslab.engines.db_bench import amplification
 from rockslab.engines.raw import RawStep, Reading
 from rockslab.phrases import show_seconds
@@ -12,6 +15,15 @@ def window(raw: RawStep, seconds: float) -> tuple[float, float]:
     offset = (raw.folder / "stdout").read_bytes().find(b"micros/op")
     ended = raw.seconds_at("stdout", offset + 1) or raw.outcome["seconds"]
     return max(0.0, ended - seconds), ended
+
+
+def window_among_several(raw: RawStep, seconds: float, earlier_results: int) -> tuple[float, float]:
+    """The next benchmark starts at once, so the window ends with the last sample before the result line."""
+    lines = re.finditer(b"micros/op", (raw.folder / "stdout").read_bytes())
+    offset = next(islice(lines, earlier_results, None)).start()
+    ended = raw.seconds_at("stdout", offset + 1) or raw.outcome["seconds"]
+    before = [sample["seconds"] for sample in raw.samples if sample["seconds"] < ended]
+    return max(0.0, ended - seconds), max(before, default=0.0)
 
 
 def keys_in(keys: float, seconds: float) -> str:

@@ -39,7 +39,7 @@ class Paced(Engine):
     def is_load(self, flags: dict[str, str]) -> bool:
         return False
 
-    def demand(self, flags: dict[str, str]) -> Demand:
+    def demand(self, flags: dict[str, str], benchmark: str = "") -> Demand:
         return demand.of_flags(flags)
 
     def needs(self, work: Work) -> Needs:

@@ -4,7 +4,7 @@ from rockslab.engines.demand import Demand
 from rockslab.engines.paced.flags import Flags
 
 _NO_STALLS = (
-    "level0_slowdown_writes_trigger=1000;level0_stop_writes_trigger=1000;max_write_buffer_number=16;"
+    ";level0_slowdown_writes_trigger=1000;level0_stop_writes_trigger=1000;max_write_buffer_number=16;"
     "soft_pending_compaction_bytes_limit=0;hard_pending_compaction_bytes_limit=0"
 )
 

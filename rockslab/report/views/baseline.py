@@ -7,6 +7,7 @@ from statistics import median
 from typing import NamedTuple
 
 from rockslab.diagnosis.evidence import show_us
+from rockslab.diagnosis.wording import of_repeats
 from rockslab.engines import engine_named
 from rockslab.report.cells import cell
 from rockslab.report.figures import Chart, namer
@@ -74,6 +75,11 @@ def _cells(group: list[Measurement], baseline: list[Measurement], rate: _Rate) -
     return cell(median(rates), rate.form), cell(median(rates) / peak if peak else None, ".1%")
 
 
+def _limiter(group: list[Measurement]) -> str:
+    diagnosis = of_repeats(measurement.diagnosis for measurement in group)
+    return ABSENT if diagnosis.limited_by == "unknown" else diagnosis.phrase
+
+
 def _latencies(label: str, baseline: list[Measurement]) -> str:
     micros = {request: _figure(baseline, step, "micros_per_op") for step, request in _LATENCIES.items()}
     found = [f"{request} took {show_us(mean)}" for request, mean in micros.items() if mean]
@@ -93,15 +99,16 @@ def tables(measurements: list[Measurement], results: Results) -> list[Table]:
     for host in results.hosts:
         for baseline, measured in _by_volume(host):
             for group in repeats(measured):
-                rows.append(Row([name(group[0]), *(text for rate in rates for text in _cells(group, baseline, rate))]))
+                used = [text for rate in rates for text in _cells(group, baseline, rate)]
+                rows.append(Row([name(group[0]), _limiter(group), *used]))
             volume = baseline[0].step.partition(" ")[0]
             label = f"fio on {host.name} · {volume}" if len(results.hosts) > 1 else f"fio on {volume}"
             peaks = [cell(_figure(baseline, rate.step, rate.metric), rate.form) for rate in rates]
             style = "published" if all(measurement.valid for measurement in baseline) else "invalid"
-            rows.append(Row([label, *(text for peak in peaks for text in (peak, ABSENT))], style))
+            rows.append(Row([label, ABSENT, *(text for peak in peaks for text in (peak, ABSENT))], style))
             notes += [_latencies(label, baseline), _doubts(label, baseline)]
-    columns = ["scenario", *(heading for rate in rates for heading in (rate.heading, "of fio"))]
-    return [Table("Use of the device", columns, rows, " ".join(filter(None, notes)))]
+    columns = ["scenario", "limited by", *(heading for rate in rates for heading in (rate.heading, "of fio"))]
+    return [Table("Use of the device", columns, rows, " ".join(filter(None, notes)), text_columns=2)]
 
 
 def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
