@@ -57,6 +57,7 @@ def of_threads(seen: Observation, account: Account) -> dict[str, float]:
     if seen.demand.writes:
         costs.setdefault("stall_share", account[State.STALLS])
     costs["background_cpu_us_per_op"] = 1e6 * background_cpus(seen, account) / seen.ops_per_sec
+    costs["cpu_us_per_op"] = costs["foreground_cpu_us_per_op"] + costs["background_cpu_us_per_op"]
     watched, switches = (stretch.growth("threads", name) or 0 for name in ("seconds", "switches"))
     costs["context_switches_per_op"] = switches / watched * threads / seen.ops_per_sec
     # Background work has reads of its own, which the measured threads do not wait for.

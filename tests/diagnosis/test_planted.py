@@ -66,7 +66,7 @@ def test_every_account_adds_up_and_so_do_the_times_of_an_operation(planted):
 
 def test_the_costs_match_what_was_planted(planted):
     metrics = {found["scenario"]: found["metrics"] for found in planted.measurements}
-    assert metrics["direct-reads"]["device_reads_per_op"] == pytest.approx(1, rel=0.15)
+    assert metrics["paced-direct"]["device_reads_per_op"] == pytest.approx(1, rel=0.15)
     assert metrics["direct-reads"]["device_read_us"] == pytest.approx(1000, rel=0.25)
     quota = metrics["reads-under-quota"]
     assert quota["cpu_us_per_op"] * quota["ops_per_sec"] == pytest.approx(0.3e6, rel=0.15)
