@@ -8,7 +8,7 @@ from statistics import median
 from typing import NamedTuple
 
 from rockslab.comparison import statistics
-from rockslab.comparison.metrics import Sense, sense_of
+from rockslab.comparison.metrics import Sense, sense_of, usable_cores
 from rockslab.comparison.model import Contrast, Group, HostFigures
 from rockslab.comparison.samples import Sample
 from rockslab.comparison.statistics import ALPHA, Level
@@ -123,11 +123,10 @@ def usual_limiter(groups: Iterable[Members]) -> str:
 
 
 def _usable_cores(sample: Sample) -> float | None:
-    """A step cannot use more cores than it has threads. Background threads count as far as they kept CPUs busy."""
     cores = sample.facts.get("cores")
     if not isinstance(cores, int | float):
         return None
-    return min(cores, max(sample.entry.threads or cores, sample.entry.metrics.get("cpus_used", 0)))
+    return usable_cores(cores, sample.entry.threads, sample.entry.metrics.get("cpus_used"))
 
 
 def _price(sample: Sample) -> float | None:

@@ -45,3 +45,8 @@ def headline(metrics: Collection[str]) -> str | None:
     rates = [name for name in metrics if sense_of(name).is_rate]
     choices = ("highest_ops_per_sec_within_limit", *paced, *_HEADLINES[:-1], *rates, _HEADLINES[-1])
     return next((name for name in choices if name in metrics), None)
+
+
+def usable_cores(cores: float, threads: int, cpus_used: float | None) -> float:
+    """A step cannot use more cores than it has threads. Background threads count as far as they kept CPUs busy."""
+    return min(cores, max(threads or cores, cpus_used or 0))

@@ -36,7 +36,9 @@ def reason(board: Scoreboard, name: Callable[[str], str]) -> str:
     part = max(board.parts, key=lambda part: _lead(part, best, rival or board.rival))
     sides = board.ranked if len(board.ranked) <= _MOST_SIDES else [best, *rivals]
     limiters = _limiters({name(side): usual_limiter([part.sides[side]]) for side in sides})
-    costs = cost_differences(part.sides[rival], part.sides[best])[:_MOST_COSTS] if rival else ()
+    # Where the slower side has no known limiter, the costs that were measured may be a small part of the gap.
+    is_explained = rival and usual_limiter([part.sides[rival]])
+    costs = cost_differences(part.sides[rival], part.sides[best])[:_MOST_COSTS] if is_explained else ()
     clauses = ", and ".join(map(_as_clause, costs))
     said = " ".join(filter(None, [limiters, clauses and f"For {name(rival)} against {name(best)}, {clauses}."]))
     if len(board.parts) == 1 or not said:

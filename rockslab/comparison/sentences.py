@@ -104,10 +104,11 @@ def _way_to_a_verdict(lead: Margin, precision: float | None) -> str:
         return "Run with `-e repeats=5`."
     if not (lead.to_settle and lead.standing.interval):
         return ""
+    need = f"At this gap, a verdict needs {lead.to_settle}"
     percent = floor(100 * max(abs(end - 1) for end in lead.standing.interval)) + 1
     if precision or percent > _WIDEST_EQUALITY_PERCENT:
-        return f"A verdict needs {lead.to_settle}."
-    return f"A verdict needs {lead.to_settle}, but `rockslab compare --precision {percent}%` calls them equal."
+        return f"{need}."
+    return f"{need}, but `rockslab compare --precision {percent}%` calls them equal."
 
 
 def _gap(ratio: float, board: Scoreboard, for_price: bool) -> str:

@@ -163,6 +163,15 @@ class Engine(ABC):
         """For `precision`, `threads=best` and `duration=auto`. None if the runner cannot read this step's rate."""
         return None
 
+    def threads(self, flags: dict[str, str]) -> int:
+        """The threads that a step runs with. 0 if the engine has no such flag."""
+        if not self.threads_flag:
+            return 0
+        if (given := flags.get(self.threads_flag, "")).isdigit():
+            return int(given)
+        demand = self.demand(flags)
+        return demand.threads if demand else 1
+
     def why_unable(self, flags: dict[str, str], pin: Pin, build: Build) -> str | None:
         """Why this build cannot run a step, which is then skipped. `recipe` raises `Unsupported` to skip all steps."""
         return None

@@ -67,7 +67,8 @@ def reasons_table(comparison: Comparison) -> Table | None:
     rows: list[Row] = []
     for ranking, *_ in grouped(comparison.rankings, lambda ranking: ranking.title).values():
         groups, own = shown_groups(ranking, _MOST_REASONS), list[Row]()
-        for group in groups if any(group.why for group in groups) else ():
+        telling = [group for group in groups if group.why or group.limited_by]
+        for group in telling if any(group.why for group in groups) else ():
             first, *more = group.why[:_MOST_COSTS] or [""]
             own.append(
                 Row([*_names(comparison, ranking, group, not own), group.limited_by, first], "" if own else "first")

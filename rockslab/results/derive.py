@@ -5,6 +5,7 @@ from contextlib import suppress
 from itertools import chain, takewhile
 
 from rockslab.diagnosis.diagnose import Diagnosed
+from rockslab.engines import engine_named
 from rockslab.engines.raw import RawStep, Reading
 from rockslab.plan.model import Series
 from rockslab.plan.request import BASELINE, Request
@@ -152,6 +153,7 @@ def _measurement(
         benchmark=reading.benchmark,
         parameters=command.point | reading.parameters,
         point=command.point,
+        threads=engine_named(series.engine).threads(command.flags),
         valid=valid,
         problems=reading.problems,
         warnings=reading.warnings,

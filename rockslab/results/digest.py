@@ -9,8 +9,6 @@ from typing import Any, NamedTuple
 from pydantic import TypeAdapter
 
 from rockslab.build.recipe import Build
-from rockslab.engines import engine_named
-from rockslab.engines.engine import Engine
 from rockslab.phrases import listed
 from rockslab.plan.looks import significance_level
 from rockslab.plan.model import Series
@@ -110,7 +108,6 @@ def digest_of(results: Results) -> Digest:
 
 
 def _entry(measurement: Measurement, case: int, work: str, series: Series, own_threads: bool) -> Entry:
-    command = next(command for command in series.steps.values() if command.step == measurement.step)
     return Entry(
         case=case,
         work=work,
@@ -119,21 +116,12 @@ def _entry(measurement: Measurement, case: int, work: str, series: Series, own_t
         problems=measurement.problems,
         warnings=(*measurement.misses, *measurement.warnings),
         comparable=measurement.comparable,
-        threads=_threads(engine_named(series.engine), command.flags),
+        threads=measurement.threads,
         own_threads=own_threads,
         storage=series.places["data"].kind if "data" in series.places else "",
         limited_by=measurement.limited_by,
         tree=tuple(level["files"] for level in measurement.details.get("tree_before", ())),
     )
-
-
-def _threads(engine: Engine, flags: dict[str, str]) -> int:
-    if not engine.threads_flag:
-        return 0
-    if (given := flags.get(engine.threads_flag, "")).isdigit():
-        return int(given)
-    demand = engine.demand(flags)
-    return demand.threads if demand else 1
 
 
 def _with_work(

@@ -26,6 +26,8 @@ class Measurement(Model):
     """What distinguishes it from other measurements of its step: its point, and the engine's own parameters."""
     point: dict[str, str] = {}
     """Its place in a sweep."""
+    threads: int = 0
+    """The threads that the step asked for. 0 where the engine has no such flag."""
     valid: bool
     problems: tuple[str, ...] = ()
     """Why it is invalid."""

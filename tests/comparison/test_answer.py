@@ -86,6 +86,7 @@ def test_the_reason_is_the_limiter_and_the_cost_that_changed_most():
     _, reason = ask(run({"disk": side(2, 5000, "sync"), "tmpfs": side(300, 10, "cpu")})).answer.sentences
     assert reason.startswith("tmpfs is limited by CPU; disk is limited by syncs. For disk against tmpfs, ")
     assert "for syncs (5,000 µs against 10 µs)" in reason
+    assert len(ask(run({"disk": side(2, 5000, "unknown"), "tmpfs": side(300, 10, "unknown")})).answer.sentences) == 1
 
 
 def test_hosts_with_equal_medians_do_not_give_an_interval_of_no_width():
@@ -132,7 +133,7 @@ def test_a_run_that_could_stop_early_gets_wider_intervals():
 def test_cannot_tell_says_how_many_more_repeats_or_hosts_would_settle_it():
     noisy = [95, 100, 105]
     found = ask(run({"a": host(*noisy), "b": host(*times(1.08, noisy))}))
-    assert found.answer.sentences[0].endswith("A verdict needs about 5 more repeats.")
+    assert found.answer.sentences[0].endswith("At this gap, a verdict needs about 5 more repeats.")
     assert (
         groups(ask(run({"a": host(*noisy * 3), "b": host(*times(1.08, noisy * 3))})))["b"].contrast.verdict == "faster"
     )

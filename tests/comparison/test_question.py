@@ -2,6 +2,7 @@
 
 import pytest
 
+from rockslab.report.terminal import show_results
 from rockslab.results.digest import digest_of
 from tests import planning
 from tests.benchmarks.generated_fleet import Machine, generate, generate_for
@@ -90,6 +91,7 @@ def test_a_step_without_a_threads_flag_has_one_thread(tmp_path):
     results = generate([Machine("a")], scenarios=str(tmp_path / "plain.yml"), engine_variables={"baseline": False})
     (group,) = groups(ask(digest_of(results))).values()
     assert group.per_core == group.median
+    assert show_results(results).count(f"{group.median:,.0f}") == 3  # The answer, the rate, and the rate per core.
 
 
 def test_background_threads_count_as_cores_as_far_as_they_were_busy():

@@ -1,7 +1,7 @@
 """Seeded simulations of the comparison. With -s they print the rates that docs/compare.md gives."""
 
 import random
-from math import sqrt
+from math import exp, sqrt
 
 import pytest
 
@@ -9,9 +9,9 @@ from rockslab.comparison.groups import Members, trial
 from rockslab.comparison.metrics import sense_of
 from rockslab.comparison.outliers import odd_places
 from rockslab.comparison.samples import Sample
-from rockslab.comparison.statistics import median_interval
+from rockslab.comparison.statistics import level
 from rockslab.results.steadiness import late_change
-from tests.comparison.digests import CASE, ask, groups, host, run
+from tests.comparison.digests import CASE, ask, groups, host, run, suite
 
 
 def rate(what, happens, trials):
@@ -32,7 +32,7 @@ def verdicts(*kinds):
         contrasts = [group.contrast for group in groups(ask(run(hosts), by="cpu_model")).values() if group.contrast]
     else:
         theirs, ours = (members(name, kind) for name, kind in zip("AB", kinds, strict=True))
-        contrasts = [trial(ours, theirs, by_host=False).contrast(1, sense_of("ops_per_sec"))]
+        contrasts = [trial(ours, theirs).contrast(1, sense_of("ops_per_sec"))]
     return {contrast.verdict for contrast in contrasts} - {"cannot tell"}
 
 
@@ -72,12 +72,96 @@ def test_5_percent_at_2_percent_noise_with_5_hosts_a_side_is_found_85_percent_of
 
 
 @pytest.mark.parametrize("count", [3, 6, 30])
-def test_the_interval_holds_the_true_median(count):
+def test_the_interval_holds_the_true_geometric_mean(count):
     def holds(chance):
-        low, high = median_interval([chance.lognormvariate(0, 0.3) for _ in range(count)])
+        low, high = level({unit: [chance.lognormvariate(0, 0.3)] for unit in range(count)}).interval()
         return low <= 1 <= high
 
-    assert 0.94 <= rate(f"interval of {count} holds the median", holds, 2000) <= 0.98
+    assert 0.94 <= rate(f"interval of {count} holds the true figure", holds, 2000) <= 0.98
+
+
+NOISES = {
+    "normal": lambda chance: chance.gauss(1000, 20),
+    "skewed": lambda chance: 1000 * exp(-chance.expovariate(50)),
+    "outliers": lambda chance: chance.gauss(1000, 20) * (0.7 if chance.random() < 0.1 else 1),
+}
+
+
+def at_most_5_percent(what, happens, trials=4000):
+    """A true rate of exactly 5% passes, within two standard errors of the simulation."""
+    assert rate(what, happens, trials) <= 0.05 + 2 * sqrt(0.05 * 0.95 / trials)
+
+
+def differs(found):
+    return any(side.standing.verdict in ("faster", "slower") for side in found.answer.sides)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("noise", NOISES)
+@pytest.mark.parametrize("repeats", [3, 10])
+def test_two_equal_machines_are_seldom_called_different(repeats, noise):
+    def differ(chance):
+        return verdicts(*([[NOISES[noise](chance) for _ in range(repeats)]] for _ in "AB"))
+
+    at_most_5_percent(f"equal machines with {repeats} repeats and {noise} noise called different", differ)
+
+
+@pytest.mark.slow
+def test_one_host_is_seldom_called_different_from_five_of_its_kind():
+    def differ(chance):
+        return verdicts(*([draw(chance, 3, level / 1000, 0.005) for level in draw(chance, size)] for size in (1, 5)))
+
+    at_most_5_percent("one host called different from five of its kind", differ)
+
+
+@pytest.mark.slow
+def test_three_equal_machines_seldom_have_a_winner():
+    def has_winner(chance):
+        return ask(run({name: host(*draw(chance, 3)) for name in "abc"})).answer.winner
+
+    at_most_5_percent("a winner among 3 equal machines", has_winner, 2000)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("hosts", "shared"), [(1, 0), (1, 0.05), (4, 0), (4, 0.05)])
+def test_equal_sides_seldom_differ_over_five_scenarios(hosts, shared):
+    """`shared` noise hits all scenarios alike: a slow host, or with one host a slow repeat."""
+
+    def speeds(chance):
+        levels = draw(chance, 3, noise=shared) if hosts == 1 else draw(chance, 1, noise=shared) * 3
+        return {f"s{at}": [level * chance.gauss(1, 0.01 * at) for level in levels] for at in range(1, 6)}
+
+    def differ(chance):
+        facts = {f"{side}{at}": {"cpu_model": side} for side in "AB" for at in range(hosts)}
+        return differs(ask(suite({name: speeds(chance) for name in facts}, facts=facts), by="cpu_model"))
+
+    at_most_5_percent(f"equal sides of {hosts} over 5 scenarios, shared noise {shared}, called different", differ, 2000)
+
+
+@pytest.mark.slow
+def test_a_gap_of_2_percent_is_seldom_called_equal_within_2_percent():
+    def is_equal(chance):
+        sides = members("A", [draw(chance, 10, 1.02, 0.01)]), members("B", [draw(chance, 10, 1, 0.01)])
+        return trial(*sides).contrast(1, sense_of("ops_per_sec"), 0.02).verdict.startswith("equal")
+
+    at_most_5_percent("a gap of 2% called equal within 2%", is_equal)
+
+
+@pytest.mark.slow
+def test_the_advised_repeats_mostly_give_the_verdict():
+    def is_settled(chance):
+        advice = ""
+        while not advice.startswith("about"):
+            ours, theirs = draw(chance, 4, 1.03), draw(chance, 4)
+            advice = (
+                ""
+                if verdicts([theirs], [ours])
+                else trial(members("A", [ours]), members("B", [theirs])).to_settle(1, None)
+            )
+        more = int(advice.split()[1])
+        return verdicts([theirs + draw(chance, more)], [ours + draw(chance, more, 1.03)]) == {"faster"}
+
+    assert rate("a gap of 3% settled by the advised repeats", is_settled, 2000) >= 0.75
 
 
 @pytest.mark.parametrize("count", [3, 6, 20, 60])

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from rockslab.comparison.metrics import usable_cores
 from rockslab.phrases import show_bytes
 from rockslab.report.cells import cell
 from rockslab.report.figures import Chart, median_note, namer, published_label, valid_share
@@ -30,11 +31,17 @@ _COLUMNS: dict[str, tuple[str, str | Callable[[float], str]]] = {
 _MOST_LINES = 10
 
 
-def _cells(figures: dict[str, float | None], cores: int | None) -> list[str]:
+def _cells(figures: dict[str, float | None], cores: int | None, threads: int = 0) -> list[str]:
     rate = figures.get("ops_per_sec")
-    figures = figures | {"ops_per_sec_per_core": rate / cores if rate and cores else None}
+    per_core = rate / usable_cores(cores, threads, figures.get("cpus_used")) if rate and cores else None
+    figures = figures | {"ops_per_sec_per_core": per_core}
     figures |= {"seconds": None} if rate else {}  # A compaction has only its time.
     return [cell(figures.get(metric), form) for metric, (_, form) in _COLUMNS.items()]
+
+
+def _published_threads(measurement: Measurement) -> int:
+    changed = [found.published for found in measurement.deviations if found.what == "threads"]
+    return next((int(text) for text in changed if text.isdigit()), measurement.threads)
 
 
 def tables(measurements: list[Measurement], results: Results) -> list[Table]:
@@ -47,19 +54,22 @@ def tables(measurements: list[Measurement], results: Results) -> list[Table]:
         for group in repeats(same_step):
             first = group[0]
             label = name(first) + valid_share(group)
-            figures = {metric: typical(group, metric) for metric in _COLUMNS}
+            figures = {metric: typical(group, metric) for metric in (*_COLUMNS, "cpus_used")}
             if not any(measurement.valid for measurement in group):
                 rows.append(Row([label, "invalid", *[ABSENT] * (len(_COLUMNS) - 1)], "invalid"))
             elif (done := typical(group, "operations_done")) is not None:
                 rows.append(Row([label, f"{done:,.0f} ops by the time limit", *_cells(figures, None)[1:]]))
             else:
-                rows.append(Row([label, *_cells(figures, cores.get(first.host))]))
+                rows.append(Row([label, *_cells(figures, cores.get(first.host), first.threads)]))
         if published := same_step[0].published:
             source = results.run.request.scenarios[same_step[0].scenario].source
             label = published_label(measurement.comparable for measurement in same_step)
-            rows.append(Row([label, *_cells(dict(published), source.machine.cores if source else None)], "published"))
+            cells = _cells(dict(published), source.machine.cores if source else None, _published_threads(same_step[0]))
+            rows.append(Row([label, *cells], "published"))
     headings = ["scenario", *(heading for heading, _ in _COLUMNS.values())]
-    note = "ops/s counts the measured threads, not a background writer. Per core divides it by the physical cores."
+    note = (
+        "ops/s counts the measured threads, not a background writer. Per core divides it by the cores they could use."
+    )
     return [Table("Throughput", headings, rows, note).with_notes(median_note(measurements)).without_empty_columns()]
 
 
