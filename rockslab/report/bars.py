@@ -58,7 +58,7 @@ def lead_charts(headlines: Sequence[Headline], comparison: Comparison | None, is
     alike = max(grouped(headlines, lambda found: found.metric).values(), key=len, default=[])
     if len(alike) < 2:
         return []
-    bars = [Bar(found.name, found.value, number(found.value), limited_by=found.limited_by) for found in alike]
+    bars = [_of_headline(found) for found in alike]
     note = f"The first {MOST_GROUPS} of {len(bars):,} results." if len(bars) > MOST_GROUPS else ""
     return [BarChart(_title(alike[0].metric), bars[:MOST_GROUPS], note)]
 
@@ -76,6 +76,11 @@ def _title(metric: str) -> str:
 
 def _verdict(ratio: float | None, verdict: str) -> str:
     return verdict if verdict == "baseline" or ratio is None else f"{change(ratio)} · {verdict}"
+
+
+def _of_headline(found: Headline) -> Bar:
+    verdict = f"{found.of_published:.2f}× published" if found.of_published else ""
+    return Bar(found.name, found.value, number(found.value), verdict, found.limited_by)
 
 
 def _of_answer(answer: Answer, comparison: Comparison) -> BarChart:

@@ -7,6 +7,7 @@ from rockslab.comparison.model import Comparison, Ranking
 from rockslab.phrases import show_bytes
 from rockslab.report import bars, comparison_tables, opening
 from rockslab.report.cells import number
+from rockslab.report.headlines import unit_of
 from rockslab.report.remarks import comparison_remarks
 from rockslab.templates import render_html
 
@@ -63,7 +64,7 @@ def page_parts(comparison: Comparison) -> dict[str, Any]:
         "outliers": lines,
         "kind": _kind_fact(comparison),
         "columns": list(columns),
-        "hosts": rows,
+        "hosts": sorted(rows, key=lambda row: row.state not in ("outlier", "partial")),
         "shared_facts": shared,
         "number": number,
     }
@@ -82,7 +83,7 @@ def _columns(comparison: Comparison, rankings: list[Ranking]) -> dict[str, dict[
             words = ([ranking.title] if len(rankings) > 1 else []) + (
                 [group.name] if len(hosts) > len(set(hosts)) else []
             )
-            title = " · ".join([*words, ranking.metric])
+            title = " · ".join([*words, unit_of(ranking.metric)])
             for suffix, field in (("", "median"), (" per core", "per_core"), (" per price", "per_price")):
                 if not suffix or len(comparison.rankings) == 1:
                     values = {name: getattr(figures, field) for name, figures in group.hosts.items()}

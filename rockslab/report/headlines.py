@@ -32,6 +32,8 @@ class Headline(NamedTuple):
     limited_by: str = ""
     """A phrase, or empty if the limiter is not known."""
     evidence: str = ""
+    of_published: float | None = None
+    """The ratio to the published figure, if the two are comparable."""
 
     @property
     def figure(self) -> str:
@@ -68,7 +70,9 @@ def of_measurements(measurements: Sequence[Measurement]) -> list[Headline]:
         if (metric := headline(group[0].metrics)) and (value := typical(group, metric)) is not None:
             diagnosis = of_repeats(measurement.diagnosis for measurement in group)
             evidence = "".join(diagnosis.evidence[:1])
-            found.append(Headline(name, metric, value, limiter_phrase(diagnosis.limited_by), evidence))
+            published = group[0].published.get(metric) if all(repeat.comparable for repeat in group) else None
+            ratio = value / published if published else None
+            found.append(Headline(name, metric, value, limiter_phrase(diagnosis.limited_by), evidence, ratio))
     return found
 
 
@@ -85,8 +89,19 @@ def in_words(headlines: Sequence[Headline]) -> list[str]:
     if len(headlines) == 1:
         (only,) = headlines
         limited = f", limited by {only.limited_by}" if only.limited_by else ""
-        return list(filter(None, [f"{only.name} gave {only.figure}{limited}.", only.evidence]))
-    return list(filter(None, [_figures(headlines), _limiters(headlines)])) if headlines else []
+        return list(filter(None, [f"{only.name} gave {only.figure}{limited}.", only.evidence, _published(headlines)]))
+    return list(filter(None, [_figures(headlines), _limiters(headlines), _published(headlines)])) if headlines else []
+
+
+def _published(headlines: Sequence[Headline]) -> str:
+    ratios = sorted(found.of_published for found in headlines if found.of_published)
+    if not ratios:
+        return ""
+    if len(ratios) == 1:
+        return (
+            f"{next(found.name for found in headlines if found.of_published)} is {ratios[0]:.2f}× the published figure."
+        )
+    return f"The {len(ratios):,} comparable results are {ratios[0]:.2f}× to {ratios[-1]:.2f}× the published figures."
 
 
 def _figures(headlines: Sequence[Headline]) -> str:
@@ -104,7 +119,11 @@ def _limiters(headlines: Sequence[Headline]) -> str:
         return ""
     if counts[0][1] == len(headlines):
         return f"{'Both' if len(headlines) == 2 else 'All'} are limited by {counts[0][0]}."
-    parts = [f"{phrase} in {count:,}" for phrase, count in counts]
+
+    def where(phrase: str, count: int) -> str:
+        only = next(found.name for found in headlines if found.limited_by == phrase)
+        return f"{phrase or 'unknown'} in {only if count == 1 else f'{count:,} results'}"
+
     unknown = sum(not found.limited_by for found in headlines)
-    *most, last = parts + ([f"unknown in {unknown:,}"] if unknown else [])
-    return f"The limiter is {', '.join(most)} and {last}."
+    *most, last = [where(*pair) for pair in [*counts, ("", unknown)] if pair[1]]
+    return f"The limiter is {', '.join(most)}, and {last}."

@@ -60,7 +60,7 @@ def sampled_lanes(axis: TimeAxis, raw: RawStep) -> Iterator[Lane]:
     others = rates(samples, (sample["host_user_seconds"] - sample["user_seconds"] for sample in samples))
     cpu = {name: rates(samples, (sample[f"{name}_seconds"] for sample in samples)) for name in ("user", "kernel")}
     # The host's and the process's counters are read at slightly different times.
-    yield Lane("CPU", "CPUs", cpu | {"other programs": [value and max(0, value) for value in others]})
+    yield Lane("CPU", "CPUs in use", cpu | {"other programs": [value and max(0, value) for value in others]})
     traffic: dict[str, Values] = {}
     busy: dict[str, Values] = {}
     for role in _roles_with_own_device(samples):
@@ -72,7 +72,7 @@ def sampled_lanes(axis: TimeAxis, raw: RawStep) -> Iterator[Lane]:
             shares = rates(counted, (disk["busy_ms"] / 10 for disk in disks))
             busy[prefix.strip()] = [share and min(100, share) for share in shares]
     yield Lane("Device", "MiB/s", traffic)
-    yield Lane("Device busy", "%", busy)
+    yield Lane("Device busy", "% of the time", busy)
     # The last sample is taken after the process has ended and given its memory back.
     alive = [sample for sample in samples if sample.get("resident_bytes")]
     times, sizes = [sample["seconds"] for sample in alive], [sample["resident_bytes"] / _MIB for sample in alive]
@@ -89,7 +89,7 @@ def logged_lanes(axis: TimeAxis, raw: RawStep) -> Iterator[Lane]:
     percent: dict[str, Values] = {
         name: [share and min(100, 100 * share) for share in line] for name, line in shares.items()
     }
-    yield Lane("Write stalls", "%", percent)
+    yield Lane("Write stalls", "% of the time", percent)
 
 
 def _roles_with_own_device(samples: Sequence[dict[str, Any]]) -> list[str]:

@@ -1,6 +1,6 @@
 """Each result's diagnosis and the costs of its operations, for the page and the terminal."""
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from typing import NamedTuple
 
 from rockslab.comparison.model import Comparison
@@ -86,15 +86,19 @@ def costs_table(found: list[LimitedResult]) -> Table:
     ).without_empty_columns()
 
 
-def show_limiters(found: list[LimitedResult]) -> str:
-    """One example for each limiter. A command is never wrapped, so that it can be copied."""
+def show_limiters(found: list[LimitedResult], said: Collection[str]) -> str:
+    """One example for each limiter, without what was `said`. A command is not wrapped, so that it can be copied."""
     lines = []
-    for headline, alike in grouped(
-        (item for item in found if item.diagnosis.evidence), lambda item: item.headline
-    ).items():
+    diagnosed = (item for item in found if item.diagnosis.evidence)
+    for headline, alike in grouped(diagnosed, lambda item: item.headline).items():
         first = alike[0]
+        names = "all results" if len(alike) == len(found) > 2 else listed((item.name for item in alike), 3)
+        subject = f"{headline[0].upper()}{headline[1:]} ({names})."
+        if first.diagnosis.limited_by == "unknown":
+            lines.append(wrapped(f"{subject} `rockslab explain` shows what was seen."))
+            continue
+        evidence = " ".join(sentence for sentence in first.diagnosis.evidence[:2] if sentence not in said)
         example = f"In {first.name}: " if len(alike) > 1 else ""
-        subject = f"{headline[0].upper()}{headline[1:]} ({listed((item.name for item in alike), 3)})"
-        lines.append(wrapped(f"{subject}. {example}{' '.join(first.diagnosis.evidence[:2])}"))
+        lines.append(wrapped(f"{subject} {example}{evidence}"))
         lines += [printable(f"  Try: {first.diagnosis.experiment}")] if first.diagnosis.experiment else []
     return "\n".join(lines)

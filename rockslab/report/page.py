@@ -24,8 +24,6 @@ from rockslab.results.repeats import grouped
 from rockslab.templates import render_html
 
 _MOST_EXPLAINED = 40
-_FOLDED_VIEWS = ("sweep", "baseline")
-"""Their tables repeat a chart, or support other figures."""
 
 
 def report_html(results: Results) -> str:
@@ -59,7 +57,7 @@ def report_html(results: Results) -> str:
         explained=diagnosed[:_MOST_EXPLAINED],
         not_explained=len(diagnosed[_MOST_EXPLAINED:]),
         costs=limiters.costs_table(explained),
-        activities={str(activity): activity.name.lower() for activity in State},
+        activities={str(state): state.name.lower() for state in State},
         sections=[_shown(section, is_compared) for section in (() if fleet else sections(results))],
         is_compared=is_compared,
         profiles=profiles_html(results),
@@ -104,14 +102,18 @@ def _context(results: Results) -> list[str]:
 
 def _shown(section: Section, is_compared: bool) -> dict[str, Any]:
     def is_open(table: Table) -> bool:
-        is_main = table.in_terminal and not is_compared and section.name not in _FOLDED_VIEWS
+        is_main = table.in_terminal and not is_compared and section.name != "baseline"
         return is_main or any(row.style == "invalid" for row in table.rows)
 
-    tables = section.tables()
+    tables, charts = section.tables(), section.charts()
+    drawn = {chart.title for chart in charts}
+    # A table with the title of a chart holds that chart's figures, and is folded under it.
+    under = {table.title: table for table in tables}
     return {
-        "tables": [(table, is_open(table)) for table in tables if table.rows],
+        "is_curve": section.name == "sweep",
+        "tables": [(table, is_open(table)) for table in tables if table.rows and table.title not in drawn],
         "notes": [table.note for table in tables if not table.rows],
-        "charts": [(chart, _drawn(chart)) for chart in section.charts()],
+        "charts": [(chart, _drawn(chart), under.get(chart.title)) for chart in charts],
         "panels": section.panels(),
     }
 

@@ -1,7 +1,7 @@
 """What a reader must know before trusting the figures. Each remark appears once, and the most serious comes first."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from rockslab.comparison.model import Comparison
@@ -58,6 +58,8 @@ def remarks(results: Results, comparison: Comparison | None = None) -> list[Rema
             ", ".join({found.what: None for found in ranked(measurement.deviations) if found.effect == "major"})
         ]
     ]
+    scenarios = {measurement.scenario for measurement in valid}
+    wholes = {frozenset(map(name, valid)): "all results", frozenset(scenarios): "all scenarios"}
     found = [
         *_gathered("host", ((host.name, host.trouble) for host in results.hosts if host.trouble)),
         *_gathered("damaged", ((host.name, host.damage_note) for host in results.hosts if host.damage)),
@@ -71,7 +73,7 @@ def remarks(results: Results, comparison: Comparison | None = None) -> list[Rema
         ),
         *_gathered("skipped", ((f"{skip.scenario} · {skip.step}", skip.reason) for skip in results.skipped)),
         *_gathered(
-            "warning", ((name(measurement), warning) for measurement in valid for warning in measurement.warnings)
+            "warning", ((name(measurement), text) for measurement in valid for text in measurement.warnings), wholes
         ),
         *_gathered("warning", ((name, facts.no_baseline) for name, facts in surveyed if facts.no_baseline)),
         *_gathered("warning", (shortfall for host in results.hosts for shortfall in host.shortfalls)),
@@ -81,8 +83,9 @@ def remarks(results: Results, comparison: Comparison | None = None) -> list[Rema
             dict.fromkeys(
                 (measurement.scenario, text) for measurement in valid if (text := _changed_by_size(measurement))
             ),
+            wholes,
         ),
-        *_gathered("not comparable", unlike),
+        *_gathered("not comparable", unlike, wholes),
     ]
     return _by_seriousness([*_notes(comparison), *found])
 
@@ -116,8 +119,13 @@ def comparison_remarks(comparison: Comparison) -> list[Remark]:
     return _by_seriousness([*_notes(comparison), *found])
 
 
-def _gathered(kind: str, said: Iterable[tuple[str, str]]) -> Iterator[Remark]:
-    """Many messages that differ only in their figures are one remark. A host that failed is always named."""
+def _gathered(
+    kind: str, said: Iterable[tuple[str, str]], wholes: Mapping[frozenset[str], str] = {}
+) -> Iterator[Remark]:
+    """Many messages that differ only in their figures are one remark. A host that failed is always named.
+
+    `wholes` has a short name for some complete sets of subjects.
+    """
     alike: dict[str, dict[str, list[str]]] = {}
     for subject, text in said:
         alike.setdefault(wording(text), {}).setdefault(text, []).append(subject)
@@ -128,9 +136,9 @@ def _gathered(kind: str, said: Iterable[tuple[str, str]]) -> Iterator[Remark]:
             example = f"{next(iter(texts))} (The first of {len(texts):,} such messages.)"
             texts = {example: [subject for subjects in texts.values() for subject in subjects]}
         for text, subjects in texts.items():
-            yield Remark(
-                kind, listed(subjects, len(subjects) if kind in ("host", "failed", "skipped", "left out") else 4), text
-            )
+            most = len(subjects) if kind in ("host", "failed", "skipped", "left out") else 4
+            whole = wholes.get(frozenset(subjects)) if len(set(subjects)) > 2 else None
+            yield Remark(kind, whole or listed(subjects, most), text)
 
 
 def _with_ranges(texts: list[str]) -> str:

@@ -11,20 +11,25 @@ from matplotlib.figure import Figure
 from rockslab.report.figures import Chart
 
 # Distinct to colour-blind readers as far as ten can be.
-_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#7a5195", "#8c8c00", "#555", "#a6761d")
+_COLOURS = ("#2470b8", "#d98e04", "#12907c", "#cc79a7", "#d55e00", "#56b4e9", "#7a5195", "#8c8c00", "#555", "#a6761d")
 _STYLE: dict[Any, Any] = {
-    "axes.edgecolor": "#999",
+    "axes.edgecolor": "#cdd3db",
     "axes.grid": True,
     "axes.axisbelow": True,
     "axes.prop_cycle": cycler(color=_COLOURS),
+    "axes.labelcolor": "#5d6877",
+    "axes.spines.left": False,
     "axes.spines.right": False,
     "axes.spines.top": False,
     "font.size": 9,
-    "grid.color": "#e8e8e8",
+    "grid.color": "#e3e6eb",
     "svg.fonttype": "none",
+    "text.color": "#1c2430",
     "text.parse_math": False,
+    **{f"{axis}tick.color": "#cdd3db" for axis in "xy"},
+    **{f"{axis}tick.labelcolor": "#5d6877" for axis in "xy"},
 }
-_WIDE_INCHES, _NARROW_INCHES = 10, 4.6
+_WIDE_INCHES, _NARROW_INCHES = 11.5, 4.6
 _LEGEND_LINE_INCHES = 0.2
 
 

@@ -24,18 +24,22 @@ def show_results(results: Results) -> str:
     skipped = f", {len(results.skipped)} skipped" if results.skipped else ""
     parts = [f"{run.id}: {results.state}, {valid} of {len(measurements)} valid{skipped} · {work} · {builds}"]
     comparison = own_comparison(results)
-    parts.append(_first_lines(opening.of_run(results, comparison)))
-    for section in () if is_fleet(results) else sections(results):
-        parts += [show_table(table) for table in section.tables() if table.in_terminal]
+    first_lines = opening.of_run(results, comparison)
+    views = () if is_fleet(results) else sections(results)
+    figures = [show_table(table) for section in views for table in section.tables() if table.in_terminal]
     if comparison:
-        parts += _findings(comparison)
-    parts.append(limiters.show_limiters(limiters.explained(results, comparison)))
+        tables = [*comparison_tables.ranking_tables(comparison), *comparison_tables.options_tables(comparison)]
+        findings = [*map(show_table, tables), _outliers(comparison)]
+        figures = [*findings, *figures] if comparison.answer else [*figures, *findings]
+    causes = limiters.show_limiters(limiters.explained(results, comparison), said=first_lines.sentences)
+    parts += [_first_lines(first_lines), *figures, causes]
     return "\n\n".join(filter(None, [*parts, profiles_text(results), _said(remarks(results, comparison))]))
 
 
 def show_comparison(comparison: Comparison) -> str:
     title = wrapped(f"{comparison_tables.heading(comparison)}: {listed(comparison.runs)}")
-    parts = [title, _first_lines(opening.of_comparison(comparison)), *_findings(comparison)]
+    parts = [title, _first_lines(opening.of_comparison(comparison))]
+    parts += [*map(show_table, comparison_tables.tables(comparison)), _outliers(comparison)]
     return "\n\n".join(filter(None, [*parts, _said(comparison_remarks(comparison))]))
 
 
@@ -43,14 +47,14 @@ def _first_lines(found: opening.Opening) -> str:
     return "\n".join(map(wrapped, [*found.sentences, *found.failures, *found.caveats]))
 
 
-def _findings(comparison: Comparison) -> list[str]:
+def _outliers(comparison: Comparison) -> str:
     outliers, lines = comparison_tables.outliers_by_host(comparison), []
     for host, found in list(outliers.items())[:_MOST_OUTLIERS]:
         gap, *causes = comparison_tables.outlier_lines(found)
         lines += [wrapped(f"Outlier: {host} is {gap}", "    "), *(wrapped(f"  - {cause}", "    ") for cause in causes)]
     if len(outliers) > _MOST_OUTLIERS:
         lines.append(f"The report names {len(outliers) - _MOST_OUTLIERS} more outliers.")
-    return [*map(show_table, comparison_tables.tables(comparison)), "\n".join(lines)]
+    return "\n".join(lines)
 
 
 def _said(found: list[Remark]) -> str:

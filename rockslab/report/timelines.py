@@ -27,39 +27,56 @@ def timelines(results: Results) -> dict[str, Any] | None:
         lambda measurement: measurement.raw,
     )
     candidates = [next((found for found in readings if found.timelines), readings[0]) for readings in steps.values()]
-    chosen = {measurement.raw for measurement in _most_telling(candidates, is_fleet(results))[:MOST_TIMELINES]}
-    hosts, name = {host.name: host for host in results.hosts}, namer(candidates, "scenario")
+    ranked = _by_kind(candidates, is_fleet(results))
+    middles = {group[0].raw for group in ranked}
+    invalid = [measurement for measurement in candidates if not measurement.valid]
+    valid = [found for turn in zip_longest(*ranked) for found in turn if found]
+    # Failures may take half of the places, and any place that is left.
+    telling = [*invalid[: MOST_TIMELINES // 2], *valid, *invalid[MOST_TIMELINES // 2 :]]
+    chosen = {measurement.raw for measurement in telling[:MOST_TIMELINES]}
+    hosts = {host.name: host for host in results.hosts}
+    name = namer(candidates, *(["scenario"] if len(results.run.request.scenarios) > 1 else []))
     repeated = any(measurement.repeat > 1 for measurement in candidates)
     shown = []
     for measurement in candidates:
         if measurement.raw in chosen and (drawn := _timeline(measurement, hosts[measurement.host], results.path)):
             words = [name(measurement), f"repeat {measurement.repeat}" if repeated else ""]
             words.append("" if measurement.valid else "invalid")
-            shown.append(drawn | {"name": " · ".join(filter(None, words))})
+            drawn["name"] = " · ".join(filter(None, words)) or measurement.scenario
+            shown.append(drawn | {"is_middle": measurement.raw in middles, "figure": _figure(measurement)})
     if not shown:
         return None
-    # The page opens with the first step that has a throughput to show.
-    first = next((place for place, step in enumerate(shown) if step["lanes"][0]["title"] == "Throughput"), 0)
-    data = htmlsafe_json_dumps({"steps": shown}, separators=(",", ":"))
-    return {"steps": shown, "first": first, "left_out": len(candidates) - len(chosen), "json": data}
+    rated = [step for step in shown if step["lanes"][0]["title"] == "Throughput"]
+    # The page opens with the first work that has a throughput, on the side that had the highest middle result.
+    sides = [step for step in rated if step["work"] == rated[0]["work"]] or shown[:1]
+    first = max(sides, key=lambda step: (step["is_middle"], step["figure"]))
+    return {
+        "steps": shown,
+        "first": shown.index(first),
+        "has_throughput": bool(rated),
+        "left_out": len(candidates) - len(chosen),
+        "json": htmlsafe_json_dumps({"steps": shown}, separators=(",", ":")),
+    }
 
 
-def _most_telling(candidates: list[Measurement], fleet: bool) -> list[Measurement]:
-    """The middle result of each kind of step comes first, then its extremes. Half of the places may go to failures."""
+def _figure(measurement: Measurement) -> float:
+    return measurement.metrics.get(headline(measurement.metrics) or "", 0)
+
+
+def _by_kind(candidates: list[Measurement], fleet: bool) -> list[list[Measurement]]:
+    """The valid results of each kind of step: first the middle result, and then the others from the extremes inwards."""
 
     def kind(measurement: Measurement) -> Hashable:
         host = "" if fleet else measurement.host
         return host, measurement.scenario, measurement.step, measurement.build, *measurement.point.values()
 
     def middle_then_extremes(group: list[Measurement]) -> list[Measurement]:
-        ranked = sorted(group, key=lambda measurement: measurement.metrics.get(headline(measurement.metrics) or "", 0))
+        ranked = sorted(group, key=_figure)
         middle = ranked.pop(len(ranked) // 2)
         return [middle, *(ranked[index // 2 if index % 2 == 0 else -1 - index // 2] for index in range(len(ranked)))]
 
-    invalid = [measurement for measurement in candidates if not measurement.valid]
-    groups = grouped((measurement for measurement in candidates if measurement.valid), kind).values()
-    valid = [found for turn in zip_longest(*map(middle_then_extremes, groups)) for found in turn if found]
-    return [*invalid[: MOST_TIMELINES // 2], *valid, *invalid[MOST_TIMELINES // 2 :]]
+    valid = (measurement for measurement in candidates if measurement.valid)
+    return list(map(middle_then_extremes, grouped(valid, kind).values()))
 
 
 def _raw_step(measurement: Measurement, host: HostResults, run_path: Path | None) -> RawStep | None:
@@ -94,7 +111,8 @@ def _timeline(measurement: Measurement, host: HostResults, run_path: Path | None
         return None
     work = f"{measurement.scenario} {measurement.step}"
     side = " ".join([measurement.host, measurement.build, *measurement.point.values()])
-    return {"work": work, "side": side, "width": axis.width, "first": axis.first, "lanes": drawn, "idle": idle}
+    time = {"width": axis.width, "first": axis.first, "warm_up": measurement.metrics.get("warm_up_seconds", 0)}
+    return {"work": work, "side": side, "lanes": drawn, "idle": idle} | time
 
 
 def _rounded(value: float | None) -> float | None:

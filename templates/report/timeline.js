@@ -62,10 +62,17 @@
     showValues(null);
   }
 
-  function shadePreparation(plot) {
-    const { left, top, height } = plot.bbox;
-    plot.ctx.fillStyle = colour("wash");
-    plot.ctx.fillRect(left, top, Math.max(0, Math.min(plot.valToPos(0, "x", true) - left, plot.bbox.width)), height);
+  function roundedUp(value) {
+    const unit = 10 ** Math.floor(Math.log10(value));
+    return unit * [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10].find((factor) => factor * unit >= value * 0.9999);
+  }
+
+  // The time before 0 and the warm-up are not part of the result.
+  function shadeUnmeasured(plot) {
+    const { left, top, width, height } = plot.bbox;
+    const end = plot.valToPos(steps[shown.value].warm_up, "x", true);
+    plot.ctx.fillStyle = colour("shade");
+    plot.ctx.fillRect(left, top, Math.max(0, Math.min(end - left, width)), height);
   }
 
   function addLane(lane, times, isLast) {
@@ -88,12 +95,12 @@
       grid: { stroke: colour("line"), width: 1 },
       ticks: { show: false },
     };
-    const top = (plot, low, high) => [0, lane.unit === "%" ? 100 : uPlot.rangeNum(0, high || 1, 0.05, true)[1]];
+    const top = (plot, low, high) => [0, lane.unit.startsWith("%") ? 100 : roundedUp(high || 1)];
     const isMain = lane.title === "Throughput";
     const plot = new uPlot({
       width: holder.clientWidth,
       height: (isMain ? 170 : 60) + (isLast ? 24 : 0),
-      padding: [7, 14, 7, 0],
+      padding: [7, 20, 7, 0],
       legend: { show: false },
       cursor: {
         y: false,
@@ -109,7 +116,7 @@
       ],
       series: [{}, ...series],
       hooks: {
-        drawClear: [shadePreparation],
+        drawClear: [shadeUnmeasured],
         setCursor: [({ cursor }) => {
           if (cursor.idx != null) focus = times[cursor.idx];
           if (charts.length) showValues(cursor.idx);
@@ -134,7 +141,9 @@
     if (lane.title !== "Throughput" || !other) return lane;
     const [rates] = valuesOf(throughputOf(other));
     const resampled = times.map((time) => rates[Math.floor(time / other.width) - other.first] ?? null);
-    return { ...lane, lines: { shown: valuesOf(lane)[0], beside: resampled } };
+    const [ours, theirs] = [steps[shown.value], other].map(({ name }) => name.split(" · "));
+    const label = (own, others) => own.filter((word) => !others.includes(word)).join(" · ") || own.join(" · ");
+    return { ...lane, lines: { [`${label(ours, theirs)}:`]: valuesOf(lane)[0], [`${label(theirs, ours)}:`]: resampled } };
   }
 
   function draw() {
@@ -146,7 +155,11 @@
     view = whole = { min: times[0] - step.width / 2, max: times.at(-1) + step.width / 2 };
     focus = undefined;
     charts = step.lanes.map((lane) => addLane(withOther(lane, times), times, lane === step.lanes.at(-1)));
-    root.querySelector(".idle").textContent = step.idle.length ? `Zero for the whole step: ${step.idle.join(", ")}.` : "";
+    root.querySelector(".about").textContent = [
+      step.first < 0 && "In the grey part before 0, the program starts and opens the database.",
+      step.warm_up && `The grey part up to ${clock(step.warm_up)} is the warm-up, which the result leaves out.`,
+      step.idle.length && `Zero for the whole step: ${step.idle.join(", ")}.`,
+    ].filter(Boolean).join(" ");
     zoom(whole.min, whole.max);
   }
 
@@ -155,7 +168,8 @@
     const step = steps[shown.value];
     const others = [...steps.entries()].filter(([, other]) => other !== step && throughputOf(step) && throughputOf(other));
     beside.replaceChildren(new Option("nothing", ""), ...others.map(([index, other]) => new Option(other.name, index)));
-    beside.value = others.find(([, other]) => other.work === step.work && other.side !== step.side)?.[0] ?? "";
+    const rivals = others.filter(([, other]) => other.is_middle && other.work === step.work && other.side !== step.side);
+    beside.value = rivals.sort(([, a], [, b]) => b.figure - a.figure)[0]?.[0] ?? "";
     beside.parentElement.hidden = !others.length;
     draw();
   }

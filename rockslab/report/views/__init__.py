@@ -65,6 +65,7 @@ def sections(results: Results) -> Iterator[Section]:
             view, [measurement.but(point={}) for measurement in measurements] if point else measurements, results, point
         )
     yield Section("decisions", results.measurements, results)
+    yield Section("tree", results.measurements, results)
     yield Section("published", results.measurements, results)
     yield Section("drive_logs", results.measurements, results)
     if results.baselines:

@@ -1,16 +1,19 @@
 """The scaling curve: a sweep's main figure against the swept value."""
 
 import re
+from collections.abc import Iterable
 from functools import partial
+from statistics import geometric_mean
 from typing import TYPE_CHECKING, NamedTuple
 
 from rockslab.comparison.metrics import headline
 from rockslab.phrases import show_bytes
 from rockslab.report.cells import number
 from rockslab.report.figures import Chart, namer
+from rockslab.report.headlines import unit_of
 from rockslab.report.table import ABSENT, Row, Table
 from rockslab.results.model import Measurement, Results
-from rockslab.results.repeats import grouped, typical
+from rockslab.results.repeats import grouped
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -69,6 +72,12 @@ def _value(axis: str, measurement: Measurement) -> str:
     return measurement.parameters[axis]
 
 
+def _mean(repeats: Iterable[Measurement], metric: str) -> float | None:
+    """The estimator of the verdicts, so that the curve agrees with the answer above it."""
+    values = [repeat.metrics[metric] for repeat in repeats if metric in repeat.metrics]
+    return (geometric_mean(values) if min(values) > 0 else 0) if values else None
+
+
 def tables(measurements: list[Measurement], results: Results) -> list[Table]:
     return [_table(sweep) for sweep in _sweeps(measurements)]
 
@@ -76,18 +85,18 @@ def tables(measurements: list[Measurement], results: Results) -> list[Table]:
 def _table(sweep: Sweep) -> Table:
     rows, named = [], any(sweep.lines)
     for name, line in sweep.lines.items():
-        medians = {value: typical(line.get(value, ()), sweep.metric) for value in sweep.values}
-        first = medians[sweep.values[0]]
-        for index, (value, median) in enumerate(medians.items()):
-            ratio = f"{median / first:.2f}×" if median and first else ABSENT
-            rows.append(Row([*(["" if index else name] if named else []), sweep.label(value), number(median), ratio]))
+        means = {value: _mean(line.get(value, ()), sweep.metric) for value in sweep.values}
+        first = means[sweep.values[0]]
+        for index, (value, mean) in enumerate(means.items()):
+            ratio = f"{mean / first:.2f}×" if mean and first else ABSENT
+            rows.append(Row([*(["" if index else name] if named else []), sweep.label(value), number(mean), ratio]))
     return Table(
         sweep.title, [*([""] if named else []), sweep.axis, sweep.metric, "of the first"], rows, text_columns=1 + named
     )
 
 
 def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
-    note = "The line joins the medians; each dot is a valid repeat."
+    note = "The line joins the geometric means; each dot is a valid repeat."
     return [
         Chart(
             sweep.title,
@@ -102,9 +111,9 @@ def _draw(sweep: Sweep, axes: "Axes") -> None:
     values, numeric = sweep.values, _are_numbers(sweep.values)
     places = {value: float(value) if numeric else index for index, value in enumerate(values)}
     for index, (name, line) in enumerate(list(sweep.lines.items())[:_MOST_LINES]):
-        medians = {places[value]: median for value in values if (median := typical(line.get(value, ()), sweep.metric))}
+        means = {places[value]: mean for value in values if (mean := _mean(line.get(value, ()), sweep.metric))}
         style = "-" if numeric else "_"
-        axes.plot(list(medians), list(medians.values()), style, color=f"C{index}", markersize=30, label=name or None)
+        axes.plot(list(means), list(means.values()), style, color=f"C{index}", markersize=30, label=name or None)
         dots = [
             (places[value], measurement.metrics.get(sweep.metric))
             for value, group in line.items()
@@ -116,6 +125,6 @@ def _draw(sweep: Sweep, axes: "Axes") -> None:
         axes.minorticks_off()
     ticks = values[:: 1 + len(values) // 16]
     axes.set_xticks([places[value] for value in ticks], list(map(sweep.label, ticks)))
-    axes.set(xlabel=sweep.axis, ylabel=sweep.metric, ylim=(0, axes.get_ylim()[1] * 1.05))
+    axes.set(xlabel=sweep.axis, ylabel=unit_of(sweep.metric), ylim=(0, axes.get_ylim()[1] * 1.05))
     axes.margins(x=0.05 if numeric else 0.3)
     axes.yaxis.set_major_formatter("{x:,.10g}")
