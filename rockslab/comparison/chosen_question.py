@@ -11,7 +11,7 @@ from rockslab.results.repeats import grouped
 _MOST_SIDES_TO_READ = 8
 _MEMORY = "memory_gib"
 # Equal machines report slightly different amounts of memory.
-_UNLIKE_MEMORY = 1.25
+UNLIKE_MEMORY = 1.25
 
 
 class Grouping(NamedTuple):
@@ -77,7 +77,7 @@ def _telling_hardware(facts: FactReader, sets: Sequence[Sequence[Sample]]) -> tu
 
 def _has_unlike_memory(samples: Sequence[Sample]) -> bool:
     sizes = [size for sample in samples if isinstance(size := sample.facts.get(_MEMORY), int | float)]
-    return bool(sizes) and max(sizes) > _UNLIKE_MEMORY * min(sizes)
+    return bool(sizes) and max(sizes) > UNLIKE_MEMORY * min(sizes)
 
 
 def _names_of_kinds(facts: FactReader, cases: list[list[Sample]], hardware: tuple[str, ...]) -> tuple[str, ...]:

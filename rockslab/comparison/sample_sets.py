@@ -45,7 +45,7 @@ class Sorter:
         valid = [sample for sample in samples if sample.entry.metrics]
         shared = {case: self._without_axes(case) for case in {sample.case for sample in valid}}
         cases = grouped(valid, lambda sample: shared[sample.case])
-        for case, title in _titles(list(cases)).items():
+        for case, title in case_titles(list(cases)).items():
             for values, found in grouped(cases[case], self._reader(self._within)).items():
                 kind = self._name(self._within, values)
                 yield from self._sets_of(" · ".join(filter(None, [title, kind])), case, found, metrics)
@@ -133,7 +133,7 @@ def _default_metric(samples: list[Sample]) -> list[str]:
     return [metric for metrics, _ in kinds.most_common() if (metric := headline(metrics))][:1]
 
 
-def _titles(cases: list[Case]) -> dict[Case, str]:
+def case_titles(cases: list[Case]) -> dict[Case, str]:
     """The scenario, and whatever else tells its measurements apart."""
     fields = {case: {"step": case.step, "benchmark": case.benchmark, "engine": case.engine} for case in cases}
     seen: dict[tuple[str, ...], set[str]] = {}

@@ -1,0 +1,1 @@
+"""Following each measurement over stored runs, to find where its level changed."""

@@ -1,0 +1,77 @@
+"""The `rockslab bisect` command that searches the commits between two runs of a track, with the track's own work."""
+
+import json
+import re
+import shlex
+from contextlib import suppress
+from pathlib import PurePath
+from typing import Any
+
+from rockslab.engines import engine_named
+from rockslab.errors import LabError
+from rockslab.history.tracks import Observation, Track
+from rockslab.plan.request import Request
+from rockslab.scenario.catalog import shipped_names
+from rockslab.scenario.settings import Settings
+
+_OF_THE_WORK = {"size", "keys", "duration", "threads", "flags", "variant", "settle", "time_limit"}
+
+
+def bisect_command(track: Track, before: Observation, after: Observation) -> str:
+    """Empty if both runs had the same commit, or if `bisect` cannot measure the step."""
+    good, bad = (side.work.build.get("commit") for side in (before, after))
+    if good and bad and good != bad and engine_named(track.case.engine).measures_rocksdb:
+        with suppress(LabError, KeyError):  # run.json is damaged, and the history does not need it otherwise.
+            command = shlex.join(_words(track, after, good, bad))
+            # Ansible would run a template in a value, and a stored run may come from anyone.
+            return "" if re.search(r"\{[{%]", command) else command
+    return ""
+
+
+def _words(track: Track, after: Observation, good: str, bad: str) -> list[str]:
+    case, host = track.case, after.samples[0].host
+    request = after.run.folder.run().request.for_host(host)
+    pin = next((pin for pin in request.pins[case.scenario] if pin.commit.startswith(bad)), None)
+    words = ["rockslab", "bisect", _scenario(request, case.scenario), "--good", good, "--bad", bad]
+    # The commits of `rocksdb=PATH` are in that checkout.
+    checkouts = [name for name in request.settings.rocksdb if name.startswith(("/", "~", "."))]
+    repo = request.settings.rocksdb_repo or next(iter(checkouts), "")
+    words += ["--repo", repo] if repo else []
+    words += ["--step", case.step, "--metric", track.metric]
+    words += [] if host.partition(" (")[0] == "localhost" else ["-l", host.partition(" (")[0]]
+    variables = _variables(request, track, after.run.digest.axes)
+    built = pin.model_dump(include={"allocator", "cxxflags", "compiler"}) if pin else {}
+    built["compiler"] = built.get("compiler") or request.settings.compiler
+    for name, value in (variables | {name: value for name, value in built.items() if value}).items():
+        words += ["-e", _assignment(name, value)]
+    return words
+
+
+def _scenario(request: Request, name: str) -> str:
+    """A run stores its scenarios as they were typed, so a user's own scenario is the file with that name."""
+    files = [PurePath(text) for text in request.settings.scenarios if text.lower().endswith((".yml", ".yaml"))]
+    named = [path for path in files if path.stem == name] or ([] if name in shipped_names() else files)
+    return str(named[0].with_stem(name) if "*" in named[0].stem else named[0]) if len(named) == 1 else name
+
+
+def _variables(request: Request, track: Track, axes: tuple[str, ...]) -> dict[str, Any]:
+    """The run's variables, with each sweep narrowed to the track's point."""
+    settings, variants = request.settings, request.scenarios[track.case.scenario].variants
+    point = {axis: value for axis, value in track.case.parameters if axis in axes}
+    threads = point.pop(engine_named(track.case.engine).threads_flag or "", None) if settings.thread_counts else None
+    narrowed = settings.but(
+        flags=settings.flags | {axis: value for axis, value in point.items() if axis not in variants},
+        variant=tuple(value for axis, value in point.items() if axis in variants),
+    )
+    own, usual = (found.model_dump(mode="json", include=_OF_THE_WORK) for found in (narrowed, Settings()))
+    given = {name: value for name, value in own.items() if value != usual[name]}
+    others = {name: value for name, value in settings.engine_variables.items() if name != "baseline"}
+    return given | ({"threads": threads} if threads else {}) | others
+
+
+def _assignment(name: str, value: Any) -> str:
+    """As people type it where that is unambiguous, and otherwise as JSON."""
+    parts = [f"{key}={inner}" for key, inner in value.items()] if isinstance(value, dict) else value
+    parts = [str(part) for part in parts] if isinstance(parts, list) else [str(parts)]
+    is_plain = all(re.fullmatch(r"[\w=./+%:-]+", part) for part in parts)
+    return f"{name}={','.join(parts)}" if is_plain else json.dumps({name: value}, ensure_ascii=False)
