@@ -23,6 +23,7 @@ _COMMANDS = {
     "compare": "Compare hosts, kinds of host, builds or runs, and name the outliers.",
     "report": "Write the HTML report of a run, or of a comparison.",
     "verify": "Check a stored run, and judge it against the published figures.",
+    "history": "Follow each measurement over the stored runs, and find where it changed.",
     "bisect": "Find the commit that changed a number.",
     "init": "Make a lab in a folder of your own.",
     "schema": "Print the JSON Schema of a scenario, for editors.",

@@ -1,4 +1,3 @@
-import sys
 from typing import Any
 
 import click
@@ -26,7 +25,8 @@ def command(
 ) -> None:
     """RUN is a path, a folder's name, a label, or `latest`. `rockslab report` writes the same as a page."""
     as_json = as_json or form == "json"
-    comparison = question.answer(question.folders_of(runs, results_dir), question.question_of(**asked), as_json)
+    folders = question.folders_of(runs, results_dir)
+    comparison = question.answer(folders, question.question_of(**asked), as_json)
     gate = None if threshold is None else judge(comparison, share(threshold))
     if as_json:
         options.echo_json(comparison_export.as_json(comparison) | ({"gate": gate._asdict()} if gate else {}))
@@ -45,7 +45,6 @@ def command(
     else:
         click.echo(show_comparison(comparison))
     if gate:
-        lines = [f"Doubt: {text}" for text in gate.doubts] + [f"Regression: {text}" for text in gate.regressions]
-        lines += [] if gate.regressions else [f"No regression of over {100 * gate.threshold:g}% was shown."]
-        click.echo("\n".join(["", *map(printable, lines)]), err=True)
-        sys.exit(bool(gate.regressions))
+        if advice := question.history_advice(folders):
+            gate = gate._replace(doubts=[*gate.doubts, f"This gate also fails on a fault that was fixed. {advice}"])
+        question.end_with(gate)

@@ -76,6 +76,8 @@ def command(
         click.echo(shown.show_history(history) + printable(f"\n\nCharts: {written}" if written else ""))
     gate = None if limit is None else judge_history(history, limit)
     if as_json:
-        options.echo_json(shown.as_json(history) | {"page": written or None} | ({"gate": gate._asdict()} if gate else {}))
+        options.echo_json(
+            shown.as_json(history) | {"page": written or None} | ({"gate": gate._asdict()} if gate else {})
+        )
     if gate:
         question.end_with(gate)

@@ -4,11 +4,9 @@ import click
 
 from rockslab.cli import options, question
 from rockslab.comparison.model import Question
-from rockslab.errors import LabError
 from rockslab.report.comparison_page import comparison_html
 from rockslab.report.publish import publish
 from rockslab.results.store import write_text
-from rockslab.text import user_path
 
 
 @click.command("report")
@@ -22,10 +20,6 @@ def command(runs: tuple[str, ...], output: str | None, results_dir: str, **asked
         publish(folders[0])
         click.echo(folders[0].path / "report.html")
         return
-    path = user_path(output).resolve() if output else folders[0].path.parent / "comparison.html"
-    if path.is_dir():
-        path /= "comparison.html"
-    if path.exists() and path.suffix.lower() not in (".html", ".htm"):
-        raise LabError(f"{path} exists, and is not an HTML file. Nothing was changed. Name a file that ends in .html.")
+    path = question.page_path(output, folders[0].path.parent, "comparison.html")
     write_text(path, comparison_html(question.answer(folders, wanted)))
     click.echo(path)

@@ -23,7 +23,9 @@ class Suspect(NamedTuple):
 def suspects(before: Observation, after: Observation) -> list[Suspect]:
     old_options, new_options = _options(before), _options(after)
     # An option that only one release has was not changed.
-    options = [found for found in _differing(old_options, new_options) if found.what in old_options.keys() & new_options]
+    options = [
+        found for found in _differing(old_options, new_options) if found.what in old_options.keys() & new_options
+    ]
     flags = _differing(before.work.flags, after.work.flags)
     shown = {found.what.rpartition(".")[2].removeprefix("--") for found in options}
     plain = {found.what for found in flags}

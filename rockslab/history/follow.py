@@ -39,7 +39,7 @@ class LevelChange(NamedTuple):
 
     @property
     def loss(self) -> float:
-        return loss(self.track.metric, self.ratio)
+        return _loss(self.track.metric, self.ratio)
 
     @property
     def limiters(self) -> tuple[str, str]:
@@ -59,6 +59,14 @@ class TrackHistory(NamedTuple):
     def newest_stands_apart(self) -> bool:
         return len(self.track.observations) - 1 in self.found.outliers
 
+    @property
+    def best(self) -> Segment:
+        return min(self.found.segments, key=lambda segment: _loss(self.track.metric, segment.level))
+
+    def loss_at(self, value: float) -> float:
+        """Against the best level."""
+        return _loss(self.track.metric, value / self.best.level)
+
 
 class RunHistory(NamedTuple):
     runs: list[DatedRun]
@@ -72,7 +80,7 @@ class RunHistory(NamedTuple):
         return sorted(found, key=lambda change: (change.first.run.started, change.first.run.name))
 
 
-def loss(metric: str, ratio: float) -> float:
+def _loss(metric: str, ratio: float) -> float:
     """The share by which a figure became worse. It is negative for a gain, and 0 if neither way is better."""
     return {"higher": 1 - ratio, "lower": ratio - 1}.get(sense_of(metric).better, 0)
 

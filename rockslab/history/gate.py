@@ -6,7 +6,7 @@ from statistics import median
 from rockslab.comparison.gate import Gate
 from rockslab.comparison.metrics import sense_of
 from rockslab.errors import LabError
-from rockslab.history.follow import RunHistory, TrackHistory, loss
+from rockslab.history.follow import RunHistory, TrackHistory
 from rockslab.history.levels import FEWEST_VALUES
 from rockslab.history.runs import DatedRun
 from rockslab.history.tracks import Track
@@ -19,7 +19,9 @@ def judge_history(history: RunHistory, threshold: float) -> Gate:
     """A gate that could not fail is refused, and so is never mistaken for a pass."""
     gate, newest = Gate(threshold, [], []), history.runs[-1]
     if not any(found.is_long_enough for found in history.tracks):
-        raise LabError(f"--threshold needs {FEWEST_VALUES} runs of the same work, and no measurement has that many yet.")
+        raise LabError(
+            f"--threshold needs {FEWEST_VALUES} runs of the same work, and no measurement has that many yet."
+        )
     for found in history.tracks:
         track = found.track
         if not sense_of(track.metric).better:
@@ -46,13 +48,11 @@ def _is_retired(track: Track, newest: DatedRun) -> bool:
 
 def _judge_track(history: TrackHistory, gate: Gate) -> None:
     """The newest level is held against the best level. A single good run after a fix is enough to pass."""
-    track, segments = history.track, history.found.segments
-    best = min(segments, key=lambda segment: loss(track.metric, segment.level))
-    level_loss = loss(track.metric, segments[-1].level / best.level)
-    newest_loss = loss(track.metric, track.observations[-1].value / best.level)
+    track, now = history.track, history.found.segments[-1]
+    level_loss, newest_loss = history.loss_at(now.level), history.loss_at(track.observations[-1].value)
     is_back = history.newest_stands_apart and newest_loss <= gate.threshold
     if level_loss > gate.threshold and not is_back:
-        since, until = (track.observations[index].run.name for index in (segments[-1].first, best.last))
+        since, until = (track.observations[index].run.name for index in (now.first, history.best.last))
         gate.regressions.append(
             f"{track.title} is {level_loss:.1%} worse in {track.metric} since {since} than it was until {until}."
         )

@@ -64,7 +64,7 @@ def find_levels(values: Sequence[float], false_alarm_rate: float = FALSE_ALARM_R
     if len(logs) < FEWEST_VALUES:
         return Segmentation([Segment(0, len(logs) - 1, float(np.median(values)))], [], None)
     shortest = 3 if len(logs) >= _LONG_SEQUENCE else 2
-    # Differences between neighbours are hardly affected by changes of level. 1.048 makes their median a σ.
+    # Differences between neighbours are hardly affected by changes of level. 1.048 turns their median into sigma.
     rough_noise = max(_LEAST_NOISE, 1.048 * float(np.median(np.abs(np.diff(logs)))))
     is_outlier = _outliers(logs, rough_noise, shortest)
     indexes = np.flatnonzero(~is_outlier).tolist()
@@ -140,7 +140,9 @@ class _Fit:
         # A benchmark is far more often slow than fast. The mean of exponential noise has a gamma distribution.
         if_skewed = gammaincc(weights, weights * (1 + sigmas))
         is_short = self._sizes < [2, *[self._shortest] * (len(self._sizes) - 2), 2]
-        return np.asarray(np.maximum(if_normal, if_skewed) + (is_short[1:] | is_short[:-1] | (steps < _SMALLEST_CHANGE)))
+        return np.asarray(
+            np.maximum(if_normal, if_skewed) + (is_short[1:] | is_short[:-1] | (steps < _SMALLEST_CHANGE))
+        )
 
     def _chances(self, edge: int) -> tuple[int, Logs]:
         """The first place that the edge could have, and the probability of that place and of each later place."""

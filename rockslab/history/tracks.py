@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from statistics import median
 from typing import NamedTuple
@@ -15,13 +14,17 @@ from rockslab.comparison.metrics import headline
 from rockslab.comparison.sample_sets import case_titles
 from rockslab.comparison.samples import Pool, Sample
 from rockslab.history.runs import DatedRun
-from rockslab.phrases import listed
+from rockslab.phrases import counted, listed
 from rockslab.results.digest import Case
 from rockslab.results.repeats import grouped
 from rockslab.results.work import WorkDone, fingerprint
 
 Reader = Callable[[Sample], str]
+Splitter = Callable[[list[Sample]], Reader]
+"""Given some samples, it returns a reader whose values divide them."""
 
+_KIND_OF_HOST = ("cpu_model", "instance_type", "cores")
+_STORAGE = ("data_storage", "drive_model", "drives")
 _COMMIT_IN_TITLE = re.compile(r"[@ ][0-9a-f]{10}(\+[0-9a-f]{6})?\b")
 _MOST_RETURNS = 3
 """A fact that returns to an earlier value more often than this, and in over a tenth of the runs, alternates."""
@@ -68,7 +71,8 @@ class Tracker:
     def _parts(self, samples: list[Sample]) -> list[tuple[list[str], list[Sample]]]:
         """Each part comes with the words that tell it from the other parts."""
         parts: list[tuple[list[str], list[Sample]]] = [([], samples)]
-        for reader_for in (self._work, *_KIND_OF_HOST, _memory, self._build, *_STORAGE):
+        splitters: list[Splitter] = [self._work, *map(_always, _KIND_OF_HOST), _memory, self._build]
+        for reader_for in (*splitters, *map(_if_side_by_side, _STORAGE)):
             split = [(words, grouped(part, reader_for(part))) for words, part in parts]
             parts = [
                 ([*words, value] if len(groups) > 1 else words, part)
@@ -96,7 +100,9 @@ class Tracker:
             for title in dict.fromkeys(self._works[sample.entry.work].build_title for sample in found):
                 seen[name := _COMMIT_IN_TITLE.sub("", title)] += 1
                 names[run, title] = name if seen[name] == 1 else f"{name}, build {seen[name]}"
-        return _if_side_by_side(lambda sample: names[sample.run, self._works[sample.entry.work].build_title], samples)
+        return _unless_in_sequence(
+            lambda sample: names[sample.run, self._works[sample.entry.work].build_title], samples
+        )
 
     def _observations(self, title: str, samples: list[Sample], metric: str) -> list[Observation]:
         found = []
@@ -110,12 +116,16 @@ class Tracker:
         return [observation for observation in found if observation.value > 0]
 
 
-def _fact(name: str, unit: str = "") -> Reader:
-    return lambda sample: f"{show_fact(sample.facts.get(name))} {unit}".strip()
+def _always(fact: str) -> Splitter:
+    def read(sample: Sample) -> str:
+        value = sample.facts.get(fact)
+        return counted(value, fact.removesuffix("s")) if isinstance(value, int) else show_fact(value)
 
-
-def _always(read: Reader) -> Callable[[list[Sample]], Reader]:
     return lambda _: read
+
+
+def _if_side_by_side(fact: str) -> Splitter:
+    return lambda samples: _unless_in_sequence(_always(fact)(samples), samples)
 
 
 def _memory(samples: list[Sample]) -> Reader:
@@ -127,16 +137,10 @@ def _memory(samples: list[Sample]) -> Reader:
     return lambda sample: f"{show_fact(classes.get(str(sample.facts.get('memory_gib'))))} GiB"
 
 
-def _if_side_by_side(read: Reader, samples: list[Sample]) -> Reader:
+def _unless_in_sequence(read: Reader, samples: list[Sample]) -> Reader:
     """A fact splits a track if its values share a run, or alternate. Otherwise a new value is an event in the track."""
-    by_run: Mapping[str, list[Sample]] = grouped(samples, lambda sample: sample.run)
+    by_run = grouped(samples, lambda sample: sample.run)
     values = [frozenset(map(read, found)) for found in by_run.values()]
     returns = len(list(groupby(values))) - len(set(values))
     is_alternating = returns > max(_MOST_RETURNS, len(values) / 10)
     return read if is_alternating or any(len(own) > 1 for own in values) else lambda _: ""
-
-
-_KIND_OF_HOST = [_always(_fact("cpu_model")), _always(_fact("instance_type")), _always(_fact("cores", "cores"))]
-_STORAGE = [
-    partial(_if_side_by_side, read) for read in (_fact("data_storage"), _fact("drive_model"), _fact("drives", "drives"))
-]

@@ -4,7 +4,7 @@ import shlex
 from typing import Any, NamedTuple
 
 from rockslab.comparison.metrics import sense_of
-from rockslab.history.follow import LevelChange, RunHistory, TrackHistory, loss
+from rockslab.history.follow import LevelChange, RunHistory, TrackHistory
 from rockslab.history.levels import FEWEST_VALUES
 from rockslab.history.runs import DatedRun
 from rockslab.phrases import at_most, clipped, counted, listed
@@ -40,29 +40,24 @@ def summary(history: RunHistory) -> list[str]:
     if not tested:
         return [f"There are too few runs to find a change. It takes {FEWEST_VALUES} runs of the same work."]
     steps = sum(not found.is_drift for found in history.changes)
-    counts = [counted(count, noun) for count, noun in ((steps, "change"), (len(history.changes) - steps, "drift")) if count]
+    counts = [
+        counted(count, noun) for count, noun in ((steps, "change"), (len(history.changes) - steps, "drift")) if count
+    ]
     lines = [f"Found {' and '.join(counts)}." if counts else "No change of level was found."]
     changed = [found for found in tested if found.changes]
-    if len(changed) == 1 and sense_of(changed[0].track.metric).better:
-        lines[0] += f" {changed[0].track.title} is {_standing(changed[0])}."
-    elif worse := [found.track.title for found in changed if _loss_from_best(found) > 2 * (found.found.noise or 0)]:
-        lines[0] += f" Now worse than before: {listed(worse)}."
+    if worse := [f"{found.track.title} ({share:.1%})" for found in changed if (share := _lasting_loss(found))]:
+        lines[0] += f" Still worse than before: {listed(worse)}."
+    elif any(sense_of(found.track.metric).better for found in changed):
+        lines[0] += " Nothing is clearly worse now than it was before."
     if apart := [f"{found.track.title} ({_newest_change(found)})" for found in tested if found.newest_stands_apart]:
         lines.append(f"The newest run stands apart in {listed(apart)}. Another run will tell whether that is a change.")
     return lines
 
 
-def _loss_from_best(history: TrackHistory) -> float:
-    levels = [segment.level for segment in history.found.segments]
-    return max(loss(history.track.metric, levels[-1] / level) for level in levels)
-
-
-def _standing(history: TrackHistory) -> str:
-    if share := _loss_from_best(history):
-        return f"now {'within ' if share < 2 * (history.found.noise or 0) else ''}{share:.1%} " + (
-            "of its best level" if share < 2 * (history.found.noise or 0) else "worse than at its best level"
-        )
-    return "now at its best level"
+def _lasting_loss(history: TrackHistory) -> float:
+    """It is 0 if a gain has undone the loss, apart from a rest that is smaller than any change that was found."""
+    share = history.loss_at(history.found.segments[-1].level)
+    return share if share > min(abs(found.ratio - 1) for found in history.changes) / 2 else 0
 
 
 def _newest_change(history: TrackHistory) -> str:
@@ -95,11 +90,14 @@ def told(found: LevelChange) -> Told:
     return Told(heading, lines, found.bisect or shlex.join(["rockslab", "compare", *paths]))
 
 
-def levels_table(history: RunHistory) -> Table:
-    """A measurement that only one run has is no history, so it gets no row unless all are like that."""
-    shown = [found for found in history.tracks if len(found.track.observations) > 1] or history.tracks
-    shown = sorted(shown, key=lambda found: not found.changes)[:_MOST_ROWS]
-    rows = []
+def worth_showing(history: RunHistory) -> list[TrackHistory]:
+    """The tracks that changed come first. A track of a single run is shown only if all tracks are like that."""
+    tracks = [found for found in history.tracks if len(found.track.observations) > 1] or history.tracks
+    return sorted(tracks, key=lambda found: (not found.changes, not found.is_long_enough))
+
+
+def levels_table(history: RunHistory, most_rows: int = _MOST_ROWS) -> Table:
+    shown, rows = worth_showing(history)[:most_rows], []
     for found in shown:
         track, (segments, outliers, noise) = found.track, found.found
         cells = [track.title, track.metric, when(track.observations[segments[-1].first].run)]

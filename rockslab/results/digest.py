@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
@@ -149,13 +149,18 @@ def _with_work(
             yield measurement, with_choices(work, run.request, series), series, measurement.step in threads
 
 
+@cache
+def _digest_reader() -> TypeAdapter[Digest]:
+    return TypeAdapter(Digest)
+
+
 def read_digest(folder: RunFolder) -> Digest:
     """From results.json, unless that is missing, damaged, or older than the reader or than what has been collected."""
     path = folder.path / "results.json"
     with suppress(OSError, ValueError), path.open("rb") as file:
         file.readline()
         key, _, text = file.readline().partition(b": ")
-        digest = TypeAdapter(Digest).validate_json(text.rstrip(b",\r\n"))
+        digest = _digest_reader().validate_json(text.rstrip(b",\r\n"))
         measured = [name for name, host in digest.hosts.items() if host.entries]
         bare = listed(name for name in measured if not any(folder.host(name).path.glob("raw/*")))
         is_stale = digest.notes or _collected_since(folder, digest, path.stat().st_mtime)

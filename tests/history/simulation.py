@@ -34,7 +34,8 @@ def correlated(chance):
     return values
 
 
-KINDS = (normal, skewed, outliers, drift, correlated)
+TARGETED_KINDS = (normal, skewed, outliers, drift)
+KINDS = (*TARGETED_KINDS, correlated)
 
 
 def steps_in(logs):

@@ -1,0 +1,57 @@
+"""A history as one page, with a chart for each track."""
+
+from typing import Any
+
+from jinja2.utils import htmlsafe_json_dumps
+
+from rockslab.comparison.metrics import sense_of
+from rockslab.history.follow import RunHistory, TrackHistory
+from rockslab.report import history as words
+from rockslab.report.cells import change
+from rockslab.templates import render_html
+
+_MOST_CHARTS = 100
+
+
+def history_html(history: RunHistory) -> str:
+    tracks = words.worth_showing(history)[:_MOST_CHARTS]
+    places = {run.name: place for place, run in enumerate(history.runs)}
+    data = {
+        "runs": [[run.name, words.when(run)] for run in history.runs],
+        "tracks": [_chart(found, places) for found in tracks],
+    }
+    return render_html(
+        "report/history.html.j2",
+        scope=words.scope(history),
+        summary=words.summary(history),
+        notes=history.notes,
+        charts=[
+            (found.track, sense_of(found.track.metric).better, [words.told(step) for step in found.changes])
+            for found in tracks
+        ],
+        table=words.levels_table(history, _MOST_CHARTS),
+        data=htmlsafe_json_dumps(data, separators=(",", ":")),
+    )
+
+
+def _chart(history: TrackHistory, places: dict[str, int]) -> dict[str, Any]:
+    """`runs` points into the page's list of runs. The other indexes count the track's own runs."""
+    observations = history.track.observations
+    own = {observation.run.name: index for index, observation in enumerate(observations)}
+    return {
+        "runs": [places[name] for name in own],
+        "values": [float(f"{observation.value:.6g}") for observation in observations],
+        "commits": [observation.work.build.get("commit", "") for observation in observations],
+        "outliers": history.found.outliers,
+        "levels": [[segment.first, segment.last, segment.level] for segment in history.found.segments],
+        "changes": [
+            {
+                "at": own[step.first.run.name],
+                "between": [own[step.surely_before.run.name], own[step.surely_after.run.name]],
+                "label": change(step.ratio),
+                "colour": "bad" if step.loss > 0 else "good" if step.loss < 0 else "faint",
+            }
+            for step in history.changes
+            if not step.is_drift
+        ],
+    }
