@@ -1,11 +1,11 @@
 import json
-import textwrap
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import click
+import orjson
 
 from rockslab.cli import options
 from rockslab.engines import engine_named, engine_names
@@ -15,6 +15,7 @@ from rockslab.report.table import ABSENT, Row, Table, printable, show_table
 
 _MOST_COLUMNS = 16
 _ROWS_A_TABLE = 1000
+_RESULTS_A_WRITE = 10
 _OF_A_TABLE = ("benchmark", "ops_per_sec", "micros_per_op", "mb_per_sec", "p50_us", "p99_us", "p99_9_us", "version")
 
 
@@ -27,6 +28,14 @@ def _results(path: Path, name: str) -> Iterator[dict[str, Any]]:
         f"{name} holds no benchmark result. Give the whole output, with a line such as "
         "`readrandom : 4.2 micros/op 238000 ops/sec;`. If the benchmark failed, the file may say why."
     )
+
+
+def _as_json(results: list[dict[str, Any]]) -> bytes:
+    """The standard library indents JSON in Python, which takes longer than reading the log."""
+    try:
+        return orjson.dumps(results, option=orjson.OPT_INDENT_2)
+    except TypeError:  # A damaged log may hold a number of over 64 bits.
+        return json.dumps(results, indent=2).encode()
 
 
 def _text(value: object) -> str:
@@ -55,9 +64,8 @@ def command(file: str, as_json: bool) -> None:
     with options.as_path(file) as path:
         results = _results(path, "The input" if file == "-" else file)
         if as_json:
-            for index, result in enumerate(results):
-                text = textwrap.indent(json.dumps(result, indent=2, ensure_ascii=False), "  ")
-                click.echo(f"{',' if index else '['}\n{text}", nl=False)
+            for index, batch in enumerate(iter(lambda: list(islice(results, _RESULTS_A_WRITE)), [])):
+                click.echo((b"," if index else b"[") + _as_json(batch)[1:-2], nl=False)
             click.echo("\n]")
         while some := list(islice(results, _ROWS_A_TABLE)):
             click.echo(_show(some))

@@ -1,5 +1,6 @@
-"""How long the quick commands take, and how much memory `rockslab parse` needs for a log of 1 GB."""
+"""How long the quick commands take, and the speed and memory of `rockslab parse` on a log of 1 GB."""
 
+import argparse
 import os
 import shutil
 import subprocess
@@ -15,6 +16,7 @@ from tests.benchmarks import ratios
 
 PROGRAM = Path(sys.executable).with_name("rockslab")
 RUNS = 100
+RELEASED = "c789c83"
 
 
 def seconds(*command: str | Path) -> float:
@@ -35,23 +37,52 @@ def quick_commands(folder: Path) -> bool:
     return all(met)
 
 
-def large_log(path: Path) -> bool:
-    sample = (ROOT / "tests/db_bench/samples/histograms-and-statistics.txt").read_bytes()
-    copies = 10**9 // len(sample) + 1
-    with path.open("wb") as file:
-        file.writelines([sample] * copies)
+def released_command(folder: Path) -> list[str]:
+    """`rockslab` as it was at RELEASED, from this repository's history."""
+    folder.mkdir()
+    archive = subprocess.run(["git", "-C", ROOT, "archive", RELEASED], check=True, capture_output=True).stdout
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    start = f"import sys; sys.path.insert(0, {str(folder)!r}); from rockslab.cli import main; main()"
+    return [sys.executable, "-c", start]
+
+
+def parsed(command: list[str], log: Path) -> tuple[float, int, int]:
+    """Seconds, the peak of memory in bytes, and the number of results."""
     start = time.monotonic()
-    process = subprocess.Popen([PROGRAM, "parse", path, "--json"], stdout=subprocess.PIPE)
-    assert process.stdout
-    results = sum(line.startswith(b'    "benchmark"') for line in process.stdout)
-    peak = os.wait4(process.pid, 0)[2].ru_maxrss * 1024
-    figure = f"{peak / 1e6:.0f} MB, {time.monotonic() - start:.0f} s, {results:,} results"
-    return ratios.judge("rockslab parse, 1 GB", figure, "under 100 MB", peak < 100e6 and results == 2 * copies)
+    with log.with_suffix(".json").open("wb+") as printed:
+        process = subprocess.Popen([*command, "parse", log, "--json"], stdout=printed)
+        peak = os.wait4(process.pid, 0)[2].ru_maxrss * 1024
+        took = time.monotonic() - start
+        printed.seek(0)
+        return took, peak, sum(line.startswith(b'    "benchmark"') for line in printed)
+
+
+def large_log(folder: Path, megabytes: int) -> bool:
+    sample = (ROOT / "tests/db_bench/samples/histograms-and-statistics.txt").read_bytes()
+    copies, log = megabytes * 10**6 // len(sample) + 1, folder / "large.log"
+    with log.open("wb") as file:
+        file.writelines([sample] * copies)
+    took, peak, results = parsed([str(PROGRAM)], log)
+    before, _, results_before = parsed(released_command(folder / "released"), log)
+    what, whole = f"rockslab parse, {megabytes:,} MB", results == results_before == 2 * copies
+    speed = f"{before / took:.1f}× as fast as {RELEASED} ({took:.1f} s and {before:.1f} s), {results:,} results"
+    return all(
+        [
+            ratios.judge(what, speed, "at least 5×", whole and before / took >= 5),
+            ratios.judge(what, f"{peak / 1e6:.0f} MB of memory", "under 100 MB", peak < 100e6),
+        ]
+    )
 
 
 def main() -> None:
+    parts = ("quick", "parse")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts)
+    parser.add_argument("--megabytes", type=int, default=1000, help="the size of the log")
+    asked = parser.parse_args()
     with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
-        met = [quick_commands(Path(folder)), large_log(Path(folder, "large.log"))]
+        runners = (quick_commands, partial(large_log, megabytes=asked.megabytes))
+        met = [run(Path(folder)) for part, run in zip(parts, runners, strict=True) if asked.only in (None, part)]
     sys.exit(not all(met))
 
 

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from rockslab.engines.db_bench import ENGINE
 from rockslab.engines.db_bench.output import Tick, results
 from rockslab.engines.db_bench.timeline import throughput
+from rockslab.engines.pasted import clean_lines
 
 SAMPLES = Path(__file__).with_name("samples")
 
@@ -118,3 +119,21 @@ def test_a_report_tsv_is_read_by_header_and_no_figure_slips_into_another_column(
         assert parsed(tmp_path, TABLE.replace("ops_sec", "OPS_SEC").replace("9000", saved)) == [ROW]
     for cut in range(len(TABLE)):
         assert all(one.items() <= ROW.items() for one in parsed(tmp_path, TABLE[:cut]))
+
+
+@pytest.mark.parametrize("sample", sorted(SAMPLES.glob("*.txt")), ids=lambda path: path.stem)
+def test_reading_in_pieces_gives_what_reading_by_line_gives(sample):
+    assert list(ENGINE.parse(sample)) == list(results(clean_lines(sample)))
+
+
+def test_statistics_in_an_unusual_form_lose_none_of_their_neighbours(tmp_path):
+    lines = (
+        "rocksdb.a COUNT : 1\nrocksdb.b is odd\nrocksdb.c COUNT : 3\nrocksdb.d statistics Percentiles :=> 50 : 2.5 \n"
+    )
+    (result,) = parsed(tmp_path, f"fillseq : 1.0 micros/op 10 ops/sec;\n{lines}")
+    assert result["statistics"] == {"rocksdb.a": 1, "rocksdb.c": 3, "rocksdb.d": {"50": 2.5}}
+
+
+def test_a_number_of_over_64_bits_is_printed_whole(lab):
+    printed = lab.cli("parse", "-", "--json", input=f"fillseq : 1.0 micros/op {'9' * 20} ops/sec;\n" * 11)
+    assert [result["ops_per_sec"] for result in json.loads(printed.stdout)] == [10**20 - 1] * 11

@@ -24,7 +24,7 @@ from rockslab.engines.db_bench.rates import patterns
 from rockslab.engines.db_bench.timeline import clock_start, reported
 from rockslab.engines.demand import Demand
 from rockslab.engines.engine import DataUse, Engine, Needs, Placement, Progress, Work
-from rockslab.engines.pasted import clean_lines
+from rockslab.engines.pasted import clean_blocks, clean_lines
 from rockslab.engines.rates import RatePatterns
 from rockslab.engines.raw import Command, RawStep, Reading, Timeline
 from rockslab.scenario.deviation import Deviation
@@ -108,7 +108,7 @@ class DbBench(Engine):
 
     def parse(self, path: Path) -> Iterator[dict[str, Any]]:
         """What benchmark.sh prints has each result twice, and its table says less."""
-        found = output.results(clean_lines(path))
+        found = output.results(output.pieces(clean_blocks(path)))
         first = next(found, None)
         return chain([first], found) if first else report_tsv.results(clean_lines(path, keep_tabs=True))
 

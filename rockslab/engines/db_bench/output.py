@@ -1,7 +1,9 @@
 """db_bench's result lines, histograms and progress lines, as RocksDB from 2.6 and LevelDB print them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 from rockslab.engines.db_bench.hits import hits_in
@@ -14,7 +16,12 @@ _RESULT = re.compile(
     rf"(?: +(?P<ops_per_sec>\d{{1,20}}) +ops/sec)?"
     rf"(?: +(?P<seconds>{_NUMBER}) +seconds +(?P<operations>\d{{1,20}}) +operations)? *;"
 )
-_BYTE_RATE = re.compile(rf"(?<![\d.,])(?P<mb_per_sec>{_NUMBER}) +MB/s")
+_SPREAD = r"(?: +\([^()]{1,30}\))?"
+_SUMMARY = re.compile(
+    r"(?<!\w)(?P<benchmark>[A-Za-z]\w{0,60}) +\[(?P<summary>AVG|MEDIAN) +(?P<runs>\d{1,9}) +runs\] *: *"
+    rf"(?P<ops_per_sec>\d{{1,20}}){_SPREAD} +ops/sec"
+)
+_BYTE_RATE = re.compile(rf"(?<![\d.,])(?P<mb_per_sec>{_NUMBER}){_SPREAD} +MB/s")
 _HISTOGRAM = re.compile(r"Microseconds per (\w+):")
 _RANGE = re.compile(rf"Min: .* Max: +({_NUMBER})\s")
 # db_bench prints two decimals, so a last value with fewer was cut.
@@ -25,54 +32,86 @@ _REST = re.compile(
     r"(?:\d+ +)?found,|(?:issued +)?(?:\d+ +)?non-exist|"
     r"(?:[\d.]+ +)?P\d[\d.]*:|\d+\.\d\d\s*$"
 )
+_LONGEST_WRAPPED = 1000
 _NEXT_BEGINS = ("RocksDB: ", "LevelDB: ", "DB path:")
 _IN_HISTOGRAM = ("Count:", "Min:", "---", "[", "(", "...")
+# Lines that hold nothing to read: a histogram's buckets, progress counts, the header, and parts of the statistics.
+_UNREAD = (
+    r"[\[(] +\d+, |\.\.\. finished \d+ ops *$|-----|Interval |AddFile|Block cache |Date:|CPU|Initializing |Integrated |"
+    r"Keys|Values:|Entries:|Prefix:|RawSize:|FileSize:|Write rate:|Read rate:|Compression|Memtablerep:|Perf Level:"
+)
+_PIECE = re.compile(rf"(?:(?:{_UNREAD})[^;\n]*+\n++)*+((?:rocksdb\..*+\n)++|.*+\n++|.*)", re.MULTILINE)
 _TICK = re.compile(
     rf"thread (\d+): \(\d+,(\d+)\) ops and \(({_NUMBER}),{_NUMBER}\) ops/second in "
     rf"\(({_NUMBER}),({_NUMBER})\) seconds"
 )
 
 
-def _numbers(match: re.Match[str]) -> dict[str, Any]:
-    texts = {name: text for name, text in match.groupdict().items() if text and name != "benchmark"}
-    return {name: float(text) if "." in text else int(text) for name, text in texts.items()}
+def _fields(match: re.Match[str]) -> dict[str, Any]:
+    texts = {name: text for name, text in match.groupdict().items() if text}
+    return {
+        name: text if text[0].isalpha() else float(text) if "." in text else int(text) for name, text in texts.items()
+    }
 
 
-def _unwrapped(lines: Iterable[str]) -> Iterator[str]:
-    """A mail program breaks a long line at a space."""
-    held = ""
-    for line in lines:
+def pieces(blocks: Iterable[str]) -> Iterator[str]:
+    """For `results`, in place of lines. Lines with nothing to read are left out, and a run of statistics is one piece."""
+    return filter(None, chain.from_iterable(map(_PIECE.findall, blocks)))
+
+
+def _unwrapped(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """Each line with its number. A mail program breaks a long line at a space."""
+    held, start = "", 0
+    for number, line in enumerate(lines, start=1):
         if held and line.isspace():
             continue
         if held and _REST.match(line):
-            line, held = f"{held.rstrip()} {line}", ""
+            line, number, held = f"{held.rstrip()} {line}", start, ""
         elif held:
-            yield held
-        held = line if ("micros/op" in line or line.startswith("Percentiles:")) and len(line) < 1000 else ""
-        if not held:
-            yield line
+            yield start, held
+        if len(line) < _LONGEST_WRAPPED and ("micros/op" in line or line.startswith("Percentiles:")):
+            held, start = line, number
+        else:
+            held = ""
+            yield number, line
     if held:
-        yield held
+        yield start, held
 
 
 def results(lines: Iterable[str]) -> Iterator[dict[str, Any]]:
     """`found` and `lookups` are one thread's. `p99_us` and its like are there when the result has one histogram.
 
     A result has the last dump of statistics that was printed while it ran, or straight after it.
+    An `[AVG n runs]` or `[MEDIAN n runs]` line is a result only if the runs themselves are missing.
     """
+    return (result for _, result in numbered_results(lines))
+
+
+def numbered_results(lines: Iterable[str]) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each of `results`, after the number of its line."""
     result: dict[str, Any] | None = None
-    operation, slowest, stats, is_last = None, dict[str, float](), Stats(), False
-    for line in _unwrapped(lines):
+    operation, slowest, stats, is_last, start = None, dict[str, float](), Stats(), False, 0
+    runs_seen = Counter[str]()
+    for number, line in _unwrapped(lines):
+        if len(line) > _LONGEST_WRAPPED and line.startswith("rocksdb."):
+            stats.read(line)  # A run of statistics is too long to search for everything below.
+            continue
         match = _RESULT.search(line) if "micros/op" in line else None
+        if match:
+            runs_seen[match["benchmark"]] += 1
+        elif "runs]" in line and (summary := _SUMMARY.search(line)):
+            match = summary if runs_seen[summary["benchmark"]] < int(summary["runs"]) else None
+            if summary["summary"] == "MEDIAN":
+                runs_seen.clear()
         if result and is_last and (match or line.startswith(_NEXT_BEGINS) or "ops/second" in line):
             result, stats, is_last = result | stats.found(), Stats(), False
         if match:
             if result:
-                yield _with_percentiles(result)
-            result, operation, is_last = {"benchmark": match["benchmark"]} | _numbers(match), None, True
-            result |= _numbers(rate) if (rate := _BYTE_RATE.search(line, match.end())) else {}
+                yield start, _with_percentiles(result)
+            result, operation, is_last, start = _fields(match), None, True, number
+            result |= _fields(rate) if (rate := _BYTE_RATE.search(line, match.end())) else {}
             result |= hits_in(match["benchmark"], line[match.end() :])
-        elif result and (match := _HISTOGRAM.match(line)):
+        elif result and line.startswith("Microseconds") and (match := _HISTOGRAM.match(line)):
             operation, slowest = match[1], {}
         elif operation and (match := _RANGE.match(line)):
             slowest = {"max_us": float(match[1])}
@@ -80,10 +119,10 @@ def results(lines: Iterable[str]) -> Iterator[dict[str, Any]]:
             found_us = {f"p{rank.replace('.', '_')}_us": float(value) for rank, value in _PERCENTILE.findall(line)}
             result.setdefault("histograms", {})[operation], operation = found_us | slowest, None
         elif not line.startswith(_IN_HISTOGRAM):
-            operation = None if line.strip() else operation
+            operation = operation if line.isspace() else None
             stats.read(line)
     if result:
-        yield _with_percentiles(result | stats.found() if is_last else result)
+        yield start, _with_percentiles(result | stats.found() if is_last else result)
 
 
 def _with_percentiles(result: dict[str, Any]) -> dict[str, Any]:

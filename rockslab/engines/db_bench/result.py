@@ -132,7 +132,7 @@ def results_of(raw: RawStep, load: Workload, earlier: Sequence[RawStep]) -> Iter
     erases_load = earlier and not earlier[-1].command.timed and before.most and not load.number("use_existing_db")
     erased_step = earlier[-1].command.step if erases_load else ""
     printed: dict[str, list[dict[str, Any]]] = {}
-    for count, result in enumerate(output.results(raw.lines("stdout"))):
+    for count, result in enumerate(found for found in output.results(raw.lines("stdout")) if "summary" not in found):
         printed.setdefault(result["benchmark"], []).append(_with_hits_of_replay(result) | {"earlier_results": count})
     follows_writes = False
     for turn, (start, end) in zip(load.turns, contents.through_step(before, load), strict=True):

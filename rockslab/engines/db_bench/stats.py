@@ -1,7 +1,10 @@
 """RocksDB's account of itself: compaction tables, totals and statistics. Columns are read by their headers."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
+
+import orjson
 
 _NUMBER = r"\d{1,20}(?:\.\d{1,20})?"
 _UNITS = {"B": 1, "KB": 2**10, "MB": 2**20, "GB": 2**30, "TB": 2**40}
@@ -19,9 +22,14 @@ _TOTALS = {
     "Cumulative writes": re.compile(rf"ingest: (?P<ingest_gb>{_NUMBER}) GB"),
     "Cumulative stall": re.compile(rf"H:M:S, (?P<stall_percent>{_NUMBER}) percent"),
 }
+_TOTAL_START = re.compile("|".join(map(re.escape, _TOTALS)))
 _OLD_STALL = re.compile(r"(?<!interval )\b(\d{1,20}) ([a-z][a-z_0 ]{1,50}),")
 _NEW_STALLS = re.compile(r"total-delays: (\d{1,20}), total-stops: (\d{1,20})\s")
 _STATISTIC = re.compile(rf"(COUNT|SUM|P\d+|\d\d) : ({_NUMBER})(?=\s)")
+_CELL_VALUE = re.compile(rf"({_NUMBER})(?: ([KMGT]?B)|([KMG])|/\d+)?")
+_AS_JSON = {" P50": '":{"p50"', "\n": '},"'} | {
+    f" {label}": f',"{label.lower()}"' for label in ("P95", "P99", "P100", "COUNT", "SUM")
+}
 _STARTS = (*_TOTALS, "** Comp", "Level ", "Priority ", "Stalls(", "Write Stall", "rocksdb.")
 _MOST_ENTRIES = 5000
 
@@ -32,13 +40,33 @@ def _number(text: str) -> float:
 
 def _cell(text: str) -> float | str:
     """`1.50 GB` in bytes, `12K` as a count, and of the files `7/2` the 7 that there are."""
-    if match := re.fullmatch(rf"({_NUMBER})(?: ([KMGT]?B)|([KMG])|/\d+)?", text):
-        return round(float(match[1]) * _UNITS[match[2]]) if match[2] else _number(match[1]) * _COUNTS[match[3] or ""]
+    if match := _CELL_VALUE.fullmatch(text):
+        figure, unit, multiple = match.groups("")
+        return round(float(figure) * _UNITS[unit]) if unit else _number(figure) * _COUNTS[multiple]
     return text
 
 
+def _statistics_at_once(lines: str) -> dict[str, Any]:
+    """Tickers, then histograms in today's form, rewritten as JSON. They are most of a log, and this is far faster."""
+    start = lines.rfind("\n", 0, first) + 1 if (first := lines.find(" P50")) >= 0 else len(lines)
+    tickers, histograms = lines[:start].replace(" COUNT", '"').replace("\n", ',"'), lines[start:]
+    for text, as_json in _AS_JSON.items():
+        histograms = histograms.replace(text, as_json)
+    found: dict[str, Any] = orjson.loads(f'{{"{tickers}{histograms}'[:-2] + "}")
+    # A line in another form would have become a part of the next line's name.
+    if len(found) != lines.count("\n"):
+        raise ValueError(lines)
+    return found
+
+
+def _statistics_by_line(lines: str) -> Iterator[tuple[str, Any]]:
+    for line in lines.split("\n"):
+        if figures := {label.lower(): _number(value) for label, value in _STATISTIC.findall(line + "\n")}:
+            yield line.split()[0], figures["count"] if list(figures) == ["count"] else figures
+
+
 class Stats:
-    """Takes lines. Of repeated dumps the last counts, since their figures are cumulative."""
+    """Takes lines, or a run of statistics. Of repeated dumps the last counts, since their figures are cumulative."""
 
     def __init__(self) -> None:
         self._parts: dict[str, dict[str, Any]] = {"compaction": {}, "totals": {}, "statistics": {}}
@@ -59,31 +87,39 @@ class Stats:
             self._header = line.split()
             self._keep("compaction", self._family, {})
         elif line.startswith("rocksdb."):
-            figures = {name.lower(): _number(value) for name, value in _STATISTIC.findall(line)}
-            if figures:
-                self._keep("statistics", line.split()[0], figures["count"] if list(figures) == ["count"] else figures)
+            self._read_statistics(line)
         else:
             self._read_total(line)
+
+    def _read_statistics(self, lines: str) -> None:
+        try:
+            found = _statistics_at_once(lines)
+        except ValueError:
+            found = dict(_statistics_by_line(lines))
+        kept = self._parts["statistics"]
+        kept |= found if len(kept) < _MOST_ENTRIES else {name: found[name] for name in found if name in kept}
 
     def _keep(self, part: str, name: str, value: object) -> None:
         if name in self._parts[part] or len(self._parts[part]) < _MOST_ENTRIES:
             self._parts[part][name] = value
 
     def _read_row(self, line: str) -> bool:
-        cells = _CELL.findall(line)
+        if line.startswith(("--", "...")):
+            return True
+        cells = _CELL.findall(line.partition("\n")[0])
         if len(cells) == len(self._header) and _LEVEL.fullmatch(cells[0]):
             row = dict(zip(self._header[1:], map(_cell, cells[1:]), strict=True))
             self._keep("compaction", self._family, self._parts["compaction"].get(self._family, {}) | {cells[0]: row})
-        elif cells and not line.startswith(("--", "...")):
+        elif cells:
             self._header = []
         return bool(self._header)
 
     def _read_total(self, line: str) -> None:
         totals = self._parts["totals"]
-        for start, pattern in _TOTALS.items():
-            if line.startswith(start) and (match := pattern.search(line)):
+        if start := _TOTAL_START.match(line):
+            if match := _TOTALS[start[0]].search(line):
                 totals |= {name: float(value) for name, value in match.groupdict().items()}
-        if line.startswith("Stalls(count)") and "total count" in line:
+        elif line.startswith("Stalls(count)") and "total count" in line:
             # A stall during a compaction is counted twice, once under a name of its own.
             totals["stalls"] = sum(int(n) for n, cause in _OLD_STALL.findall(line) if "with_compaction" not in cause)
         elif match := _NEW_STALLS.search(line):

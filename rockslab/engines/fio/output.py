@@ -52,7 +52,16 @@ def _from_first_report(lines: Iterable[str]) -> str:
             before.append(line)
         if letters > _MOST_LETTERS:
             raise LabError("There is over 64 MiB of fio's output, the limit. Split the file.")
-    return "".join([*before, *kept]) if kept else ""
+    return _without_prefix("".join([*before, *kept]), kept[0].partition(_MARK)[0].strip()) if kept else ""
+
+
+def _without_prefix(text: str, prefix: str) -> str:
+    """A log may put the same words before each line. Their numbers, such as a time, may vary."""
+    if not prefix or "{" in prefix or len(prefix) > 200:
+        return text
+    pattern = re.sub(r"\d+", r"\\d+", re.escape(prefix))
+    lines = re.sub(f"(?m)^{pattern} *", "", text).splitlines(keepends=True)
+    return "".join(line for line in lines if not _NOTE.match(line))
 
 
 def results(lines: Iterable[str]) -> list[Json]:

@@ -20,7 +20,7 @@ class Jmh(Engine):
     variables = ("rocksdbjni",)
     wants_baseline = False  # It reads a few cached keys.
     compares_builds = True
-    signs = ("score", '"benchmark"', '"jmhversion"')
+    signs = ("score", " thrpt ", " avgt ", " sample ", " ss ", '"benchmark"', '"jmhversion"')
 
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:
         return joined_recipe(pin, settings.engine_variables.get("rocksdbjni"))

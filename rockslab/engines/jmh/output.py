@@ -122,13 +122,17 @@ def _from_json(entry: Mapping[str, Any]) -> Score:
 
 def _read_tables(lines: Iterable[str]) -> Iterator[Score]:
     """Columns are counted from the right, so whatever a log or a mail puts before a line does no harm."""
-    columns: list[str] | None = None
+    named: list[str] | None = None
     current: Score | None = None
     for number, line in enumerate(lines, start=1):
         if header := _HEADER.search(line):
-            columns = re.findall(r"\w+", header[1])
-        elif columns is not None and (figures := _FIGURES.search(" ".join(line.split()))):
-            words = figures.string[: figures.start()].split()[-len(columns) - 1 :]
+            named = re.findall(r"\w+", header[1])
+        elif figures := _FIGURES.search(" ".join(line.split())):
+            words = figures.string[: figures.start()].split()
+            columns = _numbered_columns(words) if named is None else named
+            if columns is None:
+                continue
+            words = words[-len(columns) - 1 :]
             if len(words) <= len(columns) or not re.match(r"[^\W\d]", words[0]):
                 raise LabError(f"Line {number} does not fit the columns of its table. Give JMH's JSON (`-rf json`).")
             name, _, metric = words[0].partition(":")
@@ -142,6 +146,12 @@ def _read_tables(lines: Iterable[str]) -> Iterator[Score]:
                 current = _from_row(number, name, dict(zip(columns, words[1:], strict=True)), figures)
     if current:
         yield current
+
+
+def _numbered_columns(words: list[str]) -> list[str] | None:
+    """Without the header, the parameters are the words after `Class.method`. None if no word has that form."""
+    starts = [at for at, word in enumerate(words) if re.fullmatch(r"(?:\w+\.)*[A-Z]\w*\.\w+(?::\S+)?", word)]
+    return [f"param{place}" for place in range(1, len(words) - starts[0])] if starts else None
 
 
 def _from_row(number: int, name: str, params: Mapping[str, str], figures: re.Match[str]) -> Score:
