@@ -2,18 +2,23 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
 
 from rockslab.build.pin import known_release
+from rockslab.build.releases import releases
 from rockslab.engines import engine_named, engine_names
+from rockslab.engines.db_bench.program import flag_types, in_release
 from rockslab.engines.pasted import clean_lines
 from rockslab.errors import LabError
-from rockslab.importer import figures
+from rockslab.importer import databases, figures, loops
+from rockslab.importer.audit import audit
+from rockslab.importer.notes import Notes
 from rockslab.importer.steps import Pasted, read_steps
-from rockslab.importer.words import EACH
+from rockslab.phrases import listed
 from rockslab.plan.offline import offline_plan
 from rockslab.plan.request import Request, pins_of
 from rockslab.results.folders import slug
@@ -22,6 +27,8 @@ from rockslab.scenario.settings import Settings
 
 MAX_CHARACTERS = 20_000_000
 MAX_LINES = 300_000
+_NEWER_RELEASE = "9.10.0"
+"""It is tried first, because the lab has been run with it."""
 
 
 class Imported(NamedTuple):
@@ -34,6 +41,9 @@ class _Dumper(yaml.SafeDumper):
 
     yaml_implicit_resolvers = {key: [("null", re.compile("^(~|null|)$"))] for key in ("~", "n", "")}
 
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
     def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
         """Lists are indented, as YAML linters want them."""
         super().increase_indent(flow, indentless=False)
@@ -42,29 +52,32 @@ class _Dumper(yaml.SafeDumper):
 def import_text(
     path: Path, name: str, folder: Path, engine: str = "", variables: dict[str, str] | None = None
 ) -> Imported:
-    lines, notes = _lines(path), list[str]()
-    steps, header = read_steps(lines, variables or {}, folder, notes), figures.header(lines)
+    lines, notes = _lines(path), Notes()
+    steps = loops.without_repeats(read_steps(lines, variables or {}, folder, notes), notes)
+    steps = databases.one_after_another(loops.as_sweep(figures.with_figures(lines, steps, notes)), notes)
+    header = figures.header(lines)
     engine = engine or _engine(steps, header, name)
+    flags: list[dict[str, Any]] = [step.flags | step.swept for step in steps]
     shared = {
         flag: value
-        for flag, value in steps[0].flags.items()
-        if all(pasted.flags.get(flag) == value for pasted in steps)
+        for flag, value in flags[0].items()
+        if flag not in ("benchmarks", "use_existing_db") and all(own.get(flag) == value for own in flags)
     }
-    shared = {flag: value for flag, value in shared.items() if flag not in ("benchmarks", "use_existing_db")}
-    bodies = [
-        _body(step, shared, found) for step, found in zip(steps, figures.of_steps(lines, steps, notes), strict=True)
-    ]
     document: dict[str, Any] = {
         "name": slug(name).lstrip("_.") or "imported",
         "engine": engine,
-        **_source(header, engine, name),
+        "rocksdb": _release(header, steps, notes) if engine == DEFAULT_ENGINE else "",
+        "source": _source(header, engine, name),
         "notes": [],
-        "storage": _storage(steps, notes),
-        "flags": _flags(shared),
-        "steps": dict(zip(_names(steps), bodies, strict=True)),
+        "storage": databases.storage(steps, lines, notes),
+        "flags": shared,
+        "steps": dict(zip(_names(steps), map(partial(_body, shared), steps, flags), strict=True)),
     }
-    notes += _lacking_loads(steps) + _refusals(document)
-    notes = document["notes"] = list(dict.fromkeys(notes))
+    document = {key: value for key, value in document.items() if value or key == "notes"}
+    scenario = Scenario.read(document, "The imported scenario")
+    databases.note_missing_loads(steps, notes)
+    audit(lines, scenario, notes)
+    document["notes"] = said = notes.texts() + _refusals(scenario)
     text = yaml.dump(
         {key: value for key, value in document.items() if value},
         Dumper=_Dumper,
@@ -72,7 +85,7 @@ def import_text(
         width=120,
         allow_unicode=True,
     )
-    return Imported(text, notes)
+    return Imported(text, said)
 
 
 def _lines(path: Path) -> list[str]:
@@ -88,7 +101,7 @@ def _lines(path: Path) -> list[str]:
 
 
 def _engine(steps: Sequence[Pasted], header: dict[str, str], name: str) -> str:
-    names, flags = [name, *(step.program for step in steps)], [step.flags for step in steps]
+    names, flags = [name, *(step.call.prefix[-1] for step in steps)], [step.flags for step in steps]
     others = (other for other in engine_names() if engine_named(other).recognises(header.get("version"), names, flags))
     return next(others, DEFAULT_ENGINE)
 
@@ -97,22 +110,32 @@ def _source(header: dict[str, str], engine: str, name: str) -> dict[str, Any]:
     source: dict[str, Any] = {"title": " ".join(name.split()) or "pasted commands"}
     if "cpu" in header:
         source["machine"] = {"cpu": header["cpu"], "threads": header["threads"]}
-    if engine != DEFAULT_ENGINE or "version" not in header:
-        return {"source": source}
-    version = header["version"]
-    release = known_release(version) or known_release(".".join(version.split(".")[:2]))
-    return ({"rocksdb": release.name} if release else {}) | {"source": source | {"rocksdb": version}}
+    return source | {"rocksdb": header["version"]} if engine == DEFAULT_ENGINE and "version" in header else source
 
 
-def _flags(flags: dict[str, str]) -> dict[str, Any]:
-    return {name: value.split(EACH) if EACH in value else value for name, value in flags.items()}
+def _release(header: dict[str, str], steps: Sequence[Pasted], notes: Notes) -> str:
+    """That of the output. Without one, the default release, unless it lacks a flag that a newer release has."""
+    if version := header.get("version"):
+        release = known_release(version) or known_release(".".join(version.split(".")[:2]))
+        return release.name if release else ""
+    (default,) = Scenario.model_fields["rocksdb"].default
+    flags, names = (
+        {flag for step in steps for flag in step.flags} & flag_types().keys(),
+        [row.name for row in releases()],
+    )
+    lacking = flags - in_release("flag", default)
+    fitting = [name for name in (_NEWER_RELEASE, *names[names.index(default) :]) if flags <= in_release("flag", name)]
+    if not (lacking and fitting):
+        return ""
+    notes.add(f"The text names no release, and {default} lacks --{listed(sorted(lacking))}. {fitting[0]} is used.")
+    return fitting[0]
 
 
-def _body(step: Pasted, shared: dict[str, str], published: dict[str, float]) -> dict[str, Any]:
+def _body(shared: dict[str, Any], step: Pasted, flags: dict[str, Any]) -> dict[str, Any]:
     body = {
-        "timed": "no" if step.workload.benchmarks and not step.workload.measured else "",
-        "flags": _flags({name: value for name, value in step.flags.items() if name not in shared}),
-        "published": {name: f"{value:.12g}" for name, value in published.items()},
+        "timed": "no" if step.is_added or (step.workload.benchmarks and not step.workload.measured) else "",
+        "flags": {name: value for name, value in flags.items() if name not in shared},
+        "published": {name: f"{value:.12g}" for name, value in step.published.items()},
     }
     return {key: value for key, value in body.items() if value or key == "flags"}
 
@@ -124,38 +147,8 @@ def _names(steps: Sequence[Pasted]) -> list[str]:
     return [f"{name}-{plain[: at + 1].count(name)}" if plain.count(name) > 1 else name for at, name in enumerate(plain)]
 
 
-def _storage(steps: Sequence[Pasted], notes: list[str]) -> dict[str, str]:
-    paths = list(dict.fromkeys(step.paths.get("db", "").rstrip("/") for step in steps))
-    if len(paths) > 1:
-        notes.append(
-            "The commands use different databases, and a scenario has one. Import each database's commands alone."
-        )
-    storage = {"data": "tmpfs" if re.search("/dev/shm|tmpfs|ramdisk", paths[0]) else "disk"}
-    apart = any(step.paths.get("wal_dir", "").rstrip("/") not in ("", *paths) for step in steps)
-    return storage | {"wal": "disk"} if apart else storage
-
-
-def _lacking_loads(steps: Sequence[Pasted]) -> list[str]:
-    notes, loaded = [], False
-    for step in steps:
-        keeps = step.flags.get("use_existing_db", "0").lower() in ("1", "true", "t", "yes", "y")
-        names = step.workload.measured
-        fills = bool(names) and (
-            names[0].startswith("fill")
-            or (not keeps and re.search("^overwrite|^(merge|update|append)random", names[0]))
-        )
-        if names and not fills and not (keeps and loaded):
-            cause = "use_existing_db is off, so it deletes the load first" if loaded else "it has no load before it"
-            notes.append(
-                f"{names[0]} on line {step.line} would run on an empty database, and be invalid: {cause}. "
-                + ("Set use_existing_db to 1." if loaded else "Put the command that filled the database before it.")
-            )
-        loaded = bool(fills) or (keeps and loaded)
-    return notes
-
-
-def _refusals(document: dict[str, Any]) -> list[str]:
-    scenario, settings = Scenario.read(document, "The imported scenario"), Settings(size="published")
+def _refusals(scenario: Scenario) -> list[str]:
+    settings = Settings(size="published")
     try:
         offline_plan(
             Request(settings=settings, scenarios={scenario.name: scenario}, pins=pins_of(settings, [scenario]))

@@ -1,18 +1,21 @@
 """The steps of a pasted text: each command's flags, less what the lab chooses itself."""
 
 import re
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from pathlib import Path
-from typing import NamedTuple
 
 from rockslab.engines.db_bench.guards import PLACES
 from rockslab.engines.db_bench.program import flag_types
-from rockslab.engines.db_bench.workload import EVERY_KEY_ONCE, LISTS, Workload
+from rockslab.engines.db_bench.workload import EVERY_KEY_ONCE, Workload
 from rockslab.errors import LabError
+from rockslab.importer import benchmark_sh
 from rockslab.importer.gflags import read_arguments
-from rockslab.importer.script import Call, Script
-from rockslab.importer.words import EACH, unknowns
+from rockslab.importer.notes import Notes
+from rockslab.importer.programs import is_script
+from rockslab.importer.shell import MOST_COMMANDS, Call, Shell
+from rockslab.importer.unknown import as_written, unknowns
 from rockslab.text import read_text
 from rockslab.values import names
 
@@ -20,43 +23,90 @@ _LONGEST_FLAG_FILE = 1_000_000
 _SHAPING = re.compile(r"numactl|taskset|nice|ionice|chrt|cgexec|systemd-run|docker|podman|perf|LD_PRELOAD|MALLOC_CONF")
 
 
-class Pasted(NamedTuple):
-    line: int
-    program: str
+@dataclass(frozen=True)
+class Pasted:
+    call: Call
     flags: dict[str, str]
     paths: dict[str, str]
     """The original's `db` and `wal_dir`."""
+    is_added: bool = False
+    """It is a load that the paste needs and does not show."""
+    published: dict[str, float] = field(default_factory=dict)
+    swept: dict[str, list[str]] = field(default_factory=dict)
+    turns: int = 1
+    """How often a loop runs the same command."""
 
-    @property
+    @cached_property
     def workload(self) -> Workload:
         return Workload(self.flags)
 
+    @property
+    def keeps_database(self) -> bool:
+        return is_on(self.flags.get("use_existing_db", "0"))
 
-def read_steps(lines: Sequence[str], variables: dict[str, str], folder: Path, notes: list[str]) -> list[Pasted]:
-    script = Script(lines, variables)
-    calls = [call for call in script.calls if not {"--help", "-help", "--version"} & set(call.arguments)]
+
+def is_on(value: str) -> bool:
+    return value.lower() in ("1", "true", "t", "yes", "y")
+
+
+def read_steps(lines: Sequence[str], variables: dict[str, str], folder: Path, notes: Notes) -> list[Pasted]:
+    shell = Shell(lines, variables, notes)
     flag_lines = [line.strip() for line in lines if line.strip() and not line.startswith("#")]
-    if not calls and flag_lines and all(re.match(r"--?[a-z]", line) for line in flag_lines):
-        calls = Script(["db_bench \\", *flag_lines], variables).calls
-    if not calls:
-        raise LabError("It holds no db_bench command. Give one such as `./db_bench --benchmarks=fillseq --num=1000`.")
-    steps = []
-    for call in calls:
+    if not shell.calls and flag_lines and all(re.match(r"--?[a-z]", line) for line in flag_lines):
+        shell = Shell([f"db_bench {' '.join(flag_lines)}"], variables, notes)
+    calls = [call for call in shell.calls if not {"--help", "-help", "--version"} & set(call.arguments)]
+    steps: list[Pasted] = []
+    for call, following in zip(calls, [*calls[1:], None], strict=False):
         said: list[str] = []
+        read = partial(read_arguments, flag_file=partial(_flag_file, shell, folder), notes=said)
         try:
-            steps.append(_step(call, read_arguments(call.arguments, partial(_flag_file, script, folder), said), said))
+            if not is_script(call.prefix[-1]):
+                flags = read(call.arguments)
+                steps += [] if _is_mention(call, flags) else [_step(call, flags, said)]
+            elif following and _is_echo_of_script(following):
+                said.append("The commands that benchmark.sh printed are imported in place of this call.")
+            elif benchmark_sh.has_job(call.arguments[0]) or call.environment or "/" in call.prefix[-1]:
+                steps += _steps_of_script(call, read(call.arguments[1:]), said, is_first=not steps)
         except LabError as error:
-            raise LabError(f"Line {call.line}: {error}") from None
-        notes += said
+            raise LabError(f"Line {call.line}: {as_written(str(error))}") from None
+        for text in said:
+            notes.add(as_written(text), call.line)
+        if len(steps) > MOST_COMMANDS:
+            raise LabError(f"There are over {MOST_COMMANDS:,} commands, the limit. Split the text.")
+    if not steps:
+        raise LabError("It holds no db_bench command. Give one such as `./db_bench --benchmarks=fillseq --num=1000`.")
     _refuse_unknowns(steps)
     return steps
 
 
-def _flag_file(script: Script, folder: Path, path: str) -> str:
+def _is_mention(call: Call, flags: dict[str, str]) -> bool:
+    """A sentence names the program and a flag or two. A command has its benchmarks, or stands alone."""
+    stands_alone = call.prefix[-1] != "db_bench" or re.match(r"-.*=|\d", call.arguments[-1])
+    return not ("benchmarks" in flags or "" in flags or (stands_alone and not call.prefix[0].istitle()))
+
+
+def _is_echo_of_script(call: Call) -> bool:
+    return any(argument.startswith("--delete_obsolete_files_period_micros=") for argument in call.arguments)
+
+
+def _steps_of_script(call: Call, flags: dict[str, str], notes: list[str], is_first: bool) -> Iterator[Pasted]:
+    if unused := benchmark_sh.unused_settings(call.environment):
+        notes.append(f"benchmark.sh of 9.10.0 does not read {', '.join(unused)}, and neither does the scenario.")
+    jobs = names(call.arguments[0].rstrip(".,"))
+    steps = [_step(call, own, notes) for job in jobs for own in benchmark_sh.commands(job, call.environment, flags)]
+    if is_first and steps[0].keeps_database:
+        notes.append(f"The text shows no load, so the scenario begins with the job {benchmark_sh.LOAD}.")
+        (load,) = benchmark_sh.commands(benchmark_sh.LOAD, call.environment | {"WRITES": ""}, flags)
+        found = _step(call, load, [])
+        yield Pasted(call, found.flags, found.paths, is_added=True)
+    yield from steps
+
+
+def _flag_file(shell: Shell, folder: Path, path: str) -> str:
     """A pasted text reaches no file outside its own folder."""
     name = path.rpartition("/")[2]
-    if name in script.files:
-        return script.files[name]
+    if name in shell.files:
+        return shell.files[name]
     for local in (folder / path, folder / name):
         if local.is_file() and local.resolve().is_relative_to(folder.resolve()):
             return read_text(local, _LONGEST_FLAG_FILE)
@@ -64,7 +114,9 @@ def _flag_file(script: Script, folder: Path, path: str) -> str:
 
 
 def _step(call: Call, flags: dict[str, str], notes: list[str]) -> Pasted:
-    paths: dict[str, str] = {name: flags.pop(name) for name in ("db", "wal_dir") if name in flags}
+    paths = {name: as_written(flags.pop(name)).rstrip("/") for name in ("db", "wal_dir") if name in flags}
+    if folder := as_written(call.environment.get("TEST_TMPDIR", "")).rstrip("/"):
+        paths.setdefault("db", f"{folder}/dbbench")
 
     def leave_out(name: str, reason: str) -> None:
         if flags.pop(name, None) is not None:
@@ -80,23 +132,16 @@ def _step(call: Call, flags: dict[str, str], notes: list[str]) -> Pasted:
         leave_out("seed", "it changed from run to run, and the lab records a seed for each step")
     if (measured := Workload(flags).measured) and set(measured) <= set(EVERY_KEY_ONCE):
         leave_out("duration", "this load ignores it")
+    if is_on(flags.get("readonly", "0")):
+        flags["use_existing_db"] = "1"  # db_bench does the same.
     for word in filter(_SHAPING.fullmatch, (word.rpartition("/")[2].partition("=")[0] for word in call.prefix[:-1])):
-        notes.append(f"The original ran under {word}, and the scenario does not. See `tuning` for pinning.")
-    swept = [name for name, value in flags.items() if EACH in value]
-    if len(swept) > len(call.loops) or any(
-        name in LISTS or not re.fullmatch(r"[\w.\2]+", flags[name]) for name in swept
-    ):
-        raise LabError(
-            f"Its loop sets {' and '.join(swept)}, which cannot be one sweep. Write a command for each value."
-        )
-    if len(swept) < len(call.loops):
-        notes.append("A loop only repeats the command. Set `repeats` for that.")
-    return Pasted(call.line, call.prefix[-1], flags, paths)
+        notes.append(f"The original ran under {word}, and the scenario does not. See `env` and `command_prefix`.")
+    return Pasted(call, flags, paths)
 
 
 def _refuse_unknowns(steps: list[Pasted]) -> None:
     found = {
-        f"  line {step.line}: {text}" + (f", in --{name}" if name else ""): None
+        f"  line {step.call.line}: {text}" + (f", in --{name}" if name else ""): None
         for step in steps
         for name, value in step.flags.items()
         for text in unknowns(value)

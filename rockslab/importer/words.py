@@ -1,158 +1,151 @@
-"""One line of shell as commands and their words: quotes removed, variables and arithmetic filled in."""
+"""A shell word's value: quotes removed, variables and arithmetic filled in. tree-sitter does the parsing."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+import tree_sitter
+import tree_sitter_bash
+from tree_sitter import Node
 
 from rockslab.errors import LabError
 from rockslab.importer.arithmetic import calculate
+from rockslab.importer.unknown import unknown_value
 
-_UNKNOWN, _SPACE = "\0", "\1"
-EACH = "\2"
-"""Between the values of a loop's variable."""
 _LONGEST_VALUE = 100_000
-_DEEPEST = 20
-
-_BETWEEN = re.compile(r"\s+|#.*")
-_REDIRECTION = re.compile(r"\d*(?:>>|>&|<&|>\||<<-?|[<>])\s*|&>>?\s*")
-_ENDING = re.compile(r"[;&|()]+")
-ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\+?)=")
-_PLAIN = re.compile(r"""[^\s;&|()<>'"\\$`]+""")
-_QUOTED = re.compile(r'[^"\\$`]+')
-_NAME = re.compile(r"\$([A-Za-z_]\w*|[\d@*$?!#])")
-_BRACED = re.compile(r"([A-Za-z_]\w*|\d)(\[[@*]\])?(?:(:?)[-=](.*))?", re.DOTALL)
-_DECLARING = ("export", "local", "readonly", "declare", "let", "then", "else", "do", "{")
+_MOST_PARSED = 10_000_000
+_MOST_NUMBERS = 1000
+_EXPANSIONS = ("simple_expansion", "expansion", "command_substitution", "arithmetic_expansion")
+_VARIABLE = re.compile(r"\$\{?([A-Za-z_]\w*|\d|[@*])(\[[@*]\])?(?:\}?|(:?)[-=].*\})", re.DOTALL)
 
 
-class UnclosedError(LabError):
-    """A quote or a bracket has no end."""
+class Parser:
+    def __init__(self) -> None:
+        self._parser, self._parsed = tree_sitter.Parser(tree_sitter.Language(tree_sitter_bash.language())), 0
+
+    def tree(self, text: str) -> Node | None:
+        """None if the text is not whole, correct shell."""
+        self._parsed += len(text)
+        if self._parsed > _MOST_PARSED:
+            raise LabError(f"Reading it takes over {_MOST_PARSED:,} characters of shell, the limit. Keep less of it.")
+        root = self._parser.parse(text.encode() + b"\n").root_node
+        return None if root.has_error else root
 
 
-def unknown_value(text: str) -> str:
-    """It stands in a value for what could not be resolved, and matters only if a flag uses it."""
-    return _UNKNOWN + re.sub(r"\s", _SPACE, text.replace(_UNKNOWN, "")) + _UNKNOWN
+def source(node: Node) -> str:
+    return (node.text or b"").decode()
 
 
-def unknowns(word: str) -> list[str]:
-    return [text.replace(_SPACE, " ") for text in word.split(_UNKNOWN)[1::2]]
-
-
-class ShellLine:
-    def __init__(self, text: str, variables: dict[str, str], depth: int = 0) -> None:
-        if depth > _DEEPEST:
-            raise LabError(f"It nests deeper than {_DEEPEST} levels, the limit.")
-        self._text, self._at, self._variables, self._depth = text, 0, variables, depth
-
-    def commands(self) -> Iterator[tuple[list[str], dict[str, str]]]:
-        """Each command's words, and the variables that it set."""
-        words: list[str] = []
-        assigned: dict[str, str] = {}
-        while self._at < len(self._text):
-            if self._take(_BETWEEN):
-                continue
-            if self._take(_REDIRECTION):
-                self._word()
-            elif self._take(_ENDING):
-                yield words, assigned
-                words, assigned = [], {}
-            elif set(words) <= set(_DECLARING) and (match := self._take(ASSIGNMENT)):
-                before = self._variables.get(match[1], "") + (" " if self._text.startswith("(", self._at) else "")
-                value = (before if match[2] else "") + self._value()
-                if "let" in words:
-                    value = self._number(value, value)
-                assigned[match[1]] = self._variables[match[1]] = _bounded(value)
-            else:
-                words += self._word()
-        yield words, assigned
-
-    def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        if match := pattern.match(self._text, self._at):
-            self._at = match.end()
-        return match
-
-    def _value(self) -> str:
-        if not self._text.startswith("(", self._at):
-            return " ".join(self._word(split=False))
-        items = ShellLine(": " + self._enclosed("(", ")"), self._variables, self._depth + 1)
-        return " ".join(next(items.commands())[0][1:])
-
-    def _word(self, split: bool = True) -> list[str]:
-        """Several, where a variable outside quotes holds spaces."""
-        fields, quoted = [""], False
-        while (sign := self._text[self._at : self._at + 1]) and not (sign.isspace() or sign in ";&|()<>"):
-            quoted |= sign in "'\""
-            if sign == "'":
-                fields[-1] += self._enclosed("'", "'")
-            elif self._text.startswith('"${', self._at) and re.match(r'"\$\{\w+\[@\]\}"', self._text[self._at :]):
-                fields[-1:] = (fields[-1] + self._double_quoted()).split() or [""]
-            elif sign == '"':
-                fields[-1] += self._double_quoted()
-            elif sign == "\\":
-                fields[-1] += self._text[self._at + 1 : self._at + 2]
-                self._at += 2
-            elif sign in "$`":
-                first, *more = re.split(r"\s+", self._expansion()) if split else [self._expansion()]
-                fields[-1:] = [fields[-1] + first, *more]
-            elif match := self._take(_PLAIN):
-                fields[-1] += match[0]
-            _bounded(fields[-1])
-        return [field for field in fields if field] or ([""] if quoted else [])
-
-    def _double_quoted(self) -> str:
-        text = ""
-        self._at += 1
-        while (sign := self._text[self._at : self._at + 1]) != '"':
-            if not sign:
-                raise UnclosedError('A " is never closed.')
-            if sign == "\\":
-                escaped = self._text[self._at + 1 : self._at + 2]
-                text += escaped if escaped in '"\\$`' else sign + escaped
-                self._at += 2
-            elif match := self._take(_QUOTED):
-                text += match[0]
-            else:
-                text = _bounded(text + self._expansion())
-        self._at += 1
-        return text
-
-    def _enclosed(self, opening: str, closing: str) -> str:
-        start, depth = self._at + 1, 1
-        for sign in re.compile(f"[{re.escape(opening + closing)}]").finditer(self._text, start):
-            depth += -1 if sign[0] == closing else 1
-            if not depth:
-                self._at = sign.end()
-                return self._text[start : sign.start()]
-        raise UnclosedError(f"A {opening} is never closed.")
-
-    def _filled(self, text: str) -> str:
-        return ShellLine('"' + text.replace('"', "") + '"', self._variables, self._depth + 1)._double_quoted()
-
-    def _number(self, expression: str, written: str) -> str:
-        number = calculate(self._filled(expression), self._variables)
-        return unknown_value(written) if number is None else str(number)
-
-    def _expansion(self) -> str:
-        if match := self._take(_NAME):
-            return self._variables.get(match[1], unknown_value(match[0]))
-        start = self._at
-        self._at += self._text[start] == "$"
-        opening = self._text[self._at : self._at + 1]
-        if opening not in ("(", "[", "{", "`"):
-            return "$"
-        inside = self._enclosed(opening, {"(": ")", "[": "]", "{": "}", "`": "`"}[opening])
-        written = self._text[start : self._at]
-        if opening == "{" and (match := _BRACED.fullmatch(inside)):
-            value = self._variables.get(match[1])
-            if match[4] is not None and (value is None or (match[3] and not value)):
-                return self._filled(match[4])
-            return unknown_value(written) if value is None else value
-        if opening == "[" or (opening == "(" and inside.startswith("(")):
-            return self._number(inside, written)
-        if inside.split()[:1] == ["expr"]:
-            return self._number(re.sub(r"[\\']", "", inside.strip().removeprefix("expr")), written)
-        return unknown_value(written)
-
-
-def _bounded(value: str) -> str:
+def bounded(value: str) -> str:
     if len(value) > _LONGEST_VALUE:
         raise LabError(f"A value grows past {_LONGEST_VALUE:,} characters, the limit.")
     return value
+
+
+class _Part(NamedTuple):
+    text: str
+    splits: bool = False
+    """It is the value of an expansion outside quotes, so its spaces separate words."""
+
+
+class Expander(NamedTuple):
+    variables: Mapping[str, str]
+    """An array is its items with spaces between them."""
+    on_substitution: Callable[[Node], None]
+    """It gets each `$( )`, which may hold a call."""
+
+    def words(self, nodes: Iterable[Node]) -> list[str]:
+        words: list[str] = []
+        end, is_open = -1, False
+        for node in nodes:
+            is_open &= node.start_byte == end
+            end = node.end_byte
+            for text, splits in self._parts(node):
+                for at, piece in enumerate(re.split(r"\s+", text) if splits else [text]):
+                    is_open &= at == 0
+                    if piece or not splits:
+                        words.append(bounded((words.pop() if is_open else "") + piece))
+                        is_open = True
+        return words
+
+    def value(self, node: Node) -> str:
+        if node.type == "array":
+            return " ".join(self.words(item for item in node.named_children if item.type != "comment"))
+        return bounded("".join(part.text for part in self._parts(node)))
+
+    def quoted(self, node: Node, start: int = 0, end: int = 0) -> str:
+        """The text as it is read between double quotes, without its first `start` and last `end` bytes."""
+        text, at, value = node.text or b"", start, ""
+        for child in _outermost(node):
+            # Spaces before a `$` may be part of its node.
+            first = child.end_byte - node.start_byte - len((child.text or b"").lstrip())
+            if first >= at:
+                value = bounded(value + _unescaped(text[at:first]) + self._expansion(child))
+                at = child.end_byte - node.start_byte
+        return value + _unescaped(text[at : len(text) - end])
+
+    def number(self, expression: str, written: str) -> str:
+        number = calculate(expression.replace('"', ""), self.variables)
+        return unknown_value(written) if number is None else str(number)
+
+    def _parts(self, node: Node) -> Iterator[_Part]:
+        text = source(node)
+        if node.type in ("concatenation", "command_name"):
+            for child in node.children:
+                yield from self._parts(child)
+        elif node.type == "string":
+            yield _Part(self.quoted(node, 1, 1), splits=re.fullmatch(r'"\$(@|\{(@|\w+\[@\])\})"', text) is not None)
+        elif node.type == "raw_string":
+            yield _Part(text[1:-1])
+        elif node.type in _EXPANSIONS:
+            yield _Part(self._expansion(node), splits=True)
+        elif node.type == "brace_expression":
+            yield _Part(_sequence(text[1:-1].split(".."), text), splits=True)
+        elif node.type in ("ansi_c_string", "translated_string", "process_substitution"):
+            yield _Part(unknown_value(text))
+        else:
+            yield _Part(re.sub(r"\\(.)", r"\1", text))
+
+    def _expansion(self, node: Node) -> str:
+        written = source(node).strip()
+        if node.type == "arithmetic_expansion" or written.startswith("$(("):
+            return self.number(self.quoted(node).strip().lstrip("$").strip("[]"), written)
+        if node.type == "command_substitution":
+            return self._output(node, written)
+        if not (match := _VARIABLE.fullmatch(written)):
+            return unknown_value(written)
+        value = self.variables.get(match[1])
+        if match[3] is not None and (value is None or (match[3] and not value)):
+            start = len(source(node)) - len(written) + match.end(3) + 1
+            return self.quoted(node, start, 1).strip("\"'")
+        return unknown_value(written) if value is None else value
+
+    def _output(self, node: Node, written: str) -> str:
+        """Only `expr` and `seq` are known without running them."""
+        if re.match(r"(\$\(|`) *(expr|seq) ", written) and [child.type for child in node.named_children] == ["command"]:
+            name, *arguments = self.words(node.named_children[0].named_children)
+            return self.number(" ".join(arguments), written) if name == "expr" else _sequence(arguments, written)
+        self.on_substitution(node)
+        return unknown_value(written)
+
+
+def _outermost(node: Node) -> Iterator[Node]:
+    for child in node.named_children:
+        if child.type in _EXPANSIONS:
+            yield child
+        else:
+            yield from _outermost(child)
+
+
+def _unescaped(text: bytes) -> str:
+    return re.sub(r'\\(["\\$`])', r"\1", text.decode())
+
+
+def _sequence(arguments: list[str], written: str) -> str:
+    """The arguments of `seq`: last, or first and last, or first, step and last."""
+    if not 1 <= len(arguments) <= 3 or not all(re.fullmatch(r"0|[1-9]\d{0,17}", text) for text in arguments):
+        return unknown_value(written)
+    *others, last = map(int, arguments)
+    first, step = [*others, 1, 1][:2]
+    numbers = range(first, last + 1, step) if step else range(0)
+    return " ".join(map(str, numbers)) if 0 < len(numbers) <= _MOST_NUMBERS else unknown_value(written)

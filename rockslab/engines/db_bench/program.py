@@ -30,7 +30,7 @@ def table(name: str) -> list[dict[str, str]]:
 
 
 @cache
-def _in_release(kind: str, release: str) -> frozenset[str]:
+def in_release(kind: str, release: str) -> frozenset[str]:
     order = {row.name: index for index, row in enumerate(releases())}
     return frozenset(row[kind] for row in table(kind) if order[row["first"]] <= order[release] <= order[row["last"]])
 
@@ -61,9 +61,9 @@ def program_of(pin: Pin, build: Build) -> Program:
         # A db_bench does not list its benchmarks truly, and one between two releases may have any.
         known = frozenset(row["benchmark"] for row in table("benchmark"))
         release = nearest_release(version).name if pin.kind == "system" else pin.release and row.name
-        return Program(build.title, version, flags, _in_release("benchmark", release) if release else known, True)
+        return Program(build.title, version, flags, in_release("benchmark", release) if release else known, True)
     return Program(
-        build.title, row.version, _in_release("flag", row.name), _in_release("benchmark", row.name), bool(pin.release)
+        build.title, row.version, in_release("flag", row.name), in_release("benchmark", row.name), bool(pin.release)
     )
 
 

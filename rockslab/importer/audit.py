@@ -1,0 +1,106 @@
+"""The importer's one rule: each flag and each result of a paste is in the scenario, or a note names its line.
+
+This check reads the paste with patterns of its own, and the finished scenario. It shares nothing with the code that
+finds the commands, so it catches a shape of paste that that code gets wrong.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from rockslab.engines.db_bench.program import flag_types
+from rockslab.importer.notes import Notes
+from rockslab.scenario.model import Scenario
+
+_FLAG = re.compile(r"""(?<![\w/.\[-])(?:--?|[–—])([A-Za-z]\w*(?:-\w+)*)(?:(=| +(?=[\d"']))([^\s;|&`]*))?""")  # noqa: RUF001
+_LITERAL = re.compile(r"""(["']?)(-?[\w.,/\[\]-]*?[\w\]])\1[.,:!?)"']*""")
+_RATE = re.compile(r"(?<![\w.,])(\d[\d,.]{0,24} ?[kKM]?)(?: \([^()]{1,30}\))? +ops/s(?:ec)?\b")
+_TIME = re.compile(r"(?<![\w.,])(\d[\d.]{0,24}) +micros/op")
+_LONE_WORD = re.compile(r"(?!(?:done|fi|esac|do|then|else|wait|sync)$)[a-z\d_,.][\w.,/=]*")
+_STORAGE_OR_FILE = ("db", "wal_dir", "flagfile")
+"""These become the scenario's storage, or further flags."""
+
+
+def audit(lines: Sequence[str], scenario: Scenario, notes: Notes) -> None:
+    said = {line: "" for own in notes.on_lines().values() for line in own}
+    for text, own in notes.on_lines().items():
+        said |= {line: f"{said[line]} {text}" for line in own}
+    for text, found in (
+        *_lost_flags(lines, scenario, " ".join(notes.on_lines())),
+        *_lost_results(lines, scenario, said),
+    ):
+        notes.add(text, *found)
+    for number in _possible_wraps(lines):
+        if "wrapped" not in said.get(number, ""):
+            word = lines[number - 1].strip()
+            notes.add(f"{word!r:.60} follows a flag. If the command was wrapped there, join the two lines.", number)
+
+
+def _held_flags(scenario: Scenario) -> Counter[tuple[str, str]]:
+    """How many steps have each flag with each value. The value `` stands for any."""
+    held = Counter[tuple[str, str]]()
+    for step in scenario.steps_of(scenario.engine).values():
+        for name, value in step.flags.items():
+            held.update({(name, text.strip()) for text in ("", value, *value.split(","))})
+    return held
+
+
+def _pasted_flags(lines: Sequence[str]) -> dict[tuple[str, str], set[int]]:
+    """A flag that no release has counts only in a line of flags, because other programs have flags too."""
+    found: dict[tuple[str, str], set[int]] = {}
+    for number, line in enumerate(lines, start=1):
+        for name, _, value in _FLAG.findall(line):
+            name = name.replace("-", "_")
+            if name not in flag_types() and name.removeprefix("no") in flag_types():
+                name, value = name[2:], "0"
+            if (name in flag_types() or re.match(r"--\w+=", line)) and name not in _STORAGE_OR_FILE:
+                literal = _LITERAL.fullmatch(value)
+                text = literal[2] if literal and not re.match("0[xX]", literal[2]) else ""
+                found.setdefault((name, text), set()).add(number)
+    return found
+
+
+def _lost_flags(lines: Sequence[str], scenario: Scenario, said: str) -> Iterator[tuple[str, set[int]]]:
+    held = _held_flags(scenario)
+    for (name, value), numbers in _pasted_flags(lines).items():
+        flag = f"--{name}={value}" if value else f"--{name}"
+        if f"--{name} is left out" in said or re.search(rf"read as -*{re.escape(flag[2:])}", said):
+            continue
+        if not held[name, value]:
+            yield f"{flag} is not in the scenario. If a command had this flag, add it to that command's step.", numbers
+        elif held[name, value] < len(numbers):
+            yield f"{flag} is in fewer steps than lines. Check that each step that needs it has it.", numbers
+
+
+def _lost_results(lines: Sequence[str], scenario: Scenario, said: dict[int, str]) -> Iterator[tuple[str, list[int]]]:
+    figures = [(name, value) for step in scenario.steps.values() for name, value in step.published.items()]
+    held = Counter(value for name, value in figures if name.endswith(("ops_per_sec", "micros_per_op")))
+    has_seconds = any(name.endswith("seconds") for name, _ in figures)
+    lost = []
+    for number, line in enumerate(lines, start=1):
+        if "op" not in line or not (match := _RATE.search(line) or _TIME.search(line)):
+            continue
+        following = "".join(lines[number : number + 1]) if match.re is _TIME else ""
+        value = _number(match[1])
+        if held[value] > 0:
+            held[value] -= 1
+        elif not (
+            "result" in said.get(number, "")
+            or re.match(r"(\d+ +)?ops/sec", following)  # The rate was wrapped, and is checked on the next line.
+            or ("runs]" in line and figures)
+            or (line.startswith("compact") and has_seconds)
+        ):
+            lost.append(number)
+    if lost:
+        yield "This result is not in the scenario. If it is a step's result, add it to that step's `published`.", lost
+
+
+def _number(text: str) -> float:
+    return float(text) if re.fullmatch(r"\d+(\.\d+)?", text) else -1
+
+
+def _possible_wraps(lines: Sequence[str]) -> Iterator[int]:
+    for number, line in enumerate(lines[1:], start=2):
+        last = lines[number - 2].split()[-1:] if _LONE_WORD.fullmatch(line.strip()) else []
+        if last and re.fullmatch(r"--?\w+=[^\\]+", last[0]):
+            yield number
