@@ -3,8 +3,8 @@
 perf: setup ## Measure the lab's own cost against each target; about an hour on two idle cores
 	$(MAKE) --keep-going --jobs=1 bench-commands bench-throughput bench-overhead bench-build
 
-bench-commands: setup ## Time the commands that should feel instant, and parse a log of 1 GB
-	$(BIN)/python -m tests.benchmarks.commands
+bench-commands: setup ## Time the commands that should feel instant, import a long paste, and parse a log of 1 GB
+	$(BIN)/python -m tests.benchmarks.commands $(ARGS)
 
 bench-throughput: setup ## Compare ops/s under the lab with a bare shell (needs root)
 	$(BIN)/python -m tests.benchmarks.throughput $(ARGS)

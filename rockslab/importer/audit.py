@@ -12,7 +12,7 @@ from rockslab.engines.db_bench.program import flag_types
 from rockslab.importer.notes import Notes
 from rockslab.scenario.model import Scenario
 
-_FLAG = re.compile(r"""(?<![\w/.\[-])(?:--?|[–—])([A-Za-z]\w*(?:-\w+)*)(?:(=| +(?=[\d"']))([^\s;|&`]*))?""")  # noqa: RUF001
+_FLAG = re.compile(r"""(?<![\w/.\[-])(?:--?|[–—])([A-Za-z]\w*(?:-\w+)*)(?:(=| +(?=[\d"']))([^\s;|&`]*))?""")
 _LITERAL = re.compile(r"""(["']?)(-?[\w.,/\[\]-]*?[\w\]])\1[.,:!?)"']*""")
 _RATE = re.compile(r"(?<![\w.,])(\d[\d,.]{0,24} ?[kKM]?)(?: \([^()]{1,30}\))? +ops/s(?:ec)?\b")
 _TIME = re.compile(r"(?<![\w.,])(\d[\d.]{0,24}) +micros/op")

@@ -23,7 +23,7 @@ class Notes:
 
 
 def name_lines(lines: Iterable[int]) -> str:
-    """`line 3`, or `lines 3 to 7 and 9`."""
+    """`line 3`, or `lines 3 to 7, 9`."""
     numbers, parts = sorted(set(lines)), []
     for _, pairs in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
         span = [str(number) for _, number in pairs]

@@ -22,7 +22,8 @@ _PROMPT = re.compile(
 _TYPOGRAPHY = str.maketrans("“”„‘’", '"""\'\'', f"\0\x1a{MARK}")  # noqa: RUF001
 # `<cores>` and `[0|10]` ask the reader for a value. A shell would take them for a redirection and a pipe.
 _PLACEHOLDER = re.compile(
-    r"(?<![<\d])<[A-Za-z#][\w #/.,|-]{0,60}(?<! )>|(?<==)(?:\[[\w./-]+(?: ?\| ?[\w./-]+)+\]|[{(][\w.-]+(?:\|[\w.-]+)+[})])"
+    r"(?<![<\d])<[A-Za-z#][\w #/.,|-]{0,60}(?<! )>|"
+    r"(?<==)(?:\[[\w./-]+(?: ?\| ?[\w./-]+)+\]|[{(][\w.-]+(?:\|[\w.-]+)+[})])"
 )
 _BLOCK = re.compile(
     r"(?:.*[;(&] *|time |)(?:for (?:\w+ in |\(\()|(?:while|until|if) (?:[\[(!:]|test |true|read |.*; *(?:do|then)\b)|"

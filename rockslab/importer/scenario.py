@@ -127,7 +127,8 @@ def _release(header: dict[str, str], steps: Sequence[Pasted], notes: Notes) -> s
     fitting = [name for name in (_NEWER_RELEASE, *names[names.index(default) :]) if flags <= in_release("flag", name)]
     if not (lacking and fitting):
         return ""
-    notes.add(f"The text names no release, and {default} lacks --{listed(sorted(lacking))}. {fitting[0]} is used.")
+    missing = listed(f"--{flag}" for flag in sorted(lacking))
+    notes.add(f"The text names no release, and {default} lacks {missing}. {fitting[0]} is used.")
     return fitting[0]
 
 

@@ -114,7 +114,7 @@ def _flag_file(shell: Shell, folder: Path, path: str) -> str:
 
 
 def _step(call: Call, flags: dict[str, str], notes: list[str]) -> Pasted:
-    paths = {name: as_written(flags.pop(name)).rstrip("/") for name in ("db", "wal_dir") if name in flags}
+    paths = {name: as_written(flags.pop(name)).rstrip("/") for name in list(flags) if name in ("db", "wal_dir")}
     if folder := as_written(call.environment.get("TEST_TMPDIR", "")).rstrip("/"):
         paths.setdefault("db", f"{folder}/dbbench")
 

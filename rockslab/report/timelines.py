@@ -37,7 +37,7 @@ def timelines(results: Results) -> dict[str, Any] | None:
     hosts = {host.name: host for host in results.hosts}
     name = namer(candidates, *(["scenario"] if len(results.run.request.scenarios) > 1 else []))
     repeated = any(measurement.repeat > 1 for measurement in candidates)
-    shown = []
+    shown: list[dict[str, Any]] = []
     for measurement in candidates:
         if measurement.raw in chosen and (drawn := _timeline(measurement, hosts[measurement.host], results.path)):
             words = [name(measurement), f"repeat {measurement.repeat}" if repeated else ""]
@@ -64,7 +64,7 @@ def _figure(measurement: Measurement) -> float:
 
 
 def _by_kind(candidates: list[Measurement], fleet: bool) -> list[list[Measurement]]:
-    """The valid results of each kind of step: first the middle result, and then the others from the extremes inwards."""
+    """The valid results of each kind of step: the middle result first, then the others from the extremes inwards."""
 
     def kind(measurement: Measurement) -> Hashable:
         host = "" if fleet else measurement.host

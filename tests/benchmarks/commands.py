@@ -1,4 +1,4 @@
-"""How long the quick commands take, and the speed and memory of `rockslab parse` on a log of 1 GB."""
+"""The time of the quick commands and of a long import, and the speed and memory of parsing a log of 1 GB."""
 
 import argparse
 import os
@@ -16,6 +16,7 @@ from tests.benchmarks import ratios
 
 PROGRAM = Path(sys.executable).with_name("rockslab")
 RUNS = 100
+COMMANDS = 1000
 RELEASED = "c789c83"
 
 
@@ -74,14 +75,26 @@ def large_log(folder: Path, megabytes: int) -> bool:
     )
 
 
+def long_paste(folder: Path) -> bool:
+    names = ("fillseq", "overwrite", "readrandom", "readseq", "seekrandom")
+    with (paste := folder / "paste.txt").open("w") as file:
+        for number in range(1, COMMANDS + 1):
+            print(f"./db_bench --benchmarks={','.join(names)} --num={number}000", file=file)
+            file.writelines(f"{name} : 2.5 micros/op {number}{at} ops/sec;\n" for at, name in enumerate(names))
+    took = seconds(PROGRAM, "import", paste)
+    before = seconds(*released_command(folder / "released-import"), "import", paste)
+    figure = f"{before / took:.1f}× as fast as {RELEASED} ({took:.1f} s and {before:.1f} s)"
+    return ratios.judge(f"rockslab import, {COMMANDS:,} commands", figure, "under 10 s", took < 10)
+
+
 def main() -> None:
-    parts = ("quick", "parse")
+    parts = ("quick", "import", "parse")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     parser.add_argument("--megabytes", type=int, default=1000, help="the size of the log")
     asked = parser.parse_args()
     with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
-        runners = (quick_commands, partial(large_log, megabytes=asked.megabytes))
+        runners = (quick_commands, long_paste, partial(large_log, megabytes=asked.megabytes))
         met = [run(Path(folder)) for part, run in zip(parts, runners, strict=True) if asked.only in (None, part)]
     sys.exit(not all(met))
 

@@ -11,26 +11,11 @@ from hypothesis import strategies as st
 from rockslab import ROOT, cli
 from rockslab.errors import LabError
 from rockslab.importer.arithmetic import calculate
-from rockslab.importer.scenario import import_text
 from rockslab.scenario.catalog import load
 from tests.planning import flags_of, planned
 
 PUBLISHED = sorted(ROOT.glob("tests/*/published/*.txt"))
 FILL = {"benchmarks": "fillseq", "num": "1000"}
-
-
-@pytest.fixture(scope="module")
-def imported(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("import")
-
-    def run(text, name="pasted", **options):
-        (folder / "pasted.txt").write_bytes(text if isinstance(text, bytes) else text.encode())
-        result = import_text(folder / "pasted.txt", name, folder, **options)
-        (folder / "pasted.yml").write_text(result.text)
-        return load(folder / "pasted.yml")
-
-    run.folder = folder
-    return run
 
 
 def all_flags(scenario):
@@ -156,7 +141,7 @@ def test_results_go_to_their_own_commands(imported, order):
         ("db_bench --benchmarks='fillseq", "never closed"),
         ("a=xxxxxxxxxx\n" + "a=$a$a$a$a\n" * 20, "the limit"),
         ("cat > f <<E\n--flagfile=f\nE\ndb_bench --flagfile=f", "circle"),
-        ("x=" + "${a:-" * 100 + "}" * 100, "nests deeper"),
+        ("x=" + "${a:-" * 1000 + "}" * 1000, "nests deeper"),
     ],
 )
 def test_bad_text_is_refused_with_its_cause(imported, text, message):

@@ -14,8 +14,10 @@ from rockslab.engines.db_bench import ENGINE
 from rockslab.engines.db_bench.program import normalise
 from rockslab.errors import LabError
 from rockslab.importer.gflags import read_arguments
+from rockslab.importer.scenario import import_text
+from rockslab.phrases import show_pairs
 from rockslab.results.report_tsv import COLUMNS
-from rockslab.scenario.catalog import select
+from rockslab.scenario.catalog import load, select
 from tests.planning import GIB, flags_of, host, planned
 
 SCENARIOS = [one.name.removeprefix("standard-") for one in select(["standard"])]
@@ -97,6 +99,31 @@ def test_the_other_jobs_get_the_scripts_flags_too(script, tmp_path, name):
     if name == "randomtransaction":  # The script gives it no end.
         assert ours[0].pop("duration") == "1800"
     assert ours == theirs
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [
+        {"NUM_KEYS": "900000", "NUM_THREADS": "3", "DURATION": "60", "VALUE_SIZE": "50", "CACHE_SIZE": "1000000"},
+        {"COMPACTION_STYLE": "universal", "USE_O_DIRECT": "1", "UNIVERSAL_MAX_SIZE_AMP": "150", "WRITES": "500"},
+        {"COMPACTION_STYLE": "blob", "COMPRESSION_TYPE": "lz4", "MIN_BLOB_SIZE": "64", "DB_BENCH_NO_SYNC": "1"},
+        {"MB_WRITE_PER_SEC": "2", "WRITE_BUFFER_SIZE_MB": "16", "CACHE_INDEX_AND_FILTER_BLOCKS": "1"},
+    ],
+)
+def test_a_call_of_the_script_imports_as_the_commands_that_it_runs(script, tmp_path, variables):
+    (tmp_path / "db_bench").write_text('#!/bin/sh\necho "$@" >> calls\n')
+    (tmp_path / "db_bench").chmod(0o755)
+    quiet = script.replace("function summarize_result {", "function summarize_result { return;")
+    jobs = "bulkload,fillseq_disable_wal,overwrite,readrandom,fwdrange,readwhilewriting,mergerandom"
+    run(quiet, tmp_path, jobs, **variables)
+    theirs = [read_arguments(line.split(), str, []) for line in (tmp_path / "calls").read_text().splitlines()]
+    for flags in theirs:
+        if flags["benchmarks"].startswith("fillseq"):
+            flags.pop("duration", None)
+    (tmp_path / "paste").write_text(f"{show_pairs(variables)} tools/benchmark.sh {jobs}")
+    (tmp_path / "paste.yml").write_text(import_text(tmp_path / "paste", "paste", tmp_path).text)
+    ours = [step.flags for step in load(tmp_path / "paste.yml").steps_of("db_bench").values()]
+    assert list(map(comparable, ours)) == list(map(comparable, theirs))
 
 
 def test_what_the_script_writes_is_parsed_and_imported(script, tmp_path, db_bench, lab):

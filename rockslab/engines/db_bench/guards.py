@@ -35,7 +35,7 @@ GUARDS = (
     ),
     Guard(
         lambda load: (
-            not re.fullmatch(r"(\w*(\[([XW]\d{1,6}-?)+\])?,)*", load.flags["benchmarks"] + ",")
+            not re.fullmatch(r"(\w*(\[(-?[XW]\d{1,6})+-?\])?,)*", load.flags["benchmarks"] + ",")
             or not all(turn.repeats for turn in load.turns)
         ),
         "A benchmark's repeats and warm-ups cannot be read. Write them as readrandom[X3], [W1] or [X3-W1].",

@@ -55,7 +55,7 @@ def _fields(match: re.Match[str]) -> dict[str, Any]:
 
 
 def pieces(blocks: Iterable[str]) -> Iterator[str]:
-    """For `results`, in place of lines. Lines with nothing to read are left out, and a run of statistics is one piece."""
+    """Input for `results`. Lines with nothing to read are left out, and a run of statistics is one piece."""
     return filter(None, chain.from_iterable(map(_PIECE.findall, blocks)))
 
 
