@@ -21,9 +21,10 @@ bench-fleet: setup ## Measure the control node's CPU for each further host (need
 bench-driver: setup ## Compare the paced driver's reads/s with db_bench's; BUILD=a RocksDB build's folder, or the system's
 	$(BIN)/python -m tests.benchmarks.paced_overhead $(if $(BUILD),--rocksdb-prefix "$(BUILD)")
 
-bench-report: setup ## Time a report over 1,000 generated hosts in 10 runs, and one of a generated step of 24 hours
+bench-report: setup ## Time a report over 1,000 generated hosts in 10 runs, one of a generated step of 24 hours, and a history of 1,000 runs
 	$(BIN)/python -m tests.benchmarks.fleet_report
 	$(BIN)/python -m tests.benchmarks.long_step
+	$(BIN)/python -m tests.benchmarks.long_history
 
 bench-precision: setup ## Simulate runs with precision=2%: their false verdicts, and the measurements that they save
 	$(BIN)/python -m tests.benchmarks.precision $(ARGS)

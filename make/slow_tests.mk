@@ -1,4 +1,4 @@
-.PHONY: test-manual test-rules test-build test-faults test-install test-standard test-bisect test-fio test-fleet test-nvme test-ycsb test-sanitizers test-limiters test-roles
+.PHONY: test-manual test-rules test-build test-faults test-install test-standard test-bisect test-fio test-fleet test-nvme test-ycsb test-sanitizers test-limiters test-roles test-pages test-statistics
 
 test-build: setup ## Build RocksDB 7.8.3 and 9.10.0 from source, and run the in-memory suite on both
 	$(BIN)/pytest -m slow tests/build $(ARGS)
@@ -41,3 +41,10 @@ test-limiters: setup ## Plant each limiter in real runs, and check that the lab 
 
 test-rules: setup ## Run precision, budget, duration=auto and threads=best for real, also detached and resumed
 	$(BIN)/pytest -m slow tests/rules $(ARGS)
+
+test-pages: setup ## Open the page of each kind of run in a browser; PICTURES=DIR saves pictures (needs root)
+	$(BIN)/pytest -m slow tests/pages $(ARGS)
+
+test-statistics: setup ## Print the simulated error rates of compare and history, and follow nine real nightly runs
+	$(BIN)/pytest -s -m '' tests/comparison/test_simulation.py tests/history $(ARGS)
+	$(BIN)/python -m tests.history.simulation

@@ -59,6 +59,8 @@ def _lead(part: Part, best: str, rival: str) -> float:
 def _limiters(by_side: dict[str, str]) -> str:
     """`a is limited by CPU; b and c are limited by syncs.`"""
     known = grouped((side for side, limiter in by_side.items() if limiter), by_side.__getitem__)
+    if len(by_side) > 2 and list(known.values()) == [list(by_side)]:
+        return f"All {len(by_side)} are limited by {_PHRASES.get(next(iter(known)))}."
     clauses = [
         f"{_joined(sides)} {'is' if len(sides) == 1 else 'are'} limited by {_PHRASES.get(limiter, limiter)}"
         for limiter, sides in known.items()

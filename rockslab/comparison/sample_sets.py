@@ -103,7 +103,8 @@ class Sorter:
         found = self._differences((part[0] for part in parts), with_build="build" not in self._by)
         labels = [found[part[0].entry.work] or f"definition {number}" for number, part in enumerate(parts, start=1)]
         only_builds = len({works.pooling_key(self._works[name], ["build"]) for name in found}) == 1
-        way = "build" if only_builds and "build" not in self._by else "work"
+        builds_differ = len({tuple(self._works[name].build.items()) for name in found}) > 1
+        way = "build" if only_builds and builds_differ and "build" not in self._by else "work"
         self._notes.append(
             f"{case.scenario} did different work, which is kept apart: {listed(labels, joint=' | ')}. "
             f"To compare it anyway, add `--by {way}`."

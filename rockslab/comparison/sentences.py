@@ -29,13 +29,12 @@ def _factor(ratio: float) -> str:
     return f"{ratio:,.0f}×" if ratio >= 100 else f"{ratio:.3g}×" if ratio >= 10 else f"{ratio:.2f}×"
 
 
-def _span(interval: Interval, ratio: float) -> str:
+def _span(interval: Interval) -> str:
     if interval[1] > _WIDEST_INTERVAL * interval[0]:
         return "very wide"
-    if ratio >= _LARGEST_AS_PERCENTAGE:
+    if interval[1] >= _LARGEST_AS_PERCENTAGE:
         return " to ".join(map(_factor, interval))
-    ends = (_factor(end) if end >= _LARGEST_AS_PERCENTAGE else f"{end - 1:+.1%}" for end in interval)
-    return " to ".join(ends).replace("-", "−")
+    return " to ".join(f"{end - 1:+.1%}" for end in interval).replace("-", "−")
 
 
 class Speaker:
@@ -89,7 +88,7 @@ class Speaker:
         ours, theirs = subject or self.name(best), self.name(other)
         if not standing.ratio:
             return f"{ours} has no ratio to {theirs}, because a result is zero"
-        details = [f"95% interval: {_span(standing.interval, standing.ratio)}"] if standing.interval else []
+        details = [f"95% interval: {_span(standing.interval)}"] if standing.interval else []
         if len(board.parts) > 1 and standing.interval:
             losses = "1 loss" if standing.losses == 1 else f"{standing.losses} losses"
             details.append(f"{counted(standing.wins, 'win')}, {losses}")
@@ -105,7 +104,7 @@ def _way_to_a_verdict(lead: Margin, precision: float | None) -> str:
     if not (lead.to_settle and lead.standing.interval):
         return ""
     need = f"At this gap, a verdict needs {lead.to_settle}"
-    percent = floor(100 * max(abs(end - 1) for end in lead.standing.interval)) + 1
+    percent = floor(100 * (max(1 / lead.standing.interval[0], lead.standing.interval[1]) - 1)) + 1
     if precision or percent > _WIDEST_EQUALITY_PERCENT:
         return f"{need}."
     return f"{need}, but `rockslab compare --precision {percent}%` calls them equal."

@@ -77,7 +77,7 @@ def side_of_one(interval: Interval) -> int:
 
 
 def is_within(interval: Interval, precision: float) -> bool:
-    return 1 - precision < interval[0] and interval[1] < 1 + precision
+    return 1 / (1 + precision) < interval[0] and interval[1] < 1 + precision
 
 
 def more_units(estimate: LogRatio, units: int, comparisons: float, precision: float | None, most: int) -> int | None:

@@ -33,4 +33,6 @@ def span(interval: Interval | None, of_ratio: bool = False) -> str:
         return "very wide"
     if not of_ratio and interval[0] >= 1e6:
         return " to ".join(f"{number(end / 1e6)}M" for end in interval)
+    if of_ratio and interval[1] >= 2:
+        return " to ".join(f"{end:,.2f}×" for end in interval)
     return " to ".join(map(change if of_ratio else number, interval))

@@ -77,7 +77,7 @@ def test_the_interval_holds_the_true_geometric_mean(count):
         low, high = level({unit: [chance.lognormvariate(0, 0.3)] for unit in range(count)}).interval()
         return low <= 1 <= high
 
-    assert 0.94 <= rate(f"interval of {count} holds the true figure", holds, 2000) <= 0.98
+    assert 0.94 <= rate(f"interval of {count} holds the true figure", holds, 8000) <= 0.98
 
 
 NOISES = {
