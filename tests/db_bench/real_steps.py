@@ -4,6 +4,7 @@ import threading
 
 from rockslab.engines.raw import Inspection
 from rockslab.host import filesystems, runner
+from rockslab.host.schedule import Schedule
 from rockslab.plan.model import Plan
 from rockslab.results.attempts import judge_series
 from tests.planning import host, planned
@@ -29,6 +30,7 @@ def judged_steps(folder, db_bench, steps, release, shared=""):
     series = series.but(places={"data": place}, steps={key: with_program(step) for key, step in series.steps.items()})
     (folder / "raw").mkdir()
     job = Plan(series=(series,)).for_runner([series], hang_limit_seconds=60)
-    runner._run_group(job["series"], {"attempt": 1}, str(folder), threading.Event())
+    stop = threading.Event()
+    runner._run_group(job["series"], Schedule({"attempt": 1}, str(folder), stop), str(folder), stop)
     folders = {(path.name, 1): path for path in (folder / "raw").iterdir()}
     return {series.steps[key].step: judged for key, judged in judge_series(series, folders).items()}
