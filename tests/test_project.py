@@ -39,7 +39,7 @@ def test_nothing_outside_an_engine_and_its_view_names_it():
     # The importer reads the default engine's commands, and the flash suite's view draws that engine's charts.
     reads_the_default = ("importer/", "report/views/flash.py")
     # These hold the default engine's name, and the names of programs that hosts have.
-    name_programs = ("scenario/model.py", "build/", "importer/script.py")
+    name_programs = ("scenario/model.py", "build/", "importer/programs.py")
     found = set()
     for path in (ROOT / "rockslab").rglob("*.py"):
         name = str(path.relative_to(ROOT / "rockslab"))

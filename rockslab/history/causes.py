@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rockslab.comparison.differences import changed_facts
 from rockslab.comparison.facts import show_fact
-from rockslab.history.tracks import Observation
+from rockslab.history.tracks import RunFigure
 from rockslab.phrases import listed
 
 _UNSET = "unset"
@@ -20,7 +20,7 @@ class Suspect(NamedTuple):
     after: str
 
 
-def suspects(before: Observation, after: Observation) -> list[Suspect]:
+def suspects(before: RunFigure, after: RunFigure) -> list[Suspect]:
     old_options, new_options = _options(before), _options(after)
     # An option that only one release has was not changed.
     options = [
@@ -43,8 +43,8 @@ def suspects(before: Observation, after: Observation) -> list[Suspect]:
     ]
 
 
-def limiter(observation: Observation) -> str:
-    return Counter(sample.entry.limited_by or "unknown" for sample in observation.samples).most_common(1)[0][0]
+def limiter(figure: RunFigure) -> str:
+    return Counter(sample.entry.limited_by or "unknown" for sample in figure.samples).most_common(1)[0][0]
 
 
 def _differing(before: Mapping[str, str], after: Mapping[str, str]) -> list[Suspect]:
@@ -52,15 +52,15 @@ def _differing(before: Mapping[str, str], after: Mapping[str, str]) -> list[Susp
     return [suspect for suspect in found if suspect.before != suspect.after]
 
 
-def _of_the_build(observation: Observation) -> dict[str, str]:
-    return observation.work.build | observation.work.made_with
+def _of_the_build(figure: RunFigure) -> dict[str, str]:
+    return figure.work.build | figure.work.made_with
 
 
-def _options(observation: Observation) -> dict[str, str]:
-    return observation.run.digest.options.get(observation.samples[0].entry.work, {})
+def _options(figure: RunFigure) -> dict[str, str]:
+    return figure.run.digest.options.get(figure.samples[0].entry.work, {})
 
 
-def _of_the_hosts(before: Observation, after: Observation) -> list[Suspect]:
+def _of_the_hosts(before: RunFigure, after: RunFigure) -> list[Suspect]:
     """Each host is compared with itself. If no host is in both runs, the first hosts are compared."""
     old, new = ({sample.host: sample.facts for sample in side.samples} for side in (before, after))
     pairs = {host: (old[host], new[host]) for host in old if host in new}

@@ -13,7 +13,7 @@ from rockslab.history.causes import Suspect, limiter, suspects
 from rockslab.history.levels import FALSE_ALARM_RATE, FEWEST_VALUES, Segment, Segmentation, find_levels
 from rockslab.history.next_command import bisect_command
 from rockslab.history.runs import DatedRun
-from rockslab.history.tracks import Observation, Track, Tracker
+from rockslab.history.tracks import RunFigure, Track, Tracker
 from rockslab.phrases import counted, listed
 
 _FALSE_ALARM_RATE_OF_ALL_TRACKS = 0.05
@@ -24,10 +24,10 @@ class LevelChange(NamedTuple):
     before: float
     after: float
     """The two levels."""
-    first: Observation
+    first: RunFigure
     """The first run at the new level."""
-    surely_before: Observation
-    surely_after: Observation
+    surely_before: RunFigure
+    surely_after: RunFigure
     """The level changed between these runs. They are neighbours unless the noise hides the exact run."""
     is_drift: bool
     suspects: list[Suspect]
@@ -57,7 +57,7 @@ class TrackHistory(NamedTuple):
 
     @property
     def newest_stands_apart(self) -> bool:
-        return len(self.track.observations) - 1 in self.found.outliers
+        return len(self.track.figures) - 1 in self.found.outliers
 
     @property
     def best(self) -> Segment:
@@ -103,13 +103,13 @@ def follow(
     wanted = list(dict.fromkeys(resolve("metric", name, known) for name in metrics))
     tracks = list(Tracker(runs, pool, notes).tracks(valid, wanted))
     if named:
-        tracks = [track for track in tracks if any(found.run.folder.path == named for found in track.observations)]
-        in_a_track = {found.run.name for track in tracks for found in track.observations}
+        tracks = [track for track in tracks if any(found.run.folder.path == named for found in track.figures)]
+        in_a_track = {found.run.name for track in tracks for found in track.figures}
         runs = [run for run in runs if run.name in in_a_track]
     notes += _left_out(runs, samples)
     if not tracks:
         raise LabError("\n".join(["There is no valid measurement to follow. `rockslab show RUN` tells more.", *notes]))
-    tested = sum(len(track.observations) >= FEWEST_VALUES for track in tracks)
+    tested = sum(len(track.figures) >= FEWEST_VALUES for track in tracks)
     rate = min(FALSE_ALARM_RATE, _FALSE_ALARM_RATE_OF_ALL_TRACKS / max(1, tested))
     return RunHistory(list(runs), [_history(track, rate) for track in tracks], list(dict.fromkeys(notes)))
 
@@ -123,7 +123,7 @@ def _left_out(runs: Sequence[DatedRun], samples: Sequence[Sample]) -> Iterator[s
 
 
 def _history(track: Track, false_alarm_rate: float) -> TrackHistory:
-    found = find_levels([observation.value for observation in track.observations], false_alarm_rate)
+    found = find_levels([figure.value for figure in track.figures], false_alarm_rate)
 
     def drift_or_step(pair: tuple[Segment, Segment]) -> object:
         """Neighbouring gradual edges in one direction are a single drift."""
@@ -135,12 +135,12 @@ def _history(track: Track, false_alarm_rate: float) -> TrackHistory:
 
 def _change(track: Track, old: Segment, new: Segment) -> LevelChange:
     ends = (old.first, new.last) if new.is_gradual else (new.surely_before, new.surely_within)
-    before, after = (track.observations[index] for index in ends)
+    before, after = (track.figures[index] for index in ends)
     return LevelChange(
         track=track,
         before=old.level,
         after=new.level,
-        first=track.observations[new.first],
+        first=track.figures[new.first],
         surely_before=before,
         surely_after=after,
         is_drift=new.is_gradual,

@@ -27,10 +27,10 @@ def judge_history(history: RunHistory, threshold: float) -> Gate:
         if not sense_of(track.metric).better:
             raise LabError(f"More {track.metric} is neither better nor worse, so it has no regression. Set --metric.")
         if not found.is_long_enough:
-            if track.observations[-1].run is newest:
+            if track.figures[-1].run is newest:
                 gate.doubts.append(f"{track.title} is not judged, because it has fewer than {FEWEST_VALUES} runs.")
         elif _is_retired(track, newest):
-            gate.doubts.append(f"{track.title} is not judged. Its last valid run is {track.observations[-1].run.name}.")
+            gate.doubts.append(f"{track.title} is not judged. Its last valid run is {track.figures[-1].run.name}.")
         else:
             _judge_track(found, gate)
     for name, host in newest.digest.hosts.items():
@@ -41,7 +41,7 @@ def judge_history(history: RunHistory, threshold: float) -> Gate:
 
 
 def _is_retired(track: Track, newest: DatedRun) -> bool:
-    times = [observation.run.started.timestamp() for observation in track.observations]
+    times = [figure.run.started.timestamp() for figure in track.figures]
     turn = median(later - earlier for earlier, later in pairwise(times))
     return newest.started.timestamp() - times[-1] > _MISSED_TURNS * turn
 
@@ -49,10 +49,10 @@ def _is_retired(track: Track, newest: DatedRun) -> bool:
 def _judge_track(history: TrackHistory, gate: Gate) -> None:
     """The newest level is held against the best level. A single good run after a fix is enough to pass."""
     track, now = history.track, history.found.segments[-1]
-    level_loss, newest_loss = history.loss_at(now.level), history.loss_at(track.observations[-1].value)
+    level_loss, newest_loss = history.loss_at(now.level), history.loss_at(track.figures[-1].value)
     is_back = history.newest_stands_apart and newest_loss <= gate.threshold
     if level_loss > gate.threshold and not is_back:
-        since, until = (track.observations[index].run.name for index in (now.first, history.best.last))
+        since, until = (track.figures[index].run.name for index in (now.first, history.best.last))
         gate.regressions.append(
             f"{track.title} is {level_loss:.1%} worse in {track.metric} since {since} than it was until {until}."
         )

@@ -9,7 +9,7 @@ from typing import Any
 
 from rockslab.engines import engine_named
 from rockslab.errors import LabError
-from rockslab.history.tracks import Observation, Track
+from rockslab.history.tracks import RunFigure, Track
 from rockslab.plan.request import Request
 from rockslab.scenario.catalog import shipped_names
 from rockslab.scenario.settings import Settings
@@ -17,7 +17,7 @@ from rockslab.scenario.settings import Settings
 _OF_THE_WORK = {"size", "keys", "duration", "threads", "flags", "variant", "settle", "time_limit"}
 
 
-def bisect_command(track: Track, before: Observation, after: Observation) -> str:
+def bisect_command(track: Track, before: RunFigure, after: RunFigure) -> str:
     """Empty if both runs had the same commit, or if `bisect` cannot measure the step."""
     good, bad = (side.work.build.get("commit") for side in (before, after))
     if good and bad and good != bad and engine_named(track.case.engine).measures_rocksdb:
@@ -28,7 +28,7 @@ def bisect_command(track: Track, before: Observation, after: Observation) -> str
     return ""
 
 
-def _words(track: Track, after: Observation, good: str, bad: str) -> list[str]:
+def _words(track: Track, after: RunFigure, good: str, bad: str) -> list[str]:
     case, host = track.case, after.samples[0].host
     request = after.run.folder.run().request.for_host(host)
     pin = next((pin for pin in request.pins[case.scenario] if pin.commit.startswith(bad)), None)

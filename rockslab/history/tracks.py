@@ -30,7 +30,7 @@ _MOST_RETURNS = 3
 """A fact that returns to an earlier value more often than this, and in over a tenth of the runs, alternates."""
 
 
-class Observation(NamedTuple):
+class RunFigure(NamedTuple):
     """A track's figure in one run."""
 
     run: DatedRun
@@ -47,7 +47,7 @@ class Track(NamedTuple):
     title: str
     case: Case
     metric: str
-    observations: list[Observation]
+    figures: list[RunFigure]
     """Oldest first."""
 
 
@@ -65,8 +65,8 @@ class Tracker:
             for words, part in self._parts(cases[case]):
                 for metric in metrics or filter(None, [headline(part[-1].entry.metrics)]):
                     name = " · ".join([title, *words])
-                    if observations := self._observations(name, part, metric):
-                        yield Track(name, case, metric, observations)
+                    if figures := self._figures(name, part, metric):
+                        yield Track(name, case, metric, figures)
 
     def _parts(self, samples: list[Sample]) -> list[tuple[list[str], list[Sample]]]:
         """Each part comes with the words that tell it from the other parts."""
@@ -104,16 +104,16 @@ class Tracker:
             lambda sample: names[sample.run, self._works[sample.entry.work].build_title], samples
         )
 
-    def _observations(self, title: str, samples: list[Sample], metric: str) -> list[Observation]:
+    def _figures(self, title: str, samples: list[Sample], metric: str) -> list[RunFigure]:
         found = []
         having = (sample for sample in samples if metric in sample.entry.metrics)
         for run, own in grouped(having, lambda sample: sample.run).items():
             hosts = grouped(own, lambda sample: sample.host).values()
             value = median(median(sample.entry.metrics[metric] for sample in repeats) for repeats in hosts)
-            found.append(Observation(self._runs[run], value, own))
-        if zeros := [observation.run.name for observation in found if observation.value <= 0]:
+            found.append(RunFigure(self._runs[run], value, own))
+        if zeros := [figure.run.name for figure in found if figure.value <= 0]:
             self._notes.append(f"{title}: a {metric} of zero has no ratio, so it is left out in {listed(zeros, 3)}.")
-        return [observation for observation in found if observation.value > 0]
+        return [figure for figure in found if figure.value > 0]
 
 
 def _always(fact: str) -> Splitter:

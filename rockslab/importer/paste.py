@@ -9,7 +9,7 @@ from tree_sitter import Node
 from rockslab.errors import LabError
 from rockslab.importer import wrapping
 from rockslab.importer.notes import Notes
-from rockslab.importer.programs import CALL
+from rockslab.importer.programs import CALL, PROGRAM
 from rockslab.importer.unknown import MARK, unknown_value
 from rockslab.importer.words import Parser
 
@@ -143,5 +143,5 @@ def _is_shell(line: str) -> bool:
 
 
 def _may_wrap(text: str) -> bool:
-    is_call = text.endswith("db_bench") or CALL.search(text) or re.match(r"""["']?\$\{?\w+\S* -""", text)
+    is_call = text.endswith(PROGRAM) or CALL.search(text) or re.match(r"""["']?\$\{?\w+\S* -""", text)
     return bool(is_call) and not text.startswith("#") and text.count("`") != 2

@@ -13,7 +13,7 @@ from rockslab.errors import LabError
 from rockslab.importer import benchmark_sh
 from rockslab.importer.gflags import read_arguments
 from rockslab.importer.notes import Notes
-from rockslab.importer.programs import is_script
+from rockslab.importer.programs import PROGRAM, is_script
 from rockslab.importer.shell import MOST_COMMANDS, Call, Shell
 from rockslab.importer.unknown import as_written, unknowns
 from rockslab.text import read_text
@@ -81,7 +81,7 @@ def read_steps(lines: Sequence[str], variables: dict[str, str], folder: Path, no
 
 def _is_mention(call: Call, flags: dict[str, str]) -> bool:
     """A sentence names the program and a flag or two. A command has its benchmarks, or stands alone."""
-    stands_alone = call.prefix[-1] != "db_bench" or re.match(r"-.*=|\d", call.arguments[-1])
+    stands_alone = call.prefix[-1] != PROGRAM or re.match(r"-.*=|\d", call.arguments[-1])
     return not ("benchmarks" in flags or "" in flags or (stands_alone and not call.prefix[0].istitle()))
 
 

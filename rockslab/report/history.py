@@ -61,7 +61,7 @@ def _lasting_loss(history: TrackHistory) -> float:
 
 
 def _newest_change(history: TrackHistory) -> str:
-    return change(history.track.observations[-1].value / history.found.segments[-1].level)
+    return change(history.track.figures[-1].value / history.found.segments[-1].level)
 
 
 def told(found: LevelChange) -> Told:
@@ -76,7 +76,7 @@ def told(found: LevelChange) -> Told:
     else:
         heading = f"{when(found.first.run)}: {track.title} became {size}"
         lines = [f"{figures}. The first run at the new level is {found.first.run.name}."]
-        if track.observations.index(found.surely_after) - track.observations.index(found.surely_before) > 1:
+        if track.figures.index(found.surely_after) - track.figures.index(found.surely_before) > 1:
             lines.append(f"The noise allows any run after {before.name}, up to {after.name}.")
     named = [f"{item.what} ({clipped(item.before)} → {clipped(item.after)})" for item in found.suspects]
     lines.append(
@@ -92,7 +92,7 @@ def told(found: LevelChange) -> Told:
 
 def worth_showing(history: RunHistory) -> list[TrackHistory]:
     """The tracks that changed come first. A track of a single run is shown only if all tracks are like that."""
-    tracks = [found for found in history.tracks if len(found.track.observations) > 1] or history.tracks
+    tracks = [found for found in history.tracks if len(found.track.figures) > 1] or history.tracks
     return sorted(tracks, key=lambda found: (not found.changes, not found.is_long_enough))
 
 
@@ -100,8 +100,8 @@ def levels_table(history: RunHistory, most_rows: int = _MOST_ROWS) -> Table:
     shown, rows = worth_showing(history)[:most_rows], []
     for found in shown:
         track, (segments, outliers, noise) = found.track, found.found
-        cells = [track.title, track.metric, when(track.observations[segments[-1].first].run)]
-        cells += [f"{len(track.observations):,}", number(segments[-1].level)]
+        cells = [track.title, track.metric, when(track.figures[segments[-1].first].run)]
+        cells += [f"{len(track.figures):,}", number(segments[-1].level)]
         cells += [change(segments[-1].level / segments[0].level) if found.changes else ABSENT]
         cells += [ABSENT if noise is None else f"{noise:.1%}", str(len(outliers) or ABSENT)]
         rows.append(Row(cells))
@@ -157,10 +157,10 @@ def _change_json(found: LevelChange) -> dict[str, Any]:
 
 
 def _track_json(found: TrackHistory) -> dict[str, Any]:
-    names = [observation.run.name for observation in found.track.observations]
+    names = [run_figure.run.name for run_figure in found.track.figures]
     return _identity(found) | {
         "noise": found.found.noise,
         "levels": [{"run": names[segment.first], "value": segment.level} for segment in found.found.segments],
         "outliers": [names[index] for index in found.found.outliers],
-        "values": {observation.run.name: observation.value for observation in found.track.observations},
+        "values": {run_figure.run.name: run_figure.value for run_figure in found.track.figures},
     }

@@ -36,12 +36,12 @@ def history_html(history: RunHistory) -> str:
 
 def _chart(history: TrackHistory, places: dict[str, int]) -> dict[str, Any]:
     """`runs` points into the page's list of runs. The other indexes count the track's own runs."""
-    observations = history.track.observations
-    own = {observation.run.name: index for index, observation in enumerate(observations)}
+    figures = history.track.figures
+    own = {run_figure.run.name: index for index, run_figure in enumerate(figures)}
     return {
         "runs": [places[name] for name in own],
-        "values": [float(f"{observation.value:.6g}") for observation in observations],
-        "commits": [observation.work.build.get("commit", "") for observation in observations],
+        "values": [float(f"{run_figure.value:.6g}") for run_figure in figures],
+        "commits": [run_figure.work.build.get("commit", "") for run_figure in figures],
         "outliers": history.found.outliers,
         "levels": [[segment.first, segment.last, segment.level] for segment in history.found.segments],
         "changes": [

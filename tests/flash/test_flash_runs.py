@@ -74,7 +74,7 @@ def test_leveldb_is_a_release_build_with_snappy(leveldb):
 
 def test_every_write_step_has_figures_that_agree_with_each_other(suite):
     for one in suite.measurements:
-        if one["benchmark"] != "compact":
+        if one["benchmark"] != "compact" and not one["step"].endswith("-read"):
             found = one["metrics"]
             assert found["put_bytes"] == KEYS * ENTRY_BYTES
             assert found["ops_per_sec"] * found["seconds"] == pytest.approx(KEYS, rel=0.05)

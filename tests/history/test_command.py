@@ -156,7 +156,7 @@ def test_damaged_copied_and_unfinished_runs_change_nothing_and_are_named(nights,
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["nigthly"], "Did you mean nightly"),
+        (["nigthly"], "Did you mean 'nightly'"),
         (["--metric", "ops_per_second"], "ops_per_sec"),
         (["--since", "yesterday"], "neither a date"),
         (["--since", "2031-01-01"], "No run is as new"),

@@ -80,7 +80,13 @@ def sweep(play):
 
 @pytest.fixture(scope="module")
 def failures(play):
-    return play({"reads": READS, "seeks": READS.replace("readrandom", "seekrandom"), "empty": READS.replace("fillseq", "deleteseq")})
+    return play(
+        {
+            "reads": READS,
+            "seeks": READS.replace("readrandom", "seekrandom"),
+            "empty": READS.replace("fillseq", "deleteseq"),
+        }
+    )
 
 
 @pytest.fixture(scope="module")

@@ -77,7 +77,7 @@ def test_the_report_works_offline_in_a_browser(played, browser):
     page.on("request", lambda request: request.url.startswith(("file:", "data:")) or trouble.append(request.url))
     page.goto((played.folder / "report.html").as_uri())
     assert LABEL in page.inner_text("h1")
-    table, first = page.locator("table.figures").first.inner_text(), played.measurements[0]
+    table, first = page.locator("details[open] table.figures").first.inner_text(), played.measurements[0]
     assert all(figure in table for figure in (f"{first['metrics']['ops_per_sec']:,.0f}", "7,054,002", "440,875"))
     assert page.locator("figure svg").first.is_visible()
     page.get_by_text("What differs, and the exact commands").click()

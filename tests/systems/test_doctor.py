@@ -71,7 +71,7 @@ def test_each_host_gets_its_line_and_nothing_is_written(lab, db_bench):
     lines = dict(re.findall(r"^([\w-]+): (.*)", played.output, re.MULTILINE))
     assert played.code == 2
     assert lines["good"].startswith("ready (")
-    assert re.match(r"not ready\. data_dir=.* Make it, or mount it", lines["unmounted"])
+    assert re.match(r"not ready\. data_dir=.* Create or mount it", lines["unmounted"])
     assert re.match(r"not ready\. It lacks .*/python3\.", lines["no-python"])
     assert lines["dead"].startswith("not ready. It cannot be reached")
     assert sorted(os.listdir(lab.path)) == ["ansible", "hosts.yml"]
