@@ -38,18 +38,26 @@ steps:
   compact:
     published: {total_seconds: 4021, database_bytes: 103840161792}
   readrandom:
-    flags: &timed {benchmarks: "readrandom,stats", use_existing_db: 1, threads: 64, duration: 5400}
+    flags:
+      <<: &timed {use_existing_db: 1, threads: 64, duration: 5400}
+      benchmarks: readrandom,stats
   multireadrandom:
     flags: {<<: *timed, benchmarks: "multireadrandom,stats", batch_size: 10, multiread_batched: 1}
   fwdrange:
-    flags: &range {<<: *timed, benchmarks: "seekrandom,stats", seek_nexts: 10, reverse_iterator: 0}
+    flags: {<<: *timed, benchmarks: "seekrandom,stats", seek_nexts: 10, reverse_iterator: 0}
   revrange:
-    flags: {<<: *range, reverse_iterator: 1}
+    flags: {<<: *timed, benchmarks: "seekrandom,stats", seek_nexts: 10, reverse_iterator: 1}
   overwrite:
-    flags: &writing {<<: *timed, benchmarks: "overwrite,stats", sync: 1, merge_operator: put}
+    flags:
+      <<: [*timed, &synced {sync: 1, merge_operator: put}]
+      benchmarks: overwrite,stats
   readwhilewriting:
-    flags: &paced {<<: *writing, benchmarks: "readwhilewriting,stats", benchmark_write_rate_limit: 2MiB}
+    flags:
+      <<: [*timed, *synced, &paced {benchmark_write_rate_limit: 2MiB}]
+      benchmarks: readwhilewriting,stats
   fwdrangewhilewriting:
-    flags: &scanning {<<: *paced, benchmarks: "seekrandomwhilewriting,stats", seek_nexts: 10, reverse_iterator: 0}
+    flags:
+      <<: [*timed, *synced, *paced, &scanning {benchmarks: "seekrandomwhilewriting,stats", seek_nexts: 10}]
+      reverse_iterator: 0
   revrangewhilewriting:
-    flags: {<<: *scanning, reverse_iterator: 1}
+    flags: {<<: [*timed, *synced, *paced, *scanning], reverse_iterator: 1}
