@@ -1,6 +1,7 @@
 """Reading a YAML file with every scalar as text, so that `7.10`, `off` and `0123` stay what was typed."""
 
 import re
+from collections import ChainMap
 from pathlib import Path
 from typing import Any
 
@@ -74,8 +75,9 @@ class _Builder:
                 raise LabError(f"Line {line} has a key that is no plain name. Put quotes round a value with {{ }}.")
             if key.value in own:
                 raise LabError(f"`{key.value}` stands twice, again on line {line}. Keep one.")
-            if key.value == "<<" and isinstance(value, dict):
-                merged |= value
+            sources = value if isinstance(value, list) else [value]
+            if key.value == "<<" and all(isinstance(source, dict) for source in sources):
+                merged |= ChainMap(*sources)  # As YAML defines it, the first mapping of a list wins.
             else:
                 own[key.value] = value
         return merged | own

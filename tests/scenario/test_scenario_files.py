@@ -1,7 +1,9 @@
 import pytest
+import yaml
 
 from rockslab.errors import LabError
 from rockslab.scenario.catalog import load, select
+from rockslab.scenario.document import read_document
 from tests.planning import flags_of, planned
 
 OWN = """\
@@ -95,3 +97,8 @@ def test_scenarios_are_chosen_by_name_suite_pattern_or_path(tmp_path):
     assert len(names("inmem")) == 5
     assert names("inmem-point-*", "inmem-point-10k") == ["inmem-point-10k", "inmem-point-80k"]
     assert names(str(write(tmp_path, OWN).with_name("*.yml"))) == ["mine"]
+
+
+def test_merges_are_read_as_yaml_defines_them(tmp_path):
+    text = "a: &a {x: a, y: a}\nb: &b {y: b, z: b}\none: {<<: *a, x: own}\nboth: {z: own, <<: [*a, *b]}\n"
+    assert read_document(write(tmp_path, text)) == yaml.safe_load(text)
