@@ -123,10 +123,11 @@ class _Sizer:
             keys = _rounded(keys * min(host.memory_bytes for host in self._hosts) / source.machine.memory)
         keys = min(keys, self._size.keys or keys)
         # A host that cannot take even a quick run is refused; it must not shrink everyone's work.
+        # If no host can, the work shrinks as far as it may, so that the refusal names the least room that would do.
         least = min(keys, self._scenario.sizes.get("quick", _QUICK).keys or keys)
         whole, shortest = self._duration(), self._shortest_duration()
         self.limit_duration(shortest)
-        able = [host for host in self._hosts if self._fits(least, [host])]
+        able = [host for host in self._hosts if self._fits(least, [host])] or self._hosts
         # Where writes outgrow the disk, a shorter step may save more room than fewer keys do.
         self.limit_duration(whole)
         while not self._fits(keys, able):

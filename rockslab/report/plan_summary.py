@@ -17,7 +17,7 @@ _Courses = tuple[list[Series], list[Series]]
 
 
 def show_plan(plan: Plan, in_full: bool, paces: Paces | None = None, with_commands: bool = True) -> str:
-    """`in_full` is for check mode: it adds a table of the scenarios, all deviations, and perhaps the commands."""
+    """`in_full` is for check mode: it adds a table of the scenarios, the deviations, and perhaps the commands and seeds."""
     paces = paces or {}
     courses = _courses(plan, paces)
     steps = [str(sum(len(series.steps) for series in course)) for course in courses]
@@ -37,6 +37,7 @@ def show_plan(plan: Plan, in_full: bool, paces: Paces | None = None, with_comman
         deviation.but(ours="chosen during the run") if deviation.reason in CHOSEN_BY_A_RULE else deviation
         for series in shown
         for deviation in series.deviations
+        if with_commands or not deviation.what.startswith("seed")
     )
     if not in_full:
         urgent = [

@@ -76,7 +76,7 @@ def _inherit(path: Path, ancestors: int) -> tuple[dict[str, Any], dict[str, Any]
     if parent_path is None:
         return _merge({}, own), None
     inherited, published = _inherit(parent_path, ancestors + 1)
-    if "source" in own or "source" not in inherited or (parent_path.stem.startswith("_") and _is_shipped(path)):
+    if "source" in own or "source" not in inherited or _is_shipped(path):
         published = None
     elif published is None:
         published = inherited | {"name": "published"}

@@ -1,8 +1,5 @@
 extends: wiki-2022
 title: The wiki's jobs of 2022, with direct I/O
-# With a source of its own, the flags below are published ones and no deviation.
-source:
-  title: Performance Benchmarks (RocksDB wiki, 2022)
 flags:
   use_direct_reads: 1
   use_direct_io_for_flush_and_compaction: 1

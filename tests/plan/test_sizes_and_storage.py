@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from rockslab.errors import LabError
@@ -32,6 +34,14 @@ def test_fit_keeps_the_ratio_of_data_to_memory_on_the_smallest_host():
 def test_a_full_host_does_not_shrink_the_work_of_the_others():
     hosts = [host(memory=36 * GIB), host(memory=36 * GIB, free=0)]
     assert flags_of(planned("inmem-point-80k", hosts, size="fit")[0])["read"]["num"] == "131000000"
+
+
+def test_a_disk_too_small_for_size_fit_is_told_the_room_that_would_do():
+    with pytest.raises(LabError, match=r"needs [\d.]+ GiB") as refusal:
+        planned("nvme-90-10-disk", [host(memory=24 * GIB, free=GIB)], size="fit")
+    needed = float(re.search(r"needs ([\d.]+) GiB", str(refusal.value))[1])
+    assert needed < 5
+    assert planned("nvme-90-10-disk", [host(memory=24 * GIB, free=round((needed + 0.1) * GIB))], size="fit")
 
 
 def test_a_short_host_is_refused_with_the_numbers():

@@ -99,6 +99,10 @@ def test_scenarios_are_chosen_by_name_suite_pattern_or_path(tmp_path):
     assert names(str(write(tmp_path, OWN).with_name("*.yml"))) == ["mine"]
 
 
+def test_a_shipped_scenario_that_extends_another_is_no_change_of_the_user():
+    assert [scenario.name for scenario in select(["standard", "wiki-2022"]) if scenario.changes] == []
+
+
 def test_merges_are_read_as_yaml_defines_them(tmp_path):
     text = "a: &a {x: a, y: a}\nb: &b {y: b, z: b}\none: {<<: *a, x: own}\nboth: {z: own, <<: [*a, *b]}\n"
     assert read_document(write(tmp_path, text)) == yaml.safe_load(text)
