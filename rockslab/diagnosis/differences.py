@@ -33,14 +33,18 @@ _WRITE_FACTORS = (_Cost("device_written_bytes_per_op", "An operation writes {} d
 _BACKGROUND = _Cost("background_cpu_us_per_op", "Background work takes {} CPU for each operation.")
 # Together with the CPU time of the measured threads, these add up to the time that a thread spends on an operation.
 _WAITS = (
-    _Cost("cpu_wait_us_per_op", "An operation waits {} time for a free CPU.", (_BACKGROUND,)),
+    _Cost("cpu_wait_us_per_op", "An operation spends {} time waiting for a free CPU.", (_BACKGROUND,)),
     _Cost("throttled_us_per_op", "An operation loses {} time to CPU throttling."),
-    _Cost("read_wait_us_per_op", "An operation waits {} time for device reads.", _READ_FACTORS),
-    _Cost("write_wait_us_per_op", "An operation waits {} time for device writes.", _WRITE_FACTORS),
-    _Cost("sync_wait_us_per_op", "An operation waits {} time for syncs.", (_Cost("sync_us", "A sync takes {} time."),)),
+    _Cost("read_wait_us_per_op", "An operation spends {} time waiting for device reads.", _READ_FACTORS),
+    _Cost("write_wait_us_per_op", "An operation spends {} time waiting for device writes.", _WRITE_FACTORS),
+    _Cost(
+        "sync_wait_us_per_op",
+        "An operation spends {} time waiting for syncs.",
+        (_Cost("sync_us", "A sync takes {} time."),),
+    ),
     _Cost("stall_us_per_op", "An operation loses {} time to write stalls.", (_BACKGROUND, *_WRITE_FACTORS)),
-    _Cost("lock_wait_us_per_op", "An operation waits {} time for other threads."),
-    _Cost("rate_limit_us_per_op", "An operation waits {} time for the rate limit."),
+    _Cost("lock_wait_us_per_op", "An operation spends {} time waiting for other threads."),
+    _Cost("rate_limit_us_per_op", "An operation spends {} time waiting for the rate limit."),
     _Cost("unexplained_us_per_op", "An operation spends {} time on something that the lab could not identify."),
 )
 
@@ -99,4 +103,4 @@ def _sentence(cost: _Cost, base: Metrics, other: Metrics) -> str:
 def _amount(value: float, cost: _Cost) -> str:
     if cost.unit == "bytes":
         return show_bytes(value)
-    return f"{value:,.0f}{cost.unit}" if value >= 100 else f"{value:.3g}{cost.unit}"
+    return f"{value:,.0f}{cost.unit}" if value >= 100 else f"{round(value, 4):.3g}{cost.unit}"

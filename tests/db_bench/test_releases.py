@@ -51,6 +51,10 @@ def test_a_skipped_step_costs_only_the_steps_that_need_its_data(own):
     assert old["s2"]["seed"] == new["s2"]["seed"]
 
 
+def test_transactions_are_skipped_on_the_releases_that_crash_in_them():
+    assert [skip.rocksdb for skip in plan("standard-randomtransaction", rocksdb="7.8.3,11.8").skipped] == ["7.8.3"]
+
+
 @pytest.mark.parametrize("scenario", ["nvme-99-1-disk", "java-get"])
 def test_a_release_that_is_too_old_for_an_engine_is_skipped_beside_a_newer_one(scenario):
     found = plan(scenario, rocksdb="5.17,7.8.3")

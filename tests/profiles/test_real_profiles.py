@@ -97,7 +97,7 @@ def test_resume_runs_only_the_profiles_that_are_missing(played, module_lab, tmp_
     *_, last = sorted(played.folder.glob("localhost/raw/profile-*"))
     shutil.rmtree(last)
     hashes.write_text(json.dumps({k: v for k, v in json.loads(hashes.read_text()).items() if last.name not in k}))
-    assert "There is no profile" in module_lab.cli("show", played.folder).stdout
+    assert "There is no profile" in " ".join(module_lab.cli("show", played.folder).stdout.split())
     resumed = module_lab.play("playbooks/bench.yml", resume=played.folder.name)
     assert "planted_slow_function" in resumed.output
     assert resumed.measurements == json.loads((kept / "results.json").read_text())["measurements"]

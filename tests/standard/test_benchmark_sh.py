@@ -94,7 +94,8 @@ def test_the_other_jobs_get_the_scripts_flags_too(script, tmp_path, name):
     theirs = [
         comparable({flag: call[flag] for flag in call if flag != "compaction_measure_io_stats"}) for call in calls
     ]
-    (series,) = planned(f"standard-{name}", [host(free=10**7 * GIB)], size="published", rocksdb="9.10.0", baseline="no")
+    rocksdb = "11.8" if name == "randomtransaction" else "9.10.0"
+    (series,) = planned(f"standard-{name}", [host(free=10**7 * GIB)], size="published", rocksdb=rocksdb, baseline="no")
     ours = [comparable(step.flags) for step in series.steps.values() if step.timed]
     if name == "randomtransaction":  # The script gives it no end.
         assert ours[0].pop("duration") == "1800"
@@ -166,4 +167,15 @@ def test_the_suite_runs_on_one_load_and_exports_the_scripts_table(lab, db_bench)
 def test_every_workload_is_valid_on_a_release_build(lab, variant):
     played = lab.play("bench_standard.yml", cache_dir=None, variant=variant, keys="100k", duration=1)
     assert played.code == 0, played.output
-    assert [one["valid"] for one in played.measurements] == [True] * (len(SCENARIOS) + 10)
+    assert [one["valid"] for one in played.measurements] == [True] * (len(SCENARIOS) + 9)
+    assert [skip["scenario"] for skip in played.results["skipped"]] == ["standard-randomtransaction"]
+
+
+@pytest.mark.slow
+def test_transactions_really_crash_and_write_batches_are_valid(lab, db_bench):
+    for kind in ("transaction_db", "optimistic_transaction_db"):
+        command = [db_bench, f"--db={lab.path}/db", "--benchmarks=randomtransaction", "--num=10000", f"--{kind}"]
+        assert subprocess.run(command, capture_output=True, cwd=lab.path).returncode < 0
+    batches = {"scenarios": "standard-randomtransaction", "flags": "transaction_db=0"}
+    played = lab.play("playbooks/bench.yml", rocksdb="system", duration=1, **batches)
+    assert [one["valid"] for one in played.measurements] == [True], played.output

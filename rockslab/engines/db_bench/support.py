@@ -49,6 +49,16 @@ UNABLE = (
         lambda load: "[" in load.flags.get("benchmarks", ""),
         "has no repeats or warm-ups such as [X3]. 4.13 and later have them",
     ),
+    # Seen in 7.8.3 and 9.10.0, and in the source of 6.2 and 6.7. Later releases were not checked.
+    Unable(
+        (6, 2),
+        (9, 11),
+        lambda load: (
+            "randomtransaction" in load.measured
+            and (load.number("transaction_db") or load.number("optimistic_transaction_db"))
+        ),
+        "crashes in randomtransaction on a transaction database. With flags=transaction_db=0 it runs write batches",
+    ),
 )
 
 
