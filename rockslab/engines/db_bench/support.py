@@ -50,6 +50,7 @@ UNABLE = (
         "has no repeats or warm-ups such as [X3]. 4.13 and later have them",
     ),
     # Seen in 7.8.3 and 9.10.0, and in the source of 6.2 and 6.7. Later releases were not checked.
+    # Only a single thread of a build with assertions survives, which is no measurement of transactions.
     Unable(
         (6, 2),
         (9, 11),
