@@ -17,7 +17,7 @@ _Courses = tuple[list[Series], list[Series]]
 
 
 def show_plan(plan: Plan, in_full: bool, paces: Paces | None = None, with_commands: bool = True) -> str:
-    """`in_full` is for check mode: it adds a table of the scenarios, the deviations, and perhaps the commands and seeds."""
+    """`in_full` is for check mode: it adds a table of scenarios, the deviations, and perhaps commands and seeds."""
     paces = paces or {}
     courses = _courses(plan, paces)
     steps = [str(sum(len(series.steps) for series in course)) for course in courses]

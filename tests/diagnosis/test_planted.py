@@ -73,7 +73,7 @@ def test_the_costs_match_what_was_planted(planted):
 
 
 def test_the_summary_names_the_stall_and_its_cause(planted):
-    said = " ".join(planted.output.split())
+    said = " ".join(planted.output.split()).lower()
     assert "limited by write stalls" in said
     assert "of the time, mostly because level 0 had too many files" in said
 

@@ -172,10 +172,11 @@ def test_every_workload_is_valid_on_a_release_build(lab, variant):
 
 
 @pytest.mark.slow
-def test_transactions_really_crash_and_write_batches_are_valid(lab, db_bench):
+def test_transactions_really_crash_and_the_two_ways_around_it_are_valid(lab, db_bench):
     for kind in ("transaction_db", "optimistic_transaction_db"):
         command = [db_bench, f"--db={lab.path}/db", "--benchmarks=randomtransaction", "--num=10000", "--threads=2"]
         assert subprocess.run([*command, f"--{kind}"], capture_output=True, cwd=lab.path).returncode < 0
-    batches = {"scenarios": "standard-randomtransaction", "flags": "transaction_db=0"}
-    played = lab.play("playbooks/bench.yml", rocksdb="system", duration=1, **batches)
-    assert [one["valid"] for one in played.measurements] == [True], played.output
+    for flags in ("transaction_db=0", "enable_pipelined_write=0"):
+        asked = {"scenarios": "standard-randomtransaction", "flags": flags}
+        played = lab.play("playbooks/bench.yml", rocksdb="system", duration=1, **asked)
+        assert [one["valid"] for one in played.measurements] == [True], played.output

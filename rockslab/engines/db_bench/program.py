@@ -21,6 +21,7 @@ class Program(NamedTuple):
     benchmarks: frozenset[str]
     certain: bool
     """False for a guess at a commit or a binary that has not been built or seen yet."""
+    assertions: bool = False
 
 
 @cache
@@ -61,7 +62,8 @@ def program_of(pin: Pin, build: Build) -> Program:
         # A db_bench does not list its benchmarks truly, and one between two releases may have any.
         known = frozenset(row["benchmark"] for row in table("benchmark"))
         release = nearest_release(version).name if pin.kind == "system" else pin.release and row.name
-        return Program(build.title, version, flags, in_release("benchmark", release) if release else known, True)
+        benchmarks = in_release("benchmark", release) if release else known
+        return Program(build.title, version, flags, benchmarks, True, build.facts.get("assertions") == "on")
     return Program(
         build.title, row.version, in_release("flag", row.name), in_release("benchmark", row.name), bool(pin.release)
     )

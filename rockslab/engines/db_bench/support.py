@@ -16,8 +16,18 @@ class Unable(NamedTuple):
     until: Version
     when: Callable[[Workload], object]
     reason: str
+    runs_with_assertions: bool = False
+
+    def applies(self, load: Workload, program: Program) -> bool:
+        spared = self.runs_with_assertions and program.assertions
+        return self.since <= program.version < self.until and not spared and bool(self.when(load))
 
 
+def _transacts(load: Workload, flag: str) -> bool:
+    return "randomtransaction" in load.measured and bool(load.number(flag))
+
+
+_CRASHES = "crashes in randomtransaction on a transaction database. With flags=transaction_db=0 it runs write batches"
 UNABLE = (
     Unable(
         (0,),
@@ -49,17 +59,10 @@ UNABLE = (
         lambda load: "[" in load.flags.get("benchmarks", ""),
         "has no repeats or warm-ups such as [X3]. 4.13 and later have them",
     ),
-    # Seen in 7.8.3 and 9.10.0, and in the source of 6.2 and 6.7. Later releases were not checked.
-    # Only a single thread of a build with assertions survives, which is no measurement of transactions.
-    Unable(
-        (6, 2),
-        (9, 11),
-        lambda load: (
-            "randomtransaction" in load.measured
-            and (load.number("transaction_db") or load.number("optimistic_transaction_db"))
-        ),
-        "crashes in randomtransaction on a transaction database. With flags=transaction_db=0 it runs write batches",
-    ),
+    # Both were seen in 7.8.3 and 9.10.0, and in the source of 6.2 and 6.7. Later releases were not checked.
+    Unable((6, 2), (9, 11), lambda load: _transacts(load, "optimistic_transaction_db"), _CRASHES),
+    # db_bench names its transactions inside an assert(), and cannot prepare one that has no name.
+    Unable((6, 2), (9, 11), lambda load: _transacts(load, "transaction_db"), _CRASHES, runs_with_assertions=True),
 )
 
 
@@ -73,7 +76,7 @@ def why_unable(load: Workload, program: Program) -> str | None:
         *(("flag", name) for name in load.flags if name not in program.flags and name not in translated),
     ]
     reasons = [
-        *(rule.reason for rule in UNABLE if rule.since <= program.version < rule.until and rule.when(load)),
+        *(rule.reason for rule in UNABLE if rule.applies(load, program)),
         *(f"has no {kind} {name!r}; releases {span(kind, name)} have it" for kind, name in missing if span(kind, name)),
     ]
     return f"{program.name} {reasons[0]}." if reasons else None
