@@ -22,7 +22,7 @@ from rockslab.scenario.settings import Settings
 @click.option("--threads", help="As the variable: 8, cores or best.")
 @click.option("--precision", help="As the variable: 2%.")
 @click.option("--budget", help="As the variable: 2h.")
-@click.option("--flags", help="As the variable: 'value_size=400,sync=1'.")
+@click.option("--flags", help="As the variable: 'value_size=400,bloom_bits=10'.")
 @click.option("--variant", help="As the variable: universal,direct.")
 @options.as_json
 def command(scenario: str, as_json: bool, **variables: str | None) -> None:

@@ -115,6 +115,8 @@ def test_each_step_and_repeat_has_its_own_seed_and_each_build_the_same():
         ("hash_bucket_count=1048576", "buckets"),
         ("seek_nexts=5", "prefix_same_as_start"),
         ("use_existing_db=1", "skips every fill"),
+        ("sync=1,disable_wal=1", "synced write without a WAL"),
+        ("benchmarks=fillsync use_existing_db=0 disable_wal=1", "synced write without a WAL"),
         ("value_size=5G", "past db_bench's limit"),
         ("merge_operator='a\nb'", "line break"),
     ],
@@ -122,6 +124,11 @@ def test_each_step_and_repeat_has_its_own_seed_and_each_build_the_same():
 def test_a_command_that_would_mean_nothing_is_refused(flags, message):
     with pytest.raises(LabError, match=message):
         planned("inmem-point-80k", flags=flags)
+
+
+def test_a_release_that_ignores_sync_without_a_wal_may_run_it():
+    (series,) = planned("inmem-point-80k", flags="sync=1,disable_wal=1", rocksdb="3.5")
+    assert {"--sync=1", "--disable_wal=1"} <= set(next(iter(series.steps.values())).argv)
 
 
 def test_a_load_with_a_duration_is_refused(tmp_path):

@@ -39,7 +39,7 @@ def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviatio
             if options:
                 flags, left_out = _with_options_file(flags, options, program)
                 deviations.append(left_out)
-            refuse_mistakes(Workload(flags), placement.kinds["data"], step.timed)
+            refuse_mistakes(Workload(flags), placement.kinds["data"], step.timed, program.version)
             flags, changes = translate(flags, program, _published_version(work), _perf_level_version(work))
         except LabError as error:
             raise LabError(f"step {name}: {error}") from None

@@ -1,4 +1,4 @@
-"""Commands that db_bench would run, exit 0 from, and mean nothing by. They are refused before anything changes."""
+"""Commands that db_bench would start, and get no meaningful result from. They are refused before anything changes."""
 
 import re
 from collections.abc import Callable
@@ -20,6 +20,12 @@ _DIRECT = ("use_direct_reads", "use_direct_writes", "use_direct_io_for_flush_and
 class Guard(NamedTuple):
     trips: Callable[[Workload], object]
     message: str
+    since: Version = (0,)
+
+
+def _syncs_a_fill(load: Workload) -> bool:
+    fills = [turn.benchmark.benchmark for turn in load.turns if turn.benchmark.writes in ("each", "random", "few")]
+    return "fillsync" in fills or bool(fills and load.number("sync"))
 
 
 GUARDS = (
@@ -66,6 +72,11 @@ GUARDS = (
         lambda load: load.number("keys_per_prefix") > load.number("num"),
         "It has fewer keys than keys_per_prefix. Raise `keys`.",
     ),
+    Guard(
+        lambda load: load.number("disable_wal") and _syncs_a_fill(load),
+        "It has disable_wal=1, and RocksDB rejects a synced write without a WAL. Add disable_wal=0.",
+        since=(5, 9),
+    ),
 )
 
 
@@ -104,7 +115,7 @@ def ignored_flags(load: Workload, version: Version) -> list[str]:
     ]
 
 
-def refuse_mistakes(load: Workload, data_kind: str, timed: bool) -> None:
+def refuse_mistakes(load: Workload, data_kind: str, timed: bool, version: Version) -> None:
     if not (load.measured or load.waits if timed else load.benchmarks):
         raise LabError("It names no benchmark that measures anything. Set `benchmarks`.")
     for flag in load.flags:
@@ -115,5 +126,5 @@ def refuse_mistakes(load: Workload, data_kind: str, timed: bool) -> None:
         if flag in _DIRECT and load.number(flag) and data_kind == "tmpfs":
             raise LabError(f"--{flag} on a tmpfs fails or measures memory. Put the data on a disk, or leave it out.")
     for guard in GUARDS:
-        if guard.trips(load):
+        if version >= guard.since and guard.trips(load):
             raise LabError(guard.message)
