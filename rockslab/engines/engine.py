@@ -159,6 +159,11 @@ class Engine(ABC):
         demand = self.demand(command.flags) if command.timed else None
         return demand.threads if demand else 0
 
+    def asked_seconds(self, command: Command) -> int:
+        """The step's `duration`, or 0 if it has none. The sampler spreads its looks at the threads over it."""
+        text = command.flags.get(self.duration_flag or "", "")
+        return int(text) if text.isdecimal() else 0
+
     def rate_patterns(self, flags: dict[str, str]) -> RatePatterns | None:
         """For `precision`, `threads=best` and `duration=auto`. None if the runner cannot read this step's rate."""
         return None

@@ -20,7 +20,9 @@ from rockslab.host.threads import MeasuredThreads
 
 _TICKS = os.sysconf("SC_CLK_TCK")
 _PAGE = os.sysconf("SC_PAGE_SIZE")
-_LOOK_SECONDS = 0.1
+# Looking at the threads is the runner's largest cost, and a long step gets enough looks at a lower rate.
+_ENOUGH_LOOKS = 150
+_SHORTEST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.1, 0.7
 _START_SECONDS = 0.8
 _IO_FIELDS = {"process_read_bytes": "read_bytes", "write_calls": "syscw"}
 _is_virtual = functools.lru_cache(maxsize=1)(is_virtual)
@@ -29,7 +31,7 @@ _is_virtual = functools.lru_cache(maxsize=1)(is_virtual)
 class Sampler:
     """Create it before the step's process starts, in the thread that starts the process."""
 
-    def __init__(self, folder: str, places: Dict[str, str], measured_threads: int = 0) -> None:
+    def __init__(self, folder: str, places: Dict[str, str], measured_threads: int = 0, asked_seconds: int = 0) -> None:
         self.folder = folder
         self._places = places
         self._family = _Family()
@@ -40,7 +42,8 @@ class Sampler:
         # In a virtual machine, each context switch of a counted thread would trap to the hypervisor.
         self._events = Events(HARDWARE_EVENTS if measured_threads and not _is_virtual() else {})
         self._energy = Energy()
-        self._started = time.monotonic()
+        self._started = self._next_look = time.monotonic()
+        self._pause = min(max(asked_seconds / _ENOUGH_LOOKS, _SHORTEST_PAUSE_SECONDS), _LONGEST_PAUSE_SECONDS)
 
     def sample(self, pid: int) -> Json:
         reading = _host()
@@ -61,12 +64,10 @@ class Sampler:
         # Extra samples at the start find the threads early, so that a step of two seconds can be diagnosed.
         is_starting = self._threads is not None and now - self._started < _START_SECONDS
         end = now + (min(seconds, _START_SECONDS / 4) if is_starting else seconds)
-        while self._threads:
-            # The pause varies, because quotas and rate limiters work in fixed periods.
-            pause = random.uniform(0.5, 1.5) * _LOOK_SECONDS
-            if time.monotonic() + pause >= end or exited.wait(pause):
-                break
+        while self._threads and self._next_look < end and not exited.wait(max(0, self._next_look - time.monotonic())):
             self._threads.look()
+            # The pause varies, because quotas and rate limiters work in fixed periods.
+            self._next_look = time.monotonic() + random.uniform(0.5, 1.5) * self._pause
         exited.wait(max(0, end - time.monotonic()))
 
     def _program(self, threads: MeasuredThreads, pid: str) -> Json:

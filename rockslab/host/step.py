@@ -79,7 +79,8 @@ def _execute(command: Json, scope: conditions.Scope, stop: threading.Event) -> J
     with open(os.path.join(scope.folder, "stdout"), "wb") as out, open(
         os.path.join(scope.folder, "stderr"), "wb"
     ) as err:
-        sampler, started = Sampler(scope.folder, scope.places, command.get("measured_threads", 0)), time.monotonic()
+        threads, asked_seconds = command.get("measured_threads", 0), command.get("asked_seconds", 0)
+        sampler, started = Sampler(scope.folder, scope.places, threads, asked_seconds), time.monotonic()
         process = subprocess.Popen(
             scope.prefix + command.get("prefix", []) + command["argv"],
             stdin=subprocess.DEVNULL,

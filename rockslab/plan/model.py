@@ -125,6 +125,7 @@ class Plan(Model):
                         | {"id": name, "hang_limit_seconds": hang_limit_seconds}
                         | {"data_use": engine_named(planned.engine).data_use(command.flags)}
                         | {"measured_threads": engine_named(planned.engine).measured_threads(command)}
+                        | {"asked_seconds": engine_named(planned.engine).asked_seconds(command)}
                         | {"patterns": planned.rate_patterns(command) if self.rules else None}
                         | {"conditions": self.conditions | command.conditions | planned.conditions}
                         for name, command in planned.steps.items()
