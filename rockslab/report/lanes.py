@@ -11,6 +11,8 @@ from rockslab.engines.raw import RawStep, Timeline
 from rockslab.engines.rocksdb_log import Spans, background_work
 
 MOST_POINTS = 600
+_AVERAGED_POINTS = 480
+"""Averages have more digits than readings, so fewer of them fit in the same size of page."""
 _MIB = 2**20
 Values = list[float | None]
 
@@ -40,9 +42,10 @@ class Lane(NamedTuple):
 def time_axis(zero: float, seconds: float, throughput: Timeline) -> TimeAxis:
     """The intervals are those of the throughput where possible, so that resampling does not blur a dip."""
     width = throughput[0][0] if throughput else 0.25 if seconds < 5 else 1
-    too_many, too_few = seconds / width > 1.05 * MOST_POINTS, width > 1 and seconds / width < MOST_POINTS / 4
+    most = MOST_POINTS if width <= 1 else _AVERAGED_POINTS
+    too_many, too_few = seconds / width > 1.05 * most, width > 1 and seconds / width < MOST_POINTS / 4
     if too_many or too_few:
-        width = ceil(seconds / MOST_POINTS)
+        width = ceil(seconds / _AVERAGED_POINTS)
     return TimeAxis(zero, width, round(-zero / width), max(1, round((seconds - zero) / width)))
 
 

@@ -13,9 +13,8 @@ from tests.benchmarks.generated_step import generate_step
 
 MOST_SECONDS = 10
 MOST_BYTES = 200 * 10**6
-# From 10 minutes on, a timeline has its full number of points. The figures on the page still gain a few digits.
+# From 10 minutes on, a timeline has its full number of points.
 SHORT_SECONDS = 600
-MOST_PAGE_GROWTH = 1.01
 
 
 def main() -> int:
@@ -39,7 +38,7 @@ def main() -> int:
     print(f"CPU time: {median(cpu):.1f} s; load average: {os.getloadavg()[0]:.1f}")
     print(f"memory: {max(peaks) / 1e6:.0f} MB (at most {MOST_BYTES / 1e6:.0f})")
     print(f"page: {page / 1e3:.1f} kB; that of a step of 10 minutes: {short_page / 1e3:.1f} kB")
-    return int(median(times) > MOST_SECONDS or max(peaks) > MOST_BYTES or page > MOST_PAGE_GROWTH * short_page)
+    return int(median(times) > MOST_SECONDS or max(peaks) > MOST_BYTES or page > short_page)
 
 
 if __name__ == "__main__":
