@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import orjson
@@ -38,6 +39,7 @@ def _number(text: str) -> float:
     return float(text) if "." in text else int(text)
 
 
+@lru_cache(maxsize=4096)  # Most cells of a table are zeros or small counts.
 def _cell(text: str) -> float | str:
     """`1.50 GB` in bytes, `12K` as a count, and of the files `7/2` the 7 that there are."""
     if match := _CELL_VALUE.fullmatch(text):
