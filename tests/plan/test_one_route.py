@@ -76,7 +76,9 @@ VARIABLES = st.fixed_dictionaries(
         "keys": st.sampled_from(["10k", "2M"]),
         "repeats": st.integers(1, 2),
         "share_loads": st.booleans(),
-        "flags": st.sampled_from(["value_size=100,400", "key_size=20,32", "cache_size=8M,64M bloom_bits=10", "num=5k,9k"]),
+        "flags": st.sampled_from(
+            ["value_size=100,400", "key_size=20,32", "cache_size=8M,64M bloom_bits=10", "num=5k,9k"]
+        ),
         "variant": st.sampled_from(["universal", "leveled,blob"]),
     },
 )
