@@ -18,8 +18,9 @@ steps:
   load: {{timed: false, flags: {{benchmarks: fillseq}}}}
   run: {{flags: {{benchmarks: readrandom, use_existing_db: 1, duration: 60, benchmark_read_rate_limit: {RATE}}}}}
 """
-HALF_AS_FAST = f"""#!/bin/bash
-exec {{}} "${{{{@/read_rate_limit={RATE}/read_rate_limit={RATE // 2}}}}}"
+# Below about 2,600 reads a second, a db_bench with assertions aborts in its rate limiter.
+SLOWER = f"""#!/bin/bash
+exec {{}} "${{{{@/read_rate_limit={RATE}/read_rate_limit={RATE * 3 // 5}}}}}"
 """
 # For its first 6 seconds, the timed step is stopped for three quarters of the time.
 SLOW_START = f"""#!{sys.executable}
@@ -54,7 +55,7 @@ def reasons(played):
 
 @pytest.mark.slow
 def test_an_ab_run_stops_at_the_verdict_that_the_comparison_gives(paced, db_bench):
-    slower = program(paced, "db_bench", HALF_AS_FAST.format(db_bench))
+    slower = program(paced, "db_bench", SLOWER.format(db_bench))
     played = paced.play("playbooks/bench.yml", rocksdb=f"system,{slower}", precision="2%", duration=1)
     repeats = len(played.measurements) // 2
     assert (reasons(played), repeats < 40) == ([f"The builds had a verdict after {repeats} repeats."], True)

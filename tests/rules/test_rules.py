@@ -76,6 +76,12 @@ def test_precision_does_not_go_on_with_a_step_that_always_fails():
     assert (len(ran), decision.falls_short) == (4, True)
 
 
+def test_precision_is_not_reached_while_one_of_two_builds_always_fails():
+    plan = plan_of(scenarios=READ, precision="2%", rocksdb="7.8.3,9.10.0")
+    ran, (decision,) = play(plan, lambda series: "7.8.3" in series.build and {"rates": [1000]})
+    assert (len(ran), decision.falls_short) == (8, True)
+
+
 def batches(rate_at, noise, dice):
     return [rate_at(index) * exp(dice.gauss(0, noise)) for index in range(20)]
 

@@ -80,7 +80,8 @@ def decide(rule: Json, rows: List[Json]) -> Optional[Decision]:
     figures = {key: {build: logs[build] for build in sorted(logs, key=order.index)} for key, logs in figures.items()}
     wanted = f"precision={100 * rule['precision']:g}%"
     counts = [len(logs) for builds in figures.values() for logs in builds.values()]
-    if min(counts, default=0) < max(2, repeats / 2):
+    without_result = set(order).difference(*figures.values())
+    if without_result or min(counts, default=0) < max(2, repeats / 2):
         reason = f"{wanted} was not reached, because too few repeats gave a result."
         return Decision(waiting, reason, falls_short=True)
     findings = [finding for builds in figures.values() for finding in _findings(rule, builds)]
