@@ -84,7 +84,7 @@ SILENT = [
     "stats_history",
 ]
 # These have a test of their own below, or need a path that the lab refuses.
-OTHERS = ["backup", "restore", "replay", "verify", "waitforcompaction", "getmergeoperands"]
+OTHERS = ["backup", "restore", "replay", "verify", "waitforcompaction", "getmergeoperands", "approximatememtablestats"]
 FLAGS = {
     "readtorowcache": "use_existing_keys: 1, row_cache_size: 1M",
     "verifyfilechecksums": "file_checksum: 1",
@@ -182,6 +182,13 @@ def test_those_that_print_no_result_change_no_verdict(run):
 @pytest.mark.parametrize("name", present(["backup", "restore"]))
 def test_one_that_lacks_its_folder_is_invalid(run, name):
     assert run(load=LOAD % "", tried=step(name))["tried"].readings[0].problems
+
+
+@pytest.mark.parametrize("name", present(["approximatememtablestats"]))
+def test_one_that_reads_the_memtable_needs_writes_in_its_own_step(run, name):
+    steps = run(load=LOAD % "", alone=step(name), written=step(f"fillseq,{name}", 0, "write_buffer_size: 64M"))
+    assert steps["alone"].readings[0].problems
+    assert [reading.problems for reading in steps["written"].readings] == [(), ()]
 
 
 @pytest.mark.parametrize("name", present(["getmergeoperands"]))
