@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rockslab import renamed
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 PACKAGE = Path(__file__).resolve().parent
 CHECKOUT = None if (PACKAGE / "data").is_dir() else PACKAGE.parent
 """None where the package was installed from a wheel, which holds the checkout's other folders in data/."""
