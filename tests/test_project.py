@@ -76,6 +76,12 @@ def test_every_pinned_package_takes_the_oldest_python():
     assert not {name: wanted for name, wanted in wants.items() if "3.11.0" not in SpecifierSet(wanted)}
 
 
+def test_no_pattern_repeats_a_group_possessively():
+    """Before Python 3.11.5, such a repeat swallows the start of a failed try. An atomic group does not."""
+    paths = (ROOT / "rockslab").rglob("*.py")
+    assert [path.name for path in paths if re.search(r"(?<!\\)\)(?:[*+?]|\{[\d,]+\})\+", path.read_text())] == []
+
+
 def test_every_variable_is_in_the_docs():
     text = " ".join(page.read_text() for page in PAGES)
     assert not {

@@ -16,7 +16,7 @@ _TAG = re.compile(r"</?(?:pre|code|span|div|p|br|b|tt)(?: [^<>\n]{0,200})?/?>")
 _ENTITY = re.compile(r"&(?:nbsp|gt|lt|amp|quot|#\d{2,4}|#x[0-9a-fA-F]{2,4});")
 _TIME = r"(?:\d{4}-\d\d-\d\d[T ]|[A-Z][a-z]{2} [ \d]\d )?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
 # A pattern that starts with a fixed character is searched far faster than one that starts with `^`.
-_MARGIN = re.compile(rf"\n(?![a-z(.\n-])(?:[ \t>|]+|\[?{_TIME}\]?)++")
+_MARGIN = re.compile(rf"\n(?![a-z(.\n-])(?>(?:[ \t>|]+|\[?{_TIME}\]?)+)")
 _PLAIN = dict.fromkeys("\xa0\u202f\u2007\u2009", " ") | dict.fromkeys("\u200b\ufeff", "")
 
 

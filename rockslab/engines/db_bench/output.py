@@ -40,7 +40,7 @@ _UNREAD = (
     r"[\[(] +\d+, |\.\.\. finished \d+ ops *$|-----|Interval |AddFile|Block cache |Date:|CPU|Initializing |Integrated |"
     r"Keys|Values:|Entries:|Prefix:|RawSize:|FileSize:|Write rate:|Read rate:|Compression|Memtablerep:|Perf Level:"
 )
-_PIECE = re.compile(rf"(?:(?:{_UNREAD})[^;\n]*+\n++)*+((?:rocksdb\..*+\n)++|.*+\n++|.*)", re.MULTILINE)
+_PIECE = re.compile(rf"(?>(?:(?:{_UNREAD})[^;\n]*+\n++)*)((?>(?:rocksdb\..*+\n)+)|.*+\n++|.*)", re.MULTILINE)
 _TICK = re.compile(
     rf"thread (\d+): \(\d+,(\d+)\) ops and \(({_NUMBER}),{_NUMBER}\) ops/second in "
     rf"\(({_NUMBER}),({_NUMBER})\) seconds"
