@@ -14,6 +14,8 @@ from rockslab.engines.leveldb.program import SOURCE
 from rockslab.errors import LabError
 
 KEYS, ENTRY_BYTES = 30_000, 816
+# With fewer reads, a busy machine can finish them before the writer of readwhilewriting has started.
+FLAGS = {"flags": "reads=100000", "leveldb_flags": "histogram=1"}
 
 
 @pytest.fixture(scope="module")
@@ -23,9 +25,7 @@ def suite(module_lab, db_bench):
     except LabError as error:
         pytest.skip(f"needs LevelDB's source: {error}")
     # The user's build cache, so that LevelDB is compiled only when its recipe has changed.
-    played = module_lab.play(
-        "bench_flash.yml", cache_dir=None, rocksdb="system", keys=KEYS, leveldb_flags="histogram=1"
-    )
+    played = module_lab.play("bench_flash.yml", cache_dir=None, rocksdb="system", keys=KEYS, **FLAGS)
     assert played.code == 0, played.output
     return played
 

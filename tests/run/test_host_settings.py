@@ -14,7 +14,8 @@ steps:
 
 
 def test_each_host_runs_its_own_threads_and_prefix_and_a_rerun_does_the_same(lab, db_bench):
-    (lab.path / "s.yml").write_text(SCENARIO)
+    # Both hosts are this machine, and without root they would share one folder in /dev/shm.
+    (lab.path / "s.yml").write_text(SCENARIO.replace("tmpfs", "disk"))
     prefix = ["sh", "-c", 'echo "prefix saw $ROCKSLAB_PROBE" >&2; exec "$@"', "sh"]
     own = {"a": {"threads": 1, "command_prefix": prefix}, "b": {"threads": "{{ 1 + 2 }}"}}
     for name, variables in own.items():
