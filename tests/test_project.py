@@ -63,6 +63,12 @@ def test_a_module_can_still_be_imported_under_its_released_name(old):
     assert set(dir(import_module(old))) >= {name for name in dir(import_module(new)) if not name.startswith("_")}
 
 
+def test_a_function_still_takes_its_released_keywords():
+    span = import_module("rockslab.engines.db_bench.program").span
+    assert span(table="flag", name="num") == span("flag", "num") is not None
+    assert import_module("rockslab.engines.db_bench.timeline").throughput(ticks=[]) == ()
+
+
 def test_no_two_types_have_one_name():
     paths = (ROOT / "rockslab").rglob("*.py")
     names = Counter(name for path in paths for name in re.findall(r"(?m)^class ([A-Z]\w*)", path.read_text()))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import median_low
 
+from rockslab import renamed
 from rockslab.comparison.differences import Usual, changed_facts, separating_facts, usual_facts
 from rockslab.comparison.facts import HARDWARE, show_fact
 from rockslab.comparison.groups import Members
@@ -27,6 +28,7 @@ _PLAIN_COMPILER_FLAGS = ("-D", "-W", "-I", "-std=")
 _UNLIKE_TREES = 1.25
 
 
+@renamed.parameters(sheets="sample_sets")
 def confounders(sample_sets: Sequence[SampleSet], by: Sequence[str]) -> Iterator[str]:
     """Notes on groups that mix unlike hosts, and on hosts that changed."""
     for sample_set in _layouts(sample_sets):

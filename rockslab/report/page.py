@@ -15,6 +15,7 @@ from rockslab.report.figures import Chart, namer
 from rockslab.report.overview import is_fleet, own_comparison
 from rockslab.report.profiles import profiles_html
 from rockslab.report.remarks import remarks
+from rockslab.report.step_commands import Lead as Lead  # Release 0.1.0 had it here.
 from rockslab.report.step_commands import lead_of
 from rockslab.report.table import Table
 from rockslab.report.timelines import timelines

@@ -23,7 +23,7 @@ def run(task: Task) -> Result:
     stopping = truth(task.setting("collect_stop", False))
     if session.load("started", task.host) == "attended" and not stopping:
         folder = session.run_folder()
-        fetch(task, folder, session.run().id)
+        fetch(task, session.run().id, folder=folder)
         session.save("started", task.host, "collected")
         return {"changed": True} | _judged(task, folder, must_be_whole=True)
     refuse_misspelt(task)
@@ -43,7 +43,7 @@ def run(task: Task) -> Result:
         if name.startswith("build-"):
             task.say(f"the build is {'stopped, and the next run goes on with it' if stopping else 'not a run'}")
         else:
-            fetch(task, folders[name], name)
+            fetch(task, name, folder=folders[name])
     if not chosen:
         task.say("there is nothing to " + ("stop" if stopping else "collect"))
     result: Result = {"changed": bool(chosen)}
@@ -79,7 +79,9 @@ def _chosen_jobs(task: Task) -> list[str]:
     return chosen
 
 
-def fetch(task: Task, folder: RunFolder, name: str) -> job.Look:
+def fetch(task: Task, name: str, root: Path = Path(), folder: RunFolder | None = None) -> job.Look:
+    """The run goes to `folder`, or else to one of its own name in `root`."""
+    folder = folder or RunFolder(root / name)
     remote = job.folder(task, name)
     status: job.Look = task.call("watch.follow", folder=remote)
     if status["state"] == "absent":

@@ -34,7 +34,7 @@ def _start(task: Task) -> Result:
         raise LabError("This host is no part of that run. Leave it out with --limit, or start a new run.")
     if session.is_resumed():
         session.touch(folder)
-        if collect.fetch(task, folder, begun.id)["state"] == "running":
+        if collect.fetch(task, begun.id, folder=folder)["state"] == "running":
             return {}
     stored = host.record()
     record = _still_true(task, stored) if stored else _new_record(task)

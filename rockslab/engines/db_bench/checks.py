@@ -108,7 +108,7 @@ def logged_error(raw: RawStep, *_: object) -> str | None:
     return None
 
 
-def too_few_files(raw: RawStep) -> str | None:
+def too_few_files(raw: RawStep, *_: object) -> str | None:
     asked, limit = Workload(raw.command.flags).number("open_files"), raw.outcome["open_files_limit"]
     tables = raw.outcome["stored"]["data"].get("sst", {}).get("files", 0)
     if not limit < min(asked, tables):

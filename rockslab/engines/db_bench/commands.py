@@ -1,5 +1,6 @@
 """From a work's steps to db_bench commands, each with what its result is expected to show."""
 
+from rockslab import renamed
 from rockslab.build.pin import known_release
 from rockslab.build.releases import Version
 from rockslab.engines.db_bench import perf_level, replay
@@ -21,6 +22,7 @@ _SEED_SPACING = 100_000
 _OFF_WHEN_REOPENING = ("num_hot_column_families", "avoid_flush_during_recovery", "use_existing_keys")
 
 
+@renamed.parameters(site="placement")
 def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
     for flag in ("db", "wal_dir"):
         if flag in work.settings.flags:

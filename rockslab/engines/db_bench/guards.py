@@ -115,7 +115,7 @@ def ignored_flags(load: Workload, version: Version) -> list[str]:
     ]
 
 
-def refuse_mistakes(load: Workload, data_kind: str, timed: bool, version: Version) -> None:
+def refuse_mistakes(load: Workload, data_kind: str, timed: bool, version: Version = (0,)) -> None:
     if not (load.measured or load.waits if timed else load.benchmarks):
         raise LabError("It names no benchmark that measures anything. Set `benchmarks`.")
     for flag in load.flags:

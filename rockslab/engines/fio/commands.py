@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from rockslab import values
+from rockslab import renamed, values
 from rockslab.engines.engine import Needs, Placement, Work
 from rockslab.engines.fio import options
 from rockslab.engines.raw import Command
@@ -135,6 +135,7 @@ def _shared_out(name: str, flags: dict[str, str]) -> dict[str, str]:
     return flags | {"size": str(size)} | ({"offset_increment": str(size)} if parts > 1 else {})
 
 
+@renamed.parameters(site="placement")
 def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
     target, (size, reason) = _target(work), _size(work)
     commands, deviations = [], []

@@ -2,6 +2,7 @@
 
 from math import exp
 
+from rockslab import renamed
 from rockslab.engines.engine import Placement, Work
 from rockslab.engines.leveldb import program
 from rockslab.engines.leveldb.workload import BENCHMARKS, READS, Workload, normalise
@@ -19,6 +20,7 @@ def refuse_missing_load(work: Work) -> None:
         raise LabError(f"{work.scenario.name}: step {name}: {_EMPTY}")
 
 
+@renamed.parameters(site="placement")
 def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
     commands: list[Command] = []
     deviations = program.deviations(placement.build) + _of_release(work, placement)

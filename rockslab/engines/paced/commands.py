@@ -1,5 +1,6 @@
 """From a work's steps to the driver's commands."""
 
+from rockslab import renamed
 from rockslab.engines.engine import Placement, Work
 from rockslab.engines.paced import sizes, ycsb
 from rockslab.engines.paced.residence import Claim
@@ -14,6 +15,7 @@ _OPTIONS_FILE = "OPTIONS.given"
 _FIXED_BY_THE_LOAD = ("keys", "threads", "key_format", "value_size")
 
 
+@renamed.parameters(site="placement")
 def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
     claim, steps = Claim.of(work.scenario), paced_steps(work)
     _refuse_mistakes(work, placement, claim, steps)
