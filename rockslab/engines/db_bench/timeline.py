@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from itertools import islice, pairwise
 from math import ceil
 
-from rockslab import renamed
 from rockslab.engines.db_bench.output import Tick, ticks
 from rockslab.engines.db_bench.workload import Workload
 from rockslab.engines.raw import RawStep, Timeline
@@ -21,12 +20,11 @@ def _operations_at(times: Sequence[float], counts: Sequence[float], seconds: flo
     return before + (after - before) * (seconds - start) / (end - start)
 
 
-@renamed.parameters(ticks="found")
-def throughput(found: Iterable[Tick]) -> Timeline:
+def throughput(ticks: Iterable[Tick]) -> Timeline:
     """The sum over the threads, for as long as all of them report. Each value stands at the end of its interval."""
     # A day has millions of lines, and an array takes a tenth of the memory of a list of pairs.
     threads: dict[int, tuple[array[float], array[float]]] = {}
-    for tick in found:
+    for tick in ticks:
         if tick.thread not in threads:
             threads[tick.thread] = array("d", [0]), array("d", [0])
         times, counts = threads[tick.thread]
