@@ -2,13 +2,9 @@
 
 from pathlib import Path
 
-from rockslab import renamed
-
 VERSION = "0.2.0"
 PACKAGE = Path(__file__).resolve().parent
 CHECKOUT = None if (PACKAGE / "data").is_dir() else PACKAGE.parent
 """None where the package was installed from a wheel, which holds the checkout's other folders in data/."""
 ROOT = CHECKOUT or PACKAGE / "data"
 """The folder that holds playbooks/, roles/, scenarios/ and templates/."""
-
-renamed.install()

@@ -4,7 +4,7 @@ from rockslab.plan.facts import Facts, Volume
 from rockslab.plan.planner import make_plan, refuse_shortages
 from rockslab.plan.request import make_request
 from rockslab.plan.sizing import size_request
-from rockslab.scenario.settings import Settings
+from rockslab.request.settings import Settings
 
 GIB = 2**30
 

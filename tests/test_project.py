@@ -6,20 +6,18 @@ import re
 import subprocess
 import sys
 from collections import Counter
-from importlib import import_module
 from importlib.metadata import distributions
 
 import pytest
 from packaging.specifiers import SpecifierSet
 
 from rockslab import ROOT
+from rockslab.actions.variables import known_variables
 from rockslab.engines import engine_names
-from rockslab.renamed import RENAMED
+from rockslab.request.model import DEFAULT_ENGINE
 from rockslab.results import export
 from rockslab.results.derive import derive
 from rockslab.results.store import RunFolder, read_json
-from rockslab.scenario.model import DEFAULT_ENGINE
-from rockslab.stages.variables import known_variables
 from tests import printed_commands
 from tests.lab import Lab
 from tests.planning import planned
@@ -44,7 +42,7 @@ def test_nothing_outside_an_engine_and_its_view_names_it():
     # The importer reads the default engine's commands, and the flash suite's view draws that engine's charts.
     reads_the_default = ("importer/", "report/views/flash.py")
     # These hold the default engine's name, and the names of programs that hosts have.
-    name_programs = ("scenario/model.py", "build/", "importer/programs.py")
+    name_programs = ("request/model.py", "build/", "importer/programs.py")
     found = set()
     for path in (ROOT / "rockslab").rglob("*.py"):
         name = str(path.relative_to(ROOT / "rockslab"))
@@ -59,19 +57,6 @@ def test_nothing_outside_an_engine_and_its_view_names_it():
             if named in engine_names() and not (name.startswith("report/") and path.stem.startswith(named)):
                 found.add((name, named))
     assert not found
-
-
-@pytest.mark.parametrize("old", RENAMED)
-def test_a_module_can_still_be_imported_under_its_released_name(old):
-    new, names = RENAMED[old]
-    assert all(getattr(import_module(old), name) is getattr(import_module(new), now) for name, now in names.items())
-    assert set(dir(import_module(old))) >= {name for name in dir(import_module(new)) if not name.startswith("_")}
-
-
-def test_a_function_still_takes_its_released_keywords():
-    span = import_module("rockslab.engines.db_bench.program").span
-    assert span(table="flag", name="num") == span("flag", "num") is not None
-    assert import_module("rockslab.engines.db_bench.timeline").throughput(ticks=[]) == ()
 
 
 def test_no_two_types_have_one_name():

@@ -1,4 +1,4 @@
-"""The lab's one action plugin: `rockslab: {stage: NAME}` runs `rockslab.stages.NAME.run`."""
+"""The lab's one action plugin: `rockslab: {stage: NAME}` runs `rockslab.actions.NAME.run`."""
 
 from importlib import import_module
 from typing import Any
@@ -15,14 +15,14 @@ class ActionModule(ActionBase):
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
         try:
+            from rockslab.actions import session
+            from rockslab.actions.task import Task
             from rockslab.errors import LabError
-            from rockslab.stages import session
-            from rockslab.stages.task import Task
         except ImportError:
             return _refusal(
                 "This Ansible lacks rockslab. Activate the environment that has it: `. .venv/bin/activate`."
             )
-        stage = import_module(f"rockslab.stages.{self._task.args['stage']}")
+        stage = import_module(f"rockslab.actions.{self._task.args['stage']}")
         try:
             task = Task(self, task_vars or {})
             session.select([0, *session.runs_of(task.host)][-1])

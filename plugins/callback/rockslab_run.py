@@ -20,8 +20,8 @@ from ansible.plugins.callback import CallbackBase
 # Without the package, the first task says how to get it. With it, each task's fork inherits these imports.
 with suppress(ImportError):
     from rockslab import ROOT
+    from rockslab.actions import finish, session
     from rockslab.results.store import Status
-    from rockslab.stages import finish, session
 
 
 class CallbackModule(CallbackBase):
@@ -58,7 +58,7 @@ class CallbackModule(CallbackBase):
             self._fail(
                 "No host was named, so nothing was done. Pass an inventory with -i, or run from the lab's folder."
             )
-        if "rockslab.stages.finish" not in sys.modules:
+        if "rockslab.actions.finish" not in sys.modules:
             return
         failures = {host: Status(state=state, error=error.strip()) for host, (state, error) in self._failures.items()}
         try:
@@ -75,7 +75,7 @@ class CallbackModule(CallbackBase):
 
     def _stop(self) -> None:
         """Stop this playbook's jobs, with the user's own inventory and options."""
-        jobs = session.load_all("claimed") if "rockslab.stages.finish" in sys.modules else []
+        jobs = session.load_all("claimed") if "rockslab.actions.finish" in sys.modules else []
         if not jobs:
             return
         self._display.display("Stopping. Ctrl-C again leaves the work running, for playbooks/stop.yml.", stderr=True)

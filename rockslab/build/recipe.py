@@ -53,7 +53,7 @@ class Recipe(Model):
         return [*(recipe for needed in self.needs for recipe in needed.with_needs()), self]
 
     def for_host(self, prefixes: dict[str, str]) -> dict[str, Any]:
-        """Everything that rockslab/host/builder.py needs. `prefixes` are those of finished builds, by title."""
+        """Everything that rockslab/host/builder/cache.py needs. `prefixes` are those of finished builds, by title."""
         files = {}
         for root in (ROOT / name for name in self.files):
             for path in sorted(root.rglob("*")) if root.is_dir() else [root]:

@@ -63,7 +63,7 @@ REQUIREMENTS = {
     "maven": HostRequirement("Maven", "mvn --batch-mode --version", "Apache Maven ", (3, 6, 3)),
     # Ubuntu's perf is a script, which fails unless the package for the running kernel is installed.
     "perf": HostRequirement("perf", "perf --version"),
-    # These have the names that rockslab/tuning/ asks for.
+    # These have the names that rockslab/machine/tuning/ asks for.
     "nvme-cli": _program("nvme"),
     "smartmontools": _program("smartctl"),
     "util-linux": _program("fstrim"),

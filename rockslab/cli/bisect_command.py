@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from rockslab.bisection import history
-from rockslab.bisection.search import Search, UnusableError
-from rockslab.bisection.trials import Trials
+from rockslab.analysis.bisection import history
+from rockslab.analysis.bisection.search import Search, UnusableError
+from rockslab.analysis.bisection.trials import Trials
 from rockslab.build import git
 from rockslab.build.pin import UPSTREAM
 from rockslab.build.source import default_cache
@@ -17,11 +17,11 @@ from rockslab.errors import LabError, unknown
 from rockslab.report.bisection import Bisection, probe_line
 from rockslab.report.profiles import recorded_text
 from rockslab.report.table import printable
+from rockslab.request.catalog import select
+from rockslab.request.model import Scenario
 from rockslab.results.folders import results_root
 from rockslab.results.store import write_json, write_text
 from rockslab.results.work import fingerprint
-from rockslab.scenario.catalog import select
-from rockslab.scenario.model import Scenario
 from rockslab.text import user_path
 
 _SET_BY_THE_SEARCH = re.compile(r"\b(rocksdb|rocksdb_repo|repeats|scenarios|results_dir|label|profile)\W? ?[=:]")

@@ -2,8 +2,8 @@ from typing import Any
 
 import click
 
+from rockslab.analysis.comparison.gate import judge
 from rockslab.cli import options, question
-from rockslab.comparison.gate import judge
 from rockslab.report import comparison_export, comparison_tables
 from rockslab.report.remarks import comparison_remarks
 from rockslab.report.table import printable, show_table

@@ -3,11 +3,11 @@ from pathlib import Path
 
 import click
 
+from rockslab.analysis.history.follow import follow
+from rockslab.analysis.history.gate import judge_history
+from rockslab.analysis.history.runs import DatedRun, read_runs, select_runs
 from rockslab.cli import options, question
 from rockslab.errors import LabError
-from rockslab.history.follow import follow
-from rockslab.history.gate import judge_history
-from rockslab.history.runs import DatedRun, read_runs, select_runs
 from rockslab.report import history as shown
 from rockslab.report.history_page import history_html
 from rockslab.report.table import printable

@@ -8,7 +8,7 @@ import click
 from rockslab import ROOT
 from rockslab.engines import engine_names
 from rockslab.errors import LabError
-from rockslab.scenario.schema import scenario_schema
+from rockslab.request.schema import scenario_schema
 
 _LINK = ".rockslab"
 _SCENARIO = """\

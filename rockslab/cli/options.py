@@ -20,7 +20,7 @@ def _runs(context: click.Context, _: click.Parameter, start: str) -> list[str]:
 
 
 def _scenarios(_: click.Context, __: click.Parameter, start: str) -> list[str]:
-    from rockslab.scenario.catalog import shipped_names
+    from rockslab.request.catalog import shipped_names
 
     return [name for name in shipped_names() if name.startswith(start)]
 

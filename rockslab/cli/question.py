@@ -10,10 +10,10 @@ from typing import Any, NoReturn
 
 import click
 
+from rockslab.analysis.comparison.compare import compare
+from rockslab.analysis.comparison.gate import Gate
+from rockslab.analysis.comparison.model import Comparison, Question
 from rockslab.cli import options
-from rockslab.comparison.compare import compare
-from rockslab.comparison.gate import Gate
-from rockslab.comparison.model import Comparison, Question
 from rockslab.errors import LabError
 from rockslab.phrases import listed
 from rockslab.report.table import printable

@@ -9,8 +9,8 @@ from rockslab.plan.offline import offline_facts
 from rockslab.plan.planner import make_plan
 from rockslab.plan.request import make_request
 from rockslab.plan.rules import rules_in_words
-from rockslab.scenario.model import DEFAULT_ENGINE
-from rockslab.scenario.settings import Settings
+from rockslab.request.model import DEFAULT_ENGINE
+from rockslab.request.settings import Settings
 
 
 @click.command("render")

@@ -2,8 +2,8 @@ from typing import Any
 
 import click
 
+from rockslab.analysis.comparison.model import Question
 from rockslab.cli import options, question
-from rockslab.comparison.model import Question
 from rockslab.report.comparison_page import comparison_html
 from rockslab.report.publish import publish
 from rockslab.results.store import write_text

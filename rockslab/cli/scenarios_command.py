@@ -9,9 +9,9 @@ from rockslab.plan.request import make_request
 from rockslab.plan.sizing import size_request
 from rockslab.plan.targets import spread
 from rockslab.report.table import Row, Table, show_table
-from rockslab.scenario.catalog import select, shipped_names
-from rockslab.scenario.model import SIZES
-from rockslab.scenario.settings import Settings
+from rockslab.request.catalog import select, shipped_names
+from rockslab.request.model import SIZES
+from rockslab.request.settings import Settings
 
 
 def _needs(name: str, size: str, facts: Facts) -> dict[str, int]:

@@ -2,7 +2,7 @@ import click
 
 from rockslab.cli import options
 from rockslab.engines import engine_names
-from rockslab.scenario.schema import scenario_schema
+from rockslab.request.schema import scenario_schema
 
 
 @click.command("schema")

@@ -2,8 +2,8 @@ import sys
 
 import click
 
+from rockslab.analysis.comparison.reproduction import TOLERANCE, verdicts
 from rockslab.cli import options
-from rockslab.comparison.reproduction import TOLERANCE, verdicts
 from rockslab.phrases import at_most, listed
 from rockslab.report.table import printable, show_table
 from rockslab.report.views.published import verdict_tables

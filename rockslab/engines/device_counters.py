@@ -1,4 +1,4 @@
-"""Whether the device counters in a step's samples can be trusted. rockslab/host/counters.py reads them."""
+"""Whether the device counters in a step's samples can be trusted. rockslab/host/disks/counters.py reads them."""
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise

@@ -13,9 +13,9 @@ from rockslab.engines.demand import Demand
 from rockslab.engines.rates import RatePatterns
 from rockslab.engines.raw import Command, RawStep, Reading, Timeline
 from rockslab.model import Model
-from rockslab.scenario.deviation import Deviation
-from rockslab.scenario.model import Scenario, Step
-from rockslab.scenario.settings import Settings
+from rockslab.request.deviation import Deviation
+from rockslab.request.model import Scenario, Step
+from rockslab.request.settings import Settings
 
 if TYPE_CHECKING:
     from rockslab.engines.target import Target

@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 from rockslab.model import Model
 from rockslab.phrases import longer_duration
-from rockslab.scenario.deviation import Deviation
+from rockslab.request.deviation import Deviation
 
 StepStatus = Literal["finished", "failed", "time-limit", "hung", "stopped", "lost"]
 Timeline = tuple[tuple[float, float], ...]
@@ -123,7 +123,7 @@ class RawStep:
 
     @cached_property
     def samples(self) -> list[dict[str, Any]]:
-        """See rockslab/host/sampler.py."""
+        """See rockslab/host/runner/sampler.py."""
         lines = (line for line in self.lines("samples.jsonl") if line.endswith("}\n") and line[0] == "{")
         samples: list[dict[str, Any]] = []
         # Objects of one JSON document share the strings of their keys, which saves over half of the memory.

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from rockslab.engines.db_bench.program import flag_types
 from rockslab.importer.notes import Notes
-from rockslab.scenario.model import Scenario
+from rockslab.request.model import Scenario
 
 _FLAG = re.compile(r"""(?<![\w/.\[-])(?:--?|[–—])([A-Za-z]\w*(?:-\w+)*)(?:(=| +(?=[\d"']))([^\s;|&`]*))?""")
 _LITERAL = re.compile(r"""(["']?)(-?[\w.,/\[\]-]*?[\w\]])\1[.,:!?)"']*""")

@@ -6,8 +6,8 @@ from functools import cache
 
 from rockslab.errors import LabError, unknown
 from rockslab.importer.unknown import unknowns
-from rockslab.scenario.catalog import select, shipped_names
-from rockslab.scenario.model import Scenario
+from rockslab.request.catalog import select, shipped_names
+from rockslab.request.model import Scenario
 
 LOAD = "fillseq_disable_wal"
 _SUITE = "standard-"

@@ -21,9 +21,9 @@ from rockslab.importer.steps import Pasted, read_steps
 from rockslab.phrases import listed
 from rockslab.plan.offline import offline_plan
 from rockslab.plan.request import Request, pins_of
+from rockslab.request.model import DEFAULT_ENGINE, Scenario
+from rockslab.request.settings import Settings
 from rockslab.results.folders import slug
-from rockslab.scenario.model import DEFAULT_ENGINE, Scenario
-from rockslab.scenario.settings import Settings
 
 MAX_CHARACTERS = 20_000_000
 MAX_LINES = 300_000

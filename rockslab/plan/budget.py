@@ -22,7 +22,7 @@ from rockslab.plan.request import Request
 from rockslab.plan.rules import seconds_for_steps
 from rockslab.plan.sizing import shortages, size_request
 from rockslab.plan.targets import spread
-from rockslab.scenario.settings import Settings
+from rockslab.request.settings import Settings
 
 # With 8 repeats an interval is useful, and the time that is left after the last repeat is a small part of the budget.
 _WANTED_REPEATS = 8

@@ -12,8 +12,8 @@ from rockslab.plan.facts import Facts
 from rockslab.plan.looks import most_repeats
 from rockslab.plan.model import UNTIL_STEADY, Series
 from rockslab.plan.sizing import shortages_for
-from rockslab.scenario.deviation import Deviation
-from rockslab.scenario.model import Step
+from rockslab.request.deviation import Deviation
+from rockslab.request.model import Step
 from rockslab.values import BEST
 
 # Reads that wait for a disk gain from many more threads than the host has CPUs.

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from rockslab.engines.target import Target
-from rockslab.host.knobs import OF_HOST
+from rockslab.host.probe.knobs import OF_HOST
 from rockslab.plan.facts import Facts, Volume
 
 Conditions = dict[str, Any]

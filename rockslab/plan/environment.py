@@ -7,7 +7,7 @@ from rockslab.engines.engine import Work
 from rockslab.errors import LabError
 from rockslab.plan.model import Series
 from rockslab.plan.request import Request
-from rockslab.scenario.catalog import select
+from rockslab.request.catalog import select
 
 HiddenValues = dict[str, dict[str, dict[str, str]]]
 """By scenario, step and the variable's name."""

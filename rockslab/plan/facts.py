@@ -1,13 +1,13 @@
-"""What rockslab/host/probe.py found."""
+"""What rockslab/host/probe/survey.py found."""
 
 from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
 from rockslab.engines.target import Target
-from rockslab.host.machine import ARM_CORES
+from rockslab.host.probe.machine import ARM_CORES
 from rockslab.model import Model
-from rockslab.scenario.deviation import Deviation
+from rockslab.request.deviation import Deviation
 
 
 class Volume(Model):
@@ -36,7 +36,7 @@ class Volume(Model):
 
 
 class Tuning(Model):
-    """What the runner does to the host, as rockslab/tuning/ decided it."""
+    """What the runner does to the host, as rockslab/machine/tuning/ decided it."""
 
     of_host: dict[str, str] = {}
     of_drives: dict[str, str] = {}

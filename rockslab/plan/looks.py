@@ -4,7 +4,7 @@ The rule that stops a run and the comparison that reports it both take their lev
 number of comparisons, and both apply Welch's test to the logarithms of the repeats, so they reach the same verdicts.
 """
 
-from rockslab.scenario.settings import Settings
+from rockslab.request.settings import Settings
 
 _ALPHA = 0.05
 # Each look has about 1.6 times the repeats of the last. The counts are even, so each build has run first equally often.

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rockslab.engines.engine import Work
-from rockslab.host.limits import meminfo, memory_limit_bytes
-from rockslab.host.machine import physical_cores
+from rockslab.host.probe.limits import meminfo, memory_limit_bytes
+from rockslab.host.probe.machine import physical_cores
 from rockslab.plan.facts import Facts, Volume
 from rockslab.plan.model import Plan
 from rockslab.plan.planner import make_plan
 from rockslab.plan.request import Request
 from rockslab.plan.sizing import size_request
-from rockslab.scenario.model import STORAGE_KINDS
+from rockslab.request.model import STORAGE_KINDS
 from rockslab.text import user_path
 
 

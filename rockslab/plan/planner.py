@@ -23,7 +23,7 @@ from rockslab.plan.sizing import shortages
 from rockslab.plan.skips import reasons_to_skip, skips_of
 from rockslab.plan.sweep import refuse_too_many_steps
 from rockslab.plan.targets import spread
-from rockslab.scenario.deviation import Deviation
+from rockslab.request.deviation import Deviation
 
 _LONGER_THAN_THE_BASELINE = "`ansible-playbook playbooks/qualify.yml -e size=fit` measures the drive for longer."
 

@@ -10,9 +10,9 @@ from rockslab.engines import engine_named
 from rockslab.errors import LabError, Unsupported, unknown
 from rockslab.model import Model
 from rockslab.plan.settling import refuse_if_nothing_settles
-from rockslab.scenario.catalog import select
-from rockslab.scenario.model import Scenario
-from rockslab.scenario.settings import FOR_EACH_HOST, Settings
+from rockslab.request.catalog import select
+from rockslab.request.model import Scenario
+from rockslab.request.settings import FOR_EACH_HOST, Settings
 
 BASELINE = "disk baseline"
 """The name of the fio scenario that goes with a disk benchmark."""

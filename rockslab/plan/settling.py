@@ -6,9 +6,9 @@ from itertools import takewhile
 from rockslab import values
 from rockslab.engines import engine_named
 from rockslab.errors import LabError
-from rockslab.scenario.deviation import Deviation
-from rockslab.scenario.model import Scenario, Step, read_settle
-from rockslab.scenario.settings import Settings
+from rockslab.request.deviation import Deviation
+from rockslab.request.model import Scenario, Step, read_settle
+from rockslab.request.settings import Settings
 
 SETTLE = "settle"
 _NEEDS = "a db_bench scenario with a load and then a measurement, and no step of that name"

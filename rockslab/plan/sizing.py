@@ -6,6 +6,7 @@ from rockslab import values
 from rockslab.engines import engine_named
 from rockslab.engines.engine import Needs, Work
 from rockslab.errors import LabError
+from rockslab.machine.storage import guard
 from rockslab.plan import storage
 from rockslab.plan.cores import normalised, on_cores_of
 from rockslab.plan.facts import Facts
@@ -13,10 +14,9 @@ from rockslab.plan.request import OwnSettings, Request
 from rockslab.plan.settling import SETTLE, notes_on_settling, with_settling
 from rockslab.plan.sweep import Point, points
 from rockslab.plan.targets import spread
-from rockslab.scenario.deviation import Deviation
-from rockslab.scenario.model import Size, Step
-from rockslab.scenario.settings import Settings
-from rockslab.storage import guard
+from rockslab.request.deviation import Deviation
+from rockslab.request.model import Size, Step
+from rockslab.request.settings import Settings
 
 _QUICK = Size(keys=1_000_000, duration=10)
 """For a scenario that gives no `quick` size."""

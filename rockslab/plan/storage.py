@@ -4,10 +4,10 @@ from collections import Counter
 from typing import NamedTuple
 
 from rockslab.engines.engine import Needs
-from rockslab.host.media import WORDS
+from rockslab.host.disks.media import WORDS
 from rockslab.phrases import show_bytes
 from rockslab.plan.facts import Facts, Volume
-from rockslab.scenario.deviation import Deviation
+from rockslab.request.deviation import Deviation
 
 _NAMES = {
     "tmpfs": "a tmpfs",
@@ -27,7 +27,7 @@ class Choice(NamedTuple):
     private_tmpfs: bool = False
     """The runner mounts a tmpfs of its own in the volume's folder."""
     media: frozenset[str] = frozenset()
-    """What the volume's drives are, as keys of `rockslab.host.media.WORDS`."""
+    """What the volume's drives are, as keys of `rockslab.host.disks.media.WORDS`."""
 
     @property
     def kind(self) -> str:

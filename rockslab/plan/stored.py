@@ -14,9 +14,9 @@ from rockslab.engines.engine import Work
 from rockslab.errors import LabError
 from rockslab.plan.cores import normalised
 from rockslab.plan.request import BASELINE, Request, baseline_for, pins_of
-from rockslab.scenario.deviation import Deviation
-from rockslab.scenario.model import Scenario
-from rockslab.scenario.settings import SET_THROUGH, Settings
+from rockslab.request.deviation import Deviation
+from rockslab.request.model import Scenario
+from rockslab.request.settings import SET_THROUGH, Settings
 
 _OWN = ("rerun", "resume", "rocksdb", "rocksdb_repo", "label", "results_dir", "detach", "profile")
 """The variables that the user still chooses. The others decide the work."""

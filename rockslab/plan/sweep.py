@@ -7,8 +7,8 @@ from typing import NamedTuple
 from rockslab.engines import engine_named
 from rockslab.errors import LabError
 from rockslab.plan.cores import normalised
-from rockslab.scenario.model import Scenario, Variant
-from rockslab.scenario.settings import Settings
+from rockslab.request.model import Scenario, Variant
+from rockslab.request.settings import Settings
 from rockslab.values import comma_reading, listed_values
 
 MAX_POINTS = 256

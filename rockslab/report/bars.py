@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rockslab.comparison.metrics import sense_of
-from rockslab.comparison.model import RELATIVE, Answer, Comparison, Group, Ranking
-from rockslab.comparison.statistics import Interval
+from rockslab.analysis.comparison.metrics import sense_of
+from rockslab.analysis.comparison.model import RELATIVE, Answer, Comparison, Group, Ranking
+from rockslab.analysis.comparison.statistics import Interval
 from rockslab.report.cells import change, number
 from rockslab.report.comparison_tables import MOST_GROUPS, shown_groups
 from rockslab.report.headlines import Headline, limiter_phrase, unit_of

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markupsafe import Markup
 
-from rockslab.bisection.history import History
-from rockslab.bisection.search import Outcome, Probe
+from rockslab.analysis.bisection.history import History
+from rockslab.analysis.bisection.search import Outcome, Probe
+from rockslab.analysis.profiles.difference import differentials
+from rockslab.analysis.profiles.recorded import Recorded
 from rockslab.phrases import at_most, counted
-from rockslab.profiles.difference import differentials
-from rockslab.profiles.recorded import Recorded
 from rockslab.report.cells import change, span
 from rockslab.report.figures import Chart
 from rockslab.report.profiles import changes_as_json, recorded_html

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from math import floor, log10
 
-from rockslab.comparison.statistics import Interval
+from rockslab.analysis.comparison.statistics import Interval
 from rockslab.report.table import ABSENT
 
 

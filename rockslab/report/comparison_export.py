@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from rockslab.comparison.facts import show_fact
-from rockslab.comparison.model import Comparison, Group, Ranking
-from rockslab.comparison.sentences import thread_counts
-from rockslab.comparison.statistics import ALPHA
+from rockslab.analysis.comparison.facts import show_fact
+from rockslab.analysis.comparison.model import Comparison, Group, Ranking
+from rockslab.analysis.comparison.sentences import thread_counts
+from rockslab.analysis.comparison.statistics import ALPHA
 from rockslab.report import comparison_tables
 from rockslab.report.remarks import comparison_remarks
 from rockslab.report.table import Table

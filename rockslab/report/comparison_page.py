@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from rockslab.comparison.facts import show_fact
-from rockslab.comparison.model import Comparison, Ranking
+from rockslab.analysis.comparison.facts import show_fact
+from rockslab.analysis.comparison.model import Comparison, Ranking
 from rockslab.phrases import show_bytes
 from rockslab.report import bars, comparison_tables, opening
 from rockslab.report.cells import number

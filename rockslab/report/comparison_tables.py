@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from rockslab.comparison.facts import SETTING, show_fact
-from rockslab.comparison.model import Comparison, Group, Outlier, Ranking, Standing
-from rockslab.comparison.sentences import thread_counts
-from rockslab.comparison.statistics import ALPHA
+from rockslab.analysis.comparison.facts import SETTING, show_fact
+from rockslab.analysis.comparison.model import Comparison, Group, Outlier, Ranking, Standing
+from rockslab.analysis.comparison.sentences import thread_counts
+from rockslab.analysis.comparison.statistics import ALPHA
 from rockslab.phrases import clipped, counted, listed
 from rockslab.report.cells import change, number, span
 from rockslab.report.figures import published_label

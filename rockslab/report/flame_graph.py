@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from rockslab.profiles.difference import Differential
-from rockslab.profiles.stacks import KERNEL_MARK, Profile, Stack, function_name
+from rockslab.analysis.profiles.difference import Differential
+from rockslab.analysis.profiles.stacks import KERNEL_MARK, Profile, Stack, function_name
 
 _NARROWEST = 0.002
 """Of the whole graph: about two pixels. Narrower frames would only make the page large."""

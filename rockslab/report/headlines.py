@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rockslab.comparison.metrics import headline
-from rockslab.comparison.model import Comparison
+from rockslab.analysis.comparison.metrics import headline
+from rockslab.analysis.comparison.model import Comparison
 from rockslab.diagnosis.model import PHRASES
 from rockslab.diagnosis.wording import of_repeats
 from rockslab.report.cells import number

@@ -3,10 +3,10 @@
 import shlex
 from typing import Any, NamedTuple
 
-from rockslab.comparison.metrics import sense_of
-from rockslab.history.follow import LevelChange, RunHistory, TrackHistory
-from rockslab.history.levels import FEWEST_VALUES
-from rockslab.history.runs import DatedRun
+from rockslab.analysis.comparison.metrics import sense_of
+from rockslab.analysis.history.follow import LevelChange, RunHistory, TrackHistory
+from rockslab.analysis.history.levels import FEWEST_VALUES
+from rockslab.analysis.history.runs import DatedRun
 from rockslab.phrases import at_most, clipped, counted, listed
 from rockslab.report.cells import change, number
 from rockslab.report.table import ABSENT, Row, Table, printable, show_table, wrapped

@@ -4,8 +4,8 @@ from typing import Any
 
 from jinja2.utils import htmlsafe_json_dumps
 
-from rockslab.comparison.metrics import sense_of
-from rockslab.history.follow import RunHistory, TrackHistory
+from rockslab.analysis.comparison.metrics import sense_of
+from rockslab.analysis.history.follow import RunHistory, TrackHistory
 from rockslab.report import history as words
 from rockslab.report.cells import change
 from rockslab.templates import render_html

@@ -7,7 +7,7 @@ which takes them as independent, is too narrow for a comparison.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rockslab.comparison.statistics import independent, paired
+from rockslab.analysis.comparison.statistics import independent, paired
 from rockslab.engines.jmh.published import PublishedRow
 
 

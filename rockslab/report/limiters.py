@@ -3,7 +3,7 @@
 from collections.abc import Collection, Hashable
 from typing import NamedTuple
 
-from rockslab.comparison.model import Comparison
+from rockslab.analysis.comparison.model import Comparison
 from rockslab.diagnosis import wording
 from rockslab.diagnosis.costs import LABELS
 from rockslab.diagnosis.model import Diagnosis

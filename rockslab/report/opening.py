@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rockslab.comparison.model import Comparison
+from rockslab.analysis.comparison.model import Comparison
 from rockslab.phrases import counted, listed
 from rockslab.report import headlines
 from rockslab.report.comparison_tables import outliers_by_host

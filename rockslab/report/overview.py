@@ -1,7 +1,7 @@
 """What a run's own summary and report compare."""
 
-from rockslab.comparison.compare import compare
-from rockslab.comparison.model import Comparison, Question
+from rockslab.analysis.comparison.compare import compare
+from rockslab.analysis.comparison.model import Comparison, Question
 from rockslab.engines import engine_named
 from rockslab.results.digest import digest_of, read_digest
 from rockslab.results.model import Results

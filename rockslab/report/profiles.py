@@ -5,10 +5,10 @@ from typing import Any
 
 from markupsafe import Markup
 
+from rockslab.analysis.profiles.difference import Differential, differentials
+from rockslab.analysis.profiles.recorded import Recorded, recorded_in
+from rockslab.analysis.profiles.stacks import Profile, function_name
 from rockslab.phrases import counted, listed
-from rockslab.profiles.difference import Differential, differentials
-from rockslab.profiles.recorded import Recorded, recorded_in
-from rockslab.profiles.stacks import Profile, function_name
 from rockslab.report.flame_graph import differential_graph, flame_graph
 from rockslab.report.table import Row, Table, show_table, wrapped
 from rockslab.results.model import Results

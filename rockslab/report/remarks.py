@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from rockslab.comparison.model import Comparison
-from rockslab.comparison.outliers import FIGURE, wording
-from rockslab.comparison.reproduction import ranked
+from rockslab.analysis.comparison.model import Comparison
+from rockslab.analysis.comparison.outliers import FIGURE, wording
+from rockslab.analysis.comparison.reproduction import ranked
 from rockslab.phrases import clipped, listed
 from rockslab.report.figures import namer
 from rockslab.report.overview import is_fleet

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from rockslab.request.deviation import Deviation
 from rockslab.results.model import Measurement, Results
-from rockslab.scenario.deviation import Deviation
 
 _MOST_EARLIER_STEPS = 8
 

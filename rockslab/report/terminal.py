@@ -1,6 +1,6 @@
 """Results as plain text, with the answer first."""
 
-from rockslab.comparison.model import Comparison
+from rockslab.analysis.comparison.model import Comparison
 from rockslab.phrases import listed
 from rockslab.report import comparison_tables, limiters, opening
 from rockslab.report.overview import is_fleet, own_comparison

@@ -7,7 +7,7 @@ from typing import Any
 
 from jinja2.utils import htmlsafe_json_dumps
 
-from rockslab.comparison.metrics import headline
+from rockslab.analysis.comparison.metrics import headline
 from rockslab.engines import engine_named
 from rockslab.engines.raw import RawStep
 from rockslab.report import lanes

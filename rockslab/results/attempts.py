@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rockslab.engines import engine_named
 from rockslab.engines.raw import RawStep, Reading
-from rockslab.host.step import was_killed
+from rockslab.host.runner.step import was_killed
 from rockslab.plan.model import Series
 from rockslab.results import steadiness
 from rockslab.results.usage import Usage

@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from rockslab.errors import LabError
-from rockslab.host import rates
-from rockslab.host.schedule import DEADLINE
-from rockslab.host.step import was_killed
+from rockslab.host.runner import rates
+from rockslab.host.runner.schedule import DEADLINE
+from rockslab.host.runner.step import was_killed
 from rockslab.model import Model
 from rockslab.plan.model import Plan, Series
 from rockslab.results.store import HostFolder, read_json
 
 
 class Decided(Model):
-    """The raw file that rockslab/host/schedule.py writes for a decision."""
+    """The raw file that rockslab/host/runner/schedule.py writes for a decision."""
 
     kind: str
     reason: str

@@ -9,6 +9,7 @@ from rockslab.engines import engine_named
 from rockslab.engines.raw import RawStep, Reading
 from rockslab.plan.model import Series
 from rockslab.plan.request import BASELINE
+from rockslab.request.deviation import Deviation
 from rockslab.results.attempts import Judged, RawFolders, judge_series
 from rockslab.results.decisions import left_out_by, open_trials, read_decisions
 from rockslab.results.diagnoses import Diagnoser
@@ -18,7 +19,6 @@ from rockslab.results.provenance import is_own
 from rockslab.results.raw_files import check_raw_files
 from rockslab.results.store import HostFolder, Run, RunFolder
 from rockslab.results.stored_results import StoredResults
-from rockslab.scenario.deviation import Deviation
 
 _MOST_STEPS_IN_FULL = 16
 """In a longer series, a measurement does not repeat what belongs to other steps: results would grow as a square."""

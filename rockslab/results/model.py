@@ -8,9 +8,9 @@ from rockslab.engines.raw import Timeline
 from rockslab.model import Model
 from rockslab.phrases import at_most, listed, show_pairs
 from rockslab.plan.model import Skip
+from rockslab.request.deviation import Deviation
 from rockslab.results.decisions import Decided
 from rockslab.results.store import HostRecord, Run, Status
-from rockslab.scenario.deviation import Deviation
 
 
 class Measurement(Model):

@@ -9,7 +9,7 @@ from pathlib import Path
 from rockslab.build.recipe import Build
 from rockslab.engines import engine_named
 from rockslab.engines.options_file import sections
-from rockslab.scenario.model import DEFAULT_ENGINE
+from rockslab.request.model import DEFAULT_ENGINE
 
 _SECTION = re.compile(r'\[(DBOptions|CFOptions|TableOptions/(\w+))(?: "default")?\]')
 _OF_THE_HOST = re.compile(r"wal_dir|db_log_dir|db_host_id")

@@ -4,9 +4,9 @@ from typing import Any
 
 from rockslab.build.recipe import Build
 from rockslab.phrases import show_pairs
+from rockslab.request.model import DEFAULT_ENGINE
 from rockslab.results.export import as_text
 from rockslab.results.model import Measurement, Results
-from rockslab.scenario.model import DEFAULT_ENGINE
 
 COLUMNS = (
     *("ops_sec", "mb_sec", "lsm_sz", "blob_sz", "c_wgb", "w_amp", "c_mbps", "c_wsecs", "c_csecs", "b_rgb", "b_wgb"),

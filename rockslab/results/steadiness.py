@@ -6,7 +6,7 @@ from statistics import fmean, linear_regression
 
 from rockslab.engines import engine_named
 from rockslab.engines.raw import Command, RawStep, Reading, Timeline
-from rockslab.host import rates
+from rockslab.host.runner import rates
 from rockslab.plan.model import UNTIL_STEADY, Series
 
 _BATCHES = 8

@@ -18,7 +18,7 @@ import click
 from rockslab.build import source
 from rockslab.build.pin import Pin, resolve
 from rockslab.build.recipe import rocksdb_recipe
-from rockslab.host import builder
+from rockslab.host.builder import cache as builder
 from rockslab.host.files import sha256
 from tests.benchmarks import ratios
 
@@ -51,7 +51,7 @@ def lab_build(pin: Pin, tree: Path, cache: Path) -> tuple[Took, Path]:
         archive.add(tree, "source")
     order = {"recipe": recipe, "entry": str(entry), "source_sha256": sha256(builder.inbox(str(entry))), "origin": ""}
     (cache / "order.json").write_text(json.dumps(order))
-    script = "from rockslab.host import builder; builder.build('order.json')"
+    script = "from rockslab.host.builder import cache as builder; builder.build('order.json')"
     return timed([sys.executable, "-c", script], cache), entry / "prefix/bin/db_bench"
 
 

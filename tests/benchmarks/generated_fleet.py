@@ -15,9 +15,9 @@ from rockslab.plan.planner import make_plan
 from rockslab.plan.request import Request, make_request
 from rockslab.plan.sizing import size_request
 from rockslab.report.publish import write_results
+from rockslab.request.settings import Settings
 from rockslab.results.model import HostResults, Measurement, Results
 from rockslab.results.store import HostRecord, Run, RunFolder, Status
-from rockslab.scenario.settings import Settings
 
 BASE_OPS_PER_SEC = 1_000_000
 _OTHER_METRICS = (

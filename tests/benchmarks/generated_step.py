@@ -16,7 +16,7 @@ from typing import Any
 
 from rockslab import ROOT
 from rockslab.host.files import sha256
-from rockslab.host.sampler import Sampler
+from rockslab.host.runner.sampler import Sampler
 from rockslab.results.store import RunFolder, write_json
 
 THREADS = 32

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
 
-from rockslab.host.mounts import mounted
+from rockslab.host.disks.mounts import mounted
 
 # A freeze wakes every sleeping thread, so shorter slices would charge a side for its idle processes.
 SLICE_SECONDS = 0.05

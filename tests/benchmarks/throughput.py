@@ -10,7 +10,7 @@ import time
 
 import click
 
-from rockslab.comparison import statistics
+from rockslab.analysis.comparison import statistics
 from tests.benchmarks import ratios, slices
 from tests.benchmarks.runs import READS, finish, start, warm_lab
 from tests.lab import Lab

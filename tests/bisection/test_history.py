@@ -1,6 +1,6 @@
 import pytest
 
-from rockslab.bisection.history import between
+from rockslab.analysis.bisection.history import between
 from rockslab.build import git
 from rockslab.errors import LabError
 from tests.bisection.repository import Repository

@@ -6,8 +6,8 @@ from math import exp
 
 import pytest
 
-from rockslab.bisection.history import History
-from rockslab.bisection.search import Search, UnusableError
+from rockslab.analysis.bisection.history import History
+from rockslab.analysis.bisection.search import Search, UnusableError
 from rockslab.report.bisection import Bisection
 
 

@@ -7,8 +7,8 @@ import pytest
 from rockslab.build.compilers import refuse_old_compiler
 from rockslab.build.source import Archive, rocksdb_version
 from rockslab.errors import LabError
-from rockslab.host.builder import compiler_macros
-from rockslab.scenario.settings import Settings
+from rockslab.host.builder.cache import compiler_macros
+from rockslab.request.settings import Settings
 
 pytestmark = pytest.mark.skipif(not shutil.which("g++"), reason="needs g++")
 

@@ -11,8 +11,8 @@ from rockslab.build.pin import resolve
 from rockslab.build.recipe import rocksdb_recipe
 from rockslab.errors import LabError
 from rockslab.plan.request import make_request
+from rockslab.request.settings import Settings
 from rockslab.results.digest import digest_of
-from rockslab.scenario.settings import Settings
 from tests.benchmarks.generated_fleet import Machine, generate
 from tests.comparison.digests import ask, groups
 

@@ -1,7 +1,7 @@
 """Small generated digests, for tests that need many of them or figures of their own choosing."""
 
-from rockslab.comparison.compare import compare
-from rockslab.comparison.model import Question
+from rockslab.analysis.comparison.compare import compare
+from rockslab.analysis.comparison.model import Question
 from rockslab.results.digest import Case, Digest, Entry, HostDigest
 from rockslab.results.work import WorkDone
 

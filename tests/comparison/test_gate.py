@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 from rockslab import ROOT
+from rockslab.analysis.comparison.gate import judge
 from rockslab.build.recipe import Build
-from rockslab.comparison.gate import judge
 from rockslab.errors import LabError
 from rockslab.report.comparison_tables import options_tables
 from rockslab.results.options import in_force

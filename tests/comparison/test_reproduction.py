@@ -1,8 +1,8 @@
 import pytest
 
-from rockslab.comparison.reproduction import verdicts
+from rockslab.analysis.comparison.reproduction import verdicts
+from rockslab.request.deviation import Deviation
 from rockslab.results.model import Measurement
-from rockslab.scenario.deviation import Deviation
 
 
 def measured(rate, *deviations, valid=True):

@@ -5,11 +5,11 @@ from math import exp, sqrt
 
 import pytest
 
-from rockslab.comparison.groups import Members, trial
-from rockslab.comparison.metrics import sense_of
-from rockslab.comparison.outliers import odd_places
-from rockslab.comparison.samples import Sample
-from rockslab.comparison.statistics import level
+from rockslab.analysis.comparison.groups import Members, trial
+from rockslab.analysis.comparison.metrics import sense_of
+from rockslab.analysis.comparison.outliers import odd_places
+from rockslab.analysis.comparison.samples import Sample
+from rockslab.analysis.comparison.statistics import level
 from rockslab.results.steadiness import late_change
 from tests.comparison.digests import CASE, ask, groups, host, run, suite
 

@@ -3,7 +3,7 @@ from math import exp, log
 import pytest
 from scipy import stats
 
-from rockslab.comparison import statistics
+from rockslab.analysis.comparison import statistics
 from rockslab.engines.raw import Command, Reading
 from rockslab.results import steadiness
 

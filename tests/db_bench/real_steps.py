@@ -3,8 +3,9 @@
 import threading
 
 from rockslab.engines.raw import Inspection
-from rockslab.host import filesystems, runner
-from rockslab.host.schedule import Schedule
+from rockslab.host.disks import filesystems
+from rockslab.host.runner import worker
+from rockslab.host.runner.schedule import Schedule
 from rockslab.plan.model import Plan
 from rockslab.results.attempts import judge_series
 from tests.planning import host, planned
@@ -31,6 +32,6 @@ def judged_steps(folder, db_bench, steps, release, shared=""):
     (folder / "raw").mkdir()
     job = Plan(series=(series,)).for_runner([series.name], hang_limit_seconds=60)
     stop = threading.Event()
-    runner._run_group(job["series"], Schedule({"attempt": 1}, str(folder), stop), str(folder), stop)
+    worker._run_group(job["series"], Schedule({"attempt": 1}, str(folder), stop), str(folder), stop)
     folders = {(path.name, 1): path for path in (folder / "raw").iterdir()}
     return {series.steps[key].step: judged for key, judged in judge_series(series, folders).items()}

@@ -9,8 +9,8 @@ from rockslab.build.releases import releases
 from rockslab.errors import LabError
 from rockslab.plan.offline import offline_plan
 from rockslab.plan.request import make_request
-from rockslab.scenario.catalog import select
-from rockslab.scenario.settings import Settings
+from rockslab.request.catalog import select
+from rockslab.request.settings import Settings
 from tests.planning import flags_of, planned
 
 PUBLISHED = Path(__file__).with_name("published")

@@ -9,7 +9,8 @@ import pytest
 
 from rockslab.engines.db_bench import ENGINE
 from rockslab.engines.raw import RawStep
-from rockslab.host import filesystems, step
+from rockslab.host.disks import filesystems
+from rockslab.host.runner import step
 from rockslab.results.usage import Usage
 from tests.planning import host, planned
 

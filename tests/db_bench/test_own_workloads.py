@@ -14,7 +14,7 @@ from rockslab.errors import LabError
 from rockslab.plan import stored
 from rockslab.plan.request import BASELINE, make_request
 from rockslab.plan.sizing import size_request
-from rockslab.scenario.settings import Settings
+from rockslab.request.settings import Settings
 from tests.db_bench.real_steps import judged_steps
 from tests.planning import flags_of, host, planned
 

@@ -9,7 +9,7 @@ from rockslab.engines.raw import RawStep
 from rockslab.errors import LabError
 from rockslab.plan.offline import offline_plan
 from rockslab.plan.request import make_request
-from rockslab.scenario.settings import Settings
+from rockslab.request.settings import Settings
 from tests.planning import flags_of
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from rockslab.host import cgroups
 from rockslab.host.files import read
+from rockslab.host.runner import cgroups
 
 
 def _run(*command):

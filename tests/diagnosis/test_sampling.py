@@ -11,10 +11,10 @@ from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 
-from rockslab.host import confinement
-from rockslab.host.meters import Energy, Events
-from rockslab.host.sampler import Sampler
-from rockslab.host.threads import wait_in
+from rockslab.host.runner import confinement
+from rockslab.host.runner.meters import Energy, Events
+from rockslab.host.runner.sampler import Sampler
+from rockslab.host.runner.threads import wait_in
 
 NOBODY = 65534
 TASK_CLOCK = (1, 1)

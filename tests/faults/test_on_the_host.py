@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from rockslab.host import cgroups
+from rockslab.host.runner import cgroups
 from tests.fleet.bed import wait_until
 
 pytestmark = pytest.mark.slow

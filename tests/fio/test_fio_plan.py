@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from rockslab.engines.fio.thresholds import misses, read_thresholds
 from rockslab.engines.target import Target
 from rockslab.errors import LabError
-from rockslab.host import steady
+from rockslab.host.runner import steady
 from rockslab.plan.facts import Facts, Volume
 from rockslab.plan.offline import offline_plan
 from rockslab.plan.planner import make_plan, refuse_shortages
 from rockslab.plan.request import BASELINE, make_request
 from rockslab.plan.sizing import size_request
-from rockslab.scenario.settings import Settings
+from rockslab.request.settings import Settings
 
 GIB = 1 << 30
 TARGETS = [Target(scenario="qualify", name=name) for name in ("flash", "wal-1")]

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from rockslab.host import Refusal, contents, drives
+from rockslab.host import Refusal
 from rockslab.host.conditions import Scope, raw_drive
+from rockslab.host.disks import contents, drives
 
 EXT4 = 'mkfs.ext4 -q -L pgdata "$1"'
 SMALL = {"duration": 1}

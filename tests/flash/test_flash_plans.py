@@ -12,8 +12,8 @@ from rockslab.engines.leveldb import program
 from rockslab.errors import LabError
 from rockslab.plan.offline import offline_plan
 from rockslab.plan.request import make_request
-from rockslab.scenario.catalog import select
-from rockslab.scenario.settings import Settings
+from rockslab.request.catalog import select
+from rockslab.request.settings import Settings
 from tests.planning import planned
 
 COMMANDS = {

@@ -13,7 +13,7 @@ import pytest
 from rockslab.build import source
 from rockslab.build.pin import resolve
 from rockslab.engines import engine_named
-from rockslab.scenario.settings import Settings
+from rockslab.request.settings import Settings
 from tests.fleet.bed import Bed, wait_until
 from tests.lab import read_until
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rockslab.history.levels import find_levels
+from rockslab.analysis.history.levels import find_levels
 
 RUNS, NOISE, STEP = 100, 0.02, 0.05
 

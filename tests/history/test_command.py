@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from rockslab.cli import bisect_command, compare_command, history_command
 from rockslab.errors import LabError
-from rockslab.scenario.settings import Settings
+from rockslab.request.settings import Settings
 from tests.benchmarks.generated_fleet import Machine
 from tests.history.nights import commit, history, store_night, store_nights
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from rockslab.history.levels import find_levels
+from rockslab.analysis.history.levels import find_levels
 from tests.history import simulation
 from tests.history.simulation import RUNS, steps_in
 

@@ -6,7 +6,8 @@ import pytest
 
 from rockslab.build.pin import resolve
 from rockslab.build.recipe import rocksdb_recipe
-from rockslab.host import Refusal, builder
+from rockslab.host import Refusal
+from rockslab.host.builder import cache as builder
 
 SCRIPT = """
 set -eu

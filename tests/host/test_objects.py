@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from rockslab.host import objects
+from rockslab.host.builder import objects
 
 FILES = {"Makefile": "", "a.c": '#include "a.h"\nint a = A;\n', "a.h": "#define A 1\n", "b.c": "int b;\n"}
 

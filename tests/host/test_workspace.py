@@ -4,7 +4,10 @@ import os
 import pytest
 
 from rockslab import ROOT
-from rockslab.host import Refusal, filesystems, lock, probe, workspace
+from rockslab.host import Refusal, lock
+from rockslab.host.disks import filesystems
+from rockslab.host.probe import survey
+from rockslab.host.runner import workspace
 
 
 def place(path):
@@ -57,5 +60,5 @@ def test_host_code_keeps_to_python_3_6_and_to_itself():
 
 def test_hosts_that_share_a_home_keep_their_runs_on_a_disk_of_their_own(monkeypatch):
     monkeypatch.setattr(filesystems, "mount_of", lambda path: {"fstype": "nfs4"})
-    assert probe.login("", "")["state_dir"] == f"/var/tmp/rockslab-{os.geteuid()}"
-    assert probe.login("", "/srv/named")["state_dir"] == "/srv/named"
+    assert survey.login("", "")["state_dir"] == f"/var/tmp/rockslab-{os.geteuid()}"
+    assert survey.login("", "/srv/named")["state_dir"] == "/srv/named"

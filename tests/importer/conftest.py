@@ -1,7 +1,7 @@
 import pytest
 
 from rockslab.importer.scenario import import_text
-from rockslab.scenario.catalog import load
+from rockslab.request.catalog import load
 
 
 @pytest.fixture(scope="module")

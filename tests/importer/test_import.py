@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from rockslab import ROOT, cli
 from rockslab.errors import LabError
 from rockslab.importer.arithmetic import calculate
-from rockslab.scenario.catalog import load
+from rockslab.request.catalog import load
 from tests.planning import flags_of, planned
 
 PUBLISHED = sorted(ROOT.glob("tests/*/published/*.txt"))

@@ -13,8 +13,8 @@ from rockslab.plan.facts import Facts
 from rockslab.plan.offline import offline_plan
 from rockslab.plan.request import make_request
 from rockslab.plan.sizing import size_request
-from rockslab.scenario.catalog import select
-from rockslab.scenario.settings import Settings
+from rockslab.request.catalog import select
+from rockslab.request.settings import Settings
 
 PUBLISHED = ROOT / "tests/java/samples/published.tsv"
 HOST = Facts(cores=1, threads=1, memory_bytes=1 << 32, memory_available_bytes=1 << 32, volumes=())

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from rockslab.engines.paced import residence
-from rockslab.host import cgroups
 from rockslab.host.conditions import Scope, memory_limit
+from rockslab.host.runner import cgroups
 
 MIB = 2**20
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rockslab.comparison.metrics import headline
+from rockslab.analysis.comparison.metrics import headline
 from rockslab.engines.paced.flags import normalise
 from rockslab.engines.paced.operations import OPERATIONS
 from rockslab.errors import LabError

@@ -11,8 +11,8 @@ from rockslab.plan.facts import Facts, Volume
 from rockslab.plan.planner import make_plan, refuse_shortages
 from rockslab.plan.request import make_request
 from rockslab.plan.sizing import size_request
-from rockslab.scenario.catalog import select
-from rockslab.scenario.settings import Settings
+from rockslab.request.catalog import select
+from rockslab.request.settings import Settings
 
 GB = 10**9
 OPTIONS_FILE = """\

@@ -12,9 +12,9 @@ from rockslab.plan.request import make_request, settings_by_host
 from rockslab.plan.sizing import size_request
 from rockslab.redaction import redacted
 from rockslab.report.terminal import show_results
+from rockslab.request.settings import Settings
 from rockslab.results.model import HostResults, Measurement, Results
 from rockslab.results.store import HostRecord, Run
-from rockslab.scenario.settings import Settings
 from tests.planning import flags_of, host, planned
 from tests.stored.test_verdicts import unpacked
 

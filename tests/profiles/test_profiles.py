@@ -3,17 +3,17 @@ from collections import Counter
 
 import pytest
 
+from rockslab.actions.profiling import refusal
+from rockslab.analysis.profiles.difference import Differential
+from rockslab.analysis.profiles.recorded import Recorded, read_event
+from rockslab.analysis.profiles.stacks import Profile, read_stacks
 from rockslab.errors import LabError
 from rockslab.host.conditions.cpu_profile import fold
 from rockslab.plan.planner import make_plan
 from rockslab.plan.request import make_request
 from rockslab.plan.sizing import size_request
-from rockslab.profiles.difference import Differential
-from rockslab.profiles.recorded import Recorded, read_event
-from rockslab.profiles.stacks import Profile, read_stacks
 from rockslab.report.profiles import recorded_html
-from rockslab.scenario.settings import Settings
-from rockslab.stages.profiling import refusal
+from rockslab.request.settings import Settings
 from tests.planning import host
 
 SCRIPT = """\

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from rockslab.analysis.profiles.difference import differentials
+from rockslab.analysis.profiles.recorded import recorded_in
 from rockslab.host.conditions.cpu_profile import try_recording
-from rockslab.profiles.difference import differentials
-from rockslab.profiles.recorded import recorded_in
 from rockslab.results.derive import derive
 from rockslab.results.store import RunFolder
 

@@ -6,9 +6,9 @@ import pytest
 import yaml
 
 from rockslab import PACKAGE, ROOT
+from rockslab.actions.variables import known_variables
 from rockslab.engines import engine_named, engine_names
-from rockslab.scenario.settings import HostSettings, Settings
-from rockslab.stages.variables import known_variables
+from rockslab.request.settings import HostSettings, Settings
 
 ROLES = sorted((ROOT / "roles").iterdir())
 
@@ -27,7 +27,7 @@ def test_a_roles_defaults_are_its_options_and_set_nothing(role):
 
 
 def test_the_specs_list_exactly_the_variables_that_the_lab_reads():
-    source = " ".join(path.read_text() for path in PACKAGE.glob("stages/*.py"))
+    source = " ".join(path.read_text() for path in PACKAGE.glob("actions/*.py"))
     read = {*Settings.variables(), *HostSettings.model_fields, *re.findall(r'\.setting\("(\w+)"', source)}
     read |= {name for engine in engine_names() for name in engine_named(engine).variables}
     listed = {name.removeprefix("rockslab_") for role in ROLES for name in options_of(role)}

@@ -5,14 +5,14 @@ from collections import Counter
 from functools import cache
 from math import exp, log
 
-from rockslab.comparison import statistics
+from rockslab.analysis.comparison import statistics
 from rockslab.host.rules import Ledger
 from rockslab.plan.looks import significance_level
 from rockslab.plan.planner import make_plan
 from rockslab.plan.request import make_request
 from rockslab.plan.sizing import size_request
+from rockslab.request.settings import Settings
 from rockslab.results.digest import Digest, Entry, HostDigest
-from rockslab.scenario.settings import Settings
 from tests.comparison.digests import CASE, WORK, ask
 from tests.planning import host
 

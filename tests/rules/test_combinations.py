@@ -7,9 +7,9 @@ from rockslab.errors import LabError
 from rockslab.plan.budget import sized
 from rockslab.plan.planner import make_plan
 from rockslab.plan.request import make_request
+from rockslab.request.settings import Settings
 from rockslab.results.diagnoses import Diagnoser
 from rockslab.results.store import HostRecord, Run
-from rockslab.scenario.settings import Settings
 from tests.planning import flags_of, host, planned
 from tests.rules.simulation import ledger_of, plan_of, play
 

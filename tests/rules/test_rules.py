@@ -6,12 +6,12 @@ from math import exp
 import pytest
 
 from rockslab.errors import LabError
-from rockslab.host.rates import warm_up
+from rockslab.host.runner.rates import warm_up
 from rockslab.plan.budget import sized
 from rockslab.plan.planner import make_plan
 from rockslab.plan.request import make_request
 from rockslab.report.plan_summary import show_plan
-from rockslab.scenario.settings import Settings
+from rockslab.request.settings import Settings
 from tests.planning import GIB, flags_of, host, planned
 from tests.rules.simulation import plan_of, play
 

@@ -7,7 +7,10 @@ import sys
 
 import pytest
 
-from rockslab.host import Refusal, filesystems, logouts, probe
+from rockslab.host import Refusal
+from rockslab.host.disks import filesystems
+from rockslab.host.probe import survey
+from rockslab.host.runner import logouts
 
 SUDO = f"""#!{sys.executable}
 import os, sys
@@ -60,8 +63,8 @@ def test_build_cache_leaves_a_network_home_that_root_may_not_enter(tmp_path, mon
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.setattr(filesystems, "mount_of", lambda path: {"fstype": "nfs4"})
     tmp_path.chmod(0o700)
-    assert probe.login("", "")["cache_dir"] == f"/var/tmp/rockslab-{os.geteuid()}/cache"
-    assert probe.login(str(tmp_path), "")["cache_dir"] == str(tmp_path)
+    assert survey.login("", "")["cache_dir"] == f"/var/tmp/rockslab-{os.geteuid()}/cache"
+    assert survey.login(str(tmp_path), "")["cache_dir"] == str(tmp_path)
 
 
 def test_a_detached_run_that_a_logout_would_end_is_refused(monkeypatch):

@@ -8,7 +8,7 @@ from subprocess import DEVNULL
 import pytest
 
 from rockslab import ROOT
-from rockslab.scenario.catalog import shipped_names
+from rockslab.request.catalog import shipped_names
 from tests import entry_points
 from tests.bisection.repository import Repository
 

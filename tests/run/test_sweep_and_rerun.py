@@ -8,9 +8,9 @@ import pytest
 
 from rockslab.errors import LabError
 from rockslab.plan import stored
+from rockslab.request.settings import Settings
 from rockslab.results import provenance
 from rockslab.results.store import RunFolder
-from rockslab.scenario.settings import Settings
 
 SCENARIO = """
 storage: {data: tmpfs}

@@ -2,8 +2,8 @@ import pytest
 import yaml
 
 from rockslab.errors import LabError
-from rockslab.scenario.catalog import load, select
-from rockslab.scenario.document import read_document
+from rockslab.request.catalog import load, select
+from rockslab.request.document import read_document
 from tests.planning import flags_of, planned
 
 OWN = """\

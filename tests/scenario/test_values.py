@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from rockslab import values
 from rockslab.errors import LabError
-from rockslab.scenario.flags import read_flags
-from rockslab.scenario.settings import Settings
+from rockslab.request.flags import read_flags
+from rockslab.request.settings import Settings
 
 
 @pytest.mark.parametrize(

@@ -16,8 +16,8 @@ from rockslab.errors import LabError
 from rockslab.importer.gflags import read_arguments
 from rockslab.importer.scenario import import_text
 from rockslab.phrases import show_pairs
+from rockslab.request.catalog import load, select
 from rockslab.results.report_tsv import COLUMNS
-from rockslab.scenario.catalog import load, select
 from tests.planning import GIB, flags_of, host, planned
 
 SCENARIOS = [one.name.removeprefix("standard-") for one in select(["standard"])]

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from rockslab.host import drives, mounts
-from rockslab.storage import guard
-from rockslab.storage.facts import Drive
-from rockslab.storage.inventory import NamedDrive
+from rockslab.host.disks import drives, mounts
+from rockslab.machine.storage import guard
+from rockslab.machine.storage.facts import Drive
+from rockslab.machine.storage.inventory import NamedDrive
 from tests.lab import Lab
 
 

@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from rockslab.host import boot, drives, erasures
-from rockslab.storage import guard
-from rockslab.storage.facts import Drive
-from rockslab.storage.inventory import NamedDrive
+from rockslab.host.disks import boot, drives, erasures
+from rockslab.machine.storage import guard
+from rockslab.machine.storage.facts import Drive
+from rockslab.machine.storage.inventory import NamedDrive
 from tests.storage.test_occupied_drives import HOLDING, md_superblock
 
 EXT4 = 'mkfs.ext4 -qF "$1"'

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from rockslab import ROOT
 from rockslab.errors import LabError
-from rockslab.storage import guard, inventory, listing, provisioning, teardown
-from rockslab.storage.facts import Drive, MountPoint, Provisioned, Signature, Survey, Use
-from rockslab.storage.inventory import offers
+from rockslab.machine.storage import guard, inventory, listing, provisioning, teardown
+from rockslab.machine.storage.facts import Drive, MountPoint, Provisioned, Signature, Survey, Use
+from rockslab.machine.storage.inventory import offers
 
 XFS = Signature(type="xfs", uuid="theirs", label="pgdata")
 NEW = MountPoint(real_path="", state="missing", symlink=False, in_fstab=False, missing_directories=())

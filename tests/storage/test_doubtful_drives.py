@@ -6,10 +6,11 @@ import subprocess
 
 import pytest
 
-from rockslab.host import Refusal, contents, drives, openers, programs, provisioner, volumes
+from rockslab.host import Refusal, programs
 from rockslab.host.conditions import Scope, raw_drive, trim
-from rockslab.storage import guard, inventory, provisioning
-from rockslab.storage.facts import Drive, Survey
+from rockslab.host.disks import contents, drives, openers, provisioner, volumes
+from rockslab.machine.storage import guard, inventory, provisioning
+from rockslab.machine.storage.facts import Drive, Survey
 
 
 def refusal(device):

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from rockslab.host import Refusal, drives, lock
+from rockslab.host import Refusal, lock
+from rockslab.host.disks import drives
 
 PGDATA = 'mkfs.ext4 -q -L pgdata "$1"'
 

@@ -12,10 +12,10 @@ from rockslab.engines import engine_names
 from rockslab.errors import LabError
 from rockslab.model import Model
 from rockslab.report.publish import write_results
+from rockslab.request.settings import Settings
 from rockslab.results.derive import derive
 from rockslab.results.store import RunFolder
 from rockslab.results.stored_results import StoredResults
-from rockslab.scenario.settings import Settings
 from tests.stored.commands import cli, said
 
 ARCHIVES = Path(__file__).with_name("runs")

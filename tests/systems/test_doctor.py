@@ -6,9 +6,9 @@ import sys
 import pytest
 import yaml
 
-from rockslab.host import activity
+from rockslab.host.probe import activity
+from rockslab.machine.tuning.spoilers import Activity, spoilers
 from rockslab.plan.facts import Facts
-from rockslab.tuning.spoilers import Activity, spoilers
 from tests.systems.chroot import free_port
 
 LINK = {"pcie_speed": "16.0 GT/s", "pcie_width": 4, "pcie_max_speed": "16.0 GT/s", "pcie_max_width": 4}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rockslab.host import machine
+from rockslab.host.probe import machine
 from rockslab.plan.facts import Facts
 
 X86 = "model name\t: AMD EPYC 9R14   96-Core\nflags\t\t: fpu sse2 {}\n"

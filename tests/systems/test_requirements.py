@@ -4,7 +4,7 @@ import pytest
 
 from rockslab.build.packages import Distribution, families
 from rockslab.build.requirements import GIVEN_COMPILER, REQUIREMENTS
-from rockslab.host import packages
+from rockslab.host.probe import packages
 
 NEVER_A_PACKAGE, NEVER_CHECKED = {GIVEN_COMPILER}, {"python"}
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rockslab.host import filesystems
+from rockslab.host.disks import filesystems
 
 FUNCTION = {
     "config": "",

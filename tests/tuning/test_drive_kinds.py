@@ -48,7 +48,7 @@ def test_each_drive_is_named_for_what_it_is(host):
     for name, place, *_ in DRIVES:
         (host.folder / f"sysfs/block/{name}/device").symlink_to(host.folder / "sysfs" / name / place)
     expected = {name: medium for name, *_, medium in DRIVES}
-    script = f"from rockslab.host.media import medium; print(*map(medium, {list(expected)}))"
+    script = f"from rockslab.host.disks.media import medium; print(*map(medium, {list(expected)}))"
     assert dict(zip(expected, host.run(sys.executable, "-c", script).split(), strict=True)) == expected
 
 

@@ -9,7 +9,7 @@ import threading
 import pytest
 
 from rockslab.engines.raw import Command, RawStep
-from rockslab.host import step
+from rockslab.host.runner import step
 from rockslab.results.host_state import state_warnings
 from rockslab.results.usage import Usage
 

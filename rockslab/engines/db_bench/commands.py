@@ -1,6 +1,5 @@
 """From a work's steps to db_bench commands, each with what its result is expected to show."""
 
-from rockslab import renamed
 from rockslab.build.pin import known_release
 from rockslab.build.releases import Version
 from rockslab.engines.db_bench import perf_level, replay
@@ -12,8 +11,8 @@ from rockslab.engines.db_bench.workload import Workload
 from rockslab.engines.engine import Placement, Work
 from rockslab.engines.raw import Command, Inspection
 from rockslab.errors import LabError
-from rockslab.scenario.deviation import Deviation
-from rockslab.scenario.model import Step
+from rockslab.request.deviation import Deviation
+from rockslab.request.model import Step
 from rockslab.templates import render_command
 
 # Each thread adds its number to the seed, so the seeds of two steps must lie far apart.
@@ -22,7 +21,6 @@ _SEED_SPACING = 100_000
 _OFF_WHEN_REOPENING = ("num_hot_column_families", "avoid_flush_during_recovery", "use_existing_keys")
 
 
-@renamed.parameters(site="placement")
 def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
     for flag in ("db", "wal_dir"):
         if flag in work.settings.flags:

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from rockslab import renamed, values
+from rockslab import values
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build
 from rockslab.build.releases import Version, nearest_release, releases, table_row, version_of
@@ -47,7 +47,6 @@ def drifted_defaults() -> frozenset[str]:
     return frozenset(flag for flag, rows in Counter(row["flag"] for row in table("flag")).items() if rows > 1)
 
 
-@renamed.parameters(table="kind")
 def span(kind: str, name: str) -> str | None:
     """The releases that have a `flag` or a `benchmark`."""
     rows = [row for row in table(kind) if row[kind] == name]

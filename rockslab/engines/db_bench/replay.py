@@ -5,8 +5,8 @@ from rockslab.engines.db_bench.workload import Workload
 from rockslab.engines.engine import Placement, Work
 from rockslab.engines.raw import HOW_TO_LENGTHEN, Command
 from rockslab.errors import LabError
-from rockslab.scenario.model import Step
-from rockslab.scenario.settings import Settings
+from rockslab.request.model import Step
+from rockslab.request.settings import Settings
 
 
 def _replays(flags: dict[str, str]) -> bool:

@@ -10,7 +10,7 @@ from rockslab.build.recipe import Recipe
 from rockslab.build.source import default_cache
 from rockslab.errors import LabError
 from rockslab.host.files import sha256
-from rockslab.scenario.settings import Settings
+from rockslab.request.settings import Settings
 from rockslab.text import user_path
 
 _RECORD = struct.Struct("<QBI")  # Its time in µs, its type, and the length of what follows.

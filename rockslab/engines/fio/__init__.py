@@ -13,8 +13,8 @@ from rockslab.engines.rates import RatePatterns
 from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.engines.target import Target
 from rockslab.errors import LabError
-from rockslab.scenario.deviation import Deviation
-from rockslab.scenario.settings import Settings
+from rockslab.request.deviation import Deviation
+from rockslab.request.settings import Settings
 
 
 class Fio(Engine):

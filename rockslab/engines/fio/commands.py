@@ -2,16 +2,16 @@
 
 from typing import Any, NamedTuple
 
-from rockslab import renamed, values
+from rockslab import values
 from rockslab.engines.engine import Needs, Placement, Work
 from rockslab.engines.fio import options
 from rockslab.engines.raw import Command
 from rockslab.engines.target import Target, TargetedWork
 from rockslab.errors import LabError
-from rockslab.host.steady import MOST_ROUNDS
+from rockslab.host.runner.steady import MOST_ROUNDS
 from rockslab.phrases import show_bytes
-from rockslab.scenario.deviation import Deviation
-from rockslab.scenario.model import Step
+from rockslab.request.deviation import Deviation
+from rockslab.request.model import Step
 from rockslab.templates import render_command
 
 LAYOUT, PRECONDITION = "layout", "precondition"
@@ -135,7 +135,6 @@ def _shared_out(name: str, flags: dict[str, str]) -> dict[str, str]:
     return flags | {"size": str(size)} | ({"offset_increment": str(size)} if parts > 1 else {})
 
 
-@renamed.parameters(site="placement")
 def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
     target, (size, reason) = _target(work), _size(work)
     commands, deviations = [], []

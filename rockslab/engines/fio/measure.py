@@ -9,7 +9,7 @@ from rockslab.engines.fio.commands import LAYOUT, PRECONDITION
 from rockslab.engines.fio.output import Json
 from rockslab.engines.raw import RawStep, Reading
 from rockslab.errors import LabError
-from rockslab.host import steady
+from rockslab.host.runner import steady
 from rockslab.phrases import show_bytes
 
 _RATES = ("ops_per_sec", "mb_per_sec")

@@ -11,8 +11,8 @@ from rockslab.engines.jmh.matrix import Matrix, normalise
 from rockslab.engines.jmh.recipes import joined_recipe
 from rockslab.engines.rates import RatePatterns
 from rockslab.engines.raw import Command, RawStep, Reading
-from rockslab.scenario.deviation import Deviation
-from rockslab.scenario.settings import Settings
+from rockslab.request.deviation import Deviation
+from rockslab.request.settings import Settings
 
 
 class Jmh(Engine):

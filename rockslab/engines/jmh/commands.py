@@ -1,13 +1,12 @@
 """From a work's steps to JMH commands, one for each data set, and what running them takes."""
 
-from rockslab import renamed
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build
 from rockslab.engines.engine import Needs, Placement, Work
 from rockslab.engines.jmh.matrix import DataSet, Matrix
 from rockslab.engines.jmh.published import published_rows
 from rockslab.engines.raw import Command
-from rockslab.scenario.deviation import Deviation
+from rockslab.request.deviation import Deviation
 from rockslab.templates import render_command
 
 RESULT = "jmh.json"
@@ -56,7 +55,6 @@ def needs(work: Work) -> Needs:
     return Needs(memory, {"data": space}, seconds)
 
 
-@renamed.parameters(site="placement")
 def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
     published_rows(work.scenario, is_stored=False)  # A bad row must not wait for the report to be refused.
     commands: list[Command] = []

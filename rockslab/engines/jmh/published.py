@@ -6,7 +6,7 @@ from pydantic import Field
 
 from rockslab.errors import LabError
 from rockslab.model import Model
-from rockslab.scenario.model import Scenario
+from rockslab.request.model import Scenario
 
 BEFORE, AFTER = "before", "bytebuffer_fixed"
 FIRST_RELEASE_AFTER = (7, 10)

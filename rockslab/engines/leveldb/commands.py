@@ -2,13 +2,12 @@
 
 from math import exp
 
-from rockslab import renamed
 from rockslab.engines.engine import Placement, Work
 from rockslab.engines.leveldb import program
 from rockslab.engines.leveldb.workload import BENCHMARKS, READS, Workload, normalise
 from rockslab.engines.raw import Command
 from rockslab.errors import LabError
-from rockslab.scenario.deviation import Deviation
+from rockslab.request.deviation import Deviation
 from rockslab.templates import render_command
 
 _EMPTY = "It would read or overwrite an empty database. Put a LevelDB load before it, and set use_existing_db=1."
@@ -20,7 +19,6 @@ def refuse_missing_load(work: Work) -> None:
         raise LabError(f"{work.scenario.name}: step {name}: {_EMPTY}")
 
 
-@renamed.parameters(site="placement")
 def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
     commands: list[Command] = []
     deviations = program.deviations(placement.build) + _of_release(work, placement)

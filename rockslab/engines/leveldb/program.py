@@ -4,8 +4,8 @@ from rockslab.build.recipe import Build, Recipe
 from rockslab.build.requirements import TO_BUILD_FROM_SOURCE
 from rockslab.build.source import Source
 from rockslab.errors import LabError
-from rockslab.scenario.deviation import Deviation
-from rockslab.scenario.settings import Settings
+from rockslab.request.deviation import Deviation
+from rockslab.request.settings import Settings
 
 RELEASE = "1.23"
 SOURCE = Source(commit="99b3c03b3284f5886f9ef9a4ef703d57373e61be", upstream="https://github.com/google/leveldb.git")

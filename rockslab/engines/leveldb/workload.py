@@ -6,8 +6,8 @@ from typing import NamedTuple
 from rockslab import values
 from rockslab.engines.db_bench import program as rocksdb
 from rockslab.errors import LabError, unknown
-from rockslab.scenario.flags import read_flags
-from rockslab.scenario.settings import Settings
+from rockslab.request.flags import read_flags
+from rockslab.request.settings import Settings
 
 READS = ("readrandom", "readwhilewriting")
 BENCHMARKS = ("fillseq", "fillbatch", "fillrandom", "overwrite", *READS)

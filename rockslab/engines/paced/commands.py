@@ -1,6 +1,5 @@
 """From a work's steps to the driver's commands."""
 
-from rockslab import renamed
 from rockslab.engines.engine import Placement, Work
 from rockslab.engines.paced import sizes, ycsb
 from rockslab.engines.paced.residence import Claim
@@ -8,14 +7,13 @@ from rockslab.engines.paced.step import PacedStep, paced_steps
 from rockslab.engines.raw import Command
 from rockslab.errors import LabError
 from rockslab.phrases import show_bytes
-from rockslab.scenario.deviation import Deviation
+from rockslab.request.deviation import Deviation
 from rockslab.templates import render_command
 
 _OPTIONS_FILE = "OPTIONS.given"
 _FIXED_BY_THE_LOAD = ("keys", "threads", "key_format", "value_size")
 
 
-@renamed.parameters(site="placement")
 def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
     claim, steps = Claim.of(work.scenario), paced_steps(work)
     _refuse_mistakes(work, placement, claim, steps)

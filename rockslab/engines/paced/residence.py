@@ -6,8 +6,8 @@ from pydantic import Field
 
 from rockslab.engines.paced.records import Workload
 from rockslab.model import Model
-from rockslab.scenario.deviation import Deviation
-from rockslab.scenario.model import Scenario
+from rockslab.request.deviation import Deviation
+from rockslab.request.model import Scenario
 from rockslab.values import one_of
 
 # With 64 GB of memory for 120 GB of data, uniform reads miss the page cache at least 47% of the time.

@@ -4,8 +4,9 @@ import contextlib
 import os
 from typing import Iterator
 
-from rockslab.host import Json, knobs
+from rockslab.host import Json
 from rockslab.host.conditions import Scope
+from rockslab.host.probe import knobs
 
 
 @contextlib.contextmanager

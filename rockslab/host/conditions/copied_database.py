@@ -5,8 +5,9 @@ import os
 import shutil
 from typing import Iterator
 
-from rockslab.host import Json, Refusal, databases
+from rockslab.host import Json, Refusal
 from rockslab.host.conditions import Scope
+from rockslab.host.probe import databases
 
 
 @contextlib.contextmanager

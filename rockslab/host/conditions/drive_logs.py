@@ -3,9 +3,10 @@
 import contextlib
 from typing import Iterator
 
-from rockslab.host import Json, drive_logs, drives
+from rockslab.host import Json
 from rockslab.host.conditions import Scope
-from rockslab.host.filesystems import block_device, drives_under
+from rockslab.host.disks import drive_logs, drives
+from rockslab.host.disks.filesystems import block_device, drives_under
 
 
 @contextlib.contextmanager

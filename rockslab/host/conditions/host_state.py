@@ -5,10 +5,11 @@ import glob
 import re
 from typing import Iterator
 
-from rockslab.host import Json, hardware, knobs
+from rockslab.host import Json
 from rockslab.host.conditions import Scope
 from rockslab.host.files import read
-from rockslab.host.limits import cgroup_files
+from rockslab.host.probe import hardware, knobs
+from rockslab.host.probe.limits import cgroup_files
 
 
 def _throttled_seconds(kind: str) -> float:

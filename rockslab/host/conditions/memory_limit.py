@@ -5,9 +5,10 @@ import glob
 import os
 from typing import Iterator
 
-from rockslab.host import Json, cgroups
+from rockslab.host import Json
 from rockslab.host.conditions import Scope
 from rockslab.host.files import read_json, write_json
+from rockslab.host.runner import cgroups
 
 _NOTE = "cgroup.json"
 

@@ -4,8 +4,9 @@ import contextlib
 import os
 from typing import Iterator
 
-from rockslab.host import Json, Refusal, drives, erasures, provisioner
+from rockslab.host import Json, Refusal
 from rockslab.host.conditions import Scope
+from rockslab.host.disks import drives, erasures, provisioner
 
 
 @contextlib.contextmanager

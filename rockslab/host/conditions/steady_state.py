@@ -11,5 +11,5 @@ from rockslab.host.conditions import Scope
 
 @contextlib.contextmanager
 def around_step(arguments: Json, step: Scope) -> Iterator[None]:
-    step.prefix += [sys.executable, "-I", "-S", os.path.abspath(dispatch.agent_path), "steady.rounds"]
+    step.prefix += [sys.executable, "-I", "-S", os.path.abspath(dispatch.agent_path), "runner.steady.rounds"]
     yield

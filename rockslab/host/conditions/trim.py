@@ -3,8 +3,9 @@
 import contextlib
 from typing import Iterator
 
-from rockslab.host import Json, Refusal, drives, filesystems, programs
+from rockslab.host import Json, Refusal, programs
 from rockslab.host.conditions import Scope
+from rockslab.host.disks import drives, filesystems
 
 
 @contextlib.contextmanager

@@ -6,8 +6,10 @@ Drives are found anew under `volumes`, since their names may have changed before
 import contextlib
 from typing import Iterator
 
-from rockslab.host import Json, Refusal, journal, knobs, workspace
+from rockslab.host import Json, Refusal
 from rockslab.host.conditions import Scope
+from rockslab.host.probe import knobs
+from rockslab.host.runner import journal, workspace
 
 
 @contextlib.contextmanager

@@ -3,8 +3,9 @@
 A rule is data from rockslab/plan/rules.py. Its `kind` names a module of this package, whose `decide(rule, rows)` is
 a pure function that returns a `Decision` or None. The rows describe the series that are not left out, in the order
 of running. Each has a `name`, `work`, `build`, `repeat`, `choice` and `trial` from the plan. It also has `ended`,
-`seconds`, and `readings` by step from rockslab/host/rates.py. An extra repeat that gives no measurement is repeat 0.
-`was_killed` and `was_killed_before` say that the host ended one of its steps, in this attempt or an earlier one.
+`seconds`, and `readings` by step from rockslab/host/runner/rates.py. An extra repeat that gives no measurement is
+repeat 0. `was_killed` and `was_killed_before` say that the host ended one of its steps, in this attempt or an
+earlier one.
 """
 
 import importlib

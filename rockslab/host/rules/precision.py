@@ -1,6 +1,6 @@
 """`precision=2%`: at each look, stop a work whose intervals are narrow enough, or whose builds all have a verdict.
 
-The estimates are those of rockslab/comparison/statistics.py, and a test holds the two together.
+The estimates are those of rockslab/analysis/comparison/statistics.py, and a test holds the two together.
 """
 
 import math

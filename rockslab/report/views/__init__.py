@@ -8,9 +8,9 @@ from typing import NamedTuple, Protocol, cast
 from rockslab.phrases import show_pairs
 from rockslab.report.figures import Chart, Panel
 from rockslab.report.table import Table
+from rockslab.request.model import DEFAULT_ENGINE
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import grouped
-from rockslab.scenario.model import DEFAULT_ENGINE
 
 
 class View(Protocol):

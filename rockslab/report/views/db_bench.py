@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from rockslab.comparison.metrics import usable_cores
+from rockslab.analysis.comparison.metrics import usable_cores
 from rockslab.phrases import show_bytes
 from rockslab.report.cells import cell
 from rockslab.report.figures import Chart, median_note, namer, published_label, valid_share

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from rockslab.engines import engine_named
 from rockslab.engines.fio import thresholds
 from rockslab.engines.fio.commands import PRECONDITION
-from rockslab.host import steady
+from rockslab.host.runner import steady
 from rockslab.phrases import show_bytes
 from rockslab.report.cells import cell
 from rockslab.report.figures import Chart, median_note, published_label

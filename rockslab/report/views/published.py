@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rockslab.comparison.reproduction import TOLERANCE, Verdict, verdicts
+from rockslab.analysis.comparison.reproduction import TOLERANCE, Verdict, verdicts
 from rockslab.phrases import listed, show_pairs
 from rockslab.report.cells import change, number
 from rockslab.report.figures import Chart

@@ -6,7 +6,7 @@ from functools import partial
 from statistics import geometric_mean
 from typing import TYPE_CHECKING, NamedTuple
 
-from rockslab.comparison.metrics import headline
+from rockslab.analysis.comparison.metrics import headline
 from rockslab.phrases import show_bytes
 from rockslab.report.cells import number
 from rockslab.report.figures import Chart, namer

@@ -1,0 +1,1 @@
+"""What is concluded from results: comparisons, changes over time, the commit at fault, and profiles."""

@@ -1,0 +1,98 @@
+"""One answer from all the rankings: which side wins, by how much, and why."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from rockslab.analysis.comparison import sentences
+from rockslab.analysis.comparison.confounders import by_side
+from rockslab.analysis.comparison.groups import ONE_AGAINST_SEVERAL, chosen_threads, usual_limiter
+from rockslab.analysis.comparison.model import RELATIVE, Answer, Side
+from rockslab.analysis.comparison.overall import Part, Rules, Scoreboard
+from rockslab.analysis.comparison.reasons import reason
+from rockslab.analysis.comparison.sample_sets import SampleSet
+from rockslab.analysis.comparison.weights import shares
+from rockslab.phrases import listed
+from rockslab.results.repeats import grouped
+
+_MOST_SIDES_TO_LIST = 8
+
+
+def answer(
+    sample_sets: Sequence[SampleSet],
+    baselines: Sequence[str],
+    weights: Mapping[str, float],
+    rules: Rules,
+    label: str,
+) -> Answer | None:
+    """`baselines` has a name for each set. `label` is put before a side's name if that name is a bare number."""
+    candidates = [place for place, found in enumerate(sample_sets) if weights[found.case.scenario]]
+    widest = max(candidates, key=lambda place: len(sample_sets[place].groups), default=None)
+    if widest is None or len(sample_sets[widest].groups) < 2:
+        return None
+    names = dict.fromkeys(group.name for group in sample_sets[widest].groups)
+    left_out = {found.title: text for found in sample_sets if (text := _why_left_out(found, names, weights))}
+    counted = [found for found in sample_sets if found.title not in left_out]
+    parts = [
+        Part(found.title, found.metric, share, {group.name: group for group in found.groups if group.name in names})
+        for found, share in zip(counted, shares(counted, weights), strict=True)
+    ]
+    board = Scoreboard(parts, baselines[widest], rules)
+    priced = board.per_price()
+    speaker = sentences.Speaker(label)
+    scope = sentences.scope(counted)
+    said = [speaker.result(board, scope), reason(board, speaker.name), priced and speaker.price(priced, board)]
+    sides = [_side(name, board, priced) for name in board.ranked]
+    return Answer(
+        sentences=[sentence for sentence in said if sentence],
+        caveats=[*_sides_left_out(sample_sets, set(names)), *_caveats(board, priced, sides, left_out)],
+        sides=sides,
+        baseline=board.baseline,
+        winner=board.winner,
+        unit=board.metric if len(parts) == 1 else RELATIVE,
+        better=board.sense.better,
+        weights={found.title: part.share for found, part in zip(counted, parts, strict=True)},
+        left_out=left_out,
+    )
+
+
+def _why_left_out(sample_set: SampleSet, sides: Collection[str], weights: Mapping[str, float]) -> str:
+    present = {group.name for group in sample_set.groups}
+    if not weights[sample_set.case.scenario]:
+        return "the weight is 0"
+    if present.isdisjoint(sides):
+        return "these sides were not measured there"
+    missing = [name for name in sides if name not in present]
+    return f"no valid result for {listed(missing)}" if missing else ""
+
+
+def _sides_left_out(sample_sets: Sequence[SampleSet], sides: set[str]) -> Iterator[str]:
+    """Where each ranking lacks another side, no ranking has them all."""
+    rankings = [[group.name for group in found.groups] for found in sample_sets]
+    if absent := [name for names in rankings if not sides.isdisjoint(names) for name in names if name not in sides]:
+        yield f"The answer leaves out {listed(absent)}, with no valid result in the rankings that count."
+
+
+def _side(name: str, board: Scoreboard, priced: Scoreboard | None) -> Side:
+    groups, standing = [part.sides[name] for part in board.parts], board.standings[name]
+    if len(groups) == 1:
+        estimate, interval = groups[0].estimate, groups[0].level and groups[0].level.interval(board.rules.alpha)
+    else:
+        estimate, interval = standing.ratio or 0.0, standing.interval
+    per_price = priced.standings.get(name) if priced else None
+    return Side(name, estimate, interval, standing, per_price, usual_limiter(groups), chosen_threads(groups))
+
+
+def _caveats(
+    board: Scoreboard, priced: Scoreboard | None, sides: Sequence[Side], left_out: Mapping[str, str]
+) -> Iterator[str]:
+    for why, titles in grouped(left_out, left_out.__getitem__).items():
+        yield f"Left out on all sides: {listed(titles, 8)} ({why})."
+    if priced and (unpriced := [side.name for side in sides if not side.per_price]):
+        yield f"The comparison by price leaves out {listed(unpriced)}, because a host has no `price`."
+    if len(sides) <= _MOST_SIDES_TO_LIST and any(side.threads for side in sides):
+        counts = by_side({side.name: sentences.thread_counts(side.threads) for side in sides if side.threads})
+        yield f"Each host chose its own number of threads ({counts})."
+    hosts = [members.counted for members in board.parts[0].sides.values()]
+    if ONE_AGAINST_SEVERAL in board.bases:
+        yield "A side with one host is assumed to vary from host to host as much as the side that it is compared with."
+    if max(map(len, hosts)) == 1 and len({host for (host,) in hosts}) > 1:
+        yield "Each side is one machine, so the verdict is about these machines, and not about all of their kind."

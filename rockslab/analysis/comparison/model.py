@@ -1,0 +1,168 @@
+"""A question about some runs, and its answer. `rockslab compare --json` prints these fields by name."""
+
+from typing import NamedTuple
+
+from rockslab.analysis.comparison.statistics import ALPHA, Interval
+from rockslab.results.host_facts import Fact
+
+
+class Question(NamedTuple):
+    by: tuple[str, ...] = ()
+    metrics: tuple[str, ...] = ()
+    baseline: str = ""
+    only: tuple[str, ...] = ()
+    """Each is `FACT=VALUE[,VALUE]`."""
+    weights: tuple[str, ...] = ()
+    """Each is `SCENARIO=NUMBER`."""
+    precision: float | None = None
+    """Sides that differ by less than this share count as equal. The default is the run's `precision`."""
+
+
+class HostFigures(NamedTuple):
+    median: float
+    values: list[float]
+    per_core: float | None
+    per_price: float | None
+
+
+class Contrast(NamedTuple):
+    """A group against the baseline."""
+
+    ratio: float | None
+    interval: Interval | None
+    verdict: str
+    basis: str
+    """What was compared, or why nothing could be."""
+
+
+class Group(NamedTuple):
+    name: str
+    samples: int
+    unit: str
+    """What the estimate and its interval are taken over: `host`, `run` or `repeat`."""
+    median: float
+    interval: Interval | None
+    within_hosts: float | None
+    between_hosts: float | None
+    per_core: float | None
+    per_price: float | None
+    contrast: Contrast | None
+    hosts: dict[str, HostFigures]
+    estimate: float = 0.0
+    """The figure to show: the geometric mean of the units. `interval` and the contrast's ratio belong to it."""
+    threads: tuple[int, ...] = ()
+    """The thread counts, where each host chose its own by `cores` or `best`."""
+    limited_by: str = ""
+    """The limiter of most of its measurements. Empty if that is not known."""
+    to_settle: str = ""
+    """What would turn "cannot tell" into a verdict, such as `about 4 more repeats`."""
+    why: tuple[str, ...] = ()
+    """Where it surely differs from the baseline: sentences on the costs of an operation, the largest change first."""
+
+
+class Difference(NamedTuple):
+    fact: str
+    value: str
+    peers: str
+
+
+class Outlier(NamedTuple):
+    host: str
+    median: float
+    peers: int
+    peer_median: float
+    ratio: float
+    verdict: str
+    differences: list[Difference]
+    warnings: list[str]
+
+
+class Ranking(NamedTuple):
+    """The groups that did one piece of work, best first."""
+
+    title: str
+    scenario: str
+    step: str
+    benchmark: str
+    parameters: dict[str, str]
+    metric: str
+    better: str
+    baseline: str
+    published: float | None
+    comparable: bool
+    groups: list[Group]
+    outliers: list[Outlier]
+    options: dict[str, dict[str, str | None]]
+    """The options in force that differ, by name and then by group. None where a release has no such option."""
+
+
+class Host(NamedTuple):
+    facts: dict[str, Fact]
+    """As its latest run recorded them."""
+    troubles: list[str]
+    """Why some of its results are missing or invalid."""
+    warnings: dict[str, str]
+    """Each with a scenario in which it was given."""
+
+
+class Standing(NamedTuple):
+    """A side against the baseline, over all the rankings that the answer counts."""
+
+    ratio: float | None
+    interval: Interval | None
+    verdict: str
+    """`baseline`, `faster`, `slower`, `higher`, `lower`, `equal within 2%` or `cannot tell`."""
+    wins: int = 0
+    losses: int = 0
+    """The rankings in which the side is surely better than the baseline, and surely worse."""
+
+
+class Side(NamedTuple):
+    """A machine, kind of machine, build or setting: one row of the answer's chart."""
+
+    name: str
+    estimate: float
+    interval: Interval | None
+    """Both are in the answer's `unit`."""
+    standing: Standing
+    per_price: Standing | None = None
+    limited_by: str = ""
+    threads: tuple[int, ...] = ()
+
+
+class Answer(NamedTuple):
+    """Which side wins, by how much, and why."""
+
+    sentences: list[str]
+    """Up to three: the winner and the margin, the reason, and the winner for the price."""
+    caveats: list[str]
+    """Sentences to show directly below: what else differs, what was left out. `Comparison.notes` has none of them."""
+    sides: list[Side]
+    """Best first."""
+    baseline: str
+    winner: str
+    """Empty unless one side is surely better than each of the others."""
+    unit: str
+    """A metric. For several rankings it is `RELATIVE`: each estimate is then a ratio to the baseline."""
+    better: str
+    weights: dict[str, float]
+    """The share of each ranking that counts, by title."""
+    left_out: dict[str, str]
+    """The reason for each ranking that does not count, by title."""
+
+
+RELATIVE = "relative to the baseline"
+
+
+class Comparison(NamedTuple):
+    runs: list[str]
+    by: tuple[str, ...]
+    comparisons: int
+    """The number of tests that the ratios' intervals are corrected for."""
+    notes: list[str]
+    rankings: list[Ranking]
+    hosts: dict[str, Host]
+    answer: Answer | None = None
+    """None where no ranking has two sides."""
+    alpha: float = ALPHA
+    """The error rate that the intervals use. It is below 5% for a run that could stop after any of several looks."""

@@ -1,0 +1,154 @@
+"""Sorting samples into sets, one for each piece of work and metric, and the samples of each set into groups."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from rockslab.analysis.comparison import works
+from rockslab.analysis.comparison.facts import FactReader
+from rockslab.analysis.comparison.groups import Members
+from rockslab.analysis.comparison.metrics import headline
+from rockslab.analysis.comparison.samples import Pool, Sample
+from rockslab.phrases import counted, listed
+from rockslab.results.digest import Case
+from rockslab.results.repeats import grouped
+
+EVERYONE = "all hosts"
+_COUNTS: dict[str, Callable[[int], str]] = {
+    "cores": lambda count: counted(count, "core"),
+    "drives": lambda count: counted(count, "drive"),
+    "memory_gib": lambda size: f"{size} GiB",
+}
+
+
+class SampleSet(NamedTuple):
+    title: str
+    case: Case
+    metric: str
+    groups: list[Members]
+    """In the order in which they were first met."""
+
+
+class Sorter:
+    """It adds to `notes` whatever it keeps apart or leaves out."""
+
+    def __init__(
+        self, pool: Pool, facts: FactReader, by: Sequence[str], notes: list[str], within: Sequence[str] = ()
+    ) -> None:
+        self._works, self._facts, self._by, self._within, self._notes = pool.works, facts, by, within, notes
+        self._naming = [fact for fact in by if fact != "work"]
+        self._axes = {axis for axis in map(facts.axis, by) if axis}
+        self._pooling = {name: works.pooling_key(work, by) for name, work in pool.works.items()}
+        self.sameness = {name: works.sameness_key(work) for name, work in pool.works.items()}
+
+    def sample_sets(self, samples: Sequence[Sample], metrics: Sequence[str]) -> Iterator[SampleSet]:
+        valid = [sample for sample in samples if sample.entry.metrics]
+        shared = {case: self._without_axes(case) for case in {sample.case for sample in valid}}
+        cases = grouped(valid, lambda sample: shared[sample.case])
+        for case, title in case_titles(list(cases)).items():
+            for values, found in grouped(cases[case], self._reader(self._within)).items():
+                kind = self._name(self._within, values)
+                yield from self._sets_of(" · ".join(filter(None, [title, kind])), case, found, metrics)
+
+    def sides(self, samples: Iterable[Sample]) -> set[str]:
+        return {self._name(self._naming, values) for values in set(map(self._reader(self._naming), samples))} - {""}
+
+    def _without_axes(self, case: Case) -> Case:
+        return case._replace(parameters=tuple(pair for pair in case.parameters if pair[0] not in self._axes))
+
+    def _reader(self, facts: Sequence[str]) -> Callable[[Sample], tuple[str, ...]]:
+        readers = [self._facts.reader(fact) for fact in facts]
+        return lambda sample: tuple([read(sample) for read in readers])
+
+    def _name(self, facts: Sequence[str], values: Sequence[str]) -> str:
+        parts = []
+        for fact, value in zip(facts, values, strict=True):
+            is_bare = value[:1].isdigit() or value in ("yes", "no")
+            if axis := self._facts.axis(fact):
+                parts.append(value and f"{axis}={value}")
+            elif fact in _COUNTS and value.isdigit():
+                parts.append(_COUNTS[fact](int(value)))
+            else:
+                # A bare number or `yes` needs its fact's name when it stands beside other facts.
+                parts.append(f"{fact} {value}" if is_bare and len(self._by) > 1 else value)
+        return " · ".join(filter(None, parts))
+
+    def _sets_of(self, title: str, case: Case, samples: list[Sample], metrics: Sequence[str]) -> Iterator[SampleSet]:
+        pooling = self._pooling_across_axes(samples) if self._axes else self._pooling
+        parts = list(grouped(samples, lambda sample: pooling[sample.entry.work]).values())
+        for part, difference in zip(parts, self._kept_apart(case, parts), strict=True):
+            heading = f"{title} [{difference}]" if difference else title
+            for metric in metrics or _default_metric(part):
+                having = [sample for sample in part if metric in sample.entry.metrics]
+                if having:
+                    yield SampleSet(heading, case, metric, self._groups(case, having, metric))
+                if lacking := [sample.host for sample in part if having and metric not in sample.entry.metrics]:
+                    self._notes.append(f"{heading}: measurements without {metric} are left out ({listed(lacking)}).")
+
+    def _pooling_across_axes(self, samples: list[Sample]) -> dict[str, str]:
+        """Whatever differs within one run on one host is an effect of the variant or the swept value."""
+        visits = grouped(samples, lambda sample: (sample.run, sample.host)).values()
+        varied = set(self._axes)
+        for names in {frozenset(sample.entry.work for sample in found) for found in visits}:
+            varied |= works.varying([self._works[name] for name in names])
+        names = frozenset(sample.entry.work for sample in samples)
+        return {name: works.key_without(self._works[name], self._by, varied) for name in names}
+
+    def _differences(self, samples: Iterable[Sample], with_build: bool = True) -> dict[str, str]:
+        return works.differences({sample.entry.work: self._works[sample.entry.work] for sample in samples}, with_build)
+
+    def _kept_apart(self, case: Case, parts: list[list[Sample]]) -> list[str]:
+        if len(parts) == 1:
+            return [""]
+        found = self._differences((part[0] for part in parts), with_build="build" not in self._by)
+        labels = [found[part[0].entry.work] or f"definition {number}" for number, part in enumerate(parts, start=1)]
+        only_builds = len({works.pooling_key(self._works[name], ["build"]) for name in found}) == 1
+        builds_differ = len({tuple(self._works[name].build.items()) for name in found}) > 1
+        way = "build" if only_builds and builds_differ and "build" not in self._by else "work"
+        self._notes.append(
+            f"{case.scenario} did different work, which is kept apart: {listed(labels, joint=' | ')}. "
+            f"To compare it anyway, add `--by {way}`."
+        )
+        return labels
+
+    def _groups(self, case: Case, samples: list[Sample], metric: str) -> list[Members]:
+        read = self._reader(self._naming)
+        cells = grouped(samples, lambda sample: (read(sample), self.sameness[sample.entry.work]))
+        namesakes = Counter(values for values, _ in cells)
+        mixed = len({work for _, work in cells}) > 1
+        found = self._differences((cell[0] for cell in cells.values()), "build" not in self._by) if mixed else {}
+        if "work" not in self._by and not self._axes and any(found.values()):
+            self._notes.append(f"{case.scenario}: the builds got other flags: {listed(found.values(), joint=' | ')}.")
+        groups = []
+        for (values, _), cell in cells.items():
+            parts = [self._name(self._naming, values)]
+            if mixed and ("work" in self._by or namesakes[values] > 1):
+                parts.append(found[cell[0].entry.work])
+            alone = cell[0].host if all(sample.host == cell[0].host for sample in cell) else EVERYONE
+            groups.append(Members(" · ".join(filter(None, parts)) or alone, cell, metric))
+        return groups
+
+
+def _default_metric(samples: list[Sample]) -> list[str]:
+    kinds = Counter(tuple(sample.entry.metrics) for sample in samples)
+    return [metric for metrics, _ in kinds.most_common() if (metric := headline(metrics))][:1]
+
+
+def case_titles(cases: list[Case]) -> dict[Case, str]:
+    """The scenario, and whatever else tells its measurements apart."""
+    fields = {case: {"step": case.step, "benchmark": case.benchmark, "engine": case.engine} for case in cases}
+    seen: dict[tuple[str, ...], set[str]] = {}
+    for case in cases:
+        for name, value in (*fields[case].items(), *case.parameters):
+            seen.setdefault((case.scenario, name), set()).add(value)
+            if name != "step":
+                seen.setdefault((case.scenario, case.step, name), set()).add(value)
+    titles = {}
+    for case in cases:
+        words = [case.step] if len(seen[case.scenario, "step"]) > 1 else []
+        words += [
+            fields[case][name] for name in ("benchmark", "engine") if len(seen[case.scenario, case.step, name]) > 1
+        ]
+        words += [f"{name}={value}" for name, value in case.parameters if len(seen[case.scenario, name]) > 1]
+        titles[case] = " · ".join(dict.fromkeys([case.scenario, *words]))
+    return titles

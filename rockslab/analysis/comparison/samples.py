@@ -1,0 +1,113 @@
+"""The measurements of several runs as one collection, in which each counts once and each machine has one name."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rockslab.analysis.comparison.model import Host
+from rockslab.analysis.comparison.statistics import ALPHA
+from rockslab.analysis.comparison.works import with_builds_told_apart
+from rockslab.phrases import listed
+from rockslab.results.digest import Case, Digest, Entry, HostDigest
+from rockslab.results.host_facts import Fact
+from rockslab.results.work import WorkDone
+
+# Two machines are both `localhost` to themselves.
+_MACHINE = ("hostname", "cpu_model")
+
+
+class Sample(NamedTuple):
+    host: str
+    run: str
+    case: Case
+    entry: Entry
+    facts: dict[str, Fact]
+    """The facts of the host during this run."""
+
+
+class Pool(NamedTuple):
+    runs: list[str]
+    samples: list[Sample]
+    """Valid or not, in the order in which the runs were named."""
+    works: dict[str, WorkDone]
+    options: dict[str, dict[str, str]]
+    published: dict[Case, dict[str, float]]
+    hosts: dict[str, Host]
+    notes: list[str]
+    axes: tuple[str, ...] = ()
+    """The swept flags, and the axes of the variants."""
+    precision: float | None = None
+    alpha: float = ALPHA
+    """The strictest of the runs' error rates."""
+
+
+def pool_of(digests: Sequence[Digest]) -> Pool:
+    names = _machine_names(digests)
+    visits: dict[tuple[str, str], tuple[Digest, HostDigest]] = {}
+    for digest in digests:
+        for name, host in digest.hosts.items():
+            key = digest.run, names.get(_machine(name, host), name)
+            # Of two copies of a run, one may have been collected later.
+            if key not in visits or len(host.entries) > len(visits[key][1].entries):
+                visits[key] = digest, host
+    samples = [sample for (_, name), (digest, host) in visits.items() for sample in _samples(name, digest, host)]
+    works = {name: work for digest in digests for name, work in digest.works.items()}
+    runs = Counter(digest.run for digest in digests)
+    notes = [f"{run} was named {count} times, and counts once." for run, count in runs.items() if count > 1]
+    if shared := list(dict.fromkeys(machine[0] for machine, name in names.items() if name != machine[0])):
+        notes.append(f"One name stands for several machines, which are kept apart: {listed(shared)}.")
+    return Pool(
+        runs=list(runs),
+        samples=samples,
+        works=with_builds_told_apart(works, ((sample.host, sample.entry.work) for sample in samples)),
+        options={name: options for digest in digests for name, options in digest.options.items()},
+        published={case: figures for digest in digests for case, figures in digest.cases},
+        hosts=_hosts(visits, several_runs=len(runs) > 1),
+        notes=notes,
+        axes=tuple(dict.fromkeys(axis for digest in digests for axis in digest.axes)),
+        precision=min((digest.precision for digest in digests if digest.precision), default=None),
+        alpha=min((digest.alpha for digest in digests if digest.alpha), default=ALPHA),
+    )
+
+
+def _samples(name: str, digest: Digest, host: HostDigest) -> list[Sample]:
+    """A host's facts name all the storage that its run used. A sample's facts name the storage of its own step."""
+    kinds = {entry.storage for entry in host.entries} - {"", host.facts.get("data_storage")}
+    tables = {kind: host.facts | {"data_storage": kind} for kind in kinds}
+    return [
+        Sample(name, digest.run, digest.cases[entry.case][0], entry, tables.get(entry.storage, host.facts))
+        for entry in host.entries
+    ]
+
+
+def _machine(name: str, host: HostDigest) -> tuple[str, ...]:
+    return (name, *(str(host.facts.get(fact, "")) for fact in _MACHINE))
+
+
+def _machine_names(digests: Sequence[Digest]) -> dict[tuple[str, ...], str]:
+    namesakes: dict[str, set[tuple[str, ...]]] = {}
+    for digest in digests:
+        for name, host in digest.hosts.items():
+            if host.facts:
+                namesakes.setdefault(name, set()).add(_machine(name, host))
+    names = {}
+    for name, machines in namesakes.items():
+        telling = [place for place, values in enumerate(zip(*machines, strict=True)) if len(set(values)) > 1]
+        for machine in machines:
+            names[machine] = f"{name} ({', '.join(machine[place] for place in telling)})" if telling else name
+    return dict(sorted(names.items()))
+
+
+def _hosts(visits: dict[tuple[str, str], tuple[Digest, HostDigest]], several_runs: bool) -> dict[str, Host]:
+    hosts: dict[str, Host] = {}
+    for (run, name), (digest, host) in sorted(visits.items(), key=lambda visit: visit[0][0]):
+        known = hosts.get(name) or Host({}, [], {})
+        when = f" ({run})" if several_runs else ""
+        if host.trouble:
+            known.troubles.append(host.trouble + when)
+        for entry in host.entries:
+            scenario = digest.cases[entry.case][0].scenario
+            known.troubles.extend(f"{scenario} is invalid. {problem}{when}" for problem in entry.problems[:1])
+            known.warnings.update(dict.fromkeys(entry.warnings, scenario))
+        hosts[name] = Host(host.facts or known.facts, known.troubles, known.warnings)
+    return {name: host._replace(troubles=list(dict.fromkeys(host.troubles))) for name, host in hosts.items()}

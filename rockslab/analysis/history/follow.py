@@ -1,0 +1,149 @@
+"""From stored runs to their history: each track with its levels, and each change with what else changed."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from rockslab.analysis.comparison.facts import FactReader, resolve
+from rockslab.analysis.comparison.metrics import sense_of
+from rockslab.analysis.comparison.samples import Sample, pool_of
+from rockslab.analysis.history.causes import Suspect, limiter, suspects
+from rockslab.analysis.history.levels import FALSE_ALARM_RATE, FEWEST_VALUES, Segment, Segmentation, find_levels
+from rockslab.analysis.history.next_command import bisect_command
+from rockslab.analysis.history.runs import DatedRun
+from rockslab.analysis.history.tracks import RunFigure, Track, Tracker
+from rockslab.errors import LabError
+from rockslab.phrases import counted, listed
+
+_FALSE_ALARM_RATE_OF_ALL_TRACKS = 0.05
+
+
+class LevelChange(NamedTuple):
+    track: Track
+    before: float
+    after: float
+    """The two levels."""
+    first: RunFigure
+    """The first run at the new level."""
+    surely_before: RunFigure
+    surely_after: RunFigure
+    """The level changed between these runs. They are neighbours unless the noise hides the exact run."""
+    is_drift: bool
+    suspects: list[Suspect]
+    bisect: str
+
+    @property
+    def ratio(self) -> float:
+        return self.after / self.before
+
+    @property
+    def loss(self) -> float:
+        return _loss(self.track.metric, self.ratio)
+
+    @property
+    def limiters(self) -> tuple[str, str]:
+        return limiter(self.surely_before), limiter(self.surely_after)
+
+
+class TrackHistory(NamedTuple):
+    track: Track
+    found: Segmentation
+    changes: list[LevelChange]
+
+    @property
+    def is_long_enough(self) -> bool:
+        return self.found.noise is not None
+
+    @property
+    def newest_stands_apart(self) -> bool:
+        return len(self.track.figures) - 1 in self.found.outliers
+
+    @property
+    def best(self) -> Segment:
+        return min(self.found.segments, key=lambda segment: _loss(self.track.metric, segment.level))
+
+    def loss_at(self, value: float) -> float:
+        """Against the best level."""
+        return _loss(self.track.metric, value / self.best.level)
+
+
+class RunHistory(NamedTuple):
+    runs: list[DatedRun]
+    tracks: list[TrackHistory]
+    notes: list[str]
+
+    @property
+    def changes(self) -> list[LevelChange]:
+        """Steps and drifts, in date order."""
+        found = (change for history in self.tracks for change in history.changes)
+        return sorted(found, key=lambda change: (change.first.run.started, change.first.run.name))
+
+
+def _loss(metric: str, ratio: float) -> float:
+    """The share by which a figure became worse. It is negative for a gain, and 0 if neither way is better."""
+    return {"higher": 1 - ratio, "lower": ratio - 1}.get(sense_of(metric).better, 0)
+
+
+def follow(
+    runs: Sequence[DatedRun], metrics: Sequence[str] = (), only: Sequence[str] = (), named: Path | None = None
+) -> RunHistory:
+    """`runs` are in date order. With `named`, only the tracks that go through that run are followed."""
+    pool = pool_of([run.digest._replace(run=run.name) for run in runs])
+    samples, notes = pool.samples, list[str]()
+    if only:
+        facts = FactReader(pool)
+        for condition in only:
+            samples = facts.only(condition, samples)
+    if named:
+        cases = {case for run in runs if run.folder.path == named for case, _ in run.digest.cases}
+        samples = [sample for sample in samples if sample.case in cases]
+    valid = [sample for sample in samples if sample.entry.metrics]
+    known = {name for sample in valid for name in sample.entry.metrics} if metrics else set()
+    wanted = list(dict.fromkeys(resolve("metric", name, known) for name in metrics))
+    tracks = list(Tracker(runs, pool, notes).tracks(valid, wanted))
+    if named:
+        tracks = [track for track in tracks if any(found.run.folder.path == named for found in track.figures)]
+        in_a_track = {found.run.name for track in tracks for found in track.figures}
+        runs = [run for run in runs if run.name in in_a_track]
+    notes += _left_out(runs, samples)
+    if not tracks:
+        raise LabError("\n".join(["There is no valid measurement to follow. `rockslab show RUN` tells more.", *notes]))
+    tested = sum(len(track.figures) >= FEWEST_VALUES for track in tracks)
+    rate = min(FALSE_ALARM_RATE, _FALSE_ALARM_RATE_OF_ALL_TRACKS / max(1, tested))
+    return RunHistory(list(runs), [_history(track, rate) for track in tracks], list(dict.fromkeys(notes)))
+
+
+def _left_out(runs: Sequence[DatedRun], samples: Sequence[Sample]) -> Iterator[str]:
+    """The newest runs are named first."""
+    if invalid := [sample.run for sample in reversed(samples) if not sample.entry.metrics]:
+        yield f"Left out: {counted(len(invalid), 'invalid measurement')}, in {listed(invalid, 3)}."
+    if partial := [run.name for run in reversed(runs) if any(host.trouble for host in run.digest.hosts.values())]:
+        yield f"Not all hosts finished in {listed(partial, 3)}. Their valid measurements count."
+
+
+def _history(track: Track, false_alarm_rate: float) -> TrackHistory:
+    found = find_levels([figure.value for figure in track.figures], false_alarm_rate)
+
+    def drift_or_step(pair: tuple[Segment, Segment]) -> object:
+        """Neighbouring gradual edges in one direction are a single drift."""
+        return (pair[1].level > pair[0].level,) if pair[1].is_gradual else pair[1].first
+
+    edges = (list(pairs) for _, pairs in groupby(pairwise(found.segments), drift_or_step))
+    return TrackHistory(track, found, [_change(track, pairs[0][0], pairs[-1][1]) for pairs in edges])
+
+
+def _change(track: Track, old: Segment, new: Segment) -> LevelChange:
+    ends = (old.first, new.last) if new.is_gradual else (new.surely_before, new.surely_within)
+    before, after = (track.figures[index] for index in ends)
+    return LevelChange(
+        track=track,
+        before=old.level,
+        after=new.level,
+        first=track.figures[new.first],
+        surely_before=before,
+        surely_after=after,
+        is_drift=new.is_gradual,
+        suspects=suspects(before, after),
+        bisect="" if new.is_gradual else bisect_command(track, before, after),
+    )

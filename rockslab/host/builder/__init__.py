@@ -1,0 +1,1 @@
+"""Building programs on a host, and its cache of builds."""

@@ -1,0 +1,1 @@
+"""A host's drives, filesystems and volumes."""

@@ -1,0 +1,1 @@
+"""What a host is and has. Nothing here changes it."""

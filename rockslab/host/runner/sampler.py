@@ -1,0 +1,149 @@
+"""One reading of the host and of a step's process. Counters are left cumulative; the control node takes differences."""
+
+import functools
+import os
+import random
+import re
+import threading
+import time
+from typing import Dict, List, Set
+
+from rockslab.host import Json
+from rockslab.host.disks.counters import Counters
+from rockslab.host.disks.filesystems import block_device, free_bytes
+from rockslab.host.files import read
+from rockslab.host.probe.limits import meminfo
+from rockslab.host.probe.machine import is_virtual
+from rockslab.host.runner.confinement import Confinement
+from rockslab.host.runner.meters import HARDWARE_EVENTS, Energy, Events
+from rockslab.host.runner.threads import MeasuredThreads
+
+_TICKS = os.sysconf("SC_CLK_TCK")
+_PAGE = os.sysconf("SC_PAGE_SIZE")
+# Looking at the threads is the runner's largest cost, and a long step gets enough looks at a lower rate.
+_ENOUGH_LOOKS = 150
+_SHORTEST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.1, 0.7
+_START_SECONDS = 0.8
+_IO_FIELDS = {"process_read_bytes": "read_bytes", "write_calls": "syscw"}
+_is_virtual = functools.lru_cache(maxsize=1)(is_virtual)
+
+
+class Sampler:
+    """Create it before the step's process starts, in the thread that starts the process."""
+
+    def __init__(self, folder: str, places: Dict[str, str], measured_threads: int = 0, asked_seconds: int = 0) -> None:
+        self.folder = folder
+        self._places = places
+        self._family = _Family()
+        devices = {role: block_device(path) for role, path in places.items()}
+        self._counters = {role: Counters(device) for role, device in devices.items() if device}
+        self._threads = MeasuredThreads(measured_threads) if measured_threads else None
+        self._confinements: Dict[int, Confinement] = {}
+        # In a virtual machine, each context switch of a counted thread would trap to the hypervisor.
+        self._events = Events(HARDWARE_EVENTS if measured_threads and not _is_virtual() else {})
+        self._energy = Energy()
+        self._started = self._next_look = time.monotonic()
+        self._pause = min(max(asked_seconds / _ENOUGH_LOOKS, _SHORTEST_PAUSE_SECONDS), _LONGEST_PAUSE_SECONDS)
+
+    def sample(self, pid: int) -> Json:
+        reading = _host()
+        stats = {member: fields for member in self._family.of(pid) for fields in [_stat(member)] if fields}
+        reading.update(_processes(stats), **self._events.read(), **self._energy.read())
+        if self._threads is not None and stats:
+            # A command prefix may start the program as its child. The program has the most threads.
+            reading.update(self._program(self._threads, max(stats, key=lambda member: int(stats[member][17]))))
+        reading["disks"] = {role: self._disk(role) for role in self._places}
+        # The size of the output gives each of its lines a time, whatever the program prints.
+        for stream in ("stdout", "stderr"):
+            reading[stream + "_bytes"] = os.path.getsize(os.path.join(self.folder, stream))
+        return reading
+
+    def wait(self, exited: threading.Event, seconds: float) -> None:
+        """Wait for the next sample, and look at the measured threads meanwhile."""
+        now = time.monotonic()
+        # Extra samples at the start find the threads early, so that a step of two seconds can be diagnosed.
+        is_starting = self._threads is not None and now - self._started < _START_SECONDS
+        end = now + (min(seconds, _START_SECONDS / 4) if is_starting else seconds)
+        while self._threads and self._next_look < end and not exited.wait(max(0, self._next_look - time.monotonic())):
+            self._threads.look()
+            # The pause varies, because quotas and rate limiters work in fixed periods.
+            self._next_look = time.monotonic() + random.uniform(0.5, 1.5) * self._pause
+        exited.wait(max(0, end - time.monotonic()))
+
+    def _program(self, threads: MeasuredThreads, pid: str) -> Json:
+        reading = threads.read(pid)
+        if not reading:
+            return {}
+        if threads.generation not in self._confinements:
+            self._confinements = {threads.generation: Confinement(pid)}
+        io = dict(line.split(": ") for line in read(f"/proc/{pid}/io").splitlines())
+        own = {name: int(io[field]) for name, field in _IO_FIELDS.items() if field in io}
+        return dict(own, threads=reading, **self._confinements[threads.generation].read())
+
+    def _disk(self, role: str) -> Json:
+        counted = self._counters[role].read() if role in self._counters else {}
+        return dict(counted, free_bytes=free_bytes(self._places[role]))
+
+
+def _host() -> Json:
+    user, nice, system, idle, iowait, irq, softirq, steal = map(int, read("/proc/stat").split(None, 9)[1:9])
+    memory = meminfo()
+    events = dict(re.findall(r"^(pswpin|pswpout|oom_kill) (\d+)", read("/proc/vmstat"), re.MULTILINE))
+    return {
+        # This changes only when the clock is set. A slew moves both clocks alike.
+        "clock_offset_seconds": round(_clock_offset(), 3),
+        "host_user_seconds": (user + nice) / _TICKS,
+        "host_kernel_seconds": (system + irq + softirq) / _TICKS,
+        "host_idle_seconds": (idle + iowait) / _TICKS,
+        "host_stolen_seconds": steal / _TICKS,
+        "memory_available_bytes": memory["MemAvailable"],
+        "swapped_bytes": (int(events.get("pswpin", 0)) + int(events.get("pswpout", 0))) * _PAGE,
+        "oom_kills": int(events.get("oom_kill", 0)),
+    }
+
+
+def _clock_offset() -> float:
+    """The clocks are read again if this process lost the CPU between them."""
+    while True:
+        before, wall, after = time.monotonic(), time.time(), time.monotonic()
+        if after - before < 0.002:
+            return wall - before
+
+
+def _stat(pid: str) -> List[str]:
+    return read(f"/proc/{pid}/stat").rpartition(")")[2].split()
+
+
+class _Family:
+    """A process and its descendants, such as the JVMs that JMH forks.
+
+    The parent of a process is read only once, when the process is new. Reading the children instead would cost a file
+    for each thread at every sample.
+    """
+
+    def __init__(self) -> None:
+        self._seen = set(os.listdir("/proc"))
+        self._members: Set[str] = set()
+
+    def of(self, pid: int) -> Set[str]:
+        present = set(os.listdir("/proc"))
+        parents = {new: _stat(new)[1:2] for new in present - self._seen if new.isdigit()}
+        self._seen, self._members = present, self._members & present
+        found = {str(pid)}
+        while found:
+            self._members |= found
+            found = {new for new, parent in parents.items() if self._members.intersection(parent)} - self._members
+        return self._members
+
+
+def _processes(stats: Dict[str, List[str]]) -> Json:
+    def total(*columns: int) -> int:
+        return sum(int(fields[column]) for fields in stats.values() for column in columns)
+
+    # Columns 13 and 14 hold the time of the children that have ended.
+    return {
+        "user_seconds": total(11, 13) / _TICKS,
+        "kernel_seconds": total(12, 14) / _TICKS,
+        "major_faults": total(9, 10),
+        "resident_bytes": total(21) * _PAGE,
+    }

@@ -1,0 +1,1 @@
+"""Decisions on a host's storage and settings."""

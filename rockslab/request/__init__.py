@@ -1,0 +1,1 @@
+"""What the user asks for: scenarios and variables, read and checked."""

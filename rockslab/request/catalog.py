@@ -1,0 +1,144 @@
+"""Finding scenarios by name, pattern or path, and following `extends`."""
+
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from rockslab import ROOT
+from rockslab.errors import LabError, unknown
+from rockslab.request.deviation import Deviation
+from rockslab.request.document import read_document
+from rockslab.request.flags import read_flags
+from rockslab.request.model import Scenario
+from rockslab.text import user_path
+from rockslab.values import truth
+
+_MAX_ANCESTORS = 20
+
+
+@cache
+def _shipped() -> dict[str, Path]:
+    """A file whose name starts with `_` is only there to be extended."""
+    return {path.stem: path for path in sorted((ROOT / "scenarios").glob("*/*.yml"))}
+
+
+def shipped_names() -> list[str]:
+    return [name for name in _shipped() if not name.startswith("_")]
+
+
+def _locate(name: str, folder: Path) -> Path:
+    if name in _shipped():
+        return _shipped()[name]
+    path = folder / user_path(name)
+    if path.is_file():
+        return path
+    if "/" in name or name.lower().endswith((".yml", ".yaml")):
+        raise LabError(f"There is no scenario file {path.absolute()}. Check the path.")
+    raise unknown("scenario", name, shipped_names())
+
+
+def select(wanted: Iterable[str]) -> list[Scenario]:
+    """Each of `wanted` is a name, a suite, a pattern of names, a path or a pattern of paths."""
+    paths: list[Path] = []
+    for name in wanted:
+        shipped = {key: _shipped()[key] for key in shipped_names()}
+        matches = [path for key, path in shipped.items() if fnmatchcase(key, name) or path.parent.name == name]
+        if not matches and "*" in Path(name).name:
+            matches = sorted(user_path(name).parent.glob(Path(name).name))
+        paths += matches or [_locate(name, Path())]
+    scenarios = [load(path) for path in dict.fromkeys(path.resolve() for path in paths)]
+    names = [scenario.name for scenario in scenarios]
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise LabError(f"Two scenarios are called {twice!r}. Give one of them another `name`.")
+    return scenarios
+
+
+def load(path: Path) -> Scenario:
+    document, published = _inherit(path, ancestors=0)
+    scenario = Scenario.read(document, str(path))
+    if published is not None and not published["name"].startswith("_"):
+        return scenario.but(changes=_changes(Scenario.read(published, str(path)), scenario))
+    return scenario
+
+
+def _inherit(path: Path, ancestors: int) -> tuple[dict[str, Any], dict[str, Any] | None]:
+    """The whole document, and that of the ancestor whose published figures it inherits."""
+    if ancestors > _MAX_ANCESTORS:
+        raise LabError(f"{path}: `extends` goes round in a circle, or over {_MAX_ANCESTORS} files. Shorten it.")
+    own = read_document(path)
+    try:
+        own = _with_flag_mappings({"name": path.stem} | own)
+        parent_path = _locate(str(parent), path.parent) if (parent := own.pop("extends", None)) else None
+    except LabError as error:
+        raise LabError(f"{path}: {error}") from None
+    if parent_path is None:
+        return _merge({}, own), None
+    inherited, published = _inherit(parent_path, ancestors + 1)
+    if "source" in own or "source" not in inherited or _is_shipped(path):
+        published = None
+    elif published is None:
+        published = inherited | {"name": "published"}
+    return _extend(inherited, own), published
+
+
+def _is_shipped(path: Path) -> bool:
+    return path.resolve() in _shipped().values()
+
+
+def _with_flag_mappings(document: dict[str, Any]) -> dict[str, Any]:
+    """Flags given as a command line become mappings, so that they add to inherited ones."""
+    steps = document.get("steps")
+    for holder in (document, *(steps.values() if isinstance(steps, dict) else ())):
+        if isinstance(holder, dict) and (flags := holder.get("flags")):
+            removed = [name for name, value in flags.items() if value is None] if isinstance(flags, dict) else []
+            holder["flags"] = read_flags(flags) | dict.fromkeys(read_flags(dict.fromkeys(removed)))
+    return document
+
+
+def _merge(inherited: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """Mappings merge, anything else replaces, and an empty value removes."""
+    merged = dict(inherited)
+    for key, value in own.items():
+        if value is None:
+            merged.pop(key, None)
+        elif isinstance(value, dict):
+            merged[key] = _merge(merged[key] if isinstance(merged.get(key), dict) else {}, value)
+        else:
+            merged[key] = value
+    return merged
+
+
+def _extend(inherited: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """A new value for a flag that inherited timed steps set, such as `threads`, goes to those steps alone."""
+    shared, steps = own.get("flags"), inherited.get("steps")
+    if not isinstance(shared, dict) or not isinstance(steps, dict):
+        return _merge(inherited, own)
+    moved = {
+        name: {"flags": {flag: value for flag, value in shared.items() if flag in step.get("flags", {})}}
+        for name, step in steps.items()
+        if isinstance(step, dict) and "engine" not in step and truth(step.get("timed", True))
+    }
+    rest = {flag: value for flag, value in shared.items() if not any(flag in step["flags"] for step in moved.values())}
+    return _merge(_merge(inherited, {"steps": moved}), own | {"flags": rest})
+
+
+def _changes(published: Scenario, ours: Scenario) -> tuple[Deviation, ...]:
+    def settings(scenario: Scenario) -> dict[str, str]:
+        found = {f"{role} storage": kind for role, kind in scenario.storage.items()}
+        found["steps"] = ", ".join(scenario.steps)
+        found |= {} if scenario.settle is None else {"settle": f"after {scenario.settle:.0%} overwritten"}
+        found |= {name: str(value) for name, value in scenario.extra.items()}
+        for engine in scenario.engines():
+            for name, step in scenario.steps_of(engine).items():
+                if name in published.steps and name in ours.steps:
+                    found |= {f"{flag} ({name})": value for flag, value in step.flags.items()}
+        return found
+
+    before, after = settings(published), settings(ours)
+    return tuple(
+        Deviation(what=what, published=before.get(what, "unset"), ours=after.get(what, "unset"), reason="your scenario")
+        for what in before | after
+        if before.get(what) != after.get(what)
+    )

@@ -1,0 +1,138 @@
+"""What a scenario file holds. docs/scenarios.md is the guide."""
+
+import re
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from rockslab.errors import LabError
+from rockslab.model import Model
+from rockslab.request.deviation import Deviation
+from rockslab.request.flags import Flags
+from rockslab.values import Bytes, Count, Names, Seconds, Truth, one_of, share, truth
+
+DEFAULT_ENGINE = "db_bench"
+SIZES = ("quick", "fit", "published")
+STORAGE_KINDS = ("tmpfs", "disk", "spinning", "raid0", "nvme")
+
+
+def _name(text: str) -> str:
+    if not re.fullmatch(r"\w[\w .+-]{0,79}", text):
+        raise LabError(f"{text!r} cannot be a name. Use at most 80 letters, digits, dots and dashes.")
+    return text
+
+
+def _figure(value: object) -> object:
+    text = "".join(str(value).split())
+    if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", text):
+        return text.replace(",", "")
+    return float(text[:-1]) / 100 if re.fullmatch(r"\d+(\.\d+)?%", text) else text
+
+
+Name = Annotated[str, AfterValidator(_name)]
+Figure = Annotated[float, BeforeValidator(_figure)]
+SizeName = Annotated[str, one_of("size", SIZES)]
+Role = Annotated[str, one_of("use of storage", ("data", "wal"))]
+StorageKind = Annotated[str, one_of("kind of storage", STORAGE_KINDS)]
+Positive = Annotated[Count, Field(gt=0)]
+Time = Annotated[Seconds, Field(gt=0)]
+
+
+def read_settle(value: object) -> float | None:
+    """`yes`, `no`, or the share of the keys to overwrite first: `10%` or `{overwrite: 10%}`."""
+    value = value.get("overwrite", value) if isinstance(value, dict) else value
+    if value is None or isinstance(value, float):
+        return value
+    return share(value) if "%" in str(value) or "." in str(value) else 0.0 if truth(value) else None
+
+
+Settle = Annotated[Annotated[float, Field(ge=0, lt=1)] | None, BeforeValidator(read_settle)]
+"""None for no. Otherwise the share of the keys that is overwritten before the database settles."""
+
+
+class Machine(Model):
+    cpu: str = ""
+    cores: Positive | None = None
+    threads: Positive | None = None
+    memory: Bytes | None = None
+    system: str = ""
+    storage: str = ""
+
+
+class Publication(Model):
+    """The report that a scenario comes from."""
+
+    title: str
+    url: str = ""
+    rocksdb: str = ""
+    machine: Machine = Machine()
+
+
+class Expectation(Model):
+    hit_rate: Annotated[Figure, Field(ge=0, le=1)] | None = None
+
+
+class Step(Model):
+    engine: str = ""
+    """The scenario's, unless given. The steps of one engine share a database."""
+    flags: Flags = {}
+    env: dict[Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")], Annotated[str, BeforeValidator(str)]] = {}
+    timed: Truth = True
+    """An untimed step only prepares. It is checked, and is reported only when it fails."""
+    time_limit: Time | None = None
+    expect: Expectation = Expectation()
+    published: dict[str, Figure] = {}
+    """Figures by metric name."""
+    note: str = ""
+
+
+class Size(Model):
+    """Upper bounds for one size, its default repeats, and flags for the steps of the scenario's own engine."""
+
+    keys: Positive | None = None
+    duration: Time | None = None
+    time_limit: Time | None = None
+    repeats: Positive = 1
+    flags: Flags = {}
+
+
+class Variant(Model):
+    flags: Flags = {}
+    steps: dict[Name, Flags] = {}
+    """Flags for single steps, of those scenarios that have them."""
+
+
+class Scenario(Model):
+    name: Name
+    suite: str = ""
+    title: str = ""
+    engine: str = DEFAULT_ENGINE
+    view: str = ""
+    """The module of rockslab/report/views/ that presents it; the engine's name, unless given."""
+    rocksdb: Names = ("7.8.3",)
+    source: Publication | None = None
+    notes: tuple[str, ...] = ()
+    storage: dict[Role, StorageKind] = {"data": "disk"}
+    flags: Flags = {}
+    """Shared by the steps of the scenario's own engine."""
+    steps: Annotated[dict[Name, Step], Field(min_length=1, max_length=1000)]
+    sizes: dict[SizeName, Size] = {}
+    variants: dict[Name, dict[Name, Variant]] = {}
+    """By axis, then by name. Of each axis the first runs, unless the variable `variant` names others."""
+    settle: Settle = None
+    extra: dict[str, Any] = {}
+    """Whatever else the engine needs, which the engine checks."""
+    changes: tuple[Deviation, ...] = ()
+    """How it differs from the published scenario that it extends. The lab fills this in."""
+
+    def engines(self) -> list[str]:
+        return list(dict.fromkeys(step.engine or self.engine for step in self.steps.values()))
+
+    def steps_of(self, engine: str) -> dict[str, Step]:
+        """One engine's steps, each with all of its flags."""
+        shared = self.flags if engine == self.engine else {}
+        return {
+            name: step.but(engine=engine, flags=shared | step.flags)
+            for name, step in self.steps.items()
+            if (step.engine or self.engine) == engine
+        }

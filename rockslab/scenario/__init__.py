@@ -1,1 +1,0 @@
-"""Scenarios, and the settings with which a user runs them: all input, read and checked."""
