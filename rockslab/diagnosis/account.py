@@ -93,7 +93,7 @@ def _divide_sleep(seen: Observation, account: Account, share: float) -> None:
 
 
 def _activity(wait: str, seen: Observation) -> State:
-    """The names of the waits are those of rockslab/host/runner/threads.py. A wait counts only if a counter supports it."""
+    """rockslab/host/runner/threads.py names the waits. A wait counts only if a counter supports it."""
     reads = bool(seen.stretch.rate("process_read_bytes"))
     stalls = seen.demand.writes and bool(seen.logged_stalls)
     paced = bool(seen.demand.rate_limit)

@@ -1,4 +1,4 @@
-"""How the runner finds a step's rate without knowing its engine. rockslab/host/runner/rates.py applies these patterns."""
+"""How the runner finds a step's rate without knowing its engine. rockslab/host/runner/rates.py uses these."""
 
 from typing import NamedTuple
 
