@@ -35,9 +35,6 @@ class PrecisionRule(_Rule):
     looks: tuple[int, ...]
     critical: tuple[float, ...]
     """Student's t at the corrected level, for 1, 2, 3 and more degrees of freedom."""
-    fewest_to_trim: int = 15
-    trimmed_share: float = 0.2
-    resolution: float = 1.001
 
 
 class BudgetRule(_Rule):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rockslab.engines import engine_named
 from rockslab.engines.engine import Work
+from rockslab.host.statistics import t_quantile
 from rockslab.plan import candidates, estimates, looks
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Plan, Series
@@ -46,7 +47,7 @@ def rules_for(settings: Settings, works: Sequence[Work], series: list[Series], f
         for number in measured:
             repeats = works[number].repeats
             level = looks.significance_level(settings) / (comparisons if len(builds[number]) > 1 else 1)
-            critical = _critical_values(level, 2 * repeats)
+            critical = tuple(t_quantile(freedom, level / 2) for freedom in range(1, 2 * repeats + 1))
             yield PrecisionRule(
                 work=number, precision=settings.precision, looks=looks.looks(repeats), critical=critical
             )
@@ -91,9 +92,3 @@ def rules_in_words(plan: Plan) -> list[str]:
 def _results(work: Work) -> int:
     found = (engine_named(work.engine).rate_patterns(step.flags) for step in work.steps.values() if step.timed)
     return sum(patterns.results if patterns else 1 for patterns in found)
-
-
-def _critical_values(level: float, most_freedom: int) -> tuple[float, ...]:
-    from scipy.special import stdtrit  # Only a run with `precision` pays for the import.
-
-    return tuple(-float(value) for value in stdtrit(range(1, most_freedom + 1), level / 2))

@@ -2,10 +2,11 @@
 
 from itertools import pairwise
 from math import sqrt
-from statistics import fmean, linear_regression
+from statistics import fmean
 
 from rockslab.engines import engine_named
 from rockslab.engines.raw import Command, RawStep, Reading, Timeline
+from rockslab.host import statistics
 from rockslab.host.runner import rates
 from rockslab.plan.model import UNTIL_STEADY, Series
 
@@ -86,11 +87,8 @@ def late_change(timeline: Timeline) -> float | None:
 
 
 def _slope(batches: list[float]) -> float:
-    places = [index - (_BATCHES - 1) / 2 for index in range(_BATCHES)]
-    slope, middle = linear_regression(places, batches)
-    scatter = sum((batch - middle - slope * place) ** 2 for place, batch in zip(places, batches, strict=True))
-    error = sqrt(scatter / (_BATCHES - 2) / sum(place**2 for place in places))
-    return slope * _BATCHES if abs(slope) > _CLEAR_SLOPE * error else 0.0
+    slope = statistics.slope(batches)
+    return slope.per_step * _BATCHES if abs(slope.per_step) > _CLEAR_SLOPE * slope.error else 0.0
 
 
 def _step(before: list[float], after: list[float]) -> float:

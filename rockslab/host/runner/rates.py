@@ -4,12 +4,12 @@ The runner decides with these functions, and the control node derives results wi
 """
 
 import bisect
-import math
 import os
 import re
 from typing import Dict, Iterator, List, Match, NamedTuple, Optional, Sequence, Tuple
 
 from rockslab.host import Json
+from rockslab.host.statistics import mean, slope, sum_of_squares
 
 _BATCHES = 20
 _NEGLIGIBLE_WARM_UP = 0.02
@@ -71,26 +71,15 @@ def _done_at(points: List[Tuple[float, int]], seconds: float) -> float:
     return before + (after - before) * (seconds - start) / (end - start)
 
 
-def _mean(values: Sequence[float]) -> float:
-    return sum(values) / len(values)
-
-
-def _squares(values: Sequence[float]) -> float:
-    mean = _mean(values)
-    return sum((value - mean) ** 2 for value in values)
-
-
 def warm_up(batches: Sequence[float], batch_seconds: float) -> WarmUp:
     """MSER: the warm-up is the part of the first half without which the mean has the smallest standard error."""
-    cut = min(range(len(batches) // 2 + 1), key=lambda at: _squares(batches[at:]) / (len(batches) - at) ** 2)
-    if cut and abs(_mean(batches[:cut]) - _mean(batches[cut:])) <= _NEGLIGIBLE_WARM_UP * _mean(batches[cut:]):
+    cut = min(range(len(batches) // 2 + 1), key=lambda at: sum_of_squares(batches[at:]) / (len(batches) - at) ** 2)
+    if cut and abs(mean(batches[:cut]) - mean(batches[cut:])) <= _NEGLIGIBLE_WARM_UP * mean(batches[cut:]):
         cut = 0
-    later, whole = batches[cut:], _mean(batches)
-    places = [index - (len(later) - 1) / 2 for index in range(len(later))]
-    slope = sum(place * batch for place, batch in zip(places, later)) / _squares(places)
-    scatter = _squares([batch - slope * place for place, batch in zip(places, later)]) / (len(later) - 2)
-    is_noise = abs(slope) < 2 * math.sqrt(scatter / _squares(places))
-    trend = slope * len(later) / _mean(later)
+    later, whole = batches[cut:], mean(batches)
+    line = slope(later)
+    is_noise = abs(line.per_step) < 2 * line.error
+    trend = line.per_step * len(later) / mean(later)
     is_steady = abs(trend) <= (_TOLERATED_NOISY_TREND if is_noise else _TOLERATED_TREND)
-    first_share = _mean(batches[:cut]) / whole if cut else 0.0
-    return WarmUp(cut * batch_seconds, first_share, _mean(later) / whole, trend, is_steady)
+    first_share = mean(batches[:cut]) / whole if cut else 0.0
+    return WarmUp(cut * batch_seconds, first_share, mean(later) / whole, trend, is_steady)

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from typing import List, NamedTuple, Sequence
 
-from rockslab.host import Json, libc
+from rockslab.host import Json, libc, statistics
 
 WINDOW = 5
 MOST_ROUNDS = 25
@@ -23,10 +23,8 @@ class Window(NamedTuple):
 def window(rates: Sequence[float]) -> Window:
     """Of the last rounds."""
     last = rates[-WINDOW:]
-    mean = sum(last) / WINDOW
-    places = [index - (WINDOW - 1) / 2 for index in range(WINDOW)]
-    slope = sum(places[index] * last[index] for index in range(WINDOW)) / sum(place * place for place in places)
-    return Window(mean, (max(last) - min(last)) / mean, abs(slope) * (WINDOW - 1) / mean)
+    mean = statistics.mean(last)
+    return Window(mean, (max(last) - min(last)) / mean, abs(statistics.slope(last).per_step) * (WINDOW - 1) / mean)
 
 
 def is_steady(rates: Sequence[float]) -> bool:
