@@ -12,8 +12,8 @@ from rockslab.build.recipe import Build, Recipe
 from rockslab.engines.demand import Demand
 from rockslab.engines.rates import RatePatterns
 from rockslab.engines.raw import Command, RawStep, Reading, Timeline
+from rockslab.findings.deviations import Deviation
 from rockslab.model import Model
-from rockslab.request.deviation import Deviation
 from rockslab.request.model import Scenario, Step
 from rockslab.request.settings import Settings
 

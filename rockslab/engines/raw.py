@@ -10,9 +10,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
+from rockslab.findings.deviations import Deviation
 from rockslab.model import Model
 from rockslab.phrases import longer_duration
-from rockslab.request.deviation import Deviation
 
 StepStatus = Literal["finished", "failed", "time-limit", "hung", "stopped", "lost"]
 Timeline = tuple[tuple[float, float], ...]

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from rockslab.engines import engine_named
 from rockslab.engines.engine import Work
 from rockslab.errors import LabError
+from rockslab.findings.deviations import Deviation
 from rockslab.plan.cores import on_cores_of
 from rockslab.plan.facts import Facts
 from rockslab.plan.looks import most_repeats
 from rockslab.plan.model import UNTIL_STEADY, Series
 from rockslab.plan.sizing import shortages_for
-from rockslab.request.deviation import Deviation
 from rockslab.request.model import Step
 from rockslab.values import BEST
 

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 from pydantic import AfterValidator
 
 from rockslab.engines.target import Target
+from rockslab.findings.deviations import Deviation
 from rockslab.host.probe.machine import ARM_CORES
 from rockslab.model import Model
-from rockslab.request.deviation import Deviation
 
 
 class Volume(Model):

@@ -5,11 +5,11 @@ from typing import Any
 
 from rockslab.engines import engine_named
 from rockslab.engines.raw import Command
+from rockslab.findings.deviations import Deviation
 from rockslab.host.rules.choice import carried_over
 from rockslab.model import Model
 from rockslab.phrases import show_pairs
 from rockslab.plan.rule_types import Rule
-from rockslab.request.deviation import Deviation
 
 UNTIL_STEADY = "until_steady"
 """The key in `Command.expect` of a step whose warm-up is left out of its rate."""

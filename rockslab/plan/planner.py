@@ -12,6 +12,7 @@ from rockslab.engines.engine import Placement, Work
 from rockslab.engines.raw import HOW_TO_LENGTHEN, Command
 from rockslab.engines.target import TargetedWork
 from rockslab.errors import LabError
+from rockslab.findings.deviations import Deviation
 from rockslab.phrases import at_most, show_bytes
 from rockslab.plan import candidates, conditions, loads, storage
 from rockslab.plan.facts import Facts
@@ -23,7 +24,6 @@ from rockslab.plan.sizing import shortages
 from rockslab.plan.skips import reasons_to_skip, skips_of
 from rockslab.plan.sweep import refuse_too_many_steps
 from rockslab.plan.targets import spread
-from rockslab.request.deviation import Deviation
 
 _LONGER_THAN_THE_BASELINE = "`ansible-playbook playbooks/qualify.yml -e size=fit` measures the drive for longer."
 

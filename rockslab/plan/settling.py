@@ -6,7 +6,7 @@ from itertools import takewhile
 from rockslab import values
 from rockslab.engines import engine_named
 from rockslab.errors import LabError
-from rockslab.request.deviation import Deviation
+from rockslab.findings.deviations import Deviation
 from rockslab.request.model import Scenario, Step, read_settle
 from rockslab.request.settings import Settings
 

@@ -6,6 +6,7 @@ from rockslab import values
 from rockslab.engines import engine_named
 from rockslab.engines.engine import Needs, Work
 from rockslab.errors import LabError
+from rockslab.findings.deviations import Deviation
 from rockslab.machine.storage import guard
 from rockslab.plan import storage
 from rockslab.plan.cores import normalised, on_cores_of
@@ -14,7 +15,6 @@ from rockslab.plan.request import OwnSettings, Request
 from rockslab.plan.settling import SETTLE, notes_on_settling, with_settling
 from rockslab.plan.sweep import Point, points
 from rockslab.plan.targets import spread
-from rockslab.request.deviation import Deviation
 from rockslab.request.model import Size, Step
 from rockslab.request.settings import Settings
 

@@ -4,10 +4,10 @@ from collections import Counter
 from typing import NamedTuple
 
 from rockslab.engines.engine import Needs
+from rockslab.findings.deviations import Deviation
 from rockslab.host.disks.media import WORDS
 from rockslab.phrases import show_bytes
 from rockslab.plan.facts import Facts, Volume
-from rockslab.request.deviation import Deviation
 
 _NAMES = {
     "tmpfs": "a tmpfs",

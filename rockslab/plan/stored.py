@@ -12,9 +12,9 @@ from rockslab.command_lines import extra_variables
 from rockslab.engines import engine_named, engine_names
 from rockslab.engines.engine import Work
 from rockslab.errors import LabError
+from rockslab.findings.deviations import Deviation
 from rockslab.plan.cores import normalised
 from rockslab.plan.request import BASELINE, Request, baseline_for, pins_of
-from rockslab.request.deviation import Deviation
 from rockslab.request.model import Scenario
 from rockslab.request.settings import SET_THROUGH, Settings
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rockslab.request.deviation import Deviation
+from rockslab.findings.deviations import Deviation
 from rockslab.results.model import Measurement, Results
 
 _MOST_EARLIER_STEPS = 8

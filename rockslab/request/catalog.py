@@ -8,7 +8,7 @@ from typing import Any
 
 from rockslab import ROOT
 from rockslab.errors import LabError, unknown
-from rockslab.request.deviation import Deviation
+from rockslab.findings.deviations import Deviation
 from rockslab.request.document import read_document
 from rockslab.request.flags import read_flags
 from rockslab.request.model import Scenario

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from rockslab.errors import LabError
+from rockslab.findings.deviations import Deviation
 from rockslab.model import Model
-from rockslab.request.deviation import Deviation
 from rockslab.request.flags import Flags
 from rockslab.values import Bytes, Count, Names, Seconds, Truth, one_of, share, truth
 

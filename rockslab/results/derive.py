@@ -7,9 +7,9 @@ from itertools import chain, takewhile
 from rockslab.diagnosis.diagnose import Diagnosed
 from rockslab.engines import engine_named
 from rockslab.engines.raw import RawStep, Reading
+from rockslab.findings.deviations import Deviation
 from rockslab.plan.model import Series
 from rockslab.plan.request import BASELINE
-from rockslab.request.deviation import Deviation
 from rockslab.results.attempts import Judged, RawFolders, judge_series
 from rockslab.results.decisions import left_out_by, open_trials, read_decisions
 from rockslab.results.diagnoses import Diagnoser

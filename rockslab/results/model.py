@@ -5,10 +5,10 @@ from typing import Any
 
 from rockslab.diagnosis.model import Diagnosis, Limiter
 from rockslab.engines.raw import Timeline
+from rockslab.findings.deviations import Deviation
 from rockslab.model import Model
 from rockslab.phrases import at_most, listed, show_pairs
 from rockslab.plan.model import Skip
-from rockslab.request.deviation import Deviation
 from rockslab.results.decisions import Decided
 from rockslab.results.store import HostRecord, Run, Status
 

@@ -1,7 +1,7 @@
 import pytest
 
 from rockslab.analysis.comparison.reproduction import verdicts
-from rockslab.request.deviation import Deviation
+from rockslab.findings.deviations import Deviation
 from rockslab.results.model import Measurement
 
 

@@ -8,9 +8,9 @@ import pytest
 from rockslab import ROOT
 from rockslab.analysis.comparison.works import sameness_key
 from rockslab.build.recipe import Build
+from rockslab.findings.deviations import Deviation
 from rockslab.host.files import sha256
 from rockslab.report.publish import write_results
-from rockslab.request.deviation import Deviation
 from rockslab.results.derive import derive
 from rockslab.results.store import RunFolder, write_json
 from rockslab.results.work import work_of

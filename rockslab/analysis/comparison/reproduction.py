@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from rockslab.request.deviation import Deviation
+from rockslab.findings.deviations import Deviation
 from rockslab.results.model import Measurement
 from rockslab.results.repeats import repeats, typical
 

@@ -28,7 +28,7 @@ from rockslab.engines.engine import DataUse, Engine, Needs, Placement, Progress,
 from rockslab.engines.pasted import clean_blocks, clean_lines
 from rockslab.engines.rates import RatePatterns
 from rockslab.engines.raw import Command, RawStep, Reading, Timeline
-from rockslab.request.deviation import Deviation
+from rockslab.findings.deviations import Deviation
 from rockslab.request.settings import Settings
 
 

@@ -11,7 +11,7 @@ from rockslab.engines.db_bench.workload import Workload
 from rockslab.engines.engine import Placement, Work
 from rockslab.engines.raw import Command, Inspection
 from rockslab.errors import LabError
-from rockslab.request.deviation import Deviation
+from rockslab.findings.deviations import Deviation
 from rockslab.request.model import Step
 from rockslab.templates import render_command
 

@@ -9,7 +9,7 @@ from rockslab.engines.db_bench.benchmark import Benchmark
 from rockslab.engines.db_bench.program import Program, span
 from rockslab.engines.db_bench.workload import Workload
 from rockslab.errors import LabError, unknown
-from rockslab.request.deviation import Deviation
+from rockslab.findings.deviations import Deviation
 
 Effect = Literal["none", "minor", "major"]
 

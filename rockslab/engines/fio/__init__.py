@@ -13,7 +13,7 @@ from rockslab.engines.rates import RatePatterns
 from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.engines.target import Target
 from rockslab.errors import LabError
-from rockslab.request.deviation import Deviation
+from rockslab.findings.deviations import Deviation
 from rockslab.request.settings import Settings
 
 

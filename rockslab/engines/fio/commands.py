@@ -8,9 +8,9 @@ from rockslab.engines.fio import options
 from rockslab.engines.raw import Command
 from rockslab.engines.target import Target, TargetedWork
 from rockslab.errors import LabError
+from rockslab.findings.deviations import Deviation
 from rockslab.host.runner.steady import MOST_ROUNDS
 from rockslab.phrases import show_bytes
-from rockslab.request.deviation import Deviation
 from rockslab.request.model import Step
 from rockslab.templates import render_command
 

@@ -11,7 +11,7 @@ from rockslab.engines.jmh.matrix import Matrix, normalise
 from rockslab.engines.jmh.recipes import joined_recipe
 from rockslab.engines.rates import RatePatterns
 from rockslab.engines.raw import Command, RawStep, Reading
-from rockslab.request.deviation import Deviation
+from rockslab.findings.deviations import Deviation
 from rockslab.request.settings import Settings
 
 

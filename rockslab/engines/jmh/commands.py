@@ -6,7 +6,7 @@ from rockslab.engines.engine import Needs, Placement, Work
 from rockslab.engines.jmh.matrix import DataSet, Matrix
 from rockslab.engines.jmh.published import published_rows
 from rockslab.engines.raw import Command
-from rockslab.request.deviation import Deviation
+from rockslab.findings.deviations import Deviation
 from rockslab.templates import render_command
 
 RESULT = "jmh.json"

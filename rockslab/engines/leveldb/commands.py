@@ -7,7 +7,7 @@ from rockslab.engines.leveldb import program
 from rockslab.engines.leveldb.workload import BENCHMARKS, READS, Workload, normalise
 from rockslab.engines.raw import Command
 from rockslab.errors import LabError
-from rockslab.request.deviation import Deviation
+from rockslab.findings.deviations import Deviation
 from rockslab.templates import render_command
 
 _EMPTY = "It would read or overwrite an empty database. Put a LevelDB load before it, and set use_existing_db=1."

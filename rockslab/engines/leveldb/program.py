@@ -4,7 +4,7 @@ from rockslab.build.recipe import Build, Recipe
 from rockslab.build.requirements import TO_BUILD_FROM_SOURCE
 from rockslab.build.source import Source
 from rockslab.errors import LabError
-from rockslab.request.deviation import Deviation
+from rockslab.findings.deviations import Deviation
 from rockslab.request.settings import Settings
 
 RELEASE = "1.23"

@@ -12,7 +12,7 @@ from rockslab.engines.paced import commands, demand, measure, progress, rates, r
 from rockslab.engines.paced.flags import VARIABLES, normalise
 from rockslab.engines.rates import RatePatterns
 from rockslab.engines.raw import Command, RawStep, Reading
-from rockslab.request.deviation import Deviation
+from rockslab.findings.deviations import Deviation
 from rockslab.request.settings import Settings
 
 

@@ -6,8 +6,8 @@ from rockslab.engines.paced.residence import Claim
 from rockslab.engines.paced.step import PacedStep, paced_steps
 from rockslab.engines.raw import Command
 from rockslab.errors import LabError
+from rockslab.findings.deviations import Deviation
 from rockslab.phrases import show_bytes
-from rockslab.request.deviation import Deviation
 from rockslab.templates import render_command
 
 _OPTIONS_FILE = "OPTIONS.given"

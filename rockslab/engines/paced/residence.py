@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from rockslab.engines.paced.records import Workload
+from rockslab.findings.deviations import Deviation
 from rockslab.model import Model
-from rockslab.request.deviation import Deviation
 from rockslab.request.model import Scenario
 from rockslab.values import one_of
 

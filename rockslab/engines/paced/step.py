@@ -9,7 +9,7 @@ from rockslab.engines.paced.flags import VARIABLES, Flags, normalise
 from rockslab.engines.paced.given_options import OptionsFile, read_options_file
 from rockslab.engines.paced.options import CACHE, CACHE_CAPACITY, TABLE, Options, number, read_options, write_options
 from rockslab.errors import LabError
-from rockslab.request.deviation import Deviation
+from rockslab.findings.deviations import Deviation
 
 _FLAGS = set(VARIABLES) & set(Flags.model_fields)
 _MIXES = {"mix", "write_percent"}

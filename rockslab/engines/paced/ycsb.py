@@ -1,7 +1,7 @@
 """How a step on YCSB's keys differs from YCSB 0.17 with its RocksDB binding. docs/ycsb.md explains each."""
 
 from rockslab.engines.paced.flags import Flags
-from rockslab.request.deviation import Deviation
+from rockslab.findings.deviations import Deviation
 
 _CLIENT = Deviation(
     what="client",

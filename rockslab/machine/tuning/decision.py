@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from rockslab.errors import LabError, nearest
+from rockslab.findings.deviations import Deviation
 from rockslab.host.probe.knobs import OF_HOST
 from rockslab.machine.tuning.offered import Knob, Offered
 from rockslab.machine.tuning.wanted import Wanted, numbers, show_numbers
 from rockslab.plan.facts import Facts, Tuning, Volume
-from rockslab.request.deviation import Deviation
 
 _PACKAGES = {"fstrim": "util-linux", "numactl": "numactl", "nvme": "nvme-cli", "smartctl": "smartmontools"}
 _NAME_ONE = "Name one in `storage`, `data_dir` or `wal_dir`"

@@ -1,0 +1,131 @@
+"""Findings: every problem, warning, note and deviation is a code with values.
+
+Each code is declared once, with its words, in a module of this folder. Calling a code makes a finding:
+
+    Warn.HOST_BUSY(cpus=0.4)
+
+Code decides by `Finding.code` and `Finding.values`, and only people read `Finding.text`.
+"""
+
+from collections.abc import Iterable, Sequence
+from enum import Enum
+from string import Formatter
+from typing import Any, Literal, NamedTuple
+
+from rockslab.model import Model
+from rockslab.phrases import listed, show_bytes, show_seconds
+
+FindingKind = Literal["problem", "warning", "note", "deviation", "skip", "clause"]
+UNCODED = "uncoded"
+"""The code of a finding that an older release stored as a sentence."""
+
+_FORMATS: dict[str, Any] = {"bytes": show_bytes, "seconds": show_seconds, "list": ", ".join, "few": listed}
+"""A code's words may use these besides Python's own formats, as in `{limit_bytes:bytes}`."""
+
+
+class Finding(Model):
+    code: str
+    kind: FindingKind
+    values: dict[str, "Value"] = {}
+    text: str
+    """It is stored too, so that a release can show a code that it does not know."""
+
+    @classmethod
+    def uncoded(cls, kind: FindingKind, text: str) -> "Finding":
+        return cls(code=UNCODED, kind=kind, values={"text": text}, text=text)
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __hash__(self) -> int:
+        return hash((self.code, self.text))
+
+
+Value = int | float | str | tuple[str, ...] | Finding
+
+
+class _Range(NamedTuple):
+    least: float
+    most: float
+
+
+class _Words(Formatter):
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if isinstance(value, _Range):
+            ends = dict.fromkeys(self.format_field(end, format_spec) for end in value)
+            return "–".join(ends)
+        if format_spec in _FORMATS:
+            return str(_FORMATS[format_spec](value))
+        return format(value, format_spec)
+
+
+def _worded(words: str, values: dict[str, Any]) -> str:
+    """An optional clause at the end may be empty."""
+    return _Words().vformat(words, (), values).strip()
+
+
+class Code(Enum):
+    """A member's name, in lower case and with dashes, is its code. It is assigned its words."""
+
+    words: str
+
+    def __new__(cls, words: str) -> "Code":
+        """Members are numbered, so that two with equal words stay two."""
+        member = object.__new__(cls)
+        member._value_, member.words = len(cls.__members__), words
+        return member
+
+    @classmethod
+    def kind(cls) -> FindingKind:
+        raise NotImplementedError
+
+    @property
+    def code(self) -> str:
+        return self.name.lower().replace("_", "-")
+
+    def __call__(self, **values: Value | list[str]) -> Finding:
+        text = _worded(self.words, values)
+        return Finding.model_validate({"code": self.code, "kind": self.kind(), "values": values, "text": text})
+
+
+def declared() -> dict[str, Code]:
+    """By code, in the order of declaration."""
+    from rockslab.findings import clauses, deviations, notes, problems, warnings  # noqa: F401
+
+    return {member.code: member for table in Code.__subclasses__() for member in table}
+
+
+def of_kind(kind: FindingKind, findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(finding for finding in findings if finding.kind == kind)
+
+
+def texts(findings: Iterable[Finding]) -> tuple[str, ...]:
+    return tuple(finding.text for finding in findings)
+
+
+def without_figures(finding: Finding) -> tuple[object, ...]:
+    """Findings that differ only in their figures give equal results."""
+    parts: list[object] = [finding.code]
+    for value in finding.values.values():
+        if isinstance(value, Finding):
+            parts.append(without_figures(value))
+        elif not isinstance(value, int | float):
+            parts.append(value)
+    return tuple(parts)
+
+
+def with_ranges(alike: Sequence[Finding]) -> str:
+    """One text for findings that differ only in their figures. Each figure that differs becomes a range."""
+    first = alike[0]
+    if len(set(alike)) == 1 or not (code := declared().get(first.code)):
+        return first.text
+    values: dict[str, Any] = {}
+    for name, value in first.values.items():
+        column: list[Any] = [finding.values[name] for finding in alike]
+        if isinstance(value, Finding):
+            values[name] = with_ranges(column)
+        elif isinstance(value, int | float):
+            values[name] = _Range(min(column), max(column))
+        else:
+            values[name] = value
+    return _worded(code.words, values)

@@ -1,0 +1,52 @@
+"""Notes on how the lab read a request or what it chose, and the reasons for which it skips a step."""
+
+from rockslab.findings import Code, FindingKind
+
+
+class Note(Code):
+    @classmethod
+    def kind(cls) -> FindingKind:
+        return "note"
+
+    # How the variables were read.
+    COMMAS_READ_AS_LIST = "{name}={typed} was read as the values [{values:list}]. For one number, write {number}."
+    COMMAS_READ_AS_NUMBER = "{name}={typed} was read as the number {number}. For several values, write [{typed}]."
+    THREADS_ON_HOST = "threads={typed} is {threads} here."
+    CHANGES_LEFT_OUT = "rocksdb={name} leaves out the uncommitted changes in {path}. rocksdb={path} has them."
+    UNTRACKED_FILES = (
+        "{path} has untracked files, which go to the hosts and into run.json: {files}. "
+        "To keep one out, have git ignore it."
+    )
+
+    # A variable that does not apply to all of a run.
+    NOTHING_TO_SETTLE = "`settle` does not apply to {scenario}, which has no separate load before a measurement."
+    NO_RATE_FOR_PRECISION = (
+        "`precision` does not apply to {scenario}, because the lab cannot read its rate during the run."
+    )
+    NO_RATE_FOR_THREADS = (
+        "{scenario} gets one thread for each core, because the lab cannot read its rate for threads=best."
+    )
+    NO_PROGRESS_FOR_DURATION = (
+        "duration=auto does not apply to all of {scenario}, because the lab cannot follow its progress."
+    )
+
+    # What a budget chose.
+    BUDGET_SHAPE = (
+        "For a budget of {budget_seconds:seconds} the lab chose {chosen:list}. The estimate comes from {source}; "
+        "the time of the first repeats decides how many more run."
+    )
+    BUDGET_GAVE_UP = "To keep to the budget, the lab gave up {given_up}."
+
+
+class Skipped(Code):
+    """A skipped step is neither a measurement nor a failure."""
+
+    @classmethod
+    def kind(cls) -> FindingKind:
+        return "skip"
+
+    RELEASE_UNABLE = "{program} {why}."
+    RELEASE_LACKS = "{program} has no {flag_or_benchmark} {name!r}; releases {releases} have it."
+    RELEASE_UNSUPPORTED = "{error}"
+    METHODS_ABSENT = "RocksJava {release} has no {methods}."
+    NEEDS_SKIPPED_STEP = "It needs the data of step {step}. {reason}"
