@@ -12,8 +12,9 @@ from typing import List
 from rockslab.host import Json, Refusal, dispatch, lock
 from rockslab.host.files import in_turn, read, read_json, write_json
 from rockslab.host.runner import full_disk, logouts
+from rockslab.host.runner.glance import is_alive
 from rockslab.host.runner.recovery import OWNER, recover
-from rockslab.host.runner.watch import follow, is_alive
+from rockslab.host.runner.watch import follow
 
 
 def prepare(folder: str, scratch_dirs: List[str]) -> None:
