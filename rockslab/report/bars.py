@@ -6,9 +6,9 @@ from typing import NamedTuple
 from rockslab.analysis.comparison.metrics import sense_of
 from rockslab.analysis.comparison.model import RELATIVE, Answer, Comparison, Group, Ranking
 from rockslab.analysis.comparison.statistics import Interval
-from rockslab.report.cells import change, number
 from rockslab.report.comparison_tables import MOST_GROUPS, shown_groups
-from rockslab.report.headlines import Headline, limiter_phrase, unit_of
+from rockslab.report.overview import Headline, limiter_phrase, unit_of
+from rockslab.report.table import change, number
 from rockslab.results.repeats import grouped
 
 _GOLDEN_RATIO = 0.618034

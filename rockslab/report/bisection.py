@@ -8,13 +8,12 @@ from markupsafe import Markup
 
 from rockslab.analysis.bisection.history import History
 from rockslab.analysis.bisection.search import Outcome, Probe
-from rockslab.analysis.profiles.difference import differentials
 from rockslab.analysis.profiles.recorded import Recorded
+from rockslab.analysis.profiles.stacks import differentials
 from rockslab.phrases import at_most, counted
-from rockslab.report.cells import change, span
 from rockslab.report.figures import Chart
 from rockslab.report.profiles import changes_as_json, recorded_html
-from rockslab.report.table import Row, Table
+from rockslab.report.table import Row, Table, change, span
 from rockslab.templates import render_html
 
 if TYPE_CHECKING:

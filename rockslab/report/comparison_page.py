@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 from rockslab.analysis.comparison.facts import show_fact
 from rockslab.analysis.comparison.model import Comparison, Ranking
 from rockslab.phrases import show_bytes
-from rockslab.report import bars, comparison_tables, opening
-from rockslab.report.cells import number
-from rockslab.report.headlines import unit_of
+from rockslab.report import bars, comparison_tables, overview
+from rockslab.report.overview import unit_of
 from rockslab.report.remarks import comparison_remarks
+from rockslab.report.table import number
 from rockslab.templates import render_html
 
 _MOST_COLUMNS = 6
@@ -29,7 +29,7 @@ def comparison_html(comparison: Comparison) -> str:
     return render_html(
         "report/comparison.html.j2",
         comparison=page_parts(comparison),
-        opening=opening.of_comparison(comparison),
+        opening=overview.of_comparison(comparison),
         lead_charts=bars.lead_charts([], comparison, is_pooled=True),
         remarks=comparison_remarks(comparison),
     )

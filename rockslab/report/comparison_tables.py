@@ -7,9 +7,8 @@ from rockslab.analysis.comparison.model import Comparison, Group, Outlier, Ranki
 from rockslab.analysis.comparison.sentences import thread_counts
 from rockslab.analysis.comparison.statistics import ALPHA
 from rockslab.phrases import clipped, counted, listed
-from rockslab.report.cells import change, number, span
 from rockslab.report.figures import published_label
-from rockslab.report.table import ABSENT, Row, Table
+from rockslab.report.table import ABSENT, Row, Table, change, number, span
 from rockslab.results.repeats import grouped
 
 MOST_GROUPS = 20

@@ -8,8 +8,7 @@ from rockslab.analysis.history.follow import LevelChange, RunHistory, TrackHisto
 from rockslab.analysis.history.levels import FEWEST_VALUES
 from rockslab.analysis.history.runs import DatedRun
 from rockslab.phrases import at_most, clipped, counted, listed
-from rockslab.report.cells import change, number
-from rockslab.report.table import ABSENT, Row, Table, printable, show_table, wrapped
+from rockslab.report.table import ABSENT, Row, Table, change, number, printable, show_table, wrapped
 
 _MOST_SUSPECTS = 8
 _MOST_CHANGES = 20

@@ -7,7 +7,7 @@ from jinja2.utils import htmlsafe_json_dumps
 from rockslab.analysis.comparison.metrics import sense_of
 from rockslab.analysis.history.follow import RunHistory, TrackHistory
 from rockslab.report import history as words
-from rockslab.report.cells import change
+from rockslab.report.table import change
 from rockslab.templates import render_html
 
 _MOST_CHARTS = 100

@@ -8,10 +8,8 @@ from rockslab.diagnosis import wording
 from rockslab.diagnosis.costs import LABELS
 from rockslab.diagnosis.model import Diagnosis
 from rockslab.phrases import counted, listed
-from rockslab.report.cells import cell
-from rockslab.report.headlines import result_names
-from rockslab.report.overview import is_fleet
-from rockslab.report.table import Row, Table, printable, wrapped
+from rockslab.report.overview import is_fleet, result_names
+from rockslab.report.table import Row, Table, cell, printable, wrapped
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import grouped, repeats, typical
 

@@ -2,21 +2,20 @@
 
 import shlex
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
 from rockslab.build.recipe import Build
 from rockslab.diagnosis.account import State
+from rockslab.findings.deviations import Deviation
 from rockslab.phrases import counted, listed
-from rockslab.report import bars, limiters, opening
+from rockslab.report import bars, limiters, overview
 from rockslab.report.comparison_page import page_parts
 from rockslab.report.figures import Chart, namer
 from rockslab.report.overview import is_fleet, own_comparison
 from rockslab.report.profiles import profiles_html
 from rockslab.report.remarks import remarks
-from rockslab.report.step_commands import Lead as Lead  # Release 0.1.0 had it here.
-from rockslab.report.step_commands import lead_of
 from rockslab.report.table import Table
 from rockslab.report.timelines import timelines
 from rockslab.report.views import Section, sections
@@ -24,13 +23,49 @@ from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import grouped
 from rockslab.templates import render_html
 
+_MOST_EARLIER_STEPS = 8
+
+
+class Lead(NamedTuple):
+    """What led to a measurement."""
+
+    commands: list[tuple[str, ...]]
+    deviations: list[Deviation]
+    named_steps: list[str]
+    """In a long series, the earlier timed steps. The page lists their commands under their own names."""
+
+
+def lead_of(results: Results, measurement: Measurement) -> Lead:
+    record = next(host.record for host in results.hosts if host.name == measurement.host)
+    if not record:
+        return Lead(list(measurement.commands), list(measurement.deviations), [])
+    series = next(
+        each for each in record.plan.series if measurement.commands[-1] in (s.whole_argv for s in each.steps.values())
+    )
+    steps = list(series.steps.values())
+    position = len(measurement.commands) + measurement.commands_left_out
+    earlier = steps[: position - 1]
+    named = [command.step for command in earlier if command.timed and len(earlier) > _MOST_EARLIER_STEPS]
+    shown = [command.whole_argv for command in earlier if not (named and command.timed)]
+    # The run deleted its database directories, so the commands start by creating them again.
+    folders = [f"{place.path}/db" for place in series.places.values()]
+    commands = [*([("mkdir", "-p", *folders)] if folders else []), *shown, measurement.commands[-1]]
+    elsewhere = {f"{step})" for step in named} | {f"{later.step})" for later in steps[position:]}
+    deviations = [
+        found
+        for found in measurement.deviations
+        if found.effect != "none" or found.what.partition(" (")[2] not in elsewhere
+    ]
+    return Lead(commands, deviations, named)
+
+
 _MOST_EXPLAINED = 40
 
 
 def report_html(results: Results) -> str:
     measurements, fleet, comparison = results.measurements, is_fleet(results), own_comparison(results)
     is_compared = fleet or bool(comparison and comparison.answer)
-    first_lines = opening.of_run(results, comparison)
+    first_lines = overview.of_run(results, comparison)
     explained = limiters.explained(results, comparison)
     diagnosed = [item for item in explained if item.diagnosis.evidence]
     scenarios = results.run.request.scenarios.values()

@@ -1,18 +1,81 @@
 """Profiles as tables for the terminal, and as a part of a page."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from rockslab.analysis.profiles.difference import Differential, differentials
 from rockslab.analysis.profiles.recorded import Recorded, recorded_in
-from rockslab.analysis.profiles.stacks import Profile, function_name
+from rockslab.analysis.profiles.stacks import KERNEL_MARK, Differential, Profile, Stack, differentials, function_name
 from rockslab.phrases import counted, listed
-from rockslab.report.flame_graph import differential_graph, flame_graph
 from rockslab.report.table import Row, Table, show_table, wrapped
 from rockslab.results.model import Results
 from rockslab.templates import render_html
+
+_NARROWEST = 0.002
+"""Of the whole graph: about two pixels. Narrower frames would only make the page large."""
+
+
+class Frame(NamedTuple):
+    name: str
+    width: float
+    """As a share of its caller's width."""
+    kind: str
+    """`rocksdb`, `kernel` or `other`; in a differential graph `more`, `less` or `same`."""
+    strength: float
+    """Of the colour, from 0 to 1."""
+    hint: str
+    callees: list["Frame"]
+
+
+def flame_graph(profile: Profile) -> Frame:
+    return _Builder(profile, None).frame(())
+
+
+def differential_graph(differential: Differential, widths: Profile) -> Frame:
+    """`widths` is either of the two profiles. The colour is always the change from before to after."""
+    return _Builder(widths, differential).frame(())
+
+
+def _with_callees(weights: Mapping[Stack, int]) -> Counter[Stack]:
+    totals: Counter[Stack] = Counter()
+    for stack, weight in weights.items():
+        for depth in range(len(stack) + 1):
+            totals[stack[:depth]] += weight
+    return totals
+
+
+class _Builder:
+    def __init__(self, profile: Profile, differential: Differential | None) -> None:
+        self._totals = _with_callees(profile.weights)
+        self._callees: dict[Stack, list[Stack]] = {}
+        for stack, weight in sorted(self._totals.items()):
+            if stack and weight >= _NARROWEST * self._totals[()]:
+                self._callees.setdefault(stack[:-1], []).append(stack)
+        self._differential = differential
+        self._changes = {found.function: found for found in differential.changes()} if differential else {}
+        self._largest = max((abs(found.change) for found in self._changes.values()), default=0)
+
+    def frame(self, stack: Stack) -> Frame:
+        symbol, weight = stack[-1] if stack else "all", self._totals[stack]
+        kind = "kernel" if symbol.endswith(KERNEL_MARK) else "rocksdb" if "rocksdb::" in symbol else "other"
+        hint, strength = f"{function_name(symbol)}: {weight / self._totals[()]:.1%} with its callees", 1.0
+        if self._differential:
+            kind = "same"
+            # A thread may have the name of a function.
+            if len(stack) > 1 and (found := self._changes.get(symbol)):
+                kind, strength = "more" if found.change > 0 else "less", abs(found.change) / self._largest
+                hint += f". Its own cost went from {found.before:,.1f} to {found.after:,.1f} {self._differential.unit}"
+        return Frame(
+            name=symbol.removesuffix(KERNEL_MARK).replace("rocksdb::", ""),
+            width=weight / self._totals[stack[:-1]],
+            kind=kind,
+            strength=strength,
+            hint=hint,
+            callees=[self.frame(callee) for callee in self._callees.get(stack, ())],
+        )
+
 
 _MOST_FUNCTIONS = 10
 _MOST_PROFILES = 12

@@ -2,7 +2,7 @@
 
 from rockslab.analysis.comparison.model import Comparison
 from rockslab.phrases import listed
-from rockslab.report import comparison_tables, limiters, opening
+from rockslab.report import comparison_tables, limiters, overview
 from rockslab.report.overview import is_fleet, own_comparison
 from rockslab.report.plan_summary import show_plan as show_plan  # Its import path in release 0.1.0.
 from rockslab.report.profiles import profiles_text
@@ -24,7 +24,7 @@ def show_results(results: Results) -> str:
     skipped = f", {len(results.skipped)} skipped" if results.skipped else ""
     parts = [f"{run.id}: {results.state}, {valid} of {len(measurements)} valid{skipped} · {work} · {builds}"]
     comparison = own_comparison(results)
-    first_lines = opening.of_run(results, comparison)
+    first_lines = overview.of_run(results, comparison)
     views = () if is_fleet(results) else sections(results)
     figures = [show_table(table) for section in views for table in section.tables() if table.in_terminal]
     if comparison:
@@ -38,12 +38,12 @@ def show_results(results: Results) -> str:
 
 def show_comparison(comparison: Comparison) -> str:
     title = wrapped(f"{comparison_tables.heading(comparison)}: {listed(comparison.runs)}")
-    parts = [title, _first_lines(opening.of_comparison(comparison))]
+    parts = [title, _first_lines(overview.of_comparison(comparison))]
     parts += [*map(show_table, comparison_tables.tables(comparison)), _outliers(comparison)]
     return "\n\n".join(filter(None, [*parts, _said(comparison_remarks(comparison))]))
 
 
-def _first_lines(found: opening.Opening) -> str:
+def _first_lines(found: overview.Opening) -> str:
     return "\n".join(map(wrapped, [*found.sentences, *found.failures, *found.caveats]))
 
 

@@ -4,9 +4,8 @@ from collections import Counter
 import pytest
 
 from rockslab.actions.profiling import refusal
-from rockslab.analysis.profiles.difference import Differential
 from rockslab.analysis.profiles.recorded import Recorded, read_event
-from rockslab.analysis.profiles.stacks import Profile, read_stacks
+from rockslab.analysis.profiles.stacks import Differential, Profile, read_stacks
 from rockslab.errors import LabError
 from rockslab.host.conditions.cpu_profile import fold
 from rockslab.plan.planner import make_plan

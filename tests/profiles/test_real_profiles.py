@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from rockslab.analysis.profiles.difference import differentials
 from rockslab.analysis.profiles.recorded import recorded_in
+from rockslab.analysis.profiles.stacks import differentials
 from rockslab.host.conditions.cpu_profile import try_recording
 from rockslab.results.derive import derive
 from rockslab.results.store import RunFolder

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from rockslab.analysis.comparison.answer import answer
-from rockslab.analysis.comparison.chosen_question import Grouping, default_grouping
+from rockslab.analysis.comparison.answer import answer, scenario_weights
 from rockslab.analysis.comparison.confounders import confounders, other_differences, tree_differences
 from rockslab.analysis.comparison.facts import HARDWARE, FactReader, resolve, show_fact
 from rockslab.analysis.comparison.groups import CANNOT_TELL, ONE_SAMPLE, Members, Trial, count_paired_hosts, trial
@@ -11,10 +10,9 @@ from rockslab.analysis.comparison.metrics import sense_of
 from rockslab.analysis.comparison.model import Comparison, Group, Question, Ranking
 from rockslab.analysis.comparison.outliers import Candidate, outliers
 from rockslab.analysis.comparison.overall import Rules, differs
-from rockslab.analysis.comparison.reasons import cost_differences
-from rockslab.analysis.comparison.sample_sets import SampleSet, Sorter
+from rockslab.analysis.comparison.sample_sets import Grouping, SampleSet, Sorter, default_grouping
 from rockslab.analysis.comparison.samples import Pool, Sample, pool_of
-from rockslab.analysis.comparison.weights import scenario_weights
+from rockslab.analysis.comparison.sentences import cost_differences
 from rockslab.errors import LabError
 from rockslab.phrases import listed
 from rockslab.results.digest import Digest

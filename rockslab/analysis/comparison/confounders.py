@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import median_low
 
-from rockslab.analysis.comparison.differences import Usual, changed_facts, separating_facts, usual_facts
-from rockslab.analysis.comparison.facts import HARDWARE, show_fact
+from rockslab.analysis.comparison.facts import HARDWARE, Usual, changed_facts, separating_facts, show_fact, usual_facts
 from rockslab.analysis.comparison.groups import Members
 from rockslab.analysis.comparison.sample_sets import SampleSet
 from rockslab.analysis.comparison.works import described_build

@@ -8,8 +8,7 @@ from statistics import median
 from typing import NamedTuple
 
 from rockslab.analysis.comparison import statistics
-from rockslab.analysis.comparison.differences import differences, usual_facts
-from rockslab.analysis.comparison.facts import HARDWARE
+from rockslab.analysis.comparison.facts import HARDWARE, differences, usual_facts
 from rockslab.analysis.comparison.metrics import Sense
 from rockslab.analysis.comparison.model import Outlier
 from rockslab.analysis.comparison.samples import Sample

@@ -8,10 +8,9 @@ from statistics import median
 from typing import NamedTuple
 
 from rockslab.analysis.comparison import works
-from rockslab.analysis.comparison.chosen_question import UNLIKE_MEMORY
 from rockslab.analysis.comparison.facts import show_fact
 from rockslab.analysis.comparison.metrics import headline
-from rockslab.analysis.comparison.sample_sets import case_titles
+from rockslab.analysis.comparison.sample_sets import UNLIKE_MEMORY, case_titles
 from rockslab.analysis.comparison.samples import Pool, Sample
 from rockslab.analysis.history.runs import DatedRun
 from rockslab.phrases import counted, listed

@@ -9,9 +9,8 @@ from typing import NamedTuple
 from rockslab.diagnosis.evidence import show_us
 from rockslab.diagnosis.wording import of_repeats
 from rockslab.engines import engine_named
-from rockslab.report.cells import cell
 from rockslab.report.figures import Chart, namer
-from rockslab.report.table import ABSENT, Row, Table
+from rockslab.report.table import ABSENT, Row, Table, cell
 from rockslab.results.model import HostResults, Measurement, Results
 from rockslab.results.repeats import repeats, typical
 

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING
 
 from rockslab.analysis.comparison.metrics import usable_cores
 from rockslab.phrases import show_bytes
-from rockslab.report.cells import cell
 from rockslab.report.figures import Chart, median_note, namer, published_label, valid_share
-from rockslab.report.table import ABSENT, Row, Table
+from rockslab.report.table import ABSENT, Row, Table, cell
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import grouped, repeats, typical
 

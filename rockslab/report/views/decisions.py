@@ -1,8 +1,7 @@
 """What the lab decided during a run, and the trials of `threads=best` and `duration=auto`."""
 
-from rockslab.report.cells import cell, number
 from rockslab.report.figures import Chart, namer
-from rockslab.report.table import Row, Table
+from rockslab.report.table import Row, Table, cell, number
 from rockslab.report.views import sweep
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import repeats, typical

@@ -3,9 +3,8 @@
 from typing import Any
 
 from rockslab.phrases import show_bytes, show_seconds
-from rockslab.report.cells import cell
 from rockslab.report.figures import Chart, namer
-from rockslab.report.table import ABSENT, Row, Table
+from rockslab.report.table import ABSENT, Row, Table, cell
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import grouped
 

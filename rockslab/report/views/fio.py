@@ -8,9 +8,8 @@ from rockslab.engines.fio import thresholds
 from rockslab.engines.fio.commands import PRECONDITION
 from rockslab.host.runner import steady
 from rockslab.phrases import show_bytes
-from rockslab.report.cells import cell
 from rockslab.report.figures import Chart, median_note, published_label
-from rockslab.report.table import ABSENT, Row, Table
+from rockslab.report.table import ABSENT, Row, Table, cell
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import grouped, repeats, typical
 

@@ -7,9 +7,8 @@ from typing import NamedTuple
 from rockslab.engines import engine_named
 from rockslab.engines.db_bench.timing import keys_in
 from rockslab.phrases import show_bytes, show_seconds
-from rockslab.report.cells import cell
 from rockslab.report.figures import Chart, published_label
-from rockslab.report.table import ABSENT, Row, Table
+from rockslab.report.table import ABSENT, Row, Table, cell
 from rockslab.report.views.db_bench import draw_throughput
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import grouped, typical

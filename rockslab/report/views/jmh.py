@@ -9,10 +9,9 @@ from rockslab.engines.jmh.matrix import extra_families
 from rockslab.engines.jmh.published import AS_PUBLISHED, FIRST_RELEASE_AFTER, SHAPE, before_and_after, published_rows
 from rockslab.phrases import show_bytes
 from rockslab.report import jmh_estimates as estimates
-from rockslab.report.cells import cell
 from rockslab.report.figures import Chart
 from rockslab.report.jmh_estimates import Estimate
-from rockslab.report.table import ABSENT, Row, Table
+from rockslab.report.table import ABSENT, Row, Table, cell
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import grouped, typical
 

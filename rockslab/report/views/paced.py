@@ -7,10 +7,9 @@ from rockslab.engines.paced.latency import PERCENTILES
 from rockslab.engines.paced.operations import OPERATIONS
 from rockslab.engines.paced.records import Kind
 from rockslab.report import paced_charts
-from rockslab.report.cells import cell
 from rockslab.report.figures import Chart, median_note, namer, published_label, valid_share
 from rockslab.report.paced_charts import kinds_of, latencies_by_operation, show_ms
-from rockslab.report.table import ABSENT, Row, Table
+from rockslab.report.table import ABSENT, Row, Table, cell
 from rockslab.report.views import db_bench
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import grouped, repeats, typical

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from rockslab.analysis.comparison.reproduction import TOLERANCE, Verdict, verdicts
 from rockslab.phrases import listed, show_pairs
-from rockslab.report.cells import change, number
 from rockslab.report.figures import Chart
-from rockslab.report.table import Row, Table
+from rockslab.report.table import Row, Table, change, number
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import grouped
 

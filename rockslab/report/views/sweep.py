@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rockslab.analysis.comparison.metrics import headline
 from rockslab.phrases import show_bytes
-from rockslab.report.cells import number
 from rockslab.report.figures import Chart, namer
-from rockslab.report.headlines import unit_of
-from rockslab.report.table import ABSENT, Row, Table
+from rockslab.report.overview import unit_of
+from rockslab.report.table import ABSENT, Row, Table, number
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import grouped
 

@@ -1,9 +1,8 @@
 """The shape of the LSM tree before and after each step, and the compaction that the step left to do."""
 
 from rockslab.phrases import show_bytes
-from rockslab.report.cells import cell
 from rockslab.report.figures import Chart, namer
-from rockslab.report.table import ABSENT, Row, Table
+from rockslab.report.table import ABSENT, Row, Table, cell
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import repeats
 
