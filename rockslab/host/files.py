@@ -5,9 +5,11 @@ import fcntl
 import functools
 import json
 import os
-from typing import Any, Iterator, Union
+import weakref
+from typing import Any, Dict, Iterator, Union
 
 AnyPath = Union[str, "os.PathLike[str]"]
+_BLOCK_BYTES = 8192
 
 
 def read(path: str, default: str = "") -> str:
@@ -16,6 +18,47 @@ def read(path: str, default: str = "") -> str:
             return file.readall().decode(errors="replace").strip()
     except OSError:
         return default
+
+
+class OpenFiles:
+    """Files of /proc that are read again and again. A file that stays open costs a third as much to read."""
+
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self._descriptors: Dict[str, int] = {}
+        weakref.finalize(self, _close_all, self._descriptors)
+
+    def line(self, path: str) -> str:
+        """A file of one short line, in one system call. Empty if its process or thread has ended."""
+        return self._read(path, 0).decode(errors="replace")
+
+    def text(self, path: str) -> str:
+        content = b""
+        while True:
+            block = self._read(path, len(content))
+            if not block:
+                return content.decode(errors="replace")
+            content += block
+
+    def close(self) -> None:
+        _close_all(self._descriptors)
+
+    def _read(self, path: str, offset: int) -> bytes:
+        try:
+            if path not in self._descriptors:
+                self._descriptors[path] = os.open(path, os.O_RDONLY)
+            try:
+                return os.pread(self._descriptors[path], _BLOCK_BYTES, offset)
+            finally:
+                if len(self._descriptors) > self._most:
+                    os.close(self._descriptors.pop(path))
+        except OSError:
+            return b""
+
+
+def _close_all(descriptors: Dict[str, int]) -> None:
+    while descriptors:
+        os.close(descriptors.popitem()[1])
 
 
 def read_json(path: str) -> Any:
@@ -61,7 +104,7 @@ def in_turn(folder: AnyPath) -> Iterator[None]:
 
 
 def sha256(path: AnyPath) -> str:
-    import hashlib  # It loads OpenSSL, which a look at a running job can do without.
+    import hashlib  # It loads OpenSSL, which would add to the runner's memory.
 
     digest = hashlib.sha256()
     with open(path, "rb") as file:

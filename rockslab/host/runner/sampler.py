@@ -3,7 +3,6 @@
 import functools
 import os
 import random
-import re
 import threading
 import time
 from typing import Dict, List, Set
@@ -11,8 +10,7 @@ from typing import Dict, List, Set
 from rockslab.host import Json
 from rockslab.host.disks.counters import Counters
 from rockslab.host.disks.filesystems import block_device, free_bytes
-from rockslab.host.files import read
-from rockslab.host.probe.limits import meminfo
+from rockslab.host.files import OpenFiles, read
 from rockslab.host.probe.machine import is_virtual
 from rockslab.host.runner.confinement import Confinement
 from rockslab.host.runner.meters import HARDWARE_EVENTS, Energy, Events
@@ -24,7 +22,9 @@ _PAGE = os.sysconf("SC_PAGE_SIZE")
 _ENOUGH_LOOKS = 150
 _SHORTEST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.1, 0.7
 _START_SECONDS = 0.8
-_IO_FIELDS = {"process_read_bytes": "read_bytes", "write_calls": "syscw"}
+_IO_FIELDS = {"process_read_bytes": "read_bytes:", "write_calls": "syscw:"}
+_MOST_OPEN_FILES = 32
+_THREADS_COLUMN = 17
 _is_virtual = functools.lru_cache(maxsize=1)(is_virtual)
 
 
@@ -34,7 +34,9 @@ class Sampler:
     def __init__(self, folder: str, places: Dict[str, str], measured_threads: int = 0, asked_seconds: int = 0) -> None:
         self.folder = folder
         self._places = places
+        self._files = OpenFiles(_MOST_OPEN_FILES)
         self._family = _Family()
+        self._members: Set[str] = set()
         devices = {role: block_device(path) for role, path in places.items()}
         self._counters = {role: Counters(device) for role, device in devices.items() if device}
         self._threads = MeasuredThreads(measured_threads) if measured_threads else None
@@ -46,12 +48,16 @@ class Sampler:
         self._pause = min(max(asked_seconds / _ENOUGH_LOOKS, _SHORTEST_PAUSE_SECONDS), _LONGEST_PAUSE_SECONDS)
 
     def sample(self, pid: int) -> Json:
-        reading = _host()
-        stats = {member: fields for member in self._family.of(pid) for fields in [_stat(member)] if fields}
+        cpu_text = self._files.text("/proc/stat")
+        reading = _host(cpu_text, self._files.text("/proc/meminfo"), self._files.text("/proc/vmstat"))
+        # The kernel counts every process and thread that starts. A kernel that does not is always searched.
+        starts = _number_after("processes", cpu_text) or time.monotonic()
+        stats = self._stats(self._family.of(pid, starts))
         reading.update(_processes(stats), **self._events.read(), **self._energy.read())
         if self._threads is not None and stats:
             # A command prefix may start the program as its child. The program has the most threads.
-            reading.update(self._program(self._threads, max(stats, key=lambda member: int(stats[member][17]))))
+            program = max(stats, key=lambda member: int(stats[member][_THREADS_COLUMN]))
+            reading.update(self._program(self._threads, program, (starts, stats[program][_THREADS_COLUMN])))
         reading["disks"] = {role: self._disk(role) for role in self._places}
         # The size of the output gives each of its lines a time, whatever the program prints.
         for stream in ("stdout", "stderr"):
@@ -70,25 +76,38 @@ class Sampler:
             self._next_look = time.monotonic() + random.uniform(0.5, 1.5) * self._pause
         exited.wait(max(0, end - time.monotonic()))
 
-    def _program(self, threads: MeasuredThreads, pid: str) -> Json:
-        reading = threads.read(pid)
+    def _stats(self, members: Set[str]) -> Dict[str, List[str]]:
+        """Of those that still exist."""
+        if members != self._members:
+            self._members = set(members)
+            self._files.close()  # A later member may get the id of one that has ended.
+        stats = {member: _stat_fields(self._files.line(f"/proc/{member}/stat")) for member in members}
+        return {member: fields for member, fields in stats.items() if fields}
+
+    def _program(self, threads: MeasuredThreads, pid: str, census: object) -> Json:
+        reading = threads.read(pid, census)
         if not reading:
             return {}
         if threads.generation not in self._confinements:
             self._confinements = {threads.generation: Confinement(pid)}
-        io = dict(line.split(": ") for line in read(f"/proc/{pid}/io").splitlines())
-        own = {name: int(io[field]) for name, field in _IO_FIELDS.items() if field in io}
-        return dict(own, threads=reading, **self._confinements[threads.generation].read())
+        io_text = self._files.text(f"/proc/{pid}/io")
+        io = {name: _number_after(field, io_text) for name, field in _IO_FIELDS.items() if field in io_text}
+        return dict(io, threads=reading, **self._confinements[threads.generation].read())
 
     def _disk(self, role: str) -> Json:
         counted = self._counters[role].read() if role in self._counters else {}
         return dict(counted, free_bytes=free_bytes(self._places[role]))
 
 
-def _host() -> Json:
-    user, nice, system, idle, iowait, irq, softirq, steal = map(int, read("/proc/stat").split(None, 9)[1:9])
-    memory = meminfo()
-    events = dict(re.findall(r"^(pswpin|pswpout|oom_kill) (\d+)", read("/proc/vmstat"), re.MULTILINE))
+def _number_after(name: str, text: str) -> int:
+    """On the line that starts with `name`, which is not the first line. 0 if there is none."""
+    rest_of_line = text.partition(f"\n{name} ")[2].partition("\n")[0]
+    return int(rest_of_line.split()[0]) if rest_of_line else 0
+
+
+def _host(cpu_text: str, memory_text: str, events_text: str) -> Json:
+    """From /proc/stat, /proc/meminfo and /proc/vmstat."""
+    user, nice, system, idle, iowait, irq, softirq, steal = map(int, cpu_text.split(None, 9)[1:9])
     return {
         # This changes only when the clock is set. A slew moves both clocks alike.
         "clock_offset_seconds": round(_clock_offset(), 3),
@@ -96,9 +115,9 @@ def _host() -> Json:
         "host_kernel_seconds": (system + irq + softirq) / _TICKS,
         "host_idle_seconds": (idle + iowait) / _TICKS,
         "host_stolen_seconds": steal / _TICKS,
-        "memory_available_bytes": memory["MemAvailable"],
-        "swapped_bytes": (int(events.get("pswpin", 0)) + int(events.get("pswpout", 0))) * _PAGE,
-        "oom_kills": int(events.get("oom_kill", 0)),
+        "memory_available_bytes": _number_after("MemAvailable:", memory_text) * 1024,
+        "swapped_bytes": (_number_after("pswpin", events_text) + _number_after("pswpout", events_text)) * _PAGE,
+        "oom_kills": _number_after("oom_kill", events_text),
     }
 
 
@@ -110,8 +129,9 @@ def _clock_offset() -> float:
             return wall - before
 
 
-def _stat(pid: str) -> List[str]:
-    return read(f"/proc/{pid}/stat").rpartition(")")[2].split()
+def _stat_fields(line: str) -> List[str]:
+    """Those after the program's name, which may hold spaces."""
+    return line.rpartition(")")[2].split()
 
 
 class _Family:
@@ -124,15 +144,19 @@ class _Family:
     def __init__(self) -> None:
         self._seen = set(os.listdir("/proc"))
         self._members: Set[str] = set()
+        self._starts: object = None
 
-    def of(self, pid: int) -> Set[str]:
+    def of(self, pid: int, starts: object) -> Set[str]:
+        """/proc is listed only when `starts` has changed, so some of the members may have ended."""
+        if starts == self._starts:
+            return self._members
         present = set(os.listdir("/proc"))
-        parents = {new: _stat(new)[1:2] for new in present - self._seen if new.isdigit()}
-        self._seen, self._members = present, self._members & present
-        found = {str(pid)}
-        while found:
-            self._members |= found
-            found = {new for new, parent in parents.items() if self._members.intersection(parent)} - self._members
+        parents = {new: _stat_fields(read(f"/proc/{new}/stat"))[1:2] for new in present - self._seen if new.isdigit()}
+        self._starts, self._seen, self._members = starts, present, self._members & present
+        joining = {str(pid)}
+        while joining:
+            self._members |= joining
+            joining = {new for new, parent in parents.items() if self._members.intersection(parent)} - self._members
         return self._members
 
 

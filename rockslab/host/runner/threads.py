@@ -9,11 +9,10 @@ import collections
 import functools
 import os
 import time
-import weakref
 from typing import Counter, Deque, Dict, List, Tuple
 
 from rockslab.host import Json
-from rockslab.host.files import read
+from rockslab.host.files import OpenFiles, read
 
 _READ_FOR_EACH_SAMPLE = 32
 _SEEN_IN_EACH_LOOK = 6
@@ -64,21 +63,24 @@ class MeasuredThreads:
         """It increases whenever other threads become the measured ones."""
         self._count = count
         self._tasks = ""
+        self._census: object = None
         self._names: Dict[str, str] = {}
         self._to_read: Deque[str] = collections.deque()
         self._to_look_at: Deque[str] = collections.deque()
         self._last: Dict[str, Tuple[float, ...]] = {}
         self._totals = [0.0] * 5
         self._seen: Counter[str] = collections.Counter()
-        self._descriptors: Dict[str, int] = {}
-        weakref.finalize(self, _close_all, self._descriptors)
+        self._files = OpenFiles(_MOST_OPEN_FILES)
 
     def __bool__(self) -> bool:
         return bool(self._last)
 
-    def read(self, pid: str) -> Json:
+    def read(self, pid: str, census: object) -> Json:
+        """The threads are listed only when `census` has changed. It must change whenever one starts or ends."""
         self._tasks = f"/proc/{pid}/task/"
-        self._find(pid)
+        if (pid, census) != self._census:
+            self._census = (pid, census)
+            self._find(pid)
         for thread in _take(self._to_read, _READ_FOR_EACH_SAMPLE):
             now = self._schedule(thread)
             if now:
@@ -93,20 +95,9 @@ class MeasuredThreads:
     def look(self) -> None:
         has_queue = self._seen["queue"] > _SHARE_THAT_MAKES_A_QUEUE * sum(self._seen.values())
         for thread in _take(self._to_look_at, _SEEN_IN_EACH_LOOK_AT_A_QUEUE if has_queue else _SEEN_IN_EACH_LOOK):
-            line = self._read_again(thread + "/syscall")
+            line = self._files.line(f"{self._tasks}{thread}/syscall")
             if line:
                 self._seen[wait_in(line)] += 1
-
-    def _read_again(self, name: str) -> str:
-        """A file that stays open costs a third as much to read. Empty if the thread has ended."""
-        if name not in self._descriptors and len(self._descriptors) >= _MOST_OPEN_FILES:
-            return read(self._tasks + name)
-        try:
-            if name not in self._descriptors:
-                self._descriptors[name] = os.open(self._tasks + name, os.O_RDONLY)
-            return os.pread(self._descriptors[name], 1024, 0).decode(errors="replace")
-        except OSError:
-            return ""
 
     def _find(self, pid: str) -> None:
         try:
@@ -118,28 +109,23 @@ class MeasuredThreads:
             return
         self._names = {thread: known.get(thread) or read(self._tasks + thread + "/comm") for thread in threads}
         self._names[pid] = read(self._tasks + pid + "/comm")  # A command prefix changes it when it starts the program.
-        own = [thread for thread in threads if thread != pid and self._names[thread] == self._names[pid]]
+        workers = [thread for thread in threads if thread != pid and self._names[thread] == self._names[pid]]
         # LevelDB and the oldest releases name no thread, so a background thread would pass for a measured one.
         names_its_pools = any(name.startswith(_POOL_PREFIX) for name in self._names.values())
-        if own and own[-1] not in known and len(own) >= self._count and names_its_pools:
+        if workers and workers[-1] not in known and len(workers) >= self._count and names_its_pools:
             self.generation += 1
-            _close_all(self._descriptors)
-            self._last = {thread: self._schedule(thread) for thread in own[-self._count :]}
+            self._files.close()
+            self._last = {thread: self._schedule(thread) for thread in workers[-self._count :]}
         self._last = {thread: last for thread, last in self._last.items() if last and thread in self._names}
         if self._last.keys() != set(self._to_read):
             self._to_read, self._to_look_at = collections.deque(self._last), collections.deque(self._last)
 
     def _schedule(self, thread: str) -> Tuple[float, ...]:
-        fields = [int(field) for field in self._read_again(thread + "/schedstat").split()]
-        status = self._read_again(thread + "/stat").rpartition(")")[2].split()
+        fields = [int(field) for field in self._files.line(f"{self._tasks}{thread}/schedstat").split()]
+        status = self._files.line(f"{self._tasks}{thread}/stat").rpartition(")")[2].split()
         if not (fields and status):
             return ()
         return (time.monotonic(), fields[0] / 1e9, fields[1] / 1e9, fields[2], int(status[12]) / _TICKS)
-
-
-def _close_all(descriptors: Dict[str, int]) -> None:
-    while descriptors:
-        os.close(descriptors.popitem()[1])
 
 
 def _take(threads: Deque[str], most: int) -> List[str]:
