@@ -1,9 +1,12 @@
 import os
 import re
+import signal
 import subprocess
+from contextlib import contextmanager, suppress
 
 import pytest
 
+from rockslab.host.runner.glance import is_alive
 from tests.fleet.bed import wait_until
 
 SCENARIO = """
@@ -44,6 +47,22 @@ class Victim:
             except OSError:
                 continue
         raise AssertionError("the step has ended")
+
+    @contextmanager
+    def held(self):
+        """db_bench is stopped, so the step cannot end by itself, however long the harm takes."""
+        pid = self.db_bench_pid()
+        os.kill(pid, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            with suppress(ProcessLookupError):  # The runner ends the step when it cannot write its samples.
+                os.kill(pid, signal.SIGCONT)
+
+    def has_seen_a_full_disk(self):
+        """A sample says so, or the runner has failed to write one and has ended."""
+        (samples,) = self._samples()
+        return '"free_bytes":0}' in samples.read_text() or not is_alive(str(samples.parents[2]))
 
     def assert_spoilt(self, played, message):
         """A clear message, no false result, and the load's own result kept."""

@@ -15,6 +15,10 @@ from tests.fleet.bed import wait_until
 pytestmark = pytest.mark.slow
 
 
+def fill(folder):
+    subprocess.run(["dd", "if=/dev/zero", f"of={folder}/filler", "bs=1M"], capture_output=True)
+
+
 @pytest.mark.parametrize(("sent", "message"), [(signal.SIGKILL, "killed by signal 9"), (signal.SIGSTOP, "It hung")])
 def test_db_bench_is_killed_or_hangs(victim, sent, message):
     process = victim.start(hang_limit=3)
@@ -39,7 +43,9 @@ def test_db_bench_runs_out_of_memory(victim, root):
 def test_the_filesystem_fills_up(victim, mount):
     disk = mount("disk", "size=200m")
     process = victim.start(data_dir=disk)
-    subprocess.run(["dd", "if=/dev/zero", f"of={disk}/filler", "bs=1M"], capture_output=True)
+    with victim.held():
+        fill(disk)
+        wait_until(victim.has_seen_a_full_disk)
     # db_bench may free a file of its own and go on. Then only the samples tell.
     victim.assert_spoilt(victim.lab.finish(process), "No space left|filesystem filled up")
     (disk / "filler").unlink()
@@ -51,7 +57,9 @@ def test_a_full_state_dir_is_named_and_collected_from(victim, mount, own_data_di
     state = mount("state", "size=200m")
     variables = {"data_dir": mount("disk", "size=200m")} if own_data_dir else {}
     process = victim.start(**variables)
-    subprocess.run(["dd", "if=/dev/zero", f"of={state}/filler", "bs=1M"], capture_output=True)
+    with victim.held():
+        fill(state)
+        wait_until(lambda: own_data_dir or victim.has_seen_a_full_disk())
     played = victim.lab.finish(process)
     assert played.code == 2, played.output
     assert ("state_dir" if own_data_dir else "filled up") in played.output, played.output
@@ -68,7 +76,7 @@ def test_a_finished_run_is_collected_from_a_full_state_dir(victim, mount):
     assert victim.lab.play("playbooks/bench.yml", detach=True).code == 0
     (status,) = state.glob("jobs/*/status.json")
     wait_until(lambda: json.loads(status.read_text())["state"] == "finished")
-    subprocess.run(["dd", "if=/dev/zero", f"of={state}/filler", "bs=1M"], capture_output=True)
+    fill(state)
     victim.assert_works("playbooks/collect.yml")
 
 
