@@ -27,8 +27,6 @@ def host(memory=256 * GIB, cpus=32, free=4096 * GIB, kind="spinning", can_mount=
 def planned(scenarios, hosts=None, **variables):
     """The series of the first host."""
     hosts = hosts or [host()]
-    if "baseline" in variables:
-        variables["engine_variables"] = {"baseline": variables.pop("baseline")}
     request = make_request(Settings.read({"scenarios": str(scenarios)} | variables, "Variables"))
     works = size_request(request, hosts)
     refuse_shortages(works, hosts[0])

@@ -40,6 +40,7 @@ ansible-playbook() {
     *--check*) return ;;
     *precision=*) little='size=quick duration=1 repeats=2 rocksdb=system keys=20k' ;;
     *rerun=*) little='rocksdb=system' ;;
+    *flash-seq*) little='size=quick repeats=1 rocksdb=system keys=20k' ;;
     *bench_java*) little="$little scenarios=java-get" ;;
     *qualify*) little="$little flags=size=16M,ramp_time=0" ;;
     *bench_nvme* | *bench_ycsb*) little="$little rocksdb=system keys=2k" ;;

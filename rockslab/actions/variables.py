@@ -1,48 +1,54 @@
 """Reading the lab's variables from Ansible."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
 from typing import Any
 
-import yaml
-
-from rockslab import ROOT
 from rockslab.actions import session
-from rockslab.actions.task import PREFIX, Task
-from rockslab.engines import engine_named, engine_names
+from rockslab.actions.task import Task
 from rockslab.errors import LabError, nearest
 from rockslab.machine.storage.guard import Wipe
-from rockslab.request.settings import HostSettings, Settings
+from rockslab.plan.variables import all_variables, engine_variables, settings_from
+from rockslab.request.settings import HostSettings, MachineSettings, Settings
+from rockslab.request.variables import PREFIX
 
 _INTERNAL = ("become", "builds", "detached", "failure_file", "in_step", "interrupted", "result", "root")
 """Prefixed names that the lab itself sets."""
 
 
-def _given(task: Task, names: list[str]) -> dict[str, Any]:
+def _given(task: Task, names: Iterable[str]) -> dict[str, Any]:
     return {name: value for name in names if (value := task.setting(name)) not in (None, "")}
 
 
-def _engine_variables() -> list[str]:
-    return [variable for name in engine_names() for variable in engine_named(name).variables]
+def _of_run() -> list[str]:
+    return [*Settings.declared(), *engine_variables()]
 
 
 def read_settings(task: Task) -> Settings:
     """`suite` is how a suite's playbook names its scenarios, so that `scenarios` can narrow them from anywhere."""
-    given, suite = _given(task, Settings.variables()), task.setting("suite", task.variable("_rockslab_suite", ()))
+    given, suite = _given(task, _of_run()), task.setting("suite", task.variable("_rockslab_suite", ()))
     if given.get("profile", "cpu") != "cpu" and "profile" in task.inventory_variables() - set(task.extra_variables()):
         del given["profile"]  # Many inventories use this name for something else, such as an AWS profile.
-    defaults = {"scenarios": suite, "engine_variables": _given(task, _engine_variables())}
-    return Settings.read(defaults | given, "Variables")
+    return settings_from({"scenarios": suite} | given)
 
 
 def read_host_settings(task: Task) -> HostSettings:
-    return HostSettings.read(_given(task, list(HostSettings.model_fields)), "Variables")
+    return HostSettings.among(_given(task, HostSettings.declared()))
+
+
+def asked_for(task: Task) -> list[str]:
+    """The variables that must apply to this run. An inventory serves several suites, so its variables need not."""
+    given = _given(task, [name for name, variable in all_variables().items() if variable.needs or variable.engines])
+    after_e = own_names(task, task.extra_variables()).values()
+    if all(name in after_e for name in given):  # This spares a large fleet a look at every host's variables.
+        return list(given)
+    in_inventory = own_names(task, task.inventory_variables()).values()
+    return [name for name in given if name in after_e or name not in in_inventory]
 
 
 def given_to_run(task: Task) -> dict[str, Any]:
-    """Without the run's name and place, which may hold the time and so differ at each reading."""
-    names = [*Settings.variables(), *HostSettings.model_fields, *_engine_variables()]
-    return _given(task, [name for name in names if name not in ("label", "results_dir")])
+    """The variables that every reading of one run must find unchanged."""
+    names = [*_of_run(), *HostSettings.declared()]
+    return _given(task, [name for name in names if not all_variables()[name].may_hold_the_time])
 
 
 def refuse_late_settings(task: Task) -> None:
@@ -60,18 +66,16 @@ def read_wipe(task: Task) -> Wipe:
 
 
 def read_fstab(task: Task) -> str:
-    return str(task.setting("storage_fstab", "/etc/fstab"))
+    return MachineSettings.among(_given(task, ["storage_fstab"])).storage_fstab
 
 
 def read_journal_path(task: Task) -> str:
-    return str(task.setting("storage_journal", "/var/lib/rockslab/storage.json"))
+    return MachineSettings.among(_given(task, ["storage_journal"])).storage_journal
 
 
-@cache
 def known_variables() -> frozenset[str]:
-    """By their short names. A test holds the roles' defaults, their specs and the settings together."""
-    defaults = [yaml.safe_load(path.read_text(encoding="utf-8")) for path in ROOT.glob("roles/*/defaults/main.yml")]
-    return frozenset({*_engine_variables(), *(name.removeprefix(PREFIX) for names in defaults for name in names)})
+    """By their short names."""
+    return frozenset(all_variables())
 
 
 def own_names(task: Task, names: Iterable[str]) -> dict[str, str]:

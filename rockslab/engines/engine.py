@@ -16,6 +16,7 @@ from rockslab.findings.deviations import Deviation
 from rockslab.model import Model
 from rockslab.request.model import Scenario, Step
 from rockslab.request.settings import Settings
+from rockslab.request.variables import COMPILING, DURATION, KEYS, QUALIFYING, ROCKSDB, THREADS, Feature, Variables
 
 if TYPE_CHECKING:
     from rockslab.engines.target import Target
@@ -94,10 +95,10 @@ class Engine(ABC):
     keys_flag: str | None = None
     duration_flag: str | None = None
     threads_flag: str | None = None
-    variables: tuple[str, ...] = ()
-    """Ansible variables of the engine's own, which arrive in `Settings.engine_variables`."""
-    path_variables: tuple[str, ...] = ()
-    """Those of them that name a file, which a stored run may not choose."""
+    variables: type[Variables] = Variables
+    """The model that declares the engine's own variables. `Settings.of` gives their values."""
+    reads_extra: bool = False
+    """It reads and checks a scenario's `extra`."""
     measures_rocksdb: bool = True
     measures_storage: bool = False
     """It runs once for each volume or drive, and is its own baseline."""
@@ -113,6 +114,19 @@ class Engine(ABC):
     @abstractmethod
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:
         """Pins whose recipes have one title share a build, and are run once."""
+
+    def features(self, steps: list[dict[str, str]], settings: Settings) -> set[Feature]:
+        """What steps with these flags have for the variables to apply to."""
+        measures = not all(map(self.is_load, steps))
+        has = {
+            KEYS: self.keys_flag,
+            THREADS: self.threads_flag and measures,
+            DURATION: self.duration_flag and measures,
+            ROCKSDB: self.measures_rocksdb,
+            COMPILING: not self.measures_storage,
+            QUALIFYING: self.measures_storage,
+        }
+        return {feature for feature, has_it in has.items() if has_it}
 
     def inputs(self, settings: Settings) -> list[Recipe]:
         """Files of the user's that each host needs. `Placement.inputs` says where they are."""

@@ -1,12 +1,28 @@
 """The OPTIONS file that RocksDB writes into a database's folder."""
 
 from collections.abc import Iterable
+from typing import Annotated
 
 from rockslab.errors import LabError
+from rockslab.request.variables import Text, Variable, Variables
 from rockslab.text import read_text, user_path
 
 _MAX_CHARACTERS = 4_000_000
 DATABASE, DEFAULT_FAMILY = "[DBOptions]", '[CFOptions "default"]'
+
+
+class OptionsVariables(Variables):
+    """For every engine that runs RocksDB with a user's options."""
+
+    options_file: Annotated[
+        Text,
+        Variable(
+            "[An OPTIONS file](workloads.md#an-options-file) on the control node, in place of the scenario's options.",
+            for_each_host=True,
+            ansible_type="path",
+            names_a_file=True,
+        ),
+    ] = ""
 
 
 def sections(lines: Iterable[str]) -> dict[str, dict[str, str]]:

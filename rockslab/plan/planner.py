@@ -24,6 +24,7 @@ from rockslab.plan.sizing import shortages
 from rockslab.plan.skips import reasons_to_skip, skips_of
 from rockslab.plan.sweep import refuse_too_many_steps
 from rockslab.plan.targets import spread
+from rockslab.plan.variables import notes_on_unapplied
 
 _LONGER_THAN_THE_BASELINE = "`ansible-playbook playbooks/qualify.yml -e size=fit` measures the drive for longer."
 
@@ -47,6 +48,7 @@ def make_plan(
     builds_of = {(work.scenario.name, work.engine): request.builds(work.scenario.name, work.engine) for work in works}
     refuse_too_many_steps(sum(len(w.steps) * w.repeats * len(builds_of[w.scenario.name, w.engine]) for w in works))
     notes = [note for work, _ in spread(works, facts) for note in work.notes]
+    notes += notes_on_unapplied(request.scenarios.values(), request.settings)
     notes += [note for work in works if work.scenario.name != BASELINE for note in candidates.notes_on(work)]
     notes += [pin.note for pins in request.pins.values() for pin in pins if pin.note]
     series: list[Series] = []

@@ -1,6 +1,6 @@
 """A request: what a user asked for, checked, with every `rocksdb` resolved once for all hosts."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 
 from rockslab import values
@@ -9,10 +9,10 @@ from rockslab.build.recipe import Recipe
 from rockslab.engines import engine_named
 from rockslab.errors import LabError, Unsupported, unknown
 from rockslab.model import Model
-from rockslab.plan.settling import refuse_if_nothing_settles
+from rockslab.plan.variables import all_variables, applied_by, refuse_unapplied
 from rockslab.request.catalog import select
 from rockslab.request.model import Scenario
-from rockslab.request.settings import FOR_EACH_HOST, Settings
+from rockslab.request.settings import Settings
 
 BASELINE = "disk baseline"
 """The name of the fio scenario that goes with a disk benchmark."""
@@ -36,7 +36,10 @@ class Request(Model):
     """By commit: the uncommitted changes of each working tree that the run measures."""
 
     def for_host(self, name: str) -> "Request":
-        return self.but(settings=next((own.settings for own in self.by_host if name in own.hosts), self.settings))
+        for group in self.by_host:
+            if name in group.hosts:
+                return self.but(settings=group.settings)
+        return self
 
     def with_baseline(self) -> list[Scenario]:
         """The scenarios in the order of running."""
@@ -44,11 +47,11 @@ class Request(Model):
 
     def builds(self, scenario: str, engine: str) -> list[tuple[Pin, Recipe]]:
         """One pin for each different build, so an engine that is no RocksDB runs once in an A/B run."""
-        found: dict[str, tuple[Pin, Recipe]] = {}
+        by_title: dict[str, tuple[Pin, Recipe]] = {}
         for pin, recipe in self._recipes_by_pin(scenario, engine):
             if isinstance(recipe, Recipe):
-                found.setdefault(recipe.title, (pin, recipe))
-        return list(found.values())
+                by_title.setdefault(recipe.title, (pin, recipe))
+        return list(by_title.values())
 
     def unsupported(self, scenario: str, engine: str) -> list[tuple[Pin, str]]:
         """The pins that the engine cannot be built with, each with the reason."""
@@ -57,26 +60,23 @@ class Request(Model):
     def _recipes_by_pin(self, scenario: str, engine: str) -> Iterator[tuple[Pin, Recipe | str]]:
         for pin in self.pins[scenario]:
             try:
-                yield (
-                    pin,
-                    engine_named(engine)
-                    .recipe(pin, self.settings)
-                    .with_compiler(pin.compiler or self.settings.compiler),
-                )
+                recipe = engine_named(engine).recipe(pin, self.settings)
+                yield pin, recipe.with_compiler(pin.compiler or self.settings.compiler)
             except Unsupported as reason:
                 yield pin, str(reason)
 
     def recipes(self) -> list[tuple[Recipe, str | None]]:
         """Every recipe in the order of building, with the engine whose program it makes."""
-        found: dict[str, tuple[Recipe, str | None]] = {}
+        by_title: dict[str, tuple[Recipe, str | None]] = {}
         for scenario in self.with_baseline():
             for engine in scenario.engines():
-                found |= {recipe.title: (recipe, None) for recipe in engine_named(engine).inputs(self.settings)}
+                for recipe in engine_named(engine).inputs(applied_by(scenario, self.settings)):
+                    by_title[recipe.title] = (recipe, None)
                 for _, recipe in self.builds(scenario.name, engine):
                     for needed in recipe.with_needs():
-                        found.setdefault(needed.title, (needed, None))
-                    found[recipe.title] = (recipe, engine)
-        return list(found.values())
+                        by_title.setdefault(needed.title, (needed, None))
+                    by_title[recipe.title] = (recipe, engine)
+        return list(by_title.values())
 
 
 def wants_baseline(scenario: Scenario) -> bool:
@@ -86,53 +86,76 @@ def wants_baseline(scenario: Scenario) -> bool:
 def baseline_for(settings: Settings, scenarios: dict[str, Scenario]) -> Scenario | None:
     if BASELINE in scenarios:
         raise LabError(f"The lab has a scenario of its own called {BASELINE!r}. Give yours another `name`.")
-    try:
-        wanted = values.truth(settings.engine_variables.get("baseline", True))
-    except LabError as error:
-        raise LabError(f"Variables: `baseline`: {error}") from None
-    return select(["_baseline"])[0] if wanted and any(map(wants_baseline, scenarios.values())) else None
+    return select(["_baseline"])[0] if settings.baseline and any(map(wants_baseline, scenarios.values())) else None
 
 
 def settings_by_host(settings: Mapping[str, Settings]) -> tuple[OwnSettings, ...]:
     """Groups the hosts that have equal settings. A variable that names the run or its builds may not differ."""
-    (first_host, first), groups = next(iter(settings.items())), dict[str, list[str]]()
-    for host, own in settings.items():
-        for name in Settings.model_fields:
-            if name not in FOR_EACH_HOST and getattr(own, name) != getattr(first, name):
+    groups: dict[str, list[str]] = {}
+    for host, of_host in settings.items():
+        groups.setdefault(of_host.model_dump_json(), []).append(host)
+    first_host, *other_hosts = (hosts[0] for hosts in groups.values())
+    if not other_hosts:
+        return ()
+    first = settings[first_host].as_variables()
+    for host in other_hosts:
+        other = settings[host].as_variables()
+        for name, variable in all_variables().items():
+            if not variable.for_each_host and other.get(name) != first.get(name):
                 raise LabError(
                     f"`{name}` differs between {first_host} and {host}, but a run has only one. Set it once."
                 )
-        groups.setdefault(own.model_dump_json(), []).append(host)
-    found = tuple(OwnSettings(hosts=tuple(hosts), settings=settings[hosts[0]]) for hosts in groups.values())
-    return found if len(found) > 1 else ()
+    return tuple(OwnSettings(hosts=tuple(hosts), settings=settings[hosts[0]]) for hosts in groups.values())
 
 
-def make_request(settings: Settings, by_host: tuple[OwnSettings, ...] = ()) -> Request:
+def make_request(
+    settings: Settings, by_host: tuple[OwnSettings, ...] = (), asked: Collection[str] | None = None
+) -> Request:
+    """`asked` names the variables that were set for this very run, and so must apply to it. By default, all were."""
     if not settings.scenarios and settings.engine_variables.get("trace"):
         settings = settings.but(scenarios=("replay",))
     if not settings.scenarios:
         raise LabError("No scenario is named. Add -e scenarios=NAME; `rockslab scenarios` lists them.")
     scenarios = {scenario.name: scenario for scenario in select(settings.scenarios)}
-    variants = {name for scenario in scenarios.values() for ways in scenario.variants.values() for name in ways}
-    chosen = [name for own in (settings, *(group.settings for group in by_host)) for name in own.variant]
-    if wrong := [name for name in chosen if name not in variants]:
-        raise unknown("variant of these scenarios called", wrong[0], variants)
-    for own in (settings, *(group.settings for group in by_host)):
-        refuse_if_nothing_settles(scenarios.values(), own)
+    of_hosts = [group.settings for group in by_host] or [settings]
+    for of_host in of_hosts:
+        _check(scenarios.values(), of_host)
+    refuse_unapplied(scenarios.values(), of_hosts, settings.as_variables() if asked is None else asked)
     baseline = baseline_for(settings, scenarios)
     pins = pins_of(settings, [*filter(None, [baseline]), *scenarios.values()])
     diffs = {pin.commit: pin.diff for of_scenario in pins.values() for pin in of_scenario if pin.diff}
     return Request(settings=settings, by_host=by_host, scenarios=scenarios, pins=pins, baseline=baseline, diffs=diffs)
 
 
+def _check(scenarios: Collection[Scenario], settings: Settings) -> None:
+    """What can be checked only with the scenarios at hand."""
+    variants = {name for scenario in scenarios for ways in scenario.variants.values() for name in ways}
+    for name in settings.variant:
+        if variants and name not in variants:
+            raise unknown("variant of these scenarios called", name, variants)
+    for scenario in scenarios:
+        engines = [engine_named(name) for name in scenario.engines()]
+        for engine in engines:
+            settings.of(engine.variables)
+        if scenario.extra and not any(engine.reads_extra for engine in engines):
+            raise LabError(
+                f"{scenario.name} has `{next(iter(scenario.extra))}` in `extra`, "
+                f"and {scenario.engine} reads nothing there. Leave `extra` out."
+            )
+
+
 def pins_of(settings: Settings, scenarios: Iterable[Scenario]) -> dict[str, tuple[Pin, ...]]:
     resolve_once = cache(resolve)
     pins = {}
     for scenario in scenarios:
+        if all(engine_named(name).measures_storage for name in scenario.engines()):
+            wanted = Settings(rocksdb=("system",))
+        else:
+            wanted = settings
         published = scenario.source.rocksdb if scenario.source else ""
-        needs_none = all(engine_named(name).measures_storage for name in scenario.engines())
-        wanted = ("system",) if needs_none else settings.rocksdb or scenario.rocksdb
-        found = [resolve_once(text, settings.rocksdb_repo, published) for text in wanted]
-        ways = ((), (), ()) if needs_none else (settings.allocator, values.names(settings.compiler), settings.cxxflags)
-        pins[scenario.name] = tuple(varied for pin in found for varied in variations(pin, *ways))
+        of_scenario: list[Pin] = []
+        for text in wanted.rocksdb or scenario.rocksdb:
+            pin = resolve_once(text, settings.rocksdb_repo, published)
+            of_scenario += variations(pin, wanted.allocator, values.names(wanted.compiler), wanted.cxxflags)
+        pins[scenario.name] = tuple(of_scenario)
     return pins

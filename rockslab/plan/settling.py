@@ -1,6 +1,5 @@
 """`settle`: an untimed step between the load and the measurement, so that reads do not time the load's compactions."""
 
-from collections.abc import Iterable
 from itertools import takewhile
 
 from rockslab import values
@@ -18,23 +17,13 @@ def _loads(scenario: Scenario) -> list[str]:
     """The loads at the start of the scenario's own engine. Empty if the step cannot follow them."""
     engine, steps = engine_named(scenario.engine), scenario.steps_of(scenario.engine)
     loads = list(takewhile(lambda name: not steps[name].timed or engine.is_load(steps[name].flags), steps))
-    can_settle = engine.settling(keys=1, overwrite=0) and len(loads) < len(steps) and SETTLE not in scenario.steps
-    return loads if can_settle else []
+    is_possible = engine.settling(keys=1, overwrite=0) and len(loads) < len(steps) and SETTLE not in scenario.steps
+    return loads if is_possible else []
 
 
-def _is_asked(settings: Settings) -> bool:
-    return settings.settle not in ("", "no")
-
-
-def refuse_if_nothing_settles(scenarios: Iterable[Scenario], settings: Settings) -> None:
-    if _is_asked(settings) and not any(map(_loads, scenarios)):
-        raise LabError(f"`settle` needs {_NEEDS}. None of these is one, so leave `settle` out.")
-
-
-def notes_on_settling(scenario: Scenario, settings: Settings) -> tuple[str, ...]:
-    if _is_asked(settings) and not _loads(scenario):
-        return (f"`settle` does not apply to {scenario.name}, which has no separate load before a measurement.",)
-    return ()
+def can_settle(scenario: Scenario, settings: Settings) -> bool:
+    """A user's own database takes the place of the load."""
+    return bool(_loads(scenario)) and not engine_named(scenario.engine).own_database(settings)
 
 
 def with_settling(scenario: Scenario, settings: Settings) -> Scenario:

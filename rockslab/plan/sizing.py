@@ -12,9 +12,10 @@ from rockslab.plan import storage
 from rockslab.plan.cores import normalised, on_cores_of
 from rockslab.plan.facts import Facts
 from rockslab.plan.request import OwnSettings, Request
-from rockslab.plan.settling import SETTLE, notes_on_settling, with_settling
+from rockslab.plan.settling import SETTLE, with_settling
 from rockslab.plan.sweep import Point, points
 from rockslab.plan.targets import spread
+from rockslab.plan.variables import applied_by
 from rockslab.request.model import Size, Step
 from rockslab.request.settings import Settings
 
@@ -35,7 +36,8 @@ def size_request(request: Request, hosts: Sequence[Facts], stored: Sequence[Work
             groups = [OwnSettings(hosts=(), settings=Settings(size=request.settings.size))]
         try:
             for group in groups:
-                sized = _sized([_Sizer(point, hosts) for point in points(scenario, group.settings)])
+                applied = applied_by(scenario, group.settings)
+                sized = _sized([_Sizer(point, hosts) for point in points(scenario, applied)])
                 works += [work.but(hosts=group.hosts) for work in sized]
         except LabError as error:
             raise LabError(f"{scenario.name}: {error}") from None
@@ -101,8 +103,7 @@ def shortages_for(needs: Needs, work: Work, facts: Facts) -> list[str]:
 
 class _Sizer:
     def __init__(self, point: Point, hosts: Sequence[Facts]) -> None:
-        scenario, settings, self._point, notes = point
-        self._notes = (*notes, *notes_on_settling(scenario, settings))
+        scenario, settings, self._point, self._notes = point
         if "data" not in scenario.storage:
             scenario = scenario.but(storage={"data": "disk"} | scenario.storage)
         self._scenario, self._settings, self._hosts = with_settling(scenario, settings), settings, hosts

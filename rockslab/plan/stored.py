@@ -9,44 +9,44 @@ from typing import Any
 from rockslab import values
 from rockslab.build.pin import Pin, known_release, resolve
 from rockslab.command_lines import extra_variables
-from rockslab.engines import engine_named, engine_names
+from rockslab.engines import engine_named
 from rockslab.engines.engine import Work
 from rockslab.errors import LabError
 from rockslab.findings.deviations import Deviation
 from rockslab.plan.cores import normalised
 from rockslab.plan.request import BASELINE, Request, baseline_for, pins_of
+from rockslab.plan.variables import all_variables, applied_by, engine_variables, settings_from
 from rockslab.request.model import Scenario
-from rockslab.request.settings import SET_THROUGH, Settings
+from rockslab.request.settings import Settings
+from rockslab.request.variables import Part
 
-_OWN = ("rerun", "resume", "rocksdb", "rocksdb_repo", "label", "results_dir", "detach", "profile")
-"""The variables that the user still chooses. The others decide the work."""
 _PLACED_BY_THE_LAB = ("db", "wal_dir")
 
 
 @cache
 def _path_variables() -> tuple[str, ...]:
-    return tuple(dict.fromkeys(name for engine in engine_names() for name in engine_named(engine).path_variables))
+    return tuple(name for name, variable in engine_variables().items() if variable.names_a_file)
 
 
 def refuse_changes(stored: Settings, given: Settings) -> None:
     """An inventory may still hold the values with which the run was made."""
-    changed = [name for name in given.model_fields_set if getattr(given, name) != getattr(stored, name)]
-    changed += [name for name, value in given.engine_variables.items() if value != stored.engine_variables.get(name)]
-    free = (*_OWN, *_path_variables(), "scenarios", "compiler", "engine_variables", "baseline")
-    if wrong := sorted(SET_THROUGH.get(name, name) for name in changed if name not in free):
-        raise LabError(
-            f"rerun repeats the stored work exactly, so `{wrong[0]}` cannot be set. Leave one of the two out."
-        )
+    before, now = stored.as_variables(with_defaults=True), given.as_variables(with_defaults=True)
+    for name in sorted(now.keys() & {*given.model_fields_set, *given.engine_variables}):
+        if all_variables()[name].is_fixed_by_rerun and now[name] != before.get(name):
+            raise LabError(
+                f"rerun repeats the stored work exactly, so `{name}` cannot be set. Leave one of the two out."
+            )
 
 
 def choices_in(given: Settings) -> Settings:
-    """Without the variables that decide the work."""
-    variables = {
-        name: value for name, value in given.engine_variables.items() if name in (*_path_variables(), "baseline")
-    }
-    return Settings(
-        **given.model_dump(include={*_OWN, "scenarios", "compiler", "cxxflags"}), engine_variables=variables
-    )
+    """Without the variables that decide the work. One that runs code stays, to say that the user trusts that value."""
+    choices = {}
+    for name, value in given.as_variables(with_defaults=True).items():
+        variable = all_variables()[name]
+        is_set = name in given.model_fields_set or name in given.engine_variables
+        if is_set and (variable.runs_code or not variable.is_fixed_by_rerun):
+            choices[name] = value
+    return settings_from(choices)
 
 
 def again(stored: Request, works: Iterable[Work], given: Settings, is_own: bool = False) -> tuple[Request, list[Work]]:
@@ -55,37 +55,53 @@ def again(stored: Request, works: Iterable[Work], given: Settings, is_own: bool 
     `is_own` says that this control node began the run.
     """
     refuse_changes(stored.settings, given)
-    stored = stored.but(
-        scenarios={name: scenario for name, scenario in stored.scenarios.items() if _is_wanted(scenario, given)}
-    )
-    works = [_checked(work) for work in works if work.scenario.name in stored.scenarios and work.repeats > 0]
+    scenarios = {name: scenario for name, scenario in stored.scenarios.items() if _is_wanted(scenario, given)}
+    stored = stored.but(scenarios=scenarios)
+    works = [_checked(work) for work in works if work.scenario.name in scenarios and work.repeats > 0]
     if not works:
         raise LabError("That run has none of these scenarios. Start playbooks/bench.yml, without `scenarios`.")
     _refuse_paths(stored, works, given)
     for name in _path_variables():
         if len(_files_named(works, name)) > 1:
             works = _with_a_file_for_each(works, name, given)
-            given = given.but(engine_variables=_without(given.engine_variables, name))
+            given = given.without([name])
     if not is_own:
         _refuse_programs(stored, works, given)
 
-    def with_own(settings: Settings) -> Settings:
-        chosen = {name: getattr(given, name) for name in _OWN} | {"compiler": given.compiler or settings.compiler}
-        return settings.but(**chosen, engine_variables=settings.engine_variables | own_files(given))
-
-    baseline_wanted = {name: value for name, value in given.engine_variables.items() if name == "baseline"}
-    settings = with_own(stored.settings.but(engine_variables=stored.settings.engine_variables | baseline_wanted))
-    baseline = baseline_for(settings, stored.scenarios)
-    pins = pins_of(settings, [baseline] if baseline else [])
-    if given.rocksdb:
-        pins |= pins_of(settings, stored.scenarios.values())
-    else:
-        pins |= {name: tuple(_trusted(pin, given) for pin in stored.pins.get(name, ())) for name in stored.scenarios}
+    settings = _with_choices(stored.settings, given)
+    baseline = baseline_for(settings, scenarios)
+    pins = pins_of(settings, [baseline] if baseline else []) | _pins_again(stored, settings, given)
     if not all(pins.get(work.scenario.name) for work in works):
         raise LabError("That run's works do not match its scenarios. Ask for a fresh copy.")
-    by_host = tuple(own.but(settings=with_own(own.settings)) for own in stored.by_host)
-    request = Request(settings=settings, by_host=by_host, scenarios=stored.scenarios, pins=pins, baseline=baseline)
-    return request, [work.but(settings=with_own(work.settings).but(rocksdb_repo="")) for work in works]
+    request = Request(
+        settings=settings,
+        by_host=tuple(group.but(settings=_with_choices(group.settings, given)) for group in stored.by_host),
+        scenarios=scenarios,
+        pins=pins,
+        baseline=baseline,
+    )
+    return request, [_work_again(work, given) for work in works]
+
+
+def _with_choices(stored: Settings, given: Settings) -> Settings:
+    """`scenarios` only narrows the stored ones. The run keeps its compiler and baseline unless the user sets them."""
+    chosen = {name: getattr(given, name) for name, variable in Settings.declared().items() if variable.part is Part.RUN}
+    chosen["scenarios"] = stored.scenarios
+    chosen["compiler"] = given.compiler or stored.compiler
+    if "baseline" not in given.model_fields_set:
+        chosen["baseline"] = stored.baseline
+    return stored.but(**chosen, engine_variables=stored.engine_variables | own_files(given))
+
+
+def _work_again(work: Work, given: Settings) -> Work:
+    settings = _with_choices(work.settings, applied_by(work.scenario, given))
+    return work.but(settings=settings.but(rocksdb_repo=""))
+
+
+def _pins_again(stored: Request, settings: Settings, given: Settings) -> dict[str, tuple[Pin, ...]]:
+    if given.rocksdb:
+        return pins_of(settings, stored.scenarios.values())
+    return {name: tuple(_trusted(pin, given) for pin in stored.pins.get(name, ())) for name in stored.scenarios}
 
 
 def _is_wanted(scenario: Scenario, given: Settings) -> bool:
@@ -185,10 +201,6 @@ def _with_a_file_for_each(works: list[Work], name: str, given: Settings) -> list
     ]
 
 
-def _without(variables: dict[str, Any], name: str) -> dict[str, Any]:
-    return {key: value for key, value in variables.items() if key != name}
-
-
 def _refuse_programs(stored: Request, works: Iterable[Work], given: Settings) -> None:
     """A variable such as LD_PRELOAD or JAVA_TOOL_OPTIONS runs any code, and so does a compiler that others chose."""
     if names := [name for work in works for step in work.steps.values() for name in step.env]:
@@ -214,8 +226,12 @@ def _all_settings(stored: Request, works: Iterable[Work]) -> list[Settings]:
 
 
 def _settings(stored: Request, works: Iterable[Work]) -> Iterator[tuple[str, Any]]:
+    """Each value that may reach a command. A variable that is read as a number, such as `50k/s`, is no path."""
     for settings in _all_settings(stored, works):
-        yield from ((name, value) for name, value in settings.engine_variables.items() if name != "rate")
+        for name, value in settings.engine_variables.items():
+            variable = engine_variables().get(name)
+            if not variable or variable.type not in (int, float, bool):
+                yield name, value
     for work in works:
         for step in work.steps.values():
             yield from step.flags.items()

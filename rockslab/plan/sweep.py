@@ -27,11 +27,17 @@ class Point(NamedTuple):
 
 
 def points(scenario: Scenario, settings: Settings) -> list[Point]:
-    chosen = {axis: [name for name in settings.variant if name in ways] for axis, ways in scenario.variants.items()}
     found: list[Point] = []
-    for variants in _combinations({axis: ways for axis, ways in chosen.items() if ways}):
-        found += _of_flags(_varied(scenario, variants), settings, variants, len(found))
+    for variants, varied in with_variants(scenario, settings):
+        found += _of_flags(varied, settings, variants, len(found))
     return found
+
+
+def with_variants(scenario: Scenario, settings: Settings) -> list[tuple[dict[str, str], Scenario]]:
+    """Each combination of the chosen variants, and the scenario with their flags."""
+    chosen = {axis: [name for name in settings.variant if name in ways] for axis, ways in scenario.variants.items()}
+    combinations = _combinations({axis: ways for axis, ways in chosen.items() if ways})
+    return [(variants, _varied(scenario, variants)) for variants in combinations]
 
 
 def refuse_too_many_steps(count: int) -> None:

@@ -1,161 +1,242 @@
-"""The variables of a run. docs/variables.md describes each."""
+"""The lab's own variables, each declared once. variables.py says how."""
 
-import re
-import shlex
-from typing import Annotated, Any
+from collections.abc import Collection
+from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from rockslab import values
-from rockslab.build.pin import known_release
-from rockslab.command_lines import extra_variables
-from rockslab.errors import LabError
-from rockslab.model import Model
+from rockslab.request import setting_types as types
 from rockslab.request.flags import Flags
-from rockslab.request.model import Figure, Positive, SizeName, Time, read_settle
-from rockslab.values import Names, Seconds, Truth, listed_values, names
-
-Text = Annotated[str, BeforeValidator(lambda value: str(value).strip())]
-
-
-def _threads(value: object) -> int | str:
-    if str(value).strip().lower() == values.BEST:
-        return values.BEST
-    if factor := values.per_core(value):
-        return "cores" if factor == 1 else f"{factor}xcores"
-    return values.within(values.count, 1, 10_000)(value)
-
-
-def _as_sweep(flag: str, numbers: str) -> str:
-    return extra_variables(flags={flag: f"[{numbers}]"}) + " for a sweep"
-
-
-def _one_number(value: object) -> object:
-    """A time takes no list, so digits that look like one are more likely a mistake than a large number."""
-    if re.fullmatch(r"[1-9]\d{1,2}(,[1-9]\d\d)+", text := str(value).strip()):
-        raise values.Ambiguous(text, text.replace(",", ""), _as_sweep("duration", text))
-    return value
-
-
-def _precision(value: object) -> float:
-    if isinstance(value, str) and re.fullmatch(r"0?[.,][1-9]\d*", value.strip()):
-        raise values.Ambiguous(value, f"{value}%", f"{values.share(value):.0%}")
-    if not 0.002 <= (share := round(values.share(value), 6)) <= 0.3:
-        raise LabError(f"{value} is out of range. Give a value from 0.2% to 30%.")
-    return share
-
-
-def _budget(value: object) -> int:
-    if (seconds := values.seconds(value)) < 60:
-        raise LabError(f"{seconds} s is too short for a run. Give at least 1m, with a unit: budget=10m, budget=2h.")
-    return seconds
-
-
-def _keys(value: object) -> object:
-    if isinstance(value, float) and value < 1000 and value.is_integer():  # YAML made it of `1.000`.
-        return f"{value:.3f}"
-    if isinstance(value, str) and len(listed_values(value)) > 1 and values.comma_reading("", value):
-        raise values.Ambiguous(value, value.replace(",", ""), _as_sweep("num", value))
-    return value
-
-
-def _words(value: object) -> object:
-    return list(map(str, value)) if isinstance(value, list | tuple) else shlex.split(str(value))
-
-
-Threads = Annotated[int | str, BeforeValidator(_threads)]
-
-
-def _versions(value: object) -> tuple[str, ...]:
-    for item in value if isinstance(value, list) else [value]:
-        if isinstance(item, float) and known_release(f"{item}0"):
-            raise LabError(f'YAML reads both {item} and {item}0 as the number {item}. Put it in quotes: "{item}0".')
-    return names(value)
-
-
-def _settle(value: object) -> str:
-    """Empty leaves it to the scenario."""
-    if value == "":
-        return ""
-    overwrite = read_settle(value)
-    return "no" if overwrite is None else f"{100 * overwrite:g}%" if overwrite else "yes"
-
-
-def _allocators(value: object) -> tuple[str, ...]:
-    return tuple(map(values.choice("allocator", ("jemalloc", "glibc", "tcmalloc")), names(value)))
-
-
-def _flag_sets(value: object) -> tuple[str, ...]:
-    """Commas separate the sets of an A/B run, but for those inside `-Wl,x`. Makefiles hand the flags to a shell."""
-    words = (
-        value
-        if isinstance(value, list | tuple)
-        else re.sub(r"-W[alp],\S+", lambda m: m[0].replace(",", "\0"), str(value)).split(",")
-    )
-    sets = [" ".join(str(word).replace("\0", ",").split()) for word in words]
-    for flags in sets:
-        if not re.fullmatch(r"default|(-[\w=,.+:/-]+ ?)+", flags):
-            raise LabError(f"{flags!r} is neither `default` nor flags such as `-O3 -flto`, without quotes.")
-    return tuple(dict.fromkeys(sets))
-
-
-def _program_name(text: str) -> str:
-    """Makefiles hand the compiler's name to a shell."""
-    if not re.fullmatch(r"(/[\w.+/-]+|\w[\w.+-]*)?", text):
-        raise LabError(f"{text!r} is not the name or the full path of one program, such as g++-13. It takes no flags.")
-    return text
-
-
-def _profile(text: str) -> str:
-    if text.lower() not in ("", "cpu", "no", "none", "false"):
-        raise LabError(f"There is no profile {text!r}. Use profile=cpu, or leave it out.")
-    return "cpu" if text.lower() == "cpu" else ""
-
-
-SET_THROUGH = {"thread_counts": "threads", "until_steady": "duration", "size_is_open": "budget"}
-"""The fields that are no variables, each with the variable that sets it."""
-FOR_EACH_HOST = (
-    *("threads", "thread_counts", "duration", "keys", "flags", "variant", "repeats", "time_limit", "share_loads"),
-    *("until_steady", "compiler", "settle", "engine_variables"),
+from rockslab.request.model import SIZES, Figure, Positive, SizeName, Time
+from rockslab.request.variables import (
+    COMPILING,
+    DURATION,
+    KEYS,
+    QUALIFYING,
+    ROCKSDB,
+    SETTLING,
+    THREADS,
+    TIME_LIMIT,
+    VARIANTS,
+    Part,
+    Text,
+    Variable,
+    Variables,
 )
+from rockslab.values import BEST, Names, Seconds, Truth, listed_values
+
+OfEngine = TypeVar("OfEngine", bound=Variables)
 
 
-class Settings(Model):
-    """What to run. The variables in `FOR_EACH_HOST` may differ from host to host."""
+class Settings(Variables):
+    """What to run. A run stores these."""
 
-    scenarios: Names = ()
-    size: SizeName = "quick"
-    rocksdb: Annotated[tuple[str, ...], BeforeValidator(_versions)] = ()
-    rocksdb_repo: Text = ""
-    compiler: Annotated[str, BeforeValidator(lambda value: ",".join(map(_program_name, names(value))))] = ""
-    allocator: Annotated[tuple[str, ...], BeforeValidator(_allocators)] = ()
-    cxxflags: Annotated[tuple[str, ...], BeforeValidator(_flag_sets)] = ()
-    settle: Annotated[str, BeforeValidator(_settle)] = ""
-    repeats: Annotated[Positive, Field(le=1000)] | None = None
-    precision: Annotated[float, BeforeValidator(_precision)] | None = None
-    """A share: 0.02 for `precision=2%`. `repeats` is then the upper limit."""
-    budget: Annotated[int, BeforeValidator(_budget)] | None = None
-    size_is_open: bool = False
-    """There is a budget, and the user left the size to it."""
-    keys: Annotated[Positive | None, BeforeValidator(_keys)] = None
-    duration: Annotated[Time | None, BeforeValidator(_one_number)] = None
+    scenarios: Annotated[
+        Names,
+        Variable(
+            "Names, suites, patterns or paths, with commas between: `inmem-point-*,mine.yml`.",
+            Part.RUN,
+            default_in_words="the playbook's suite",
+        ),
+    ] = ()
+    size: Annotated[
+        SizeName,
+        Variable("`quick`, `fit` or `published`: see [sizes](variables.md#sizes).", choices=SIZES),
+    ] = "quick"
+    rocksdb: Annotated[
+        types.Versions,
+        Variable(
+            "A release, a commit, a branch, `published`, `system` or a path: see [builds](builds.md). "
+            "Several values make an A/B run, interleaved.",
+            Part.RUN,
+            needs=ROCKSDB,
+            default_in_words="the scenario's, mostly 7.8.3",
+            choices=("published", "system"),
+        ),
+    ] = ()
+    rocksdb_repo: Annotated[
+        Text, Variable("A git URL, or a local path on the control node.", Part.RUN, needs=ROCKSDB)
+    ] = ""
+    compiler: Annotated[
+        types.Compilers,
+        Variable(
+            "The C++ [compiler](builds.md#the-compiler) on the hosts, such as `g++-13`. Several make an A/B run.",
+            Part.BUILD,
+            for_each_host=True,
+            needs=COMPILING,
+            default_in_words="`g++`",
+            ansible_type="list",
+            names_a_file=True,
+            runs_code=True,
+        ),
+    ] = ""
+    allocator: Annotated[
+        types.Allocators,
+        Variable(
+            "`jemalloc`, `glibc` or `tcmalloc`. "
+            "Several make an [A/B run](builds.md#the-allocator-the-compiler-and-its-flags).",
+            Part.BUILD,
+            needs=ROCKSDB,
+            default_in_words="`jemalloc`",
+            choices=types.ALLOCATORS,
+        ),
+    ] = ()
+    cxxflags: Annotated[
+        types.FlagSets,
+        Variable(
+            "More flags for the compiler, such as `-O3 -flto`, or `default`. Several sets make an A/B run.",
+            Part.BUILD,
+            needs=ROCKSDB,
+            runs_code=True,
+        ),
+    ] = ()
+    settle: Annotated[
+        types.SettleText,
+        Variable(
+            "[Wait for compaction](workloads.md#a-settled-database) after the load: `yes`, `no`, "
+            "or a share of the keys to overwrite first, such as `10%`.",
+            for_each_host=True,
+            needs=SETTLING,
+            default_in_words="the scenario's, mostly `no`",
+            choices=("yes", "no"),
+        ),
+    ] = ""
+    repeats: Annotated[
+        Annotated[Positive, Field(le=1000)] | None,
+        Variable(
+            "Each repeat loads a new database, with other seeds. At most 1,000.",
+            Part.REPEATS,
+            for_each_host=True,
+            default_in_words="the scenario's, mostly 1",
+        ),
+    ] = None
+    precision: Annotated[
+        types.Precision | None,
+        Variable(
+            "[Repeat until](precision.md#precision) each figure or verdict is this precise, such as `2%`. "
+            "`repeats` is then the upper limit.",
+            Part.REPEATS,
+        ),
+    ] = None
+    budget: Annotated[
+        types.BudgetSeconds | None,
+        Variable(
+            "[End within this time](precision.md#budget), builds aside, such as `2h`. "
+            "The lab chooses the size, the duration and the repeats.",
+            Part.REPEATS,
+        ),
+    ] = None
+    keys: Annotated[
+        types.KeyCount,
+        Variable(
+            "The number of keys. The write buffer, file and level sizes shrink with it.",
+            for_each_host=True,
+            needs=KEYS,
+            default_in_words="by size",
+        ),
+    ] = None
+    duration: Annotated[
+        types.OneTime,
+        Variable(
+            "The length of every step but the loads. "
+            "[`auto`](precision.md#durationauto) runs until the rate is steady.",
+            for_each_host=True,
+            needs=DURATION,
+            default_in_words="by size",
+            choices=("auto",),
+        ),
+    ] = None
+    threads: Annotated[
+        types.Threads | None,
+        Variable(
+            "The threads of every step but the loads. `1,2,4` is a [sweep](scenarios.md#sweeps). "
+            "`cores` and `2xcores` follow each host's physical cores, "
+            "and [`best`](precision.md#threadsbest) finds each host's peak.",
+            for_each_host=True,
+            needs=THREADS,
+            default_in_words="by size",
+            choices=(BEST, "cores", "2xcores"),
+            ansible_type="list",
+        ),
+    ] = None
+    variant: Annotated[
+        Names,
+        Variable(
+            "A scenario's [variants](scenarios.md#variants), such as `universal,direct`.",
+            for_each_host=True,
+            needs=VARIANTS,
+            default_in_words="the first of each axis",
+        ),
+    ] = ()
+    share_loads: Annotated[
+        Truth,
+        Variable(
+            "[Load once](scenarios.md#one-load-for-many-measurements) for the scenarios and points that load the same.",
+            Part.REPEATS,
+            for_each_host=True,
+        ),
+    ] = True
+    time_limit: Annotated[
+        types.OneTime,
+        Variable(
+            "When to give up a step that has a time limit.",
+            for_each_host=True,
+            needs=TIME_LIMIT,
+            default_in_words="the scenario's",
+        ),
+    ] = None
+    flags: Annotated[
+        Flags,
+        Variable(
+            "Flags for every step, as a mapping or as `value_size=400,bloom_bits=10`. A list of values is a sweep.",
+            for_each_host=True,
+        ),
+    ] = {}
+    profile: Annotated[
+        types.ProfileKind,
+        Variable("`cpu` adds a repeat under `perf`, for a [flame graph](profiles.md).", Part.RUN, choices=("cpu",)),
+    ] = ""
+    baseline: Annotated[
+        Truth,
+        Variable("[Measure the disk](qualify.md#the-baseline-of-a-disk-benchmark) before a disk benchmark.", Part.RUN),
+    ] = True
+    label: Annotated[
+        Text,
+        Field(max_length=200),
+        Variable("The run's name.", Part.RUN, default_in_words="the suite", may_hold_the_time=True),
+    ] = ""
+    results_dir: Annotated[
+        Text,
+        Variable(
+            "Where runs are stored on the control node.",
+            Part.RUN,
+            default_in_words="`results/`",
+            ansible_type="path",
+            may_hold_the_time=True,
+        ),
+    ] = ""
+    detach: Annotated[
+        Truth, Variable("Start the run and return: see [fleets](fleet.md#leaving-stopping-and-resuming).", Part.RUN)
+    ] = False
+    resume: Annotated[
+        Text,
+        Variable(
+            "A run to continue: its folder's name, its label or `latest`. The run keeps its own settings.", Part.RUN
+        ),
+    ] = ""
+    rerun: Annotated[
+        Text, Variable("A stored run to [repeat on these hosts](reproduce.md#a-run-from-elsewhere).", Part.RUN)
+    ] = ""
+
+    # The fields below are no variables themselves.
+    thread_counts: tuple[types.Threads, ...] = ()
+    """`threads`, where that is a list."""
     until_steady: bool = False
     """`duration=auto`."""
-    threads: Threads | None = None
-    thread_counts: tuple[Threads, ...] = ()
-    """`threads`, where that is a list."""
-    variant: Names = ()
-    share_loads: Truth = True
-    time_limit: Annotated[Time | None, BeforeValidator(_one_number)] = None
-    flags: Flags = {}
-    profile: Annotated[Text, AfterValidator(_profile)] = ""
-    label: Annotated[Text, Field(max_length=200)] = ""
-    results_dir: Text = ""
-    detach: Truth = False
-    resume: Text = ""
-    rerun: Text = ""
+    size_is_open: bool = False
+    """There is a budget, and the user left the size to it."""
     engine_variables: dict[str, Any] = {}
-    """The variables that engines declare in `Engine.variables`, as given."""
+    """The engines' variables as they were typed. `of` checks and reads them."""
 
     @model_validator(mode="before")
     @classmethod
@@ -164,9 +245,9 @@ class Settings(Model):
             return data
         given = data["threads"]
         counts = given if isinstance(given, list) else listed_values(str(given), always=True)
-        return data | (
-            {"threads": None, "thread_counts": counts} if len(counts) > 1 else {"threads": (*counts, given)[0]}
-        )
+        if len(counts) > 1:
+            return data | {"threads": None, "thread_counts": counts}
+        return data | {"threads": counts[0] if counts else given}
 
     @model_validator(mode="before")
     @classmethod
@@ -177,20 +258,161 @@ class Settings(Model):
             data = data | {"duration": None, "until_steady": True}
         return data | {"size_is_open": True} if data.get("budget") and "size" not in data else data
 
+    @model_validator(mode="before")
     @classmethod
-    def variables(cls) -> list[str]:
-        return [name for name in cls.model_fields if name != "engine_variables" and name not in SET_THROUGH]
+    def _take_from_engines(cls, data: Any) -> Any:
+        """A stored run may hold a variable among the engines' that is now the lab's own, such as `baseline`."""
+        if not isinstance(data, dict) or not isinstance(stored := data.get("engine_variables"), dict):
+            return data
+        moved = {name: value for name, value in stored.items() if name in cls.declared()}
+        others = {name: value for name, value in stored.items() if name not in moved}
+        return data | moved | {"engine_variables": others}
+
+    def of(self, variables: type[OfEngine]) -> OfEngine:
+        """An engine's variables, with their types."""
+        return variables.among(self.engine_variables)
+
+    def as_variables(self, with_defaults: bool = False) -> dict[str, Any]:
+        """By name, and as a user would set them."""
+        variables = self.model_dump(mode="json", include=set(self.declared()), exclude_defaults=not with_defaults)
+        if self.until_steady:
+            variables["duration"] = "auto"
+        if self.thread_counts:
+            variables["threads"] = list(self.thread_counts)
+        return variables | self.engine_variables
+
+    def without(self, names: Collection[str]) -> Self:
+        """As if these variables had not been set."""
+        defaults = {name: variable.default for name, variable in self.declared().items() if name in names}
+        return self.but(
+            **defaults,
+            until_steady=self.until_steady and "duration" not in names,
+            thread_counts=() if "threads" in names else self.thread_counts,
+            engine_variables={name: value for name, value in self.engine_variables.items() if name not in names},
+        )
 
 
-class HostSettings(Model):
-    """Where and how a host runs it."""
+def _of_host(help: str, roles: tuple[str, ...] = ("login", "probe"), **more: Any) -> Variable:
+    """`probe` includes `login`, and so takes its variables too."""
+    return Variable(help, Part.HOST, roles, for_each_host=True, **more)
 
-    data_dir: Text = ""
-    wal_dir: Text = ""
-    cache_dir: Text = ""
-    state_dir: Text = ""
-    lock_name: Annotated[Text, Field(min_length=1, max_length=80)] = "rockslab"
-    command_prefix: Annotated[tuple[str, ...], BeforeValidator(_words)] = ()
-    hang_limit: Time = 900
-    reconnect_limit: Seconds = 600
-    price: Annotated[Figure, Field(gt=0)] | None = None
+
+class HostSettings(Variables):
+    """What the role `login` reads."""
+
+    data_dir: Annotated[
+        Text,
+        _of_host(
+            "An existing [folder for the database](variables.md#where-the-data-goes). "
+            "The lab creates a subfolder there, and deletes only that subfolder.",
+            ansible_type="path",
+        ),
+    ] = ""
+    wal_dir: Annotated[
+        Text, _of_host("An existing folder for the WAL, in scenarios that keep the WAL apart.", ansible_type="path")
+    ] = ""
+    cache_dir: Annotated[
+        Text,
+        _of_host(
+            "Where builds are kept. It is safe to delete, and follows `XDG_CACHE_HOME`.",
+            default_in_words="`~/.cache/rockslab`",
+            ansible_type="path",
+        ),
+    ] = ""
+    state_dir: Annotated[
+        Text,
+        _of_host(
+            "Holds the runs that have not been collected yet, and `scratch/`. It follows `XDG_STATE_HOME`. "
+            "With a home on the network, it is `/var/tmp/rockslab-UID`.",
+            default_in_words="`~/.local/state/rockslab`",
+            ansible_type="path",
+        ),
+    ] = ""
+    price: Annotated[
+        Annotated[Figure, Field(gt=0)] | None, _of_host("What the host costs, for `rockslab compare`.")
+    ] = None
+    command_prefix: Annotated[
+        types.Words,
+        _of_host(
+            "Words in front of each step's command, such as `numactl --cpunodebind=0`. "
+            "No shell reads them. They are recorded with the result.",
+            runs_code=True,
+        ),
+    ] = ()
+    hang_limit: Annotated[
+        Time, _of_host("A step that uses no CPU and prints nothing for this long is killed.", default_in_words="`15m`")
+    ] = 900
+    reconnect_limit: Annotated[
+        Seconds,
+        _of_host(
+            "How long to keep trying a host whose connection dropped. The run continues on the host in any case.",
+            default_in_words="`10m`",
+        ),
+    ] = 600
+    lock_name: Annotated[
+        Text,
+        Field(min_length=1, max_length=80),
+        _of_host("Runs with the same name exclude each other on a host. Only tests should change it."),
+    ] = "rockslab"
+
+
+Structure = Any
+"""A mapping or a list, or a short form of one. The code that applies it checks it, because that needs the host."""
+_OF_STORAGE = ("storage/provision", "storage/teardown")
+
+
+class MachineSettings(Variables):
+    """What the lab may do to a host's drives and settings, and what it demands of them."""
+
+    storage: Annotated[Structure, _of_host("[Volumes](disks.md#volumes) by name.", ("storage/provision",))] = None
+    wipe: Annotated[
+        Structure,
+        _of_host(
+            "The serials or paths of named drives that may be [erased](disks.md#blank-drives-and-confirmations) once; "
+            "`false` overrules the inventory. For a [teardown](disks.md#teardown), the volumes to erase "
+            "although they hold files that the lab did not make.",
+            _OF_STORAGE,
+        ),
+    ] = None
+    storage_journal: Annotated[
+        Text, _of_host("The file on the host in which the lab remembers its volumes.", _OF_STORAGE, ansible_type="path")
+    ] = "/var/lib/rockslab/storage.json"
+    storage_fstab: Annotated[Text, _of_host("The host's fstab.", _OF_STORAGE, ansible_type="path")] = "/etc/fstab"
+    tuning: Annotated[
+        Structure, _of_host("[Settings of the host](tuning.md#settings) for the length of the run.", ("probe",))
+    ] = None
+    raw_drives: Annotated[
+        Structure,
+        _of_host("[Drives that qualification overwrites](qualify.md#raw-drives).", ("probe",), needs=QUALIFYING),
+    ] = None
+    thresholds: Annotated[
+        Structure,
+        _of_host(
+            "The [rates and latencies](qualify.md#thresholds) with which a volume passes.",
+            ("probe",),
+            needs=QUALIFYING,
+        ),
+    ] = None
+
+
+class PlaybookSettings(Variables):
+    suite: Annotated[
+        Names, Variable("What a suite's playbook sets, as the default of `scenarios`.", Part.PLAYBOOK)
+    ] = ()
+    prefixed_only: Annotated[
+        Truth,
+        Variable(
+            "Read [only the names](roles.md#variables) that start with `rockslab_`. "
+            "This variable itself must be given as `rockslab_prefixed_only`.",
+            Part.PLAYBOOK,
+        ),
+    ] = False
+    run: Annotated[
+        Names,
+        Variable(
+            "The runs that `collect.yml` and `stop.yml` act on.", Part.PLAYBOOK, ("collect",), default_in_words="all"
+        ),
+    ] = ()
+    collect_stop: Annotated[
+        Truth, Variable("Stop the work before collecting it, as `stop.yml` does.", Part.PLAYBOOK, ("collect",))
+    ] = False

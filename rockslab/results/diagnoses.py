@@ -11,6 +11,8 @@ from rockslab.engines import engine_named
 from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.plan.model import Series
 from rockslab.plan.request import BASELINE
+from rockslab.plan.variables import applied_by, lab_variables, variables_of
+from rockslab.request.variables import Part
 from rockslab.results.store import HostRecord, Run
 
 BASELINE_FIGURES = {
@@ -21,12 +23,6 @@ BASELINE_FIGURES = {
     "sync_us": ("fsync", "micros_per_op", 1),
 }
 """For each field of `DriveSpeed`: the baseline's step, its metric, and the metric's unit."""
-_REPEATED_VARIABLES = {
-    *("size", "rocksdb_repo", "compiler", "allocator", "cxxflags"),
-    *("keys", "duration", "threads", "settle", "time_limit", "flags"),
-}
-_NAME_PROGRAMS = ("command_prefix", "compiler", "cxxflags")
-"""Through these, a run from elsewhere could have a pasted command run its own code."""
 
 
 class Diagnoser:
@@ -58,16 +54,16 @@ class Diagnoser:
 
     def _rerun(self, series: Series, command: Command) -> Rerun:
         settings, engine = self._request.settings, engine_named(series.engine)
-        scenario = self._request.scenarios.get(series.scenario)
+        if scenario := self._request.scenarios.get(series.scenario):
+            settings = applied_by(scenario, settings)
         files = [name for name in settings.scenarios if posixpath.basename(name).rpartition(".")[0] == series.scenario]
         is_shipped = bool(scenario and scenario.suite)
         variables: dict[str, Any] = {
             "scenarios": files[0] if files else series.scenario if is_shipped else ",".join(settings.scenarios),
-            "rocksdb": self._rocksdb(series),
-            **settings.model_dump(mode="json", include=_REPEATED_VARIABLES, exclude_defaults=True),
+            "rocksdb": self._rocksdb(series) if settings.rocksdb else [],
+            "rocksdb_repo": settings.rocksdb_repo,
+            **variables_of(settings, Part.BUILD, Part.WORK),
             **self._chosen_by_the_lab(series),
-            **{name: value for name, value in settings.engine_variables.items() if name in engine.variables},
-            "variant": list(settings.variant),
             "command_prefix": list(command.prefix),
         }
         # Of a sweep, only this point is repeated.
@@ -80,7 +76,8 @@ class Diagnoser:
             if volume.offer in ("data_dir", "wal_dir"):
                 variables[volume.offer] = volume.path
         if not self._is_own:
-            for name in (*_NAME_PROGRAMS, *(("rocksdb", "rocksdb_repo") if self._has_own_source(series) else ())):
+            run_code = [name for name, variable in lab_variables().items() if variable.runs_code]
+            for name in (*run_code, *(("rocksdb", "rocksdb_repo") if self._has_own_source(series) else ())):
                 variables.pop(name, None)
         ignores_threads = engine.is_load(command.flags) and engine.threads_flag
         return Rerun(variables, "" if self._name == "localhost" else self._name, ignores_threads or "")
@@ -98,7 +95,9 @@ class Diagnoser:
         for work in self._works:
             is_of_host = not work.hosts or self._name in work.hosts
             if is_of_host and (work.scenario.name, work.engine) == (series.scenario, series.engine):
-                chosen = work.settings.model_dump(include={"keys", "duration"}, exclude_none=True)
+                chosen = applied_by(work.scenario, work.settings).model_dump(
+                    include={"keys", "duration"}, exclude_none=True
+                )
         if "duration" in series.choice:
             chosen["duration"] = "auto"
         return chosen

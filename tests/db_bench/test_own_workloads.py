@@ -140,7 +140,7 @@ def test_a_trace_is_neither_missing_nor_unused_nor_another_file(tmp_path):
     (tmp_path / "other").write_text("no trace")
     with pytest.raises(LabError, match="Name the file with -e trace"):
         planned("replay")
-    with pytest.raises(LabError, match="replays no trace"):
+    with pytest.raises(LabError, match="applies `trace`, which needs a step that replays a trace"):
         planned("mixgraph", engine_variables={"trace": str(tmp_path / "other")})
     with pytest.raises(LabError, match="not a RocksDB trace"):
         planned("replay", engine_variables={"trace": str(tmp_path / "other")})

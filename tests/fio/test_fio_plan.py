@@ -23,7 +23,7 @@ TARGETS = [Target(scenario="qualify", name=name) for name in ("flash", "wal-1")]
 
 
 def request(scenario="qualify", engine_variables=None, **settings):
-    given = {"scenarios": [scenario], "rocksdb": "system", "engine_variables": engine_variables or {}}
+    given = {"scenarios": [scenario], "engine_variables": engine_variables or {}}
     return make_request(Settings.read(given | settings, "Variables"))
 
 
@@ -95,7 +95,7 @@ def test_filling_volumes_of_two_sizes_is_the_same_work():
         ({"flags": "bs=4KB"}, "4000 bytes is not a power of two"),
         ({"flags": "bs=64M,size=8M"}, "no room for a block"),
         ({"engine_variables": {"precondition": "perhaps"}}, "`precondition`: 'perhaps' is neither"),
-        ({"engine_variables": {"baseline": "perhaps"}}, "`baseline`: 'perhaps' is neither"),
+        ({"baseline": "perhaps"}, "`baseline`: 'perhaps' is neither"),
     ],
 )
 def test_bad_variables_are_refused_before_any_host_is_reached(variables, message):
@@ -104,7 +104,7 @@ def test_bad_variables_are_refused_before_any_host_is_reached(variables, message
 
 
 def test_the_baseline_comes_first_and_once_and_takes_no_override():
-    asked = request("flash-seq", repeats=2, duration=77, flags="value_size=50")
+    asked = request("flash-overwrite", repeats=2, duration=77, flags="value_size=50")
     series = planned(asked, scenario=BASELINE)
     assert [one.scenario for one in series].count(BASELINE) == 1
     assert (series[0].scenario, flags_of(series[0])["randread"]["runtime"]) == (BASELINE, "1")
@@ -113,7 +113,7 @@ def test_the_baseline_comes_first_and_once_and_takes_no_override():
 def test_no_baseline_goes_with_memory_or_when_turned_off_or_into_render():
     assert request("flash-seq").baseline
     assert not request("inmem").baseline
-    assert not request("flash-seq", engine_variables={"baseline": "no"}).baseline
+    assert not request("flash-seq", baseline="no").baseline
     assert {series.scenario for series in offline_plan(request("flash-seq")).series} == {"flash-seq"}
 
 

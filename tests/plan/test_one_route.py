@@ -34,11 +34,11 @@ def own(tmp_path_factory):
 
 
 def read(**variables):
-    return Settings.read({"engine_variables": {"baseline": False}} | variables, "Variables")
+    return Settings.read({"baseline": False} | variables, "Variables")
 
 
 def begun(each, hosts):
-    request = make_request(next(iter(each.values())), settings_by_host(each))
+    request = make_request(next(iter(each.values())), settings_by_host(each), asked=())  # As from an inventory.
     return Run.begin(request, list(each)).but(works=tuple(size_request(request, hosts)))
 
 
@@ -110,9 +110,7 @@ def test_a_rerun_plans_what_the_run_planned_and_every_run_can_be_shown(own, scen
 
 def test_a_sweep_that_was_stored_by_the_first_release_is_repeated_at_its_own_points(tmp_path):
     run = unpacked("fleet-ab-sweep", tmp_path).run()
-    request, works = stored.again(
-        run.request, run.works, Settings(rerun="earlier", engine_variables={"baseline": "no"})
-    )
+    request, works = stored.again(run.request, run.works, Settings(rerun="earlier", baseline="no"))
     reads = [list(series.steps.values())[-1] for series in offline_plan(request, works).series]
     assert {(step.flags["threads"], step.point["threads"]) for step in reads} == {("1", "1"), ("2", "2")}
 

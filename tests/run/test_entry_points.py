@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from subprocess import DEVNULL
 
@@ -23,7 +24,7 @@ def test_the_standard_suite_plans_on_the_newest_release_and_settles_where_it_can
     played = lab.play("bench_standard.yml", "--check", "-v", rocksdb="11.8", settle="yes")
     assert played.code == 0, played.output
     assert "skipped: standard-randomtransaction run: RocksDB 11.8.1 crashes" in played.output
-    assert "`settle` does not apply to standard-fillseq," in played.output
+    assert re.search(r"`settle` does not apply to [\w, -]*standard-fillseq,", played.output)
     assert "--benchmarks=flush,waitforcompaction" in played.output
 
 

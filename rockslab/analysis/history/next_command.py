@@ -9,10 +9,9 @@ from rockslab.command_lines import command_line
 from rockslab.engines import engine_named
 from rockslab.errors import LabError
 from rockslab.plan.request import Request
+from rockslab.plan.variables import applied_by, variables_of
 from rockslab.request.catalog import shipped_names
-from rockslab.request.settings import Settings
-
-_OF_THE_WORK = {"size", "keys", "duration", "threads", "flags", "variant", "settle", "time_limit"}
+from rockslab.request.variables import Part
 
 
 def bisect_command(track: Track, before: RunFigure, after: RunFigure) -> str:
@@ -50,17 +49,13 @@ def _scenario(request: Request, name: str) -> str:
 
 def _variables(request: Request, track: Track, axes: tuple[str, ...]) -> dict[str, Any]:
     """The run's variables, with each sweep narrowed to the track's point."""
-    settings, variants = request.settings, request.scenarios[track.case.scenario].variants
+    settings, scenario = request.settings, request.scenarios[track.case.scenario]
     point = {axis: value for axis, value in track.case.parameters if axis in axes}
     threads = point.pop(engine_named(track.case.engine).threads_flag or "", None) if settings.thread_counts else None
     narrowed = settings.but(
-        flags=settings.flags | {axis: value for axis, value in point.items() if axis not in variants},
-        variant=tuple(value for axis, value in point.items() if axis in variants),
+        flags=settings.flags | {axis: value for axis, value in point.items() if axis not in scenario.variants},
+        thread_counts=(),
+        variant=tuple(value for axis, value in point.items() if axis in scenario.variants),
     )
-    own, usual = (found.model_dump(mode="json", include=_OF_THE_WORK) for found in (narrowed, Settings()))
-    given = {name: value for name, value in own.items() if value != usual[name]}
-    if settings.until_steady:
-        given["duration"] = "auto"
-    of_engine = engine_named(track.case.engine).variables
-    others = {name: value for name, value in settings.engine_variables.items() if name in of_engine}
-    return given | ({"threads": threads} if threads else {}) | others
+    variables = variables_of(applied_by(scenario, narrowed), Part.WORK)
+    return variables | ({"threads": threads} if threads else {})

@@ -23,6 +23,7 @@ from rockslab.engines.db_bench import (
 )
 from rockslab.engines.db_bench.rates import patterns
 from rockslab.engines.db_bench.timeline import clock_start, reported
+from rockslab.engines.db_bench.variables import DbBenchVariables
 from rockslab.engines.demand import Demand
 from rockslab.engines.engine import DataUse, Engine, Needs, Placement, Progress, Work
 from rockslab.engines.pasted import clean_blocks, clean_lines
@@ -30,18 +31,22 @@ from rockslab.engines.rates import RatePatterns
 from rockslab.engines.raw import Command, RawStep, Reading, Timeline
 from rockslab.findings.deviations import Deviation
 from rockslab.request.settings import Settings
+from rockslab.request.variables import Feature
 
 
 class DbBench(Engine):
     keys_flag = "num"
     duration_flag = "duration"
     threads_flag = "threads"
-    variables = path_variables = ("options_file", "trace", "trace_db")
+    variables = DbBenchVariables
     immutable_files = (".sst", ".blob")
     signs = ("micros/op", "ops_sec", "ops/sec", "ops sec")
 
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:
         return rocksdb_recipe(pin)
+
+    def features(self, steps: list[dict[str, str]], settings: Settings) -> set[Feature]:
+        return replay.with_replay(super().features(steps, settings), steps, settings)
 
     def inputs(self, settings: Settings) -> list[Recipe]:
         return [trace.recipe(path)] if (path := trace.path_in(settings)) else []

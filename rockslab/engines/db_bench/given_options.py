@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rockslab.engines.db_bench.program import flag_types
 from rockslab.engines.engine import Work
-from rockslab.engines.options_file import DATABASE, DEFAULT_FAMILY, read_sections
+from rockslab.engines.options_file import DATABASE, DEFAULT_FAMILY, OptionsVariables, read_sections
 from rockslab.errors import LabError
 from rockslab.phrases import listed
 
@@ -61,7 +61,7 @@ class GivenOptions(NamedTuple):
 
 
 def given_options(work: Work, flags: dict[str, str]) -> GivenOptions | None:
-    path = str(work.settings.engine_variables.get("options_file") or flags.get("options_file") or "").strip()
+    path = work.settings.of(OptionsVariables).options_file or flags.get("options_file", "").strip()
     if not path:
         return None
     given = _read(path)

@@ -1,12 +1,14 @@
 """The step that replays a user's trace, on the scenario's load or on a copy of the user's database."""
 
 from rockslab.engines.db_bench import trace
+from rockslab.engines.db_bench.variables import REPLAY, DbBenchVariables
 from rockslab.engines.db_bench.workload import Workload
 from rockslab.engines.engine import Placement, Work
 from rockslab.engines.raw import HOW_TO_LENGTHEN, Command
 from rockslab.errors import LabError
 from rockslab.request.model import Step
 from rockslab.request.settings import Settings
+from rockslab.request.variables import DURATION, KEYS, THREADS, Feature
 
 
 def _replays(flags: dict[str, str]) -> bool:
@@ -14,15 +16,26 @@ def _replays(flags: dict[str, str]) -> bool:
 
 
 def database_in(settings: Settings) -> str:
-    return str(settings.engine_variables.get("trace_db", "")).strip()
+    return settings.of(DbBenchVariables).trace_db
+
+
+def with_replay(features: set[Feature], steps: list[dict[str, str]], settings: Settings) -> set[Feature]:
+    """A replay has one thread and ends with its trace. On a user's database, it has no load either."""
+    benchmarks = [(flags | settings.flags).get("benchmarks", "").replace(" ", "") for flags in steps]
+    workloads = [Workload({"benchmarks": text}) for text in benchmarks]
+    if not any(_replays(workload.flags) for workload in workloads):
+        return features
+    if all(workload.is_load or workload.measured == ["replay"] for workload in workloads):
+        features = features - {THREADS, DURATION}
+    if database_in(settings):
+        features = features - {KEYS}
+    return features | {REPLAY}
 
 
 def refuse_missing_trace(work: Work) -> None:
     replays = any(_replays(step.flags) for step in work.steps.values())
     if replays and not trace.path_in(work.settings):
         raise LabError(f"{work.scenario.name} replays a trace. Name the file with -e trace=FILE.")
-    if not replays and (trace.path_in(work.settings) or database_in(work.settings)):
-        raise LabError(f"{work.scenario.name} replays no trace. Leave `trace` out, or set scenarios=replay.")
 
 
 def steps_to_run(work: Work) -> dict[str, Step]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from rockslab.build.recipe import Recipe
 from rockslab.build.source import default_cache
+from rockslab.engines.db_bench.variables import DbBenchVariables
 from rockslab.errors import LabError
 from rockslab.host.files import sha256
 from rockslab.request.settings import Settings
@@ -30,7 +31,7 @@ class Trace(NamedTuple):
 
 
 def path_in(settings: Settings) -> Path | None:
-    given = str(settings.engine_variables.get("trace", "")).strip()
+    given = settings.of(DbBenchVariables).trace
     return user_path(given).absolute() if given else None
 
 

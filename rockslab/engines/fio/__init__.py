@@ -15,17 +15,23 @@ from rockslab.engines.target import Target
 from rockslab.errors import LabError
 from rockslab.findings.deviations import Deviation
 from rockslab.request.settings import Settings
+from rockslab.request.variables import THREADS, Feature
 
 
 class Fio(Engine):
     duration_flag = "runtime"
-    variables = ("baseline", "precondition")
+    variables = commands.FioVariables
     measures_rocksdb = wants_baseline = False
     measures_storage = True
     signs = ("fio", "groupid=")
 
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:
         return Recipe(name="fio", title="fio", requires=("fio", "fio-libaio"))
+
+    def features(self, steps: list[dict[str, str]], settings: Settings) -> set[Feature]:
+        """`threads` sets the jobs of the random steps."""
+        is_random = any((flags | settings.flags).get("rw", "").startswith("rand") for flags in steps)
+        return super().features(steps, settings) | ({THREADS} if is_random else set())
 
     def vet(self, build: Build) -> None:
         major, minor = map(int, build.facts["version"].split(".")[:2])

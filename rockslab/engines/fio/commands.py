@@ -1,8 +1,7 @@
 """From a work and its target to fio's commands: a layout, the rounds to steady state if asked for, and the steps."""
 
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
-from rockslab import values
 from rockslab.engines.engine import Needs, Placement, Work
 from rockslab.engines.fio import options
 from rockslab.engines.raw import Command
@@ -12,7 +11,9 @@ from rockslab.findings.deviations import Deviation
 from rockslab.host.runner.steady import MOST_ROUNDS
 from rockslab.phrases import show_bytes
 from rockslab.request.model import Step
+from rockslab.request.variables import Variable, Variables
 from rockslab.templates import render_command
+from rockslab.values import Truth
 
 LAYOUT, PRECONDITION = "layout", "precondition"
 _MIB = 1 << 20
@@ -22,6 +23,13 @@ _FILL = _DEFAULTS | {"rw": "write", "bs": str(_MIB), "iodepth": "8"}
 _LOG_SHARE = 4
 """A step that syncs appends to a file of its own, which is at most the data file's size divided by this."""
 _GUESSED_BYTES_PER_SEC = 300e6
+
+
+class FioVariables(Variables):
+    precondition: Annotated[
+        Truth,
+        Variable("Bring each drive to [steady state](qualify.md#preconditioning) first.", for_each_host=True),
+    ] = False
 
 
 class _Job(NamedTuple):
@@ -36,11 +44,7 @@ def _target(work: Work) -> Target:
 
 
 def _preconditions(work: Work) -> bool:
-    try:
-        asked = values.truth(work.settings.engine_variables.get(PRECONDITION, False))
-    except LabError as error:
-        raise LabError(f"`{PRECONDITION}`: {error}") from None
-    return asked and not _target(work).in_memory
+    return work.settings.of(FioVariables).precondition and not _target(work).in_memory
 
 
 def _written_size(work: Work) -> int:

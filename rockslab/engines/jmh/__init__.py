@@ -8,23 +8,28 @@ from rockslab.build.recipe import Build, Recipe
 from rockslab.engines.engine import DataUse, Engine, Needs, Placement, Progress, Work
 from rockslab.engines.jmh import commands, measure, output
 from rockslab.engines.jmh.matrix import Matrix, normalise
-from rockslab.engines.jmh.recipes import joined_recipe
+from rockslab.engines.jmh.recipes import JmhVariables, joined_recipe
 from rockslab.engines.rates import RatePatterns
 from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.findings.deviations import Deviation
 from rockslab.request.settings import Settings
+from rockslab.request.variables import KEYS, Feature
 
 
 class Jmh(Engine):
     duration_flag = "duration"
     threads_flag = "threads"
-    variables = ("rocksdbjni",)
+    variables = JmhVariables
+    reads_extra = True
     wants_baseline = False  # It reads a few cached keys.
     compares_builds = True
     signs = ("score", " thrpt ", " avgt ", " sample ", " ss ", '"benchmark"', '"jmhversion"')
 
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:
-        return joined_recipe(pin, settings.engine_variables.get("rocksdbjni"))
+        return joined_recipe(pin, settings.of(JmhVariables).rocksdbjni)
+
+    def features(self, steps: list[dict[str, str]], settings: Settings) -> set[Feature]:
+        return super().features(steps, settings) | {KEYS}
 
     def normalise(self, flags: dict[str, str]) -> dict[str, str]:
         return normalise(flags)

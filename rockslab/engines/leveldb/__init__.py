@@ -6,6 +6,7 @@ from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe
 from rockslab.engines.engine import DataUse, Engine, Needs, Placement, Progress, Work
 from rockslab.engines.leveldb import commands, measure, program, sizes, workload
+from rockslab.engines.leveldb.variables import LevelDbVariables
 from rockslab.engines.rates import RatePatterns
 from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.errors import LabError
@@ -18,8 +19,7 @@ class LevelDb(Engine):
 
     keys_flag = "num"
     threads_flag = "threads"
-    variables = ("leveldb", "leveldb_flags")
-    path_variables = ("leveldb",)
+    variables = LevelDbVariables
     measures_rocksdb = False
 
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:

@@ -3,11 +3,11 @@
 from rockslab.build.recipe import Build, Recipe
 from rockslab.build.requirements import TO_BUILD_FROM_SOURCE
 from rockslab.build.source import Source
+from rockslab.engines.leveldb.variables import RELEASE, LevelDbVariables
 from rockslab.errors import LabError
 from rockslab.findings.deviations import Deviation
 from rockslab.request.settings import Settings
 
-RELEASE = "1.23"
 SOURCE = Source(commit="99b3c03b3284f5886f9ef9a4ef703d57373e61be", upstream="https://github.com/google/leveldb.git")
 _REQUIRES = (*TO_BUILD_FROM_SOURCE, "snappy", "jemalloc")
 _FAULTS = {
@@ -18,7 +18,7 @@ _FAULTS = {
 
 
 def recipe(settings: Settings) -> Recipe:
-    wanted = str(settings.engine_variables.get("leveldb", RELEASE)).strip()
+    wanted = settings.of(LevelDbVariables).leveldb
     if wanted.removeprefix("v") in (RELEASE, f"{RELEASE}.0"):
         files = ("templates/build/leveldb.mk",)
         return Recipe(name="leveldb", title=f"LevelDB {RELEASE}", source=SOURCE, files=files, requires=_REQUIRES)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from rockslab import values
 from rockslab.engines.db_bench import program as rocksdb
+from rockslab.engines.leveldb.variables import LevelDbVariables
 from rockslab.errors import LabError, unknown
-from rockslab.request.flags import read_flags
 from rockslab.request.settings import Settings
 
 READS = ("readrandom", "readwhilewriting")
@@ -74,7 +74,7 @@ def overrides(settings: Settings) -> dict[str, str]:
         if (prefix := values.size_bytes(settings.flags["key_size"]) - _KEY_DIGITS) < 0:
             raise LabError(f"LevelDB's db_bench cannot write keys of under {_KEY_DIGITS} bytes. Raise key_size.")
         shared["key_prefix"] = str(prefix)
-    own = read_flags(settings.engine_variables.get("leveldb_flags", {}))
+    own = settings.of(LevelDbVariables).leveldb_flags
     for name, instead in (("num", "`keys`"), ("benchmarks", "a scenario"), ("use_existing_db", "a scenario")):
         if name in own:
             raise LabError(f"leveldb_flags cannot set {name}, which must fit the other steps. Use {instead}.")

@@ -9,7 +9,7 @@ from rockslab.engines.db_bench import program
 from rockslab.engines.demand import Demand
 from rockslab.engines.engine import Engine, Needs, Placement, Progress, Work
 from rockslab.engines.paced import commands, demand, measure, progress, rates, recipe, sizes
-from rockslab.engines.paced.flags import VARIABLES, normalise
+from rockslab.engines.paced.flags import PacedVariables, normalise
 from rockslab.engines.rates import RatePatterns
 from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.findings.deviations import Deviation
@@ -20,8 +20,8 @@ class Paced(Engine):
     keys_flag = "keys"
     duration_flag = "duration"
     threads_flag = "threads"
-    variables = VARIABLES
-    path_variables = ("options_file",)
+    variables = PacedVariables
+    reads_extra = True
     signs = ("record",)
 
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:

@@ -1,4 +1,4 @@
-"""A step's flags: how people type them, and what they may be. docs/nvme.md and docs/ycsb.md describe each."""
+"""A step's flags and the driver's variables: how people type them, and what they may be."""
 
 import re
 from decimal import Decimal
@@ -6,21 +6,16 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
+from rockslab.engines.options_file import OptionsVariables
 from rockslab.engines.paced.operations import OPERATIONS
-from rockslab.engines.paced.options import read_options, write_options
+from rockslab.engines.paced.options import Options, read_options, write_options
 from rockslab.engines.paced.shares import Numbers, mix_text, read_mix
 from rockslab.errors import LabError
-from rockslab.model import Model
+from rockslab.request.variables import Variable
 from rockslab.values import Count, Seconds, Truth, count, one_of, size_bytes, within
 
 _KEY_BYTES = {"per-thread": 16, "ycsb": 23}
 _DISTRIBUTIONS = ("uniform", "zipfian", "scrambled", "latest")
-
-VARIABLES = (
-    *("rate", "write_percent", "mix", "scan_length", "value_size", "distribution", "p99_limit"),
-    *("options_file", "rocksdb_options"),
-)
-"""Each sets the flag of its name, but for `rocksdb_options`, which adds to `options`."""
 
 _MICROSECONDS = {"us": 1, "µs": 1, "μs": 1, "ms": 1000, "s": 10**6}
 
@@ -52,25 +47,89 @@ def _scan_length(value: object) -> str:
     return str(Numbers.read(value, within(count, 1, 10**6)))
 
 
-class Flags(Model):
+def _options(value: object) -> Options:
+    return read_options(_as_string(value))
+
+
+def _as_string(value: object) -> str:
+    """An inventory may give a mapping."""
+    if isinstance(value, dict):
+        texts = {
+            name: f"{{{_as_string(item)}}}" if isinstance(item, dict) else _as_string(item)
+            for name, item in value.items()
+        }
+        return ";".join(f"{name}={text}" for name, text in texts.items())
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _variable(help: str, choices: tuple[str, ...] = ()) -> Variable:
+    return Variable(help, for_each_host=True, default_in_words="the scenario's", choices=choices)
+
+
+class FlagVariables(OptionsVariables):
+    """The flags that are variables too. Each variable sets the flag of its name."""
+
+    rate: Annotated[
+        Count,
+        BeforeValidator(_rate),
+        Field(le=10**9),
+        _variable("The target ops/s of all threads together. 0 turns pacing off."),
+    ] = 0
+    write_percent: Annotated[
+        float,
+        BeforeValidator(lambda value: str(value).rstrip("% ")),
+        Field(ge=0, le=100),
+        _variable("The share of requests that insert a key."),
+    ] = 0
+    mix: Annotated[
+        str,
+        BeforeValidator(mix_text),
+        _variable("[The share of each operation](ycsb.md#your-own-mix), such as `read:90+scan:10`."),
+    ] = ""
+    scan_length: Annotated[
+        str, BeforeValidator(_scan_length), _variable("The rows in a scan: a number, a range, or shares of them.")
+    ] = "1-100"
+    value_size: Annotated[
+        str, BeforeValidator(_value_size), _variable("The size of a value: a size, a range, or shares of them.")
+    ] = "4000"
+    distribution: Annotated[
+        str,
+        one_of("distribution", _DISTRIBUTIONS),
+        BeforeValidator(_distribution),
+        _variable("How a request chooses its key: `uniform`, `zipfian`, `scrambled` or `latest`.", _DISTRIBUTIONS),
+    ] = "uniform"
+    p99_limit: Annotated[
+        int,
+        BeforeValidator(_latency_us),
+        Field(le=3600 * 10**6),
+        _variable("Runs [the load curve](nvme.md#the-load-curve) up to this latency, such as `2ms`."),
+    ] = 0
+    """In µs."""
+
+
+class PacedVariables(FlagVariables):
+    rocksdb_options: Annotated[
+        Options,
+        BeforeValidator(_options),
+        Variable("[RocksDB options](nvme.md#settings) that override all other options.", for_each_host=True),
+    ] = {}
+
+    def flags(self) -> dict[str, str]:
+        """Those that the user set."""
+        given = [name for name in FlagVariables.declared() if name in self.model_fields_set]
+        return {name: _text(name, getattr(self, name)) for name in given}
+
+
+class Flags(FlagVariables):
     threads: Annotated[Count, Field(ge=1, le=1000)] = 8
     keys: Annotated[Count, Field(ge=1, le=10**11)] = 1_000_000
     key_format: Annotated[str, one_of("format of keys", tuple(_KEY_BYTES))] = "per-thread"
-    value_size: Annotated[str, BeforeValidator(_value_size)] = "4000"
-    rate: Annotated[Count, BeforeValidator(_rate), Field(le=10**9)] = 0
-    write_percent: Annotated[float, BeforeValidator(lambda value: str(value).rstrip("% ")), Field(ge=0, le=100)] = 0
-    mix: Annotated[str, BeforeValidator(mix_text)] = ""
-    scan_length: Annotated[str, BeforeValidator(_scan_length)] = "1-100"
     duration: Annotated[Seconds, Field(ge=1, le=30 * 86400)] = 30
-    distribution: Annotated[str, one_of("distribution", _DISTRIBUTIONS), BeforeValidator(_distribution)] = "uniform"
     zipf_exponent: Annotated[float, Field(ge=0.01, le=10)] = 0.99
     verify: Truth = True
     seed: Count = 0
     spin_us: Annotated[Count, Field(le=10**6)] | None = None
-    p99_limit: Annotated[int, BeforeValidator(_latency_us), Field(le=3600 * 10**6)] = 0
-    """In µs."""
     options: Annotated[str, BeforeValidator(lambda text: write_options(read_options(str(text))))] = ""
-    options_file: str = ""
 
     @property
     def shares(self) -> dict[str, float]:

@@ -1,7 +1,7 @@
 """The patterns with which the runner reads the driver's results."""
 
 from rockslab.engines.engine import Work
-from rockslab.engines.paced.flags import Flags
+from rockslab.engines.paced.flags import Flags, PacedVariables
 from rockslab.engines.rates import RatePatterns
 from rockslab.errors import LabError
 from rockslab.values import BEST
@@ -19,7 +19,7 @@ def patterns(flags: dict[str, str]) -> RatePatterns:
 def refuse_rules_on_a_curve(work: Work) -> None:
     settings = work.settings
     for step in work.steps.values():
-        limit = settings.engine_variables.get("p99_limit", step.flags.get("p99_limit", 0))
+        limit = (step.flags | settings.of(PacedVariables).flags()).get("p99_limit", 0)
         has_rule = settings.precision or settings.until_steady or step.flags.get("threads") == BEST
         if has_rule and Flags.read({"p99_limit": limit}, "Variables").p99_limit:
             raise LabError(

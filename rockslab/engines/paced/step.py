@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 from rockslab.engines import scaling
 from rockslab.engines.engine import Work
-from rockslab.engines.paced.flags import VARIABLES, Flags, normalise
+from rockslab.engines.paced.flags import Flags, PacedVariables, normalise
 from rockslab.engines.paced.given_options import OptionsFile, read_options_file
 from rockslab.engines.paced.options import CACHE, CACHE_CAPACITY, TABLE, Options, number, read_options, write_options
 from rockslab.errors import LabError
 from rockslab.findings.deviations import Deviation
 
-_FLAGS = set(VARIABLES) & set(Flags.model_fields)
 _MIXES = {"mix", "write_percent"}
 
 
@@ -27,30 +26,11 @@ class PacedStep(NamedTuple):
 
 
 def paced_steps(work: Work) -> dict[str, PacedStep]:
-    given = work.settings.engine_variables
-    variables = normalise({name: str(value).strip() for name, value in given.items() if name in _FLAGS})
-    added = _added_options(given.get("rocksdb_options", ""))
+    given = work.settings.of(PacedVariables)
+    variables, added = given.flags(), given.rocksdb_options
     # Options that the user typed for this run are meant as they stand.
     scale = 1 if "options" in work.settings.flags else work.scale
     return {name: _step(normalise(step.flags), variables, added, scale) for name, step in work.steps.items()}
-
-
-def _added_options(value: object) -> Options:
-    try:
-        return read_options(_as_string(value))
-    except LabError as error:
-        raise LabError(f"rocksdb_options: {error}") from None
-
-
-def _as_string(value: object) -> str:
-    """An inventory may give a mapping."""
-    if isinstance(value, dict):
-        texts = {
-            name: f"{{{_as_string(item)}}}" if isinstance(item, dict) else _as_string(item)
-            for name, item in value.items()
-        }
-        return ";".join(f"{name}={text}" for name, text in texts.items())
-    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _step(own: dict[str, str], variables: dict[str, str], added: Options, scale: float) -> PacedStep:

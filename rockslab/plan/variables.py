@@ -1,0 +1,130 @@
+"""All variables, the lab's and the engines', and which of them a scenario applies."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from rockslab.command_lines import extra_variables
+from rockslab.engines import engine_named, engine_names
+from rockslab.errors import LabError
+from rockslab.phrases import listed
+from rockslab.plan.settling import can_settle
+from rockslab.plan.sweep import with_variants
+from rockslab.request.model import Scenario
+from rockslab.request.settings import HostSettings, MachineSettings, PlaybookSettings, Settings
+from rockslab.request.variables import SETTLING, TIME_LIMIT, VARIANTS, Feature, Part, Variable
+
+
+@cache
+def engine_variables() -> dict[str, Variable]:
+    """Two engines share a variable by inheriting its field."""
+    variables: dict[str, Variable] = {}
+    for engine in engine_names():
+        for name, variable in engine_named(engine).variables.declared().items():
+            earlier = variables[name].engines if name in variables else ()
+            variables[name] = replace(variable, engines=(*earlier, engine))
+    return variables
+
+
+@cache
+def lab_variables() -> dict[str, Variable]:
+    return Settings.declared() | HostSettings.declared() | MachineSettings.declared() | PlaybookSettings.declared()
+
+
+@cache
+def all_variables() -> dict[str, Variable]:
+    """This imports every engine."""
+    return lab_variables() | engine_variables()
+
+
+def settings_from(given: Mapping[str, Any]) -> Settings:
+    """`given` may hold any of the lab's variables. An engine's are checked when a scenario applies them."""
+    of_run = {name: value for name, value in given.items() if name in Settings.declared()}
+    of_engines = {name: value for name, value in given.items() if name not in lab_variables()}
+    return Settings.read(of_run | {"engine_variables": of_engines}, "Variables")
+
+
+def variables_of(settings: Settings, *parts: Part) -> dict[str, Any]:
+    """Those that repeat these parts of a run, for a printed command. All of an engine's variables are of the work."""
+    variables = {}
+    for name, value in settings.as_variables().items():
+        part = lab_variables()[name].part if name in lab_variables() else Part.WORK
+        if part in parts:
+            variables[name] = value
+    return variables
+
+
+def applied_by(scenario: Scenario, settings: Settings) -> Settings:
+    """Without the variables that this scenario does not apply."""
+    return settings.without(unapplied(scenario, settings, settings.as_variables()))
+
+
+def unapplied(scenario: Scenario, settings: Settings, names: Iterable[str]) -> list[str]:
+    declared = _declared_for(scenario)
+    needs = {name: declared[name].needs for name in names if name in declared}
+    features = _features(scenario, settings) if any(needs.values()) else set()
+    return [name for name in names if name not in needs or needs[name] not in (None, *features)]
+
+
+def _declared_for(scenario: Scenario) -> dict[str, Variable]:
+    variables = dict(lab_variables())
+    for engine in scenario.engines():
+        variables |= engine_named(engine).variables.declared()
+    return variables
+
+
+def _features(scenario: Scenario, settings: Settings) -> set[Feature]:
+    features: set[Feature] = set()
+    if any(name in ways for ways in scenario.variants.values() for name in settings.variant):
+        features.add(VARIANTS)
+    if any(step.time_limit for step in scenario.steps.values()):
+        features.add(TIME_LIMIT)
+    for _, varied in with_variants(scenario, settings):
+        if settings.settle == "no" or can_settle(varied, settings):
+            features.add(SETTLING)
+        for engine in varied.engines():
+            steps = [step.flags for step in varied.steps_of(engine).values()]
+            features |= engine_named(engine).features(steps, settings)
+    return features
+
+
+def refuse_unapplied(scenarios: Collection[Scenario], settings: Collection[Settings], asked: Iterable[str]) -> None:
+    """Of the variables in `asked`, each must be applied by some scenario on some host."""
+    idle = list(asked)
+    for of_host in settings:
+        for scenario in scenarios:
+            idle = unapplied(scenario, of_host, idle)
+    if idle:
+        raise LabError("\n".join(_refusal(name, scenarios) for name in idle))
+
+
+def _refusal(name: str, scenarios: Collection[Scenario]) -> str:
+    variable = all_variables()[name]
+    fact = f"No scenario of this run applies `{name}`, which needs {needs_in_words(variable)}."
+    for scenario in scenarios:
+        has_flag = any(name in step.flags for step in scenario.steps_of(scenario.engine).values())
+        if has_flag and variable.engines:
+            return f"{fact} For {scenario.engine}'s flag of that name, use {extra_variables(flags={name: 'VALUE'})}."
+    return f"{fact} Leave it out, or choose other scenarios."
+
+
+def notes_on_unapplied(scenarios: Collection[Scenario], settings: Settings) -> list[str]:
+    """One for each variable that some of the scenarios do not apply."""
+    given = settings.as_variables()
+    left_out: dict[str, list[str]] = {}
+    for scenario in scenarios:
+        for name in unapplied(scenario, settings, given):
+            left_out.setdefault(name, []).append(scenario.name)
+    return [
+        f"`{name}` does not apply to {listed(names, 8)}, because it needs {needs_in_words(all_variables()[name])}."
+        for name, names in left_out.items()
+        if name in all_variables()  # A later release may have stored another.
+    ]
+
+
+def needs_in_words(variable: Variable) -> str:
+    """Empty for a variable that every scenario applies."""
+    if variable.needs:
+        return variable.needs.words
+    return f"the engine {' or '.join(variable.engines)}" if variable.engines else ""
