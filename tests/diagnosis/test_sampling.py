@@ -11,7 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 
-from rockslab.host.runner import confinement
+from rockslab.host.runner import meters
 from rockslab.host.runner.meters import Energy, Events
 from rockslab.host.runner.sampler import Sampler
 from rockslab.host.runner.threads import wait_in
@@ -101,8 +101,8 @@ def test_the_limits_of_cgroup_version_2_are_read(tmp_path, monkeypatch):
     }
     for name, text in files.items():
         (tmp_path / name).write_text(text)
-    monkeypatch.setattr(confinement, "cgroup_files", lambda controller, old, new, pid: [str(tmp_path / new)])
-    assert confinement.Confinement(str(os.getpid())).read() == {
+    monkeypatch.setattr(meters, "cgroup_files", lambda controller, old, new, pid: [str(tmp_path / new)])
+    assert meters.Confinement(str(os.getpid())).read() == {
         "cpus": len(os.sched_getaffinity(0)),
         "quota_seconds": 2.5,
         "memory_limit_bytes": 1 << 20,
@@ -113,5 +113,5 @@ def test_the_limits_of_cgroup_version_2_are_read(tmp_path, monkeypatch):
 def test_cgroup_version_1_without_refaults_gives_the_bytes_that_its_limit_evicted(tmp_path, monkeypatch):
     for name, text in {"memory.limit_in_bytes": "1048576", "memory.stat": "cache 1", "memory.failcnt": "2"}.items():
         (tmp_path / name).write_text(text)
-    monkeypatch.setattr(confinement, "cgroup_files", lambda controller, old, new, pid: [str(tmp_path / old)])
-    assert confinement.Confinement(str(os.getpid())).read()["evicted_bytes"] == 64 * os.sysconf("SC_PAGE_SIZE")
+    monkeypatch.setattr(meters, "cgroup_files", lambda controller, old, new, pid: [str(tmp_path / old)])
+    assert meters.Confinement(str(os.getpid())).read()["evicted_bytes"] == 64 * os.sysconf("SC_PAGE_SIZE")

@@ -10,7 +10,7 @@ import pytest
 from rockslab.host import Refusal
 from rockslab.host.disks import filesystems
 from rockslab.host.probe import survey
-from rockslab.host.runner import logouts
+from rockslab.host.runner import jobs
 
 SUDO = f"""#!{sys.executable}
 import os, sys
@@ -68,11 +68,11 @@ def test_build_cache_leaves_a_network_home_that_root_may_not_enter(tmp_path, mon
 
 
 def test_a_detached_run_that_a_logout_would_end_is_refused(monkeypatch):
-    monkeypatch.setattr(logouts, "_ends_processes", lambda: True)
+    monkeypatch.setattr(jobs, "_ends_processes", lambda: True)
     monkeypatch.setattr(os, "geteuid", lambda: pwd.getpwnam("nobody").pw_uid)
-    assert logouts.prefix_to_survive(is_detached=False) == []
+    assert jobs.prefix_to_survive(is_detached=False) == []
     with pytest.raises(Refusal, match="loginctl enable-linger nobody"):
-        logouts.prefix_to_survive(is_detached=True)
+        jobs.prefix_to_survive(is_detached=True)
 
 
 @pytest.mark.slow

@@ -62,10 +62,10 @@ class Host:
         return output
 
     def call(self, module, call):
-        return json.loads(self.run(*self._python(module, f"import json; print(json.dumps({module}.{call}))")))
+        return json.loads(self.run(*self._python(module, f"import json; print(json.dumps(module.{call}))")))
 
     def _python(self, module, code):
-        return sys.executable, "-S", "-c", f"from rockslab.host import {module}; {code}"
+        return sys.executable, "-S", "-c", f"import rockslab.host.{module} as module; {code}"
 
     def start_job(self, script, conditions):
         """The real runner, with one step of shell."""
@@ -74,7 +74,7 @@ class Host:
         step = {"id": "step", "argv": ["sh", "-ec", script], "conditions": conditions}
         header = {"lock": f"rockslab-test-{uuid.uuid4().hex}", "holder": "a test", "attempt": 1}
         (job / "job.json").write_text(json.dumps(header | {"conditions": conditions, "series": [{"steps": [step]}]}))
-        return job, self.start(*self._python("runner", f"runner.run({str(job)!r})"))
+        return job, self.start(*self._python("runner.worker", f"module.run({str(job)!r})"))
 
     def play(self, lab, *arguments, **variables):
         program, given = Path(sys.executable).with_name("ansible-playbook"), json.dumps(lab.variables | variables)

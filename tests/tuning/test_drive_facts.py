@@ -28,7 +28,7 @@ def test_link_and_temperature_are_found_with_and_without_multipath(host, parent)
     if parent == "subsystem":
         (tree / "subsystem/nvme0").symlink_to(tree / "pci/nvme/nvme0")
     host.run("mount", "--bind", tree / "block", "/sys/class/block")
-    assert host.call("hardware", "drive('nvme0n1', 'nvme0n1', {})") == {
+    assert host.call("probe.hardware", "drive('nvme0n1', 'nvme0n1', {})") == {
         "medium": "nvme",
         "firmware": "2B2QEXM7",
         "size_bytes": 4096,

@@ -58,8 +58,8 @@ def test_multipath_namespace_counts_the_sum_of_its_paths_and_a_drive_without_ios
     files = {f"block/{name}/stat": stat.format(count) for name, count in counts.items()}
     cover_sysfs(host, files | {"block/sda/queue/iostats": "0", "block/sda/mq/0": ""})
     summed = {"reads": 3, "read_bytes": 1536, "writes": 3, "written_bytes": 1536}
-    assert host.call("counters", "Counters('nvme0n1').read()") == summed
-    assert host.call("counters", "Counters('sda').read()") == {"uncounted": "`queue/iostats` of sda is 0"}
+    assert host.call("disks.counters", "Counters('nvme0n1').read()") == summed
+    assert host.call("disks.counters", "Counters('sda').read()") == {"uncounted": "`queue/iostats` of sda is 0"}
 
 
 def counted(count):

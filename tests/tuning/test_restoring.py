@@ -76,9 +76,9 @@ def test_next_look_at_the_job_restores_them_if_the_guard_was_killed_too(host, un
     job, runner = running
     kill_with_its_guard(runner)
     assert host.knobs()[:6] == TUNED
-    surveyed = host.call("probe", f"survey([], {{}}, [], 'rockslab-test-{runner.pid}', {str(job.parent)!r})")
+    surveyed = host.call("probe.survey", f"survey([], {{}}, [], 'rockslab-test-{runner.pid}', {str(job.parent)!r})")
     assert (surveyed["system"]["governor"], surveyed["system"]["swappiness"]) == ("powersave, schedutil", "60")
-    assert host.call("jobs", f"follow({str(job)!r})")["state"] == "lost"
+    assert host.call("runner.jobs", f"follow({str(job)!r})")["state"] == "lost"
     assert host.knobs() == untuned
 
 
@@ -87,7 +87,7 @@ def test_journal_of_an_earlier_boot_is_not_replayed_on_whichever_drive_has_the_n
     kill_with_its_guard(runner)
     journal = json.loads((job / "tuning.json").read_text())
     (job / "tuning.json").write_text(json.dumps(journal | {"boot": "an earlier one"}))
-    host.call("jobs", f"follow({str(job)!r})")
+    host.call("runner.jobs", f"follow({str(job)!r})")
     assert host.knobs()[:6] == TUNED
 
 
@@ -122,5 +122,7 @@ def test_drive_under_a_missing_mount_is_not_tuned(host, untuned):
 def test_volume_that_awaits_provisioning_lies_on_its_named_drives_and_not_on_its_parents(host):
     disk, ram = (str(host.volume / name) for name in ("disk", "ram"))
     drive_paths = {disk: [f"/dev/{host.drive}"], ram: []}
-    found = host.call("probe", f"survey({[disk, ram]}, {drive_paths}, [], 'rockslab-test-{host.drive}', '/none')")
+    found = host.call(
+        "probe.survey", f"survey({[disk, ram]}, {drive_paths}, [], 'rockslab-test-{host.drive}', '/none')"
+    )
     assert [volume["drives"] for volume in found["volumes"]] == [[host.drive], []]

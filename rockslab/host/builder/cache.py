@@ -67,9 +67,9 @@ def _hashes(prefix: str) -> Dict[str, str]:
 
 def intact_record(entry: str) -> Optional[Json]:
     record = read_json(os.path.join(entry, "record.json"))
-    return (
-        record if isinstance(record, dict) and record.get("hashes") == _hashes(os.path.join(entry, "prefix")) else None
-    )
+    if isinstance(record, dict) and record.get("hashes") == _hashes(os.path.join(entry, "prefix")):
+        return record
+    return None
 
 
 def _digest(text: str) -> str:
@@ -97,15 +97,15 @@ def _key(inputs: Dict[str, str], commit: str) -> str:
 
 
 def _differences(then: Dict[str, str], now: Dict[str, str]) -> List[str]:
-    found = []
+    differences = []
     for name in sorted(name for name in set(then) | set(now) if then.get(name) != now.get(name)):
         if name not in then or name not in now:
-            found.append(f"{name} is {'new' if name in now else 'gone'}")
+            differences.append(f"{name} is {'new' if name in now else 'gone'}")
         elif re.fullmatch(r"[0-9a-f]{16}", now[name]):
-            found.append(f"{name} changed")
+            differences.append(f"{name} changed")
         else:
-            found.append(f"{name} was {then[name]} and is {now[name]}")
-    return found
+            differences.append(f"{name} was {then[name]} and is {now[name]}")
+    return differences
 
 
 def _why_not_cached(recipe: Json, entry: str, inputs: Dict[str, str]) -> List[str]:
@@ -163,8 +163,8 @@ def _unpack(entry: str, source_sha256: Optional[str]) -> None:
 
 def _compile(recipe: Json, tree: str, prefix: str) -> None:
     memory = min(meminfo()["MemAvailable"], memory_limit_bytes())
-    jobs = max(1, min(len(os.sched_getaffinity(0)), memory // _BYTES_PER_COMPILER))
-    env = _environment(recipe, PREFIX=prefix, JOBS=str(jobs))
+    compilers = max(1, min(len(os.sched_getaffinity(0)), memory // _BYTES_PER_COMPILER))
+    env = _environment(recipe, PREFIX=prefix, JOBS=str(compilers))
     process = subprocess.Popen(["sh", "-c", recipe["script"], recipe["name"], "build"], cwd=tree, env=env)
     reported = 0
     while True:
@@ -182,6 +182,24 @@ def _compile(recipe: Json, tree: str, prefix: str) -> None:
                 reported = done
 
 
+def _write_files(recipe: Json, tree: str) -> None:
+    """A file that has not changed keeps its time stamp, so an interrupted build goes on from where it stopped."""
+    for name, text in recipe["files"].items():
+        path = os.path.join(tree, name)
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        if read(path) != text.strip() or not os.path.exists(path):
+            with open(path, "w", encoding="utf-8") as file:
+                file.write(text)
+
+
+def _described(recipe: Json, tree: str, prefix: str) -> Dict[str, str]:
+    facts: Dict[str, str] = {}
+    for line in _ask(recipe, "describe", tree, PREFIX=prefix).splitlines():
+        name, _, value = line.partition(":")
+        facts[name] = (facts.get(name, "") + "\n" + value.strip()).strip()
+    return facts
+
+
 def build(order_path: str) -> None:
     """Run as a step. The source tree outlives an interruption, and goes when the record is written."""
     order = read_json(order_path)
@@ -195,12 +213,7 @@ def build(order_path: str) -> None:
         fresh, common = not os.path.isdir(tree), recipe.get("objects_depend_on")
         if fresh:
             _unpack(entry, order["source_sha256"])
-        for name, text in recipe["files"].items():
-            path = os.path.join(tree, name)
-            os.makedirs(os.path.dirname(path), exist_ok=True)
-            if read(path) != text.strip() or not os.path.exists(path):
-                with open(path, "w", encoding="utf-8") as file:
-                    file.write(text)
+        _write_files(recipe, tree)
         inputs = _inputs(recipe)
         lineage = _key(inputs, commit="")
         if fresh and common:
@@ -208,10 +221,7 @@ def build(order_path: str) -> None:
         shutil.rmtree(prefix, ignore_errors=True)
         os.mkdir(prefix)
         _compile(recipe, tree, prefix)
-        facts: Dict[str, str] = {}
-        for line in _ask(recipe, "describe", tree, PREFIX=prefix).splitlines():
-            name, _, value = line.partition(":")
-            facts[name] = (facts.get(name, "") + "\n" + value.strip()).strip()
+        facts = _described(recipe, tree, prefix)
         record: Json = {"hashes": _hashes(prefix), "facts": facts, "build_seconds": round(time.monotonic() - started)}
         record.update(origin=order["origin"], source=recipe["commit"] or recipe["title"], inputs=inputs)
         write_json(os.path.join(entry, "record.json"), record)

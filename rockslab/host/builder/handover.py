@@ -26,9 +26,6 @@ def archive_path(entry: str) -> str:
     return os.path.join(entry, f"handover-{platform.node()}.tar.gz")
 
 
-parcel_path = archive_path  # Its name in release 0.1.0.
-
-
 def pack(entry: str) -> Optional[str]:
     """Pack a build and give the archive's hash. A build that only links to the host's files gives None."""
     for parent, folders, files in os.walk(os.path.join(entry, "prefix")):

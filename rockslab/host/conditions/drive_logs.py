@@ -1,12 +1,28 @@
-"""Records, before and after a step, the log of each `raw` drive and of those under the places of `roles`."""
+"""Records, before and after a step, the log of each `raw` drive and of those under the places of `roles`.
+
+A log is kept as nvme-cli or smartctl prints it. The control node makes sense of it.
+"""
 
 import contextlib
+import json
+import os
+import subprocess
 from typing import Iterator
 
-from rockslab.host import Json
+from rockslab.host import Json, programs
 from rockslab.host.conditions import Scope
-from rockslab.host.disks import drive_logs, drives
+from rockslab.host.disks import drives, media
 from rockslab.host.disks.filesystems import block_device, drives_under
+
+_ARGUMENTS = {
+    "nvme": ["smart-log", "--output-format=json"],
+    "smartctl": ["--json", "--info", "--health", "--attributes", "--log=error", "--log=devstat"],
+}
+_PATIENCE_SECONDS = 60
+_HIDDEN_DRIVES = {
+    "network": "network block storage does not show the logs of the drives behind it",
+    "hardware-raid": "a RAID controller's volume does not show the logs of the drives behind it",
+}
 
 
 @contextlib.contextmanager
@@ -19,7 +35,44 @@ def around_step(arguments: Json, step: Scope) -> Iterator[None]:
             record.setdefault(name, {"roles": []})["roles"].append(role)
     for name, drive in record.items():
         drive["namespaces"] = drives.namespaces_beside(name)
-        drive["before"] = drive_logs.fetch(name)
+        drive["before"] = _fetch(name)
     yield
     for name, drive in record.items():
-        drive["after"] = drive_logs.fetch(name)
+        drive["after"] = _fetch(name)
+
+
+def reader(name: str) -> str:
+    if media.medium(name) in _HIDDEN_DRIVES:
+        return ""
+    if name.startswith("nvme"):
+        return "nvme"
+    return "smartctl" if name.startswith("sd") else ""
+
+
+def _fetch(name: str) -> Json:
+    """`log`, or else `absent` with the reason."""
+    program = reader(name)
+    if not program:
+        return {"absent": _HIDDEN_DRIVES.get(media.medium(name), "this kind of drive keeps no log")}
+    if os.geteuid():
+        return {"absent": "reading its log needs root"}
+    path = programs.find(program)
+    if not path:
+        return {"absent": f"{program} is not installed"}
+    try:
+        done = subprocess.run(
+            [path, *_ARGUMENTS[program], drives.node(name)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env=dict(os.environ, LC_ALL="C"),
+            timeout=_PATIENCE_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return {"absent": f"{program} failed: {error}"}
+    try:
+        # smartctl's exit status also tells of the drive's health, so the output decides.
+        return {"reader": program, "log": json.loads(done.stdout.decode(errors="replace"))}
+    except ValueError:
+        said = (done.stderr or done.stdout).decode(errors="replace").strip().split("\n")[-1][:200]
+        return {"absent": f"{program} gave no log: {said}"}

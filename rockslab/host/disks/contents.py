@@ -39,15 +39,15 @@ def signatures(device: str) -> List[Json]:
     # After a read error, wipefs lists nothing and exits 0, exactly as for a blank drive.
     _read(device, _ends(_size_bytes(device)))
     listing = text_from("wipefs", "--no-act", "--json", "--output", "TYPE,UUID,LABEL", device)
-    found: List[Json] = []
+    distinct: List[Json] = []
     try:
         for entry in json.loads(listing)["signatures"] if listing.strip() else []:
             signature = dict({key: entry[key] or "" for key in ("type", "uuid", "label")}, device="")
-            if signature not in found:
-                found.append(signature)
+            if signature not in distinct:
+                distinct.append(signature)
     except (ValueError, LookupError, TypeError):
         raise Refusal(f"wipefs gave an answer that the lab does not understand: {listing[:80]!r}") from None
-    return found
+    return distinct
 
 
 def sample(device: str) -> str:

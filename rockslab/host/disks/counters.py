@@ -18,8 +18,8 @@ _BUSY_COLUMN = 9
 def paths_of(name: str) -> List[str]:
     """The hidden devices, such as nvme0c0n1, through which native multipath reaches an NVMe namespace."""
     match = re.fullmatch(r"(nvme\d+)(n\d+)", name)
-    found = glob.glob("/sys/class/block/{}c*{}".format(*match.groups())) if match else []
-    return sorted(map(os.path.basename, found))
+    hidden = glob.glob("/sys/class/block/{}c*{}".format(*match.groups())) if match else []
+    return sorted(map(os.path.basename, hidden))
 
 
 class Counters:
@@ -38,9 +38,9 @@ class Counters:
         rows = [[int(field) for field in read(node + "/stat").split()] for node in self._nodes]
         if not all(rows):
             return {"uncounted": f"{self._name}, or a path to it, went away"}
-        found = {counter: sum(row[column] for row in rows) * unit for counter, (column, unit) in _COLUMNS.items()}
+        counts = {counter: sum(row[column] for row in rows) * unit for counter, (column, unit) in _COLUMNS.items()}
         # Paths are busy at the same time, so their busy times do not add up.
-        return dict(found, busy_ms=rows[0][_BUSY_COLUMN]) if len(rows) == 1 else found
+        return dict(counts, busy_ms=rows[0][_BUSY_COLUMN]) if len(rows) == 1 else counts
 
 
 def _is_switched_off(node: str) -> bool:

@@ -1,15 +1,13 @@
 """What a host's drives are, what they hold and who uses them. Nothing here writes."""
 
-import contextlib
 import errno
 import glob
 import os
 import stat
-from typing import Callable, Dict, List, Optional, Sequence, Set
+from typing import Dict, List, Optional, Sequence, Set
 
 from rockslab.host import Json, Refusal
 from rockslab.host.disks import boot, contents, erasures, media, mounts, openers
-from rockslab.host.disks.openers import ONLOOKERS
 from rockslab.host.files import read
 
 SYSTEM_PATHS = ("/", "/boot", "/boot/efi", "/efi", "/usr", "/var")
@@ -72,10 +70,10 @@ def _present() -> List[str]:
     return [name for name in sorted(os.listdir("/sys/block")) if os.path.exists(node(name))]
 
 
-def distinct(found: List[str]) -> List[str]:
+def distinct(drive_names: List[str]) -> List[str]:
     """Without the further paths to a drive, such as those under a device-mapper multipath device."""
     first: Dict[str, str] = {}
-    for name in found:
+    for name in drive_names:
         first.setdefault(identity(name) or name, name)
     return list(first.values())
 
@@ -93,21 +91,10 @@ def number(name: str) -> str:
     return _sysfs(name, "dev")
 
 
-def processes(links: List[str], matches: Callable[[str], bool]) -> List[str]:
-    """The processes whose links, among those given under /proc, lead to a matching path."""
-    found = set()
-    for link in links:
-        with contextlib.suppress(OSError):  # closed since it was listed
-            if matches(os.readlink(link)):
-                pid = link.split("/")[2]
-                found.add((read(f"/proc/{pid}/comm"), pid))
-    return [f"{program} (process {pid})" for program, pid in sorted(found) if program not in ONLOOKERS]
-
-
 def uuids(name: str) -> Set[str]:
     """The UUIDs of a device's signatures. One that cannot be read has none, and so is never taken for the lab's."""
     try:
-        return {found["uuid"] for found in contents.signatures(node(name))}
+        return {signature["uuid"] for signature in contents.signatures(node(name))}
     except (Refusal, OSError):
         return set()
 
@@ -142,7 +129,7 @@ def describe(name: str, fstab: str = "/etc/fstab", journal: str = "") -> Json:
     try:
         facts["signatures"] = contents.signatures(node(name))
         for partition in filter(os.path.exists, map(node, partitions)):
-            facts["partitions"] += [dict(found, device=partition) for found in contents.signatures(partition)]
+            facts["partitions"] += [dict(signature, device=partition) for signature in contents.signatures(partition)]
         if not uses:
             facts["sample"] = contents.sample(node(name))
     except (Refusal, OSError) as error:
@@ -229,20 +216,11 @@ def _in_words(uses: List[Json]) -> str:
 def _uses(name: str) -> List[Json]:
     """What uses a drive, through any path to it."""
     paths = sorted({name, *_with_identity(identity(name))})
-    own = [member for path in paths for member in (path, *_partitions(path))]
-    stack = set().union(*map(_stack, paths))
-    numbers = set(map(number, stack))
-    uses = [
-        _use("system" if mount.path in SYSTEM_PATHS else "mounted", mount.path)
-        for mount in mounts.mounted()
-        # btrfs reports a device number of its own, so the source is looked at too.
-        if mount.number in numbers or (mount.source.startswith("/dev/") and name_of(mount.source) in stack)
-    ]
-    swaps = [line.split()[0] for line in read("/proc/swaps").splitlines()[1:]]
-    uses += [_use("swap", swap) for swap in swaps if name_of(swap) in stack]
-    uses += [_use("held", _display(holder)) for member in own for holder in holders(member)]
-    devices = {(stat.S_IFBLK, number(member)) for member in own}
-    devices |= {(stat.S_IFCHR, generic) for path in paths for generic in _generic_numbers(path)}
+    members = [member for path in paths for member in (path, *_partitions(path))]
+    uses = _mounts_and_swaps(set().union(*map(_stack, paths)))
+    for member in members:
+        uses += [_use("held", _display(holder)) for holder in holders(member)]
+    devices = _device_numbers(paths, members)
     uses += [_use("held", loop) for loop in openers.loop_devices(devices)]
     if _sysfs(name, "ro") == "1":
         uses.append(_use("read-only", ""))
@@ -253,6 +231,29 @@ def _uses(name: str) -> List[Json]:
     except (Refusal, OSError) as error:
         uses.append(_use("unknown", str(error)))
     return uses
+
+
+def _mounts_and_swaps(stack: Set[str]) -> List[Json]:
+    """Those of any device in `stack`."""
+    uses = []
+    numbers = set(map(number, stack))
+    for mount in mounts.mounted():
+        # btrfs reports a device number of its own, so the source is looked at too.
+        if mount.number in numbers or (mount.source.startswith("/dev/") and name_of(mount.source) in stack):
+            uses.append(_use("system" if mount.path in SYSTEM_PATHS else "mounted", mount.path))
+    for line in read("/proc/swaps").splitlines()[1:]:
+        swap = line.split()[0]
+        if name_of(swap) in stack:
+            uses.append(_use("swap", swap))
+    return uses
+
+
+def _device_numbers(paths: List[str], members: List[str]) -> Set[openers.Device]:
+    """Every device through which a program can reach a drive. `members` are its paths and their partitions."""
+    devices = {(stat.S_IFBLK, number(member)) for member in members}
+    for path in paths:
+        devices |= {(stat.S_IFCHR, generic) for generic in _generic_numbers(path)}
+    return devices
 
 
 def _generic_numbers(name: str) -> List[str]:

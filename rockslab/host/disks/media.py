@@ -58,7 +58,10 @@ def medium(name: str) -> str:
         "rpm": _rotation_rate(device),
         "rotational": read(node + "/queue/rotational"),
     }
-    return next((found for found, fact, pattern in _SIGNS if re.search(pattern, facts[fact])), "unknown")
+    for shown, fact, pattern in _SIGNS:
+        if re.search(pattern, facts[fact]):
+            return shown
+    return "unknown"
 
 
 def _rotation_rate(device: str) -> str:
@@ -70,6 +73,6 @@ def _rotation_rate(device: str) -> str:
         return ""
 
 
-def storage_kind(found: str) -> str:
+def storage_kind(medium_name: str) -> str:
     """The kind of storage, as scenarios ask for it, that a drive of this medium gives."""
-    return found if found in ("nvme", "spinning") else "disk"
+    return medium_name if medium_name in ("nvme", "spinning") else "disk"

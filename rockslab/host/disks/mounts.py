@@ -18,11 +18,11 @@ class Mount(NamedTuple):
 
 def mounted() -> List[Mount]:
     """In the order of mounting, so that the last at a path is the one that shows."""
-    found = []
+    mounts = []
     for line in read("/proc/self/mountinfo").split("\n"):
         left, right = (half.split(" ") for half in line.split(" - ", 1))
-        found.append(Mount(_unescape(right[1]), _unescape(left[4]), left[2], right[0], f"{left[5]},{right[2]}"))
-    return found
+        mounts.append(Mount(_unescape(right[1]), _unescape(left[4]), left[2], right[0], f"{left[5]},{right[2]}"))
+    return mounts
 
 
 def listed(fstab: str) -> List[Mount]:

@@ -1,4 +1,4 @@
-"""Who has a device open. Devices are compared by number, since a container has its own nodes for them."""
+"""Who has a device or a folder open. Devices are compared by number, since a container has its own nodes for them."""
 
 import contextlib
 import fcntl
@@ -14,7 +14,7 @@ from rockslab.host import Refusal
 from rockslab.host.files import read
 
 # They open every drive for a moment, to look at it.
-ONLOOKERS = ("systemd-udevd", "(udev-worker)", "udevd", "smartd", "udisksd")
+_ONLOOKERS = ("systemd-udevd", "(udev-worker)", "udevd", "smartd", "udisksd")
 PATIENCE_SECONDS = 60
 _LOOP_GET_STATUS64 = 0x4C05
 _LOOP_INFO64 = struct.Struct("=16xQ208x")  # Only lo_rdevice is read.
@@ -29,7 +29,7 @@ def title(pid: str) -> str:
 
 def processes(devices: Set[Device]) -> List[str]:
     """The processes that have one of the devices open or mapped. A `Refusal` if some process cannot be examined."""
-    found: List[str] = []
+    titles: List[str] = []
     doubts: List[str] = []
     remaining = [pid for pid in os.listdir("/proc") if pid.isdigit()]
 
@@ -37,8 +37,8 @@ def processes(devices: Set[Device]) -> List[str]:
         while remaining:
             pid = remaining[-1]
             try:
-                if devices.intersection(map(_device_at, _links(pid))) and read(f"/proc/{pid}/comm") not in ONLOOKERS:
-                    found.append(title(pid))
+                if devices.intersection(map(_device_at, _links(pid))) and read(f"/proc/{pid}/comm") not in _ONLOOKERS:
+                    titles.append(title(pid))
             except (FileNotFoundError, ProcessLookupError):
                 pass  # It has ended.
             except OSError as error:
@@ -52,9 +52,21 @@ def processes(devices: Set[Device]) -> List[str]:
     searcher.start()
     searcher.join(PATIENCE_SECONDS)
     doubts += [f"an open file of {title(pid)} gave no answer in {PATIENCE_SECONDS} s" for pid in remaining[-1:]]
-    if doubts and not found:
+    if doubts and not titles:
         raise Refusal(doubts[0])
-    return sorted(found)
+    return sorted(titles)
+
+
+def processes_in(folder: str) -> List[str]:
+    """The processes that have a file open, their working directory or their program in a folder."""
+    links = glob.glob("/proc/[0-9]*/fd/*") + glob.glob("/proc/[0-9]*/cwd") + glob.glob("/proc/[0-9]*/exe")
+    users = set()
+    for link in links:
+        with contextlib.suppress(OSError):  # It was closed after it was listed.
+            if (os.readlink(link) + "/").startswith(folder + "/"):
+                pid = link.split("/")[2]
+                users.add((read(f"/proc/{pid}/comm"), pid))
+    return [f"{program} (process {pid})" for program, pid in sorted(users) if program not in _ONLOOKERS]
 
 
 def _links(pid: str) -> Iterator[str]:
@@ -81,7 +93,7 @@ def _device_at(link: str) -> Optional[Device]:
 
 def loop_devices(devices: Set[Device]) -> List[str]:
     """The loop devices that are built on one of the devices. The kernel lists them as no holder."""
-    found = []
+    loops = []
     for path in sorted(glob.glob("/sys/block/loop*/loop/backing_file")):
         node, backing = "/dev/" + path.split("/")[3], read(path)
         numbers = []
@@ -92,8 +104,8 @@ def loop_devices(devices: Set[Device]) -> List[str]:
             numbers.append(status.st_rdev)
         with contextlib.suppress(OSError), open(node, "rb", buffering=0) as loop:  # It was detached meanwhile.
             numbers = list(_LOOP_INFO64.unpack(fcntl.ioctl(loop, _LOOP_GET_STATUS64, bytes(_LOOP_INFO64.size))))
-        found += [node for number in numbers if (stat.S_IFBLK, _spelled(number)) in devices]
-    return found
+        loops += [node for number in numbers if (stat.S_IFBLK, _spelled(number)) in devices]
+    return loops
 
 
 def _spelled(number: int) -> str:

@@ -22,11 +22,7 @@ def provision(order: Json, journal: str, fstab: str, lock_name: str) -> None:
             raise Refusal(_STALE)
         leftovers = [drives.node(name) for record in order["undo"] for name in volumes.owned_members(record)]
         for creation in order["create"]:
-            for program in creation["mkfs"][:1] + (["mdadm"] if creation["record"]["array_uuid"] else []):
-                programs.require(program)
-            for drive in creation["drives"]:
-                if drive["device"] not in leftovers:
-                    drives.require_unchanged(drive, fstab)
+            _require_ready(creation, fstab, leftovers)
         for record in order["undo"]:
             _require_unused(record, fstab)
         try:
@@ -65,6 +61,17 @@ def teardown(order: Json, journal: str, fstab: str, lock_name: str) -> None:
 def _note(journal: str, record: Json) -> None:
     records = {entry["name"]: entry for entry in [*volumes.read_journal(journal), record]}
     volumes.write_journal(journal, list(records.values()))
+
+
+def _require_ready(creation: Json, fstab: str, leftovers: List[str]) -> None:
+    """The host has the programs, and the drives are as the guard passed them. `leftovers` will be erased first."""
+    if creation["mkfs"]:
+        programs.require(creation["mkfs"][0])
+    if creation["record"]["array_uuid"]:
+        programs.require("mdadm")
+    for drive in creation["drives"]:
+        if drive["device"] not in leftovers:
+            drives.require_unchanged(drive, fstab)
 
 
 def _create(creation: Json, journal: str, fstab: str, leftovers: List[str]) -> None:
@@ -115,7 +122,7 @@ def _has_changed(state: Json) -> bool:
     """Whether a volume's drives or its array hold something else than when it was judged, or can no longer be read."""
     judged = [drive for drive in (*state["drives"], state["array"]) if drive]
     return any(
-        drives.uuids(os.path.basename(drive["device"])) != {found["uuid"] for found in drive["signatures"]}
+        drives.uuids(os.path.basename(drive["device"])) != {signature["uuid"] for signature in drive["signatures"]}
         for drive in judged
     )
 

@@ -1,7 +1,6 @@
 """The journal of the volumes that the lab made on a host, and the state that they are in now."""
 
 import contextlib
-import glob
 import json
 import os
 import re
@@ -9,7 +8,7 @@ import tempfile
 from typing import Iterator, List, Optional
 
 from rockslab.host import Json, Refusal, lock, programs
-from rockslab.host.disks import drives, mounts
+from rockslab.host.disks import drives, mounts, openers
 from rockslab.host.files import read, write_durably
 from rockslab.host.programs import run
 from rockslab.host.runner import workspace
@@ -62,10 +61,10 @@ def survey(
 
 def members(record: Json) -> List[Optional[str]]:
     """The kernel's present names for a volume's drives."""
-    found: List[Optional[str]] = []
+    names: List[Optional[str]] = []
     for drive in record["drives"]:
-        found.append(drives.find(drive, record["array_uuid"] or record["uuid"], taken=found))
-    return found
+        names.append(drives.find(drive, record["array_uuid"] or record["uuid"], taken=names))
+    return names
 
 
 def owned_members(record: Json) -> List[str]:
@@ -161,7 +160,7 @@ def _state(record: Json, fstab: str, journal: str) -> Json:
         "in_fstab": any(
             (line.source, line.path) == (record["source"], record["path"]) for line in mounts.listed(fstab)
         ),
-        "users": _other_mounts(record, device, mounted) + (_processes_in(record["path"]) if mounted else []),
+        "users": _other_mounts(record, device, mounted) + (openers.processes_in(record["path"]) if mounted else []),
         "strangers": strangers(record["path"]) if mounted else None,
     }
 
@@ -180,11 +179,6 @@ def _other_mounts(record: Json, device: Optional[str], mounted: bool) -> List[st
         if (_is_of(mount, record, device) and not (mounted and mount.path == path))
         or (mounted and mount.path.startswith(path + "/"))
     ]
-
-
-def _processes_in(path: str) -> List[str]:
-    links = glob.glob("/proc/[0-9]*/fd/*") + glob.glob("/proc/[0-9]*/cwd") + glob.glob("/proc/[0-9]*/exe")
-    return drives.processes(links, lambda target: (target + "/").startswith(path + "/"))
 
 
 def _place(path: str, fstab: str) -> Json:

@@ -32,14 +32,12 @@ def in_force(files: List[str], owed: Dict[str, str]) -> str:
 
 def numa_nodes() -> Json:
     """Each node's CPUs, and the memory that it could give."""
-    return {
-        os.path.basename(node)[4:]: {
-            "cpus": read(node + "/cpulist"),
-            "available_bytes": 1024
-            * sum(map(int, re.findall(r"(?:MemFree|ctive\(file\)|SReclaimable): +(\d+)", read(node + "/meminfo")))),
-        }
-        for node in glob.glob(_NODES + "/node[0-9]*")
-    }
+    nodes = {}
+    for node in glob.glob(_NODES + "/node[0-9]*"):
+        number = os.path.basename(node)[len("node") :]
+        sizes_kib = re.findall(r"(?:MemFree|ctive\(file\)|SReclaimable): +(\d+)", read(node + "/meminfo"))
+        nodes[number] = {"cpus": read(node + "/cpulist"), "available_bytes": 1024 * sum(map(int, sizes_kib))}
+    return nodes
 
 
 def system(memory_bytes: int, owed: Dict[str, str]) -> Json:

@@ -9,12 +9,13 @@ import stat
 from pathlib import Path
 from typing import Dict, List
 
-from rockslab.host import Json, Refusal, lock
+from rockslab.host import Json, Refusal, lock, programs
+from rockslab.host.conditions import drive_logs, tuned_knobs
 from rockslab.host.disks import drives, filesystems
 from rockslab.host.files import read
-from rockslab.host.probe import hardware, machine, tunables
+from rockslab.host.probe import hardware, knobs, machine
 from rockslab.host.probe.limits import meminfo, memory_limit_bytes
-from rockslab.host.runner import journal, workspace
+from rockslab.host.runner import workspace
 
 _SHARED_FILESYSTEMS = ("nfs", "cifs", "smb", "ceph", "gpfs", "lustre", "beegfs", "afs", "fuse.glusterfs", "fuse.sshfs")
 
@@ -93,7 +94,7 @@ def survey(
     volumes = [_volume(path, drive_paths) for path in paths]
     above = {name: name for name in _drives_at(raw_paths)}
     above.update({name: volume["device"] or name for volume in volumes for name in volume["drives"]})
-    owed = journal.owed_by_all(jobs_dir)
+    owed = tuned_knobs.owed_by_all(jobs_dir)
     return {
         "hostname": socket.gethostname(),
         "os": _first(r'^PRETTY_NAME="?([^"\n]*)', read("/etc/os-release"), "Linux"),
@@ -112,6 +113,35 @@ def survey(
         "volumes": volumes,
         "system": hardware.system(memory["MemTotal"], owed),
         "drives": {name: hardware.drive(name, device, owed) for name, device in above.items()},
-        "tunable": tunables.describe(list(above)),
+        "tunable": _tunable(list(above)),
         "held_by": lock.holder(lock_name),
     }
+
+
+def _tunable(drive_names: List[str]) -> Json:
+    """What can be tuned. `Offered` in rockslab/machine/tuning/ reads it."""
+    host_knobs = {knob: _knob(files) for knob, files in knobs.of_host().items()}
+    return {
+        "knobs": dict(host_knobs, drop_caches=_knob([knobs.DROP_CACHES])),
+        "cpus": sorted(os.sched_getaffinity(0)),
+        "nodes": hardware.numa_nodes(),
+        "drives": {name: _drive_knobs(name) for name in drive_names},
+        "programs": [name for name in ("fstrim", "numactl", "nvme", "smartctl") if programs.find(name)],
+    }
+
+
+def _drive_knobs(name: str) -> Json:
+    return {
+        "scheduler": _knob(knobs.scheduler_files(name)),
+        "read_ahead": _knob([knobs.queue_file(name, "read_ahead_kb")]),
+        "discards": read(knobs.queue_file(name, "discard_max_bytes"), "0") != "0",
+        "log_reader": drive_logs.reader(name),
+    }
+
+
+def _knob(files: List[str]) -> Json:
+    if not files or not all(map(os.path.exists, files)):
+        return {}
+    writable = all(os.access(path, os.W_OK) for path in files)
+    shared = [choice for choice in knobs.choices(files[0]) if all(choice in knobs.choices(path) for path in files)]
+    return {"present": True, "writable": writable, "choices": shared}

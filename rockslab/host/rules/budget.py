@@ -15,14 +15,19 @@ def decide(rule: Json, rows: List[Json]) -> Optional[Decision]:
     if not waiting or waiting[0]["repeat"] <= 1 or (waiting[0]["work"], waiting[0]["repeat"]) in begun:
         return None
     work, repeat = waiting[0]["work"], waiting[0]["repeat"]
-    times: Dict[Tuple[int, str], List[float]] = {}
-    for row in rows:
-        if row["ended"] and not row["trial"]:
-            times.setdefault((row["work"], row["build"]), []).append(row["seconds"])
     begun.add((work, repeat))
     promised = [row for row in waiting if (row["work"], row["repeat"]) in begun or not row["repeat"]]
-    needed = sum(max(times.get((row["work"], row["build"]), [0])[-_RECENT:]) for row in promised)
+    needed = _seconds_for(promised, rows)
     if rule["seconds_used"] + needed <= rule["seconds"]:
         return None
     reason = f"The budget had time for {repeat - 1} repeat{'' if repeat == 2 else 's'}."
     return Decision([row for row in waiting if row["work"] == work and row["repeat"]], reason, is_final=False)
+
+
+def _seconds_for(promised: List[Json], rows: List[Json]) -> float:
+    """Each series is taken to last as long as the longest of its recent repeats."""
+    times: Dict[Tuple[int, str], List[float]] = {}
+    for row in rows:
+        if row["ended"] and not row["trial"]:
+            times.setdefault((row["work"], row["build"]), []).append(row["seconds"])
+    return sum(max(times.get((row["work"], row["build"]), [0])[-_RECENT:]) for row in promised)

@@ -4,7 +4,7 @@ A plan lists each candidate only for the first repeat. It lists a later repeat o
 its model. What sets the later repeat apart from its model, such as its seeds, is carried over to the chosen candidate.
 """
 
-from typing import Any
+from typing import Any, List
 
 
 def carried_over(model: Any, later: Any, chosen: Any) -> Any:
@@ -12,11 +12,18 @@ def carried_over(model: Any, later: Any, chosen: Any) -> Any:
     if model == later:
         return chosen
     if all(isinstance(value, dict) for value in (model, later, chosen)):
-        return {
-            key: carried_over(model[key], later[key], value) if key in model and key in later else value
-            for key, value in chosen.items()
-        }
+        carried = dict(chosen)
+        for key in chosen.keys() & model.keys() & later.keys():
+            carried[key] = carried_over(model[key], later[key], chosen[key])
+        return carried
     if all(isinstance(value, list) for value in (model, later, chosen)) and len(model) == len(later):
-        changes = [(before, after) for before, after in zip(model, later) if before != after]
-        return [next((after for before, after in changes if before == item), item) for item in chosen]
+        return [_replacement(item, model, later) for item in chosen]
     return later
+
+
+def _replacement(item: Any, model: List[Any], later: List[Any]) -> Any:
+    """What stands in `later` where `model` has the item. The item itself if that has not changed."""
+    for before, after in zip(model, later):
+        if before == item and before != after:
+            return after
+    return item

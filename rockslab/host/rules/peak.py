@@ -7,19 +7,6 @@ from rockslab.host import Json
 from rockslab.host.rules import Decision, pending
 
 
-def _score(rule: Json, trial: Json) -> Optional[float]:
-    """The geometric mean over the steps. None for a trial in which a step failed."""
-    readings = [trial["readings"].get(step, {}).get("rates") for step in rule["steps"]]
-    if not all(readings):
-        return None
-    logs = [math.log(rate) for rates in readings for rate in rates]
-    return math.exp(sum(logs) / len(logs))
-
-
-def _listed(counts: Iterable[int]) -> str:
-    return ", ".join(map(str, sorted(counts)))
-
-
 def decide(rule: Json, rows: List[Json]) -> Optional[Decision]:
     """A trial that failed says nothing about the rate. One that was killed gets a second attempt, through `resume`."""
     trials = [row for row in rows if row["trial"]]
@@ -38,19 +25,46 @@ def decide(rule: Json, rows: List[Json]) -> Optional[Decision]:
             failed.append(count)
     if not (scores or failed):
         return None
-    near_the_top = [count for count in scores if scores[count] >= (1 - rule["tolerance"]) * max(scores.values())]
-    best = min(near_the_top or failed)
-    larger = [count for count in scores if count > best]
-    if pending(trials) and (len(larger) < rule["patience"] or max(scores) < rule["tries_at_least"]):
+    best = _smallest_near_the_top(rule, scores) if scores else min(failed)
+    if pending(trials) and not _is_past_the_peak(rule, best, scores):
         return None
-    others = [row for row in rows if not row["trial"] and row["choice"].get("threads", best) != best]
-    left_out = pending(trials) + others
+    return _choice(best, scores, failed, left_out=pending(trials) + _with_other_counts(best, rows))
+
+
+def _smallest_near_the_top(rule: Json, scores: Dict[int, float]) -> int:
+    good_enough = (1 - rule["tolerance"]) * max(scores.values())
+    return min(count for count, score in scores.items() if score >= good_enough)
+
+
+def _is_past_the_peak(rule: Json, best: int, scores: Dict[int, float]) -> bool:
+    larger = [count for count in scores if count > best]
+    return bool(len(larger) >= rule["patience"] and max(scores) >= rule["tries_at_least"])
+
+
+def _with_other_counts(best: int, rows: List[Json]) -> List[Json]:
+    return [row for row in rows if not row["trial"] and row["choice"].get("threads", best) != best]
+
+
+def _choice(best: int, scores: Dict[int, float], failed: List[int], left_out: List[Json]) -> Decision:
     if not scores:
         return Decision(left_out, f"threads=best is {best}, because every trial failed.", falls_short=True)
     if failed:
         doubt = f"The peak may be at {_listed(failed)}, where trials failed."
         return Decision(left_out, f"threads=best is {best} of {_listed(scores)}. {doubt}", falls_short=True)
-    if not larger:
+    if best == max(scores):
         reason = f"threads=best is {best}, the most that the lab tries. The rate was still rising, so try more threads."
         return Decision(left_out, reason, falls_short=True)
     return Decision(left_out, f"threads=best is {best}, after trials with {_listed(scores)}.")
+
+
+def _score(rule: Json, trial: Json) -> Optional[float]:
+    """The geometric mean over the steps. None for a trial in which a step failed."""
+    readings = [trial["readings"].get(step, {}).get("rates") for step in rule["steps"]]
+    if not all(readings):
+        return None
+    logs = [math.log(rate) for rates in readings for rate in rates]
+    return math.exp(sum(logs) / len(logs))
+
+
+def _listed(counts: Iterable[int]) -> str:
+    return ", ".join(map(str, sorted(counts)))

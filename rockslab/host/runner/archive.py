@@ -24,11 +24,11 @@ def pack(folder: str, documents: List[str], have: List[str]) -> Json:
             for file in (os.path.join(parent, name) for name in sorted(names)):
                 if os.path.isfile(file) and not os.path.islink(file):
                     hashes[os.path.relpath(file, folder)] = sha256(file)
-    found = {name: read_json(os.path.join(folder, name)) for name in documents}
+    contents = {name: read_json(os.path.join(folder, name)) for name in documents}
     failures = []
     for place in (folder, *_SPARE_FOLDERS):
         try:
-            return {"path": _archive(folder, hashes, place), "hashes": hashes, "documents": found}
+            return {"path": _archive(folder, hashes, place), "hashes": hashes, "documents": contents}
         except OSError as error:
             failures.append(f"{place}: {error.strerror}")
     raise Refusal(

@@ -55,14 +55,14 @@ def candidates(process: str = "/proc/self") -> Iterator[Cgroup]:
     Below the process's own, every limit that it already has stays in force. Version 2 seldom allows that, since a
     cgroup with processes cannot hand the memory controller down; then the nearest ancestor that does is next.
     """
-    for version, mount, own in _own_cgroups(process):
+    for version, mount, folder in _own_cgroups(process):
         if version == 1:
-            yield Cgroup(own, version)
+            yield Cgroup(folder, version)
             continue
-        while (own + "/").startswith(mount + "/"):
-            if "memory" in read(os.path.join(own, "cgroup.subtree_control")).split():
-                yield Cgroup(own, version)
-            own = os.path.dirname(own)
+        while (folder + "/").startswith(mount + "/"):
+            if "memory" in read(os.path.join(folder, "cgroup.subtree_control")).split():
+                yield Cgroup(folder, version)
+            folder = os.path.dirname(folder)
 
 
 def _own_cgroups(process: str) -> Iterator[Tuple[int, str, str]]:

@@ -3,23 +3,26 @@
 import contextlib
 import glob
 import os
+import pwd
 import shutil
 import signal
 import subprocess
 import sys
 from typing import List
 
-from rockslab.host import Json, Refusal, dispatch, lock
+from rockslab.host import Json, Refusal, dispatch, lock, programs
 from rockslab.host.files import in_turn, read, read_json, write_json
-from rockslab.host.runner import full_disk, logouts
+from rockslab.host.runner import recovery
 from rockslab.host.runner.glance import is_alive
-from rockslab.host.runner.recovery import OWNER, recover
 from rockslab.host.runner.watch import follow
+
+_LOGIND = ("org.freedesktop.login1", "/org/freedesktop/login1", "org.freedesktop.login1.Manager")
+_OWN_SCOPE = ["systemd-run", "--scope", "--quiet"]
 
 
 def prepare(folder: str, scratch_dirs: List[str]) -> None:
     """Make the folders as the login user, so that a run as root leaves none that this user cannot write."""
-    with full_disk.named_as_cause(folder):
+    with recovery.full_disk_named(folder):
         for path in (os.path.join(folder, "raw"), *scratch_dirs):
             os.makedirs(path, exist_ok=True)
 
@@ -43,11 +46,8 @@ def start(folder: str, job: Json, documents: Json) -> None:
             return
         try:
             lock.require_free(job["lock"])
-            with full_disk.named_as_cause(folder):
-                for other in glob.glob(os.path.join(glob.escape(os.path.dirname(folder)), "*")):
-                    with contextlib.suppress(PermissionError):
-                        if not is_alive(other):
-                            recover(other)
+            with recovery.full_disk_named(folder):
+                _recover_others(os.path.dirname(folder))
                 _launch(folder, job, documents)
         except Refusal:
             if not os.listdir(os.path.join(folder, "raw")):
@@ -55,8 +55,15 @@ def start(folder: str, job: Json, documents: Json) -> None:
             raise
 
 
+def _recover_others(jobs_dir: str) -> None:
+    for folder in glob.glob(os.path.join(glob.escape(jobs_dir), "*")):
+        with contextlib.suppress(PermissionError):
+            if not is_alive(folder):
+                recovery.recover(folder)
+
+
 def _launch(folder: str, job: Json, documents: Json) -> None:
-    own_scope = logouts.prefix_to_survive(job.get("is_detached", False))
+    own_scope = prefix_to_survive(job.get("is_detached", False))
     for name, document in documents.items():
         write_json(os.path.join(folder, name), document)
     write_json(os.path.join(folder, "job.json"), job, mode=0o600)  # It has the steps' secrets.
@@ -68,7 +75,7 @@ def _launch(folder: str, job: Json, documents: Json) -> None:
             stdout=subprocess.PIPE,
             stderr=log,
             cwd="/",
-            env=dict(os.environ, **{OWNER: folder}),
+            env=dict(os.environ, **{recovery.OWNER: folder}),
             start_new_session=True,
         )
     assert runner.stdout
@@ -94,3 +101,35 @@ def names(jobs_dir: str) -> List[str]:
 def discard(folder: str) -> None:
     if not is_alive(folder) and os.path.exists(os.path.join(folder, "job.json")):
         shutil.rmtree(folder)
+
+
+def prefix_to_survive(is_detached: bool) -> List[str]:
+    """The words that start a program outside the login session, on a host whose systemd ends that at its logout."""
+    if not _ends_processes():
+        return []
+    if os.geteuid() == 0:
+        return _OWN_SCOPE
+    user = pwd.getpwuid(os.geteuid()).pw_name
+    if is_detached and not os.path.exists("/var/lib/systemd/linger/" + user):
+        raise Refusal(
+            "This host has KillUserProcesses=yes, so a detached run would end with its SSH session.\n"
+            f"Run `loginctl enable-linger {user}` on the host, or leave `detach` out."
+        )
+    # The user's own systemd outlives a session by ten seconds, and the control node logs in again before that.
+    users_scope = [*_OWN_SCOPE, "--user"]
+    try:
+        programs.run(*users_scope, "true")
+    except Refusal:  # This user has no systemd of their own, so the job lasts as long as the connection.
+        if is_detached:
+            raise
+        return []
+    return users_scope
+
+
+def _ends_processes() -> bool:
+    if not os.path.isdir("/run/systemd/system"):
+        return False
+    try:
+        return programs.run("busctl", "get-property", *_LOGIND, "KillUserProcesses").split() == ["b", "true"]
+    except Refusal:  # The host has no logind.
+        return False

@@ -12,8 +12,7 @@ from rockslab.host.disks.counters import Counters
 from rockslab.host.disks.filesystems import block_device, free_bytes
 from rockslab.host.files import OpenFiles, read
 from rockslab.host.probe.machine import is_virtual
-from rockslab.host.runner.confinement import Confinement
-from rockslab.host.runner.meters import HARDWARE_EVENTS, Energy, Events
+from rockslab.host.runner.meters import HARDWARE_EVENTS, Confinement, Energy, Events
 from rockslab.host.runner.threads import MeasuredThreads
 
 _TICKS = os.sysconf("SC_CLK_TCK")

@@ -109,16 +109,23 @@ class MeasuredThreads:
             return
         self._names = {thread: known.get(thread) or read(self._tasks + thread + "/comm") for thread in threads}
         self._names[pid] = read(self._tasks + pid + "/comm")  # A command prefix changes it when it starts the program.
-        workers = [thread for thread in threads if thread != pid and self._names[thread] == self._names[pid]]
-        # LevelDB and the oldest releases name no thread, so a background thread would pass for a measured one.
-        names_its_pools = any(name.startswith(_POOL_PREFIX) for name in self._names.values())
-        if workers and workers[-1] not in known and len(workers) >= self._count and names_its_pools:
+        newest = self._new_workers(pid, known)
+        if newest:
             self.generation += 1
             self._files.close()
-            self._last = {thread: self._schedule(thread) for thread in workers[-self._count :]}
+            self._last = {thread: self._schedule(thread) for thread in newest}
         self._last = {thread: last for thread, last in self._last.items() if last and thread in self._names}
         if self._last.keys() != set(self._to_read):
             self._to_read, self._to_look_at = collections.deque(self._last), collections.deque(self._last)
+
+    def _new_workers(self, pid: str, known: Dict[str, str]) -> List[str]:
+        """The threads to measure from now on. Empty if they stay the same."""
+        workers = [thread for thread, name in self._names.items() if thread != pid and name == self._names[pid]]
+        # LevelDB and the oldest releases name no thread, so a background thread would pass for a measured one.
+        names_its_pools = any(name.startswith(_POOL_PREFIX) for name in self._names.values())
+        if workers and workers[-1] not in known and len(workers) >= self._count and names_its_pools:
+            return workers[-self._count :]
+        return []
 
     def _schedule(self, thread: str) -> Tuple[float, ...]:
         fields = [int(field) for field in self._files.line(f"{self._tasks}{thread}/schedstat").split()]

@@ -1,4 +1,4 @@
-"""Looking at a job. This runs beside timed steps, so it loads little and sleeps in the kernel."""
+"""A job's status. While steps are timed, the control node uses glance.py instead."""
 
 import glob
 import os
@@ -7,15 +7,13 @@ import time
 from rockslab.host import Json
 from rockslab.host.files import read_json
 from rockslab.host.runner.glance import is_alive, tail, wait_for_end
+from rockslab.host.runner.recovery import final_status
 
 
 def follow(folder: str, wait_seconds: float = 0) -> Json:
     """The job's status, once it has ended or `wait_seconds` have passed."""
     wait_for_end(folder, wait_seconds)
     alive = is_alive(folder)
-    if not alive:
-        from rockslab.host.runner.full_disk import final_status
-
     status = (read_json(os.path.join(folder, "status.json")) if alive else final_status(folder)) or {"state": "absent"}
     if alive:
         status["state"] = "running"

@@ -4,7 +4,7 @@ import contextlib
 import ctypes
 import os
 import shutil
-from typing import Iterator
+from typing import Iterable, Iterator
 
 from rockslab.host import Json, Refusal, libc
 from rockslab.host.disks.filesystems import mount_of
@@ -41,12 +41,12 @@ def can_mount() -> bool:
 
 def check(place: Json) -> None:
     """Refuse to go on when a place is not on the filesystem that the plan meant."""
-    found = mount_of(place["path"])
+    mount = mount_of(place["path"])
     wanted = (place["path"], "tmpfs") if place["tmpfs_bytes"] else (place["mount_point"], place["fstype"])
-    if (found["mount_point"], found["fstype"]) != wanted:
+    if (mount["mount_point"], mount["fstype"]) != wanted:
         raise Refusal(
             f"{place['path']} should be on the {wanted[1]} filesystem at {wanted[0]}, but is on the "
-            f"{found['fstype']} filesystem at {found['mount_point']}. Mount it again and resume the run."
+            f"{mount['fstype']} filesystem at {mount['mount_point']}. Mount it again and resume the run."
         )
 
 
@@ -94,3 +94,30 @@ def remove(path: str) -> None:
             os.unlink(entry.path)
     os.unlink(os.path.join(path, MARK))
     os.rmdir(path)
+
+
+def save_database(place: Json, immutable: Iterable[str]) -> None:
+    """Put a loaded database aside, so that each measurement starts from the same state without loading again."""
+    _copy(place, "db", "loaded", immutable)
+
+
+def restore_database(place: Json, immutable: Iterable[str]) -> None:
+    _copy(place, "loaded", "db", immutable)
+
+
+def _copy(place: Json, source: str, target: str, immutable: Iterable[str]) -> None:
+    """Files that are never changed, only deleted, are linked: that takes no time and no space."""
+    suffixes = tuple(immutable)
+
+    def copy_file(path: str, copy: str) -> None:
+        try:
+            (os.link if path.endswith(suffixes) else shutil.copyfile)(path, copy)
+        except PermissionError:  # A filesystem without hard links.
+            shutil.copyfile(path, copy)
+
+    check(place)
+    source, target = (os.path.join(place["path"], name) for name in (source, target))
+    if os.path.exists(target):
+        refuse_mounts_inside(target)
+        shutil.rmtree(target)
+    shutil.copytree(source, target, copy_function=copy_file)

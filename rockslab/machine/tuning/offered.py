@@ -1,4 +1,4 @@
-"""What a host lets the lab tune, as rockslab/host/probe/tunables.py found it."""
+"""What a host lets the lab tune, as rockslab/host/probe/survey.py found it."""
 
 from rockslab.model import Model
 
