@@ -3,9 +3,9 @@
   hosts: all
   gather_facts: false
   roles:
-    - probe
-    - storage
-    - build
-    - bench
-    - role: collect
-      when: not ansible_check_mode and not ansible_facts.rockslab_detached | default(false)
+    - rockslab.lab.probe
+    - rockslab.lab.storage
+    - rockslab.lab.build
+    - rockslab.lab.bench
+    - role: rockslab.lab.collect
+      when: not ansible_check_mode and not _rockslab_begun.is_detached | default(false)

@@ -2,4 +2,4 @@
 - name: Build the programs that the scenarios need, and run nothing
   hosts: all
   gather_facts: false
-  roles: [build]
+  roles: [rockslab.lab.build]

@@ -2,4 +2,4 @@
 - name: Fetch detached or interrupted runs
   hosts: all
   gather_facts: false
-  roles: [login, collect]
+  roles: [rockslab.lab.login, rockslab.lab.collect]

@@ -8,26 +8,32 @@
     _rockslab_suite: inmem
   tasks:
     - name: Read the scenarios and pin RocksDB
-      rockslab:
-        stage: begin
+      rockslab.lab.begin:
+      register: _rockslab_begun
 
     - name: Reach the host and find its Python
-      rockslab:
-        stage: reach
-      become: false
-      throttle: 10
-      timeout: 300
+      ansible.builtin.import_role:
+        name: rockslab.lab.packages
+        tasks_from: python.yml
 
     - name: Log in
       ansible.builtin.import_role:
-        name: login
+        name: rockslab.lab.login
 
     - name: Survey the host and size the work
       ansible.builtin.import_role:
-        name: probe
+        name: rockslab.lab.probe
         tasks_from: survey.yml
 
+    - name: Find what the host lacks
+      ansible.builtin.import_role:
+        name: rockslab.lab.packages
+        tasks_from: find.yml
+
     - name: Judge the host
-      rockslab:
-        stage: doctor
-      become: "{{ ansible_facts.rockslab_become | default(false) }}"
+      rockslab.lab.doctor:
+        run: "{{ _rockslab_begun }}"
+        login: "{{ _rockslab_login }}"
+        survey: "{{ _rockslab_survey }}"
+        missing: "{{ _rockslab_packages.missing }}"
+      become: "{{ _rockslab_login.become }}"

@@ -3,4 +3,4 @@
   gather_facts: false
   tasks:
     - name: List
-      ansible.builtin.import_role: {name: storage, tasks_from: list}
+      ansible.builtin.import_role: {name: rockslab.lab.storage, tasks_from: list}

@@ -3,4 +3,4 @@
   gather_facts: false
   tasks:
     - name: Provision
-      ansible.builtin.import_role: {name: storage, tasks_from: provision}
+      ansible.builtin.import_role: {name: rockslab.lab.storage, tasks_from: provision}

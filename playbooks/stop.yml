@@ -3,6 +3,6 @@
   hosts: all
   gather_facts: false
   roles:
-    - login
-    - role: collect
+    - rockslab.lab.login
+    - role: rockslab.lab.collect
       rockslab_collect_stop: true

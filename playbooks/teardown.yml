@@ -3,4 +3,4 @@
   gather_facts: false
   tasks:
     - name: Tear down
-      ansible.builtin.import_role: {name: storage, tasks_from: teardown}
+      ansible.builtin.import_role: {name: rockslab.lab.storage, tasks_from: teardown}

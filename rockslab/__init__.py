@@ -3,6 +3,7 @@
 from pathlib import Path
 
 VERSION = "0.2.0"
+COLLECTION = "rockslab.lab"
 PACKAGE = Path(__file__).resolve().parent
 CHECKOUT = None if (PACKAGE / "data").is_dir() else PACKAGE.parent
 """None where the package was installed from a wheel, which holds the checkout's other folders in data/."""

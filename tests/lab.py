@@ -9,7 +9,7 @@ import uuid
 from pathlib import Path
 from typing import NamedTuple
 
-from rockslab import ROOT
+from rockslab import COLLECTION, ROOT
 from tests import entry_points, printed_commands
 
 BIN = Path(sys.executable).parent
@@ -35,6 +35,8 @@ class Lab:
         self.path = path
         self.results_dir = path / "results"
         self.prefix = []
+        self.cwd = None
+        """Where playbooks start, if not in the checkout."""
         self.printed = []
         self.variables = {
             "results_dir": str(self.results_dir),
@@ -56,7 +58,7 @@ class Lab:
                 json.dumps(given, default=str),
                 *map(str, arguments),
             ],
-            cwd=ROOT,
+            cwd=self.cwd or ROOT,
             env=os.environ | {"ANSIBLE_HOME": str(self.path / "ansible"), "LC_ALL": "C.UTF-8", "PYTHONUNBUFFERED": "1"},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
@@ -74,7 +76,8 @@ class Lab:
         assert "An exception occurred" not in output, output
         self.printed += printed_commands.found_in(output)
         if process.wait() == 0:
-            entry_points.note(next(Path(word).name for word in map(str, process.args) if word.endswith(".yml")))
+            playbook = str(process.args[process.args.index(BIN / "ansible-playbook") + 1])
+            entry_points.note(Path(playbook.removeprefix(f"{COLLECTION}.")).with_suffix(".yml").name)
         return Played(process.returncode, output, max(self.results_dir.glob("2*"), default=None))
 
     def play(self, playbook, *arguments, **variables):

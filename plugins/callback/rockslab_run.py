@@ -4,24 +4,25 @@ DOCUMENTATION = """
 name: rockslab_run
 type: aggregate
 short_description: Ends a run with its report, and stops it on Ctrl-C
-description: Notes why hosts failed, writes the report after the last task, and runs stop.yml after an interruption.
+description:
+  - Notes why hosts failed, writes the report after the last task, and runs rockslab.lab.stop after an interruption.
+  - The collection's playbooks load it themselves. For a playbook of your own, add it to C(callbacks_enabled).
 """
 
 import atexit
-import json
-import subprocess
 import sys
-from contextlib import suppress
 from typing import Any
 
-from ansible import constants, context
 from ansible.plugins.callback import CallbackBase
 
-# Without the package, the first task says how to get it. With it, each task's fork inherits these imports.
-with suppress(ImportError):
-    from rockslab import ROOT
-    from rockslab.actions import finish, session
-    from rockslab.results.store import Status
+from rockslab import COLLECTION, ROOT
+from rockslab.actions import ansible_api, catalog, finish
+from rockslab.actions.ansible_api import TaskEvent, show
+from rockslab.actions.ledger import Ledger
+from rockslab.results.store import Status
+
+# Each time that Ansible wakes to look for results, it takes CPU from a benchmark on the control node.
+_POLL_SECONDS = {f"{COLLECTION}.follow": 0.25}
 
 
 class CallbackModule(CallbackBase):
@@ -32,54 +33,50 @@ class CallbackModule(CallbackBase):
 
     def __init__(self) -> None:
         super().__init__()
-        self._failures: dict[str, tuple[str, str]] = {}
+        self._failures: dict[str, Status] = {}
         self._reached_a_host = False
-        self._poll_seconds = constants.DEFAULT_INTERNAL_POLL_INTERVAL
+        ledger = Ledger.of_this_playbook()
+        # Ansible loads this callback twice if it is both enabled by name and found in a folder of callbacks.
+        self.disabled = ledger.path.exists()
+        if self.disabled:
+            return
+        ledger.path.touch()
+        catalog.prepare()
+        if all(playbook.startswith(f"{COLLECTION}.") for playbook in ansible_api.playbooks()):
+            ansible_api.replace_default_output(f"{COLLECTION}.rockslab_quiet")
+            ansible_api.use_if_unconfigured(ROOT / "ansible.cfg")
 
     def v2_playbook_on_start(self, playbook: Any) -> None:
-        atexit.register(self._stop)
+        atexit.register(finish.stop_jobs)
 
     def v2_runner_on_start(self, host: Any, task: Any) -> None:
         self._reached_a_host = True
-        # Each time that Ansible wakes to look for results, it takes CPU from a benchmark on the control node.
-        is_timed = task.action == "rockslab" and task.args.get("stage") == "follow"
-        constants.DEFAULT_INTERNAL_POLL_INTERVAL = max(self._poll_seconds, 0.25 * is_timed)
+        ansible_api.poll_at_most_every(_POLL_SECONDS.get(task.action, 0))
 
     def v2_runner_on_failed(self, result: Any, ignore_errors: bool = False) -> None:
         if not ignore_errors:
-            self._failures[result._host.get_name()] = ("failed", str(result._result.get("msg", "")))
+            self._note_failure("failed", TaskEvent.of(result))
 
     def v2_runner_on_unreachable(self, result: Any) -> None:
-        self._failures[result._host.get_name()] = ("unreachable", str(result._result.get("msg", "")))
+        self._note_failure("unreachable", TaskEvent.of(result))
 
     def v2_playbook_on_stats(self, stats: Any) -> None:
-        atexit.unregister(self._stop)
+        atexit.unregister(finish.stop_jobs)
         if not self._reached_a_host:
-            self._fail(
-                "No host was named, so nothing was done. Pass an inventory with -i, or run from the lab's folder."
+            _fail(
+                "No host was named, so nothing was done. Pass an inventory with -i, or run from the lab's folder.\n"
+                "To use this machine, add: -i localhost, -c local"
             )
-        if "rockslab.actions.finish" not in sys.modules:
-            return
-        failures = {host: Status(state=state, error=error.strip()) for host, (state, error) in self._failures.items()}
         try:
-            for summary in finish.summaries(failures):
-                self._display.display(summary, stderr=constants.DEFAULT_STDOUT_CALLBACK.endswith("json"))
+            for summary in finish.summaries(self._failures):
+                show(summary, stderr=ansible_api.prints_json())
         except Exception as error:  # Ansible would turn it into a warning, and exit 0.
-            self._fail(
-                f"The report was not written: {error}\nThe raw files are kept; `rockslab report` makes it again."
-            )
+            _fail(f"The report was not written: {error}\nThe raw files are kept; `rockslab report` makes it again.")
 
-    def _fail(self, message: str) -> None:
-        self._display.display(message, color=constants.COLOR_ERROR, stderr=True)
-        sys.exit(2)
+    def _note_failure(self, state: str, event: TaskEvent) -> None:
+        self._failures[event.host] = Status(state=state, error=str(event.result.get("msg", "")).strip())
 
-    def _stop(self) -> None:
-        """Stop this playbook's jobs, with the user's own inventory and options."""
-        jobs = session.load_all("claimed") if "rockslab.actions.finish" in sys.modules else []
-        if not jobs:
-            return
-        self._display.display("Stopping. Ctrl-C again leaves the work running, for playbooks/stop.yml.", stderr=True)
-        options = [word for word in sys.argv[1:] if word not in context.CLIARGS["args"]]
-        variables = json.dumps({"rockslab_run": jobs, "rockslab_interrupted": constants.DEFAULT_LOCAL_TMP})
-        with suppress(KeyboardInterrupt):
-            subprocess.run([sys.executable, sys.argv[0], str(ROOT / "playbooks/stop.yml"), *options, "-e", variables])
+
+def _fail(message: str) -> None:
+    show(message, is_error=True, stderr=True)
+    sys.exit(2)

@@ -1,1 +1,1 @@
-"""What the playbooks do, one module for each task of the `rockslab` action: `run(task)` returns its result."""
+"""What the actions of the collection rockslab.lab do. `catalog.py` lists them, and plugins/modules/ documents them."""

@@ -3,9 +3,11 @@
 import os
 import tempfile
 from pathlib import Path
+from typing import Any
 
-from rockslab.actions import job, session
-from rockslab.actions.follow import Narrator
+from rockslab.actions.job import Look, Narrator
+from rockslab.actions.ledger import Ledger
+from rockslab.actions.registered import Login, Started
 from rockslab.actions.task import Result, Task
 from rockslab.actions.variables import read_settings, refuse_misspelt
 from rockslab.errors import LabError, unknown
@@ -21,42 +23,44 @@ ABOUT = "about.json"
 """The run and the host's record, kept with the job so that any control node can collect it."""
 
 
-def run(task: Task) -> Result:
+def collect(task: Task, login: Login, started: Started | None = None, interrupted: str = "") -> Result:
+    """`interrupted` is the ledger of a playbook that Ctrl-C has ended."""
     stopping = truth(task.setting("collect_stop", False))
-    if session.load("started", task.host) == "attended" and not stopping:
-        folder = session.run_folder()
-        fetch(task, session.run().id, folder=folder)
-        session.save("started", task.host, "collected")
-        return {"changed": True} | _judged(task, folder, must_be_whole=True)
+    collected = Started(is_awaited=False).result()
+    if started and started.is_awaited and not stopping:
+        folder = RunFolder(Path(started.folder))
+        fetch(task, login.jobs_dir, started.name, folder)
+        return collected | {"changed": True} | _judged(task, folder, must_be_whole=True)
     refuse_misspelt(task)
-    if interrupted := task.variable("rockslab_interrupted"):  # Its folders may have been variables of its play.
-        session.inherit(interrupted, "login", task.host)
-        for name in task.setting("run"):
-            session.inherit(interrupted, "folders", name)
-    root, chosen = results_root(read_settings(task).results_dir), _chosen_jobs(task)
-    # A run of this playbook goes to its own folder, even if `results_dir` was a variable of another play.
-    folders = {name: RunFolder(Path(session.load("folders", name) or root / name)) for name in chosen}
-    for name in chosen:
-        if task.check_mode:
-            task.say(f"would {'stop and ' if stopping else ''}collect {name}")
+    ledger = Ledger(Path(interrupted)) if interrupted else Ledger.of_this_playbook()
+    root = results_root(read_settings(task).results_dir)
+    jobs = _jobs_in(task, ledger) if interrupted else _chosen_jobs(task, login.jobs_dir)
+    folders = {name: ledger.folders().get(name, RunFolder(root / name)) for name in jobs}
+    if not jobs:
+        task.say("there is nothing to " + ("stop" if stopping else "collect"))
+    for name, jobs_dir in jobs.items():
+        _collect_job(task, jobs_dir, name, folders[name], stopping)
+    result = collected | {"changed": bool(jobs)}
+    for folder in folders.values():
+        if task.check_mode or not (folder.path / "run.json").exists():
             continue
         if stopping:
-            task.call("runner.jobs.stop", folder=job.folder(task, name))
-        if name.startswith("build-"):
-            task.say(f"the build is {'stopped, and the next run goes on with it' if stopping else 'not a run'}")
+            result |= _with_measurements(folder, derive_host(folder.host(task.host)))
         else:
-            fetch(task, name, folder=folders[name])
-    if not chosen:
-        task.say("there is nothing to " + ("stop" if stopping else "collect"))
-    result: Result = {"changed": bool(chosen)}
-    for folder in () if task.check_mode else folders.values():
-        if (folder.path / "run.json").exists():
-            result |= (
-                _with_measurements(folder, derive_host(folder.host(task.host)))
-                if stopping
-                else _judged(task, folder, must_be_whole=False)
-            )
+            result |= _judged(task, folder, must_be_whole=False)
     return result
+
+
+def _collect_job(task: Task, jobs_dir: str, name: str, folder: RunFolder, stopping: bool) -> None:
+    if task.check_mode:
+        task.say(f"would {'stop and ' if stopping else ''}collect {name}")
+        return
+    if stopping:
+        task.call("runner.jobs.stop", folder=f"{jobs_dir}/{name}")
+    if name.startswith("build-"):
+        task.say(f"the build is {'stopped, and the next run goes on with it' if stopping else 'not a run'}")
+    else:
+        fetch(task, jobs_dir, name, folder)
 
 
 def result_of(folder: RunFolder) -> Result:
@@ -65,53 +69,66 @@ def result_of(folder: RunFolder) -> Result:
 
 
 def _with_measurements(folder: RunFolder, results: HostResults) -> Result:
-    found = {"state": results.status.state, "measurements": [measured.plain() for measured in results.measurements]}
-    return {"ansible_facts": {"rockslab_result": result_of(folder) | found}}
+    outcome = {"state": results.status.state, "measurements": [measured.plain() for measured in results.measurements]}
+    return {"ansible_facts": {"rockslab_result": result_of(folder) | outcome}}
 
 
-def _chosen_jobs(task: Task) -> list[str]:
-    present: list[str] = task.call("runner.jobs.names", jobs_dir=session.login(task.host).jobs_dir)
+def _jobs_in(task: Task, ledger: Ledger) -> dict[str, str]:
+    """The ledger's jobs that the host still has, each with its `jobs_dir`."""
+    jobs = ledger.jobs_of(task.host)
+    present = {jobs_dir: task.call("runner.jobs.names", jobs_dir=jobs_dir) for jobs_dir in set(jobs.values())}
+    return {name: jobs_dir for name, jobs_dir in jobs.items() if name in present[jobs_dir]}
+
+
+def _chosen_jobs(task: Task, jobs_dir: str) -> dict[str, str]:
+    """The jobs that the variable `run` names, or else all, each with `jobs_dir`."""
+    present: list[str] = task.call("runner.jobs.names", jobs_dir=jobs_dir)
     wanted = names(task.setting("run", ""))
     if wanted == ("latest",):
-        return [name for name in present if not name.startswith("build-")][-1:]
+        runs = [name for name in present if not name.startswith("build-")]
+        return dict.fromkeys(runs[-1:], jobs_dir)
     labels = {*wanted, *(label_slug(label) for label in wanted if not label.isascii())}
     chosen = [name for name in present if not wanted or name in wanted or label_of(name) in labels]
-    if present and not chosen and not task.variable("rockslab_interrupted"):
+    if present and not chosen:
         raise unknown("run on this host called", wanted[0], present)
-    return chosen
+    return dict.fromkeys(chosen, jobs_dir)
 
 
-def fetch(task: Task, name: str, root: Path = Path(), folder: RunFolder | None = None) -> job.Look:
-    """The run goes to `folder`, or else to one of its own name in `root`."""
-    folder = folder or RunFolder(root / name)
-    remote = job.folder(task, name)
-    status: job.Look = task.call("runner.watch.follow", folder=remote)
+def _store_the_plan(task: Task, name: str, about: dict[str, Any], folder: RunFolder) -> None:
+    """A control node that did not start the run takes the run and the host's record from the host."""
+    run = Run.read_stored(in_known_format(about["run"], f"Run {name}"), "The host's copy of the run")
+    is_stored = (folder.path / "run.json").exists()
+    if is_stored and folder.run().uuid != run.uuid:
+        raise LabError(
+            f"{folder.path} is another run than the host's {name}, though their names are equal. "
+            "Nothing was changed. To collect the host's run, set another results_dir."
+        )
+    if about["host"] != task.host:
+        raise LabError(f"Run {name} knows this host as {about['host']!r}. Use that name in the inventory.")
+    if not is_stored:
+        folder.save_run(run)
+    host = folder.host(task.host)
+    if not host.record():
+        host.save_record(HostRecord.read_stored(about["record"], "The host's copy of its plan"))
+
+
+def fetch(task: Task, jobs_dir: str, name: str, folder: RunFolder) -> Look:
+    remote = f"{jobs_dir}/{name}"
+    status: Look = task.call("runner.watch.follow", folder=remote)
     if status["state"] == "absent":
         return status
     host = folder.host(task.host)
     packed = task.call("runner.archive.pack", folder=remote, documents=[ABOUT], have=archive.intact_steps(host))
     try:
-        about = packed["documents"][ABOUT]
-        begun = Run.read_stored(in_known_format(about["run"], f"Run {name}"), "The host's copy of the run")
-        if (folder.path / "run.json").exists() and folder.run().uuid != begun.uuid:
-            raise LabError(
-                f"{folder.path} is another run than the host's {name}, though their names are equal. "
-                "Nothing was changed. To collect the host's run, set another results_dir."
-            )
-        if about["host"] != task.host:
-            raise LabError(f"Run {name} knows this host as {about['host']!r}. Use that name in the inventory.")
-        if not (folder.path / "run.json").exists():
-            folder.save_run(begun)
-        if not host.record():
-            host.save_record(HostRecord.read_stored(about["record"], "The host's copy of its plan"))
-        session.touch(folder)
+        _store_the_plan(task, name, packed["documents"][ABOUT], folder)
+        Ledger.of_this_playbook().ask_for_report(folder)
         with archive.receiving(host), tempfile.NamedTemporaryFile(dir=host.path, prefix=archive.PARTIAL) as download:
             task.fetch(packed["path"], Path(download.name))
             archive.receive(Path(download.name), packed["hashes"], host, repair=True)
     except OSError as error:
         raise LabError(
             f"The results cannot be stored ({error}). They are safe on the host.\n"
-            "Make room or set results_dir, then run `ansible-playbook playbooks/collect.yml`."
+            "Make room or set results_dir, then run `ansible-playbook rockslab.lab.collect`."
         ) from None
     finally:
         task.call("runner.archive.discard", path=packed["path"])
@@ -122,7 +139,7 @@ def fetch(task: Task, name: str, root: Path = Path(), folder: RunFolder | None =
     elif is_temporary(folder.path.parent):
         task.say(
             f"{folder.path.parent} ends with this container, so the host keeps its copy of the run. To fetch it for "
-            "good, run playbooks/collect.yml with results_dir on a volume."
+            "good, run rockslab.lab.collect with results_dir on a volume."
         )
     else:
         task.call("runner.jobs.discard", folder=remote)

@@ -1,25 +1,68 @@
 """Say whether a host is ready for the scenarios, and what would spoil their measurements. Nothing is changed."""
 
-from rockslab.actions import baseline, login, needs, session
-from rockslab.actions.needs import Lacking
+import re
+import shlex
+
+from rockslab.actions.ansible_api import OLDEST_PYTHON, AnsibleError, message_of, pythons_to_try
+from rockslab.actions.draft import DraftFolder
+from rockslab.actions.packages import Shortfall
+from rockslab.actions.registered import Begun, Login, Surveyed
+from rockslab.actions.survey import needs_of, without_large_baseline
 from rockslab.actions.task import Result, Task
+from rockslab.build.packages import Distribution, PackageFamily
 from rockslab.errors import LabError
 from rockslab.machine.tuning.spoilers import Activity, spoilers
 from rockslab.phrases import counted, show_bytes
 from rockslab.plan.facts import Facts
 from rockslab.plan.planner import refuse_shortages
+from rockslab.results.store import Run
 
 
-def run(task: Task) -> Result:
-    baseline.leave_out_if_too_large(task)
-    facts, found = session.facts(task.host), needs.lacking(task)
+def find_python(task: Task, families: list[PackageFamily]) -> Result:
+    """With a shell alone: does the host answer, and has it a Python that Ansible can use?"""
+    given = task.variable("ansible_python_interpreter", "auto")
+    pythons = pythons_to_try() if given.startswith("auto") else [given]
+    script = [" || ".join(f"{python} -V 2>&1" for python in pythons), "echo uid $(id -u)"]
+    script += [f"command -v {family.install[0]} >/dev/null && echo has {family.install[0]}" for family in families]
+    try:
+        said = task.shell(f"sh -c {shlex.quote('; '.join(script))}")
+    except AnsibleError as error:
+        cause = message_of(error).strip().splitlines()[-1].rstrip(".")
+        raise LabError(f"not ready. It cannot be reached: {cause}. Check its address, user and key.") from None
+    version = re.search(r"^Python (\d+)\.(\d+)", said, re.MULTILINE)
+    if version and tuple(map(int, version.groups())) >= OLDEST_PYTHON:
+        return {"version": ".".join(version.groups())}
+    wanted = f"Python {'.'.join(map(str, OLDEST_PYTHON))} or later"
+    if version:
+        raise LabError(
+            f"not ready. It has {version[0]}, and this Ansible needs {wanted}. Install that, or use Ansible 9."
+        )
+    if not given.startswith("auto"):
+        raise LabError(f"not ready. It lacks {given}. Install {wanted} there, or correct ansible_python_interpreter.")
+    raise LabError(f"not ready. It lacks {wanted}. {_how_to_get_python(families, said.splitlines())}")
+
+
+def _how_to_get_python(families: list[PackageFamily], said: list[str]) -> str:
+    for family in families:
+        if f"has {family.install[0]}" in said:
+            installation = family.installation(Distribution(name=""), ["python"])
+            return f"Run: {installation.as_typed(with_sudo='uid 0' not in said)}"
+    return "Install it."
+
+
+def doctor(task: Task, run: Begun, login: Login, survey: Surveyed, missing: list[Shortfall]) -> Result:
+    sized_run = DraftFolder(run.draft).draft().run
+    facts = without_large_baseline(task, sized_run, survey.facts)
+    # An extra that is left out needs nothing.
+    extras = needs_of(sized_run.request.for_host(task.host), facts, survey.compiler).build.values()
+    missing = [shortfall for shortfall in missing if shortfall.extra in ("", *extras)]
     activity = Activity.model_validate(task.call("probe.activity.look", drives=list(facts.drives)))
-    obstacles, warnings = _obstacles(task, facts, found), spoilers(facts, activity)
+    obstacles, warnings = _obstacles(sized_run, facts, survey.held_by, missing), spoilers(facts, activity)
     verdict = f"not ready. {obstacles[0]}" if obstacles else f"ready ({_description(facts)})"
     lines = [
         *(f"Also: {obstacle}" for obstacle in obstacles[1:]),
         *(f"Warning: {warning}" for warning in warnings),
-        *(f"Note: {note}" for note in _notes(task, found)),
+        *(f"Note: {note}" for note in _notes(login, missing)),
     ]
     text = "\n    ".join([verdict, *lines])
     if obstacles:
@@ -34,30 +77,24 @@ def _description(facts: Facts) -> str:
     return ", ".join(filter(None, parts))
 
 
-def _obstacles(task: Task, facts: Facts, found: Lacking) -> list[str]:
-    obstacles = []
-    if found.required:
-        obstacles.append(f"It lacks {found.listed(found.required)}. {_remedy(task, found, found.required)}")
-    if holder := session.load("holder", task.host):
-        obstacles.append(f"It is in use by {holder}. Wait, or run: ansible-playbook playbooks/stop.yml")
+def _obstacles(run: Run, facts: Facts, held_by: str | None, missing: list[Shortfall]) -> list[str]:
+    obstacles = [f"It lacks {_with_remedy(shortfall)}" for shortfall in missing if not shortfall.extra]
+    if held_by:
+        obstacles.append(f"It is in use by {held_by}. Wait, or run: ansible-playbook rockslab.lab.stop")
     try:
-        refuse_shortages(session.run().works, facts)
+        refuse_shortages(run.works, facts)
     except LabError as error:
         obstacles.append(" ".join(str(error).replace("Nothing was changed.", "").split()))
     return obstacles
 
 
-def _notes(task: Task, found: Lacking) -> list[str]:
-    notes = [
-        f"For {extra} it lacks {found.listed(names)}. {_remedy(task, found, names)}"
-        for extra in found.extras
-        for names in [found.only_for(extra)]
-    ]
-    if not login.has_root(task):
-        notes.append(f"The lab has no root here, so it cannot install, mount or tune. {login.how_to_get_root(task)}")
+def _notes(login: Login, missing: list[Shortfall]) -> list[str]:
+    notes = [f"For {shortfall.extra} it lacks {_with_remedy(shortfall)}" for shortfall in missing if shortfall.extra]
+    if not login.has_root:
+        notes.append(f"The lab has no root here, so it cannot install, mount or tune. {login.way_to_root}")
     return notes
 
 
-def _remedy(task: Task, found: Lacking, names: list[str]) -> str:
-    by_itself = "The lab installs that when it needs it. " if needs.can_install(task, found, names) else ""
-    return by_itself + needs.how_to_get(task, found, names)
+def _with_remedy(shortfall: Shortfall) -> str:
+    by_itself = "The lab installs that when it needs it. " if shortfall.can_install else ""
+    return f"{shortfall.listed}. {by_itself}{shortfall.remedy}"

@@ -1,9 +1,13 @@
-"""After the last task, however the hosts fared: write each run's results and report, and sum them up."""
+"""End a playbook, however its hosts fared: write and sum up each run's results, or stop its jobs after Ctrl-C."""
 
+import json
+import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 from rockslab import redaction
-from rockslab.actions import session
+from rockslab.actions.ansible_api import command_for, show
+from rockslab.actions.ledger import Ledger
 from rockslab.analysis.comparison.compare import compare
 from rockslab.analysis.comparison.model import Question
 from rockslab.command_lines import extra_variables
@@ -16,8 +20,23 @@ from rockslab.results.store import RunFolder, Status, write_text
 
 
 def summaries(failures: dict[str, Status]) -> list[str]:
-    session.release_folders()
-    return [_summary(RunFolder(Path(path)), failures) for path in session.load_all("touched")]
+    ledger = Ledger.of_this_playbook()
+    for folder in ledger.folders().values():
+        # If every host was refused before anything was stored, the folder is empty, and is removed.
+        with suppress(OSError):
+            folder.path.rmdir()
+    return [_summary(folder, failures) for folder in ledger.folders_to_report()]
+
+
+def stop_jobs() -> None:
+    """Stop this playbook's jobs, with the user's own inventory and options."""
+    ledger = Ledger.of_this_playbook()
+    if not ledger.has_jobs():
+        return
+    show("Stopping. Ctrl-C again leaves the work running, for rockslab.lab.stop.", stderr=True)
+    variables = json.dumps({"rockslab_interrupted": str(ledger.path)})
+    with suppress(KeyboardInterrupt):
+        subprocess.run([*command_for("rockslab.lab.stop"), "-e", variables])
 
 
 def _beside_the_original(folder: RunFolder, results: Results) -> list[str]:
@@ -48,7 +67,7 @@ def _summary(folder: RunFolder, failures: dict[str, Status]) -> str:
         lines += _beside_the_original(folder, results)
     resume = extra_variables(resume=folder.path.name)
     if results.state == "running":
-        lines.append("It goes on. Fetch it with `ansible-playbook playbooks/collect.yml`, or end it with stop.yml.")
+        lines.append("It goes on. `ansible-playbook rockslab.lab.collect` fetches it, and rockslab.lab.stop ends it.")
     elif any(host.steps_left or not host.record for host in results.hosts):
         lines.append(f"What was measured is kept. To go on, run the same command with: {resume}")
     elif any(host.steps_to_redo for host in results.hosts):

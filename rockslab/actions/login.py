@@ -1,10 +1,9 @@
-"""Find the login user's folders on the host, and whether `become` gives root."""
+"""Reach a host, find the login user's folders on the host, and whether `become` gives root."""
 
 import re
 
-from ansible.errors import AnsibleError
-
-from rockslab.actions import session
+from rockslab.actions.ansible_api import AnsibleError
+from rockslab.actions.registered import Login
 from rockslab.actions.task import Result, Task
 from rockslab.actions.variables import read_host_settings
 from rockslab.errors import LabError
@@ -30,33 +29,33 @@ _WAYS_TO_ROOT = (
 )
 
 
-def run(task: Task) -> Result:
+def connect(task: Task) -> Result:
+    task.connect()
+    return {}
+
+
+def login(task: Task) -> Result:
     settings = read_host_settings(task)
-    found = task.call_as_login("probe.survey.login", **{name: getattr(settings, name) for name in _FOLDERS})
-    settings = settings.but(**{name: found[name] for name in _FOLDERS})
-    session.save("login", task.host, session.Login(settings=settings).plain())
-    complaint = "" if found["root"] else _try_to_become_root(task)
-    if complaint:
-        advice = next(text for pattern, text in _WAYS_TO_ROOT if re.search(pattern, complaint))
-        session.save("way_to_root", task.host, advice.format(user=found["user"]))
+    user = task.call_as_login("probe.survey.login", **{name: getattr(settings, name) for name in _FOLDERS})
+    complaint = "" if user["root"] else _try_to_become_root(task)
+    way_to_root = _advice(complaint).format(user=user["user"]) if complaint else ""
     if complaint and task.has_become_password():
-        raise LabError(f"A sudo password was given, but the lab did not get root. {how_to_get_root(task)}")
+        raise LabError(f"A sudo password was given, but the lab did not get root. {way_to_root}")
     if _NEEDS_A_TERMINAL in complaint:  # This user has sudo, and so expects the lab to use it.
-        task.say(f"The lab goes on without root. {how_to_get_root(task)}")
-    return {"ansible_facts": {"rockslab_become": not (found["root"] or complaint), "rockslab_root": not complaint}}
+        task.say(f"The lab goes on without root. {way_to_root}")
+    return Login(
+        **{name: user[name] for name in _FOLDERS},
+        lock_name=settings.lock_name,
+        hang_limit=settings.hang_limit,
+        reconnect_limit=settings.reconnect_limit,
+        has_root=not complaint,
+        become=not (user["root"] or complaint),
+        way_to_root=way_to_root,
+    ).result()
 
 
-def has_root(task: Task) -> bool:
-    return bool(task.variable("ansible_facts")["rockslab_root"])
-
-
-def is_root(task: Task) -> bool:
-    """The login user is root, so commands need no sudo."""
-    return has_root(task) and not task.variable("ansible_facts")["rockslab_become"]
-
-
-def how_to_get_root(task: Task) -> str:
-    return str(session.load("way_to_root", task.host))
+def _advice(complaint: str) -> str:
+    return next(advice for pattern, advice in _WAYS_TO_ROOT if re.search(pattern, complaint))
 
 
 def _try_to_become_root(task: Task) -> str:

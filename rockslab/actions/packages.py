@@ -1,123 +1,165 @@
-"""Install what the run needs and the host lacks. An optional extra that cannot be installed is left out.
+"""What a host lacks, and the commands that install it. The role `packages` has the names, and runs the commands."""
 
-Ansible's modules are not used: `apt` first installs python3-apt, without waiting for a busy package manager, and `dnf`
-does not run on RHEL 8 from Ansible 10 on.
-"""
-
-import re
 import time
-from collections.abc import Collection, Sequence
+from typing import Any
 
-from rockslab.actions import baseline, login, needs, session
-from rockslab.actions.needs import Lacking
+from rockslab.actions.registered import Login, Needs
 from rockslab.actions.task import Result, Task
-from rockslab.build.packages import PackageFamily
+from rockslab.build.packages import Distribution, Installation, PackageFamily
+from rockslab.build.requirements import GIVEN_COMPILER, REQUIREMENTS
 from rockslab.errors import LabError
-from rockslab.phrases import show_seconds
+from rockslab.model import Model
 
 _PATIENCE_SECONDS = 900
-_RETRY_SECONDS = 3
+_USUAL_ADVICE = "Check its repositories, and that PATH and JAVA_HOME lead to the right programs."
 
 
-def look_ahead(task: Task) -> Lacking:
-    """Refuse a host that lacks something which the lab cannot install, while nothing has changed yet."""
-    found = needs.lacking(task)
-    session.save("lacking", task.host, found.plain())
-    if found.required and not needs.can_install(task, found, found.required) and not task.check_mode:
-        raise LabError(_cannot_install(task, found, found.required))
-    return found
+class Shortfall(Model):
+    """What the host lacks for the run itself, or for one optional extra."""
+
+    extra: str
+    """Empty for the run itself."""
+    names: tuple[str, ...]
+    listed: str
+    """The names as people read them."""
+    said: str
+    """The first line that the checks printed."""
+    installation: Installation | None
+    """None where the lab knows no package for some of the names."""
+    can_install: bool
+    remedy: str
+    """What the user can do. A command comes last, so that it is easy to copy."""
+    refusal: str
+    """The whole message for a host on which the lab cannot install it."""
 
 
-def run(task: Task) -> Result:
-    seen = session.load("lacking", task.host)
-    before = Lacking.model_validate(seen) if seen else look_ahead(task)
-    found, deadline = before, time.monotonic() + _PATIENCE_SECONDS
+def find_packages(task: Task, login: Login, needs: Needs, compiler: str, family: PackageFamily | None = None) -> Result:
+    missing, _ = _look(task, login, needs, compiler, family)
+    return {"missing": [shortfall.plain() for shortfall in missing]}
+
+
+def plan_packages(task: Task, login: Login, needs: Needs, compiler: str, family: PackageFamily | None = None) -> Result:
+    missing, path = _look(task, login, needs, compiler, family)
+    refuse_what_cannot_be_installed(task, missing)
+    commands, services = [], []
     # Each extra is installed on its own, since apt installs nothing if one package is unknown.
-    for extra in ("", *before.extras):
-        names = found.only_for(extra)
-        if names and task.check_mode:
-            task.say(_forecast(task, found, names))
-        elif names:
-            found, failure = _install(task, found, names, deadline)
-            if failure:
-                _go_without(task, extra, failure)
-    session.save("lacking", task.host, found.plain())
-    return {"changed": found.by_name.keys() != before.by_name.keys()}
+    for shortfall in missing:
+        if not (family and shortfall.installation and shortfall.can_install):
+            if task.check_mode:
+                task.say(shortfall.refusal)
+            continue
+        task.say(f"{'would install' if task.check_mode else 'installing'} {' '.join(shortfall.installation.packages)}")
+        for command in shortfall.installation.commands:
+            commands.append({"extra": shortfall.extra, "argv": [*command, *family.unattended]})
+        services += [family.services[name] for name in shortfall.names if name in family.services]
+    return {
+        "missing": [shortfall.plain() for shortfall in missing],
+        "commands": commands,
+        "environment": {"LC_ALL": "C", "PATH": path} | (family.env if family else {}),
+        "services": services,
+        "deadline": int(time.time()) + _PATIENCE_SECONDS,
+    }
 
 
-def install_required(task: Task, names: Sequence[str]) -> None:
-    """For a playbook that has no run."""
-    lacking = needs.look(task, dict.fromkeys(names, ""))
-    if lacking.required:
-        _, failure = _install(task, lacking, lacking.required, time.monotonic() + _PATIENCE_SECONDS)
-        if failure:
-            raise LabError(failure)
+def confirm_packages(
+    task: Task,
+    login: Login,
+    missing: list[Shortfall],
+    outcomes: list[dict[str, Any]],
+    compiler: str,
+    family: PackageFamily | None = None,
+) -> Result:
+    before = {shortfall.extra: shortfall for shortfall in missing}
+    # Only an installation's last command must succeed.
+    last_outcomes = {outcome["item"]["extra"]: outcome for outcome in outcomes}
+    needs = {name: shortfall.extra for shortfall in missing for name in shortfall.names}
+    reasons = {}
+    for left in _look(task, login, needs, compiler, family)[0]:
+        installation, outcome = before[left.extra].installation, last_outcomes.get(left.extra)
+        reasons[left.extra] = _why_left(left, installation, outcome) if installation and outcome else left.refusal
+    if "" in reasons:
+        raise LabError(reasons[""])
+    return {"left_out": reasons}
 
 
-def _go_without(task: Task, extra: str, reason: str) -> None:
-    if not extra:
-        raise LabError(reason)
-    if extra == baseline.TITLE:
-        baseline.leave_out(task, reason)
-    else:
-        task.say(f"The run goes on without {extra}. {reason}")
+def refuse_what_cannot_be_installed(task: Task, missing: list[Shortfall]) -> None:
+    for shortfall in missing:
+        if not (shortfall.extra or shortfall.can_install or task.check_mode):
+            raise LabError(shortfall.refusal)
 
 
-def _forecast(task: Task, found: Lacking, names: Collection[str]) -> str:
-    installation = found.installation(names)
-    if installation and login.has_root(task):
-        return f"would install {' '.join(installation.packages)}"
-    return _cannot_install(task, found, names)
+def _why_left(left: Shortfall, installation: Installation, outcome: dict[str, Any]) -> str:
+    if outcome.get("rc") != 0:
+        output = [*outcome.get("stdout_lines", []), *outcome.get("stderr_lines", [])] or [outcome.get("msg", "")]
+        failure = f"The host lacks {left.listed}, and {outcome['item']['argv'][0]} failed:"
+        return "\n".join([failure, *output[-5:], left.remedy])
+    sentences = [f"The host still lacks {left.listed} after the installation of {' '.join(installation.packages)}."]
+    sentences += installation.advice or [_USUAL_ADVICE]
+    if left.said:
+        sentences.append(f"The check said: {left.said}")
+    return " ".join(sentences)
 
 
-def _cannot_install(task: Task, found: Lacking, names: Collection[str]) -> str:
-    no_root = [f"The lab has no root here. {login.how_to_get_root(task)}"] if found.installation(names) else []
-    return "\n".join([f"The host lacks {found.listed(names)}.", *no_root, needs.how_to_get(task, found, names)])
+def _look(
+    task: Task, login: Login, needs: Needs, compiler: str, family: PackageFamily | None
+) -> tuple[list[Shortfall], str]:
+    """The shortfalls, that of the run itself first, and the PATH for the package manager. It changes nothing."""
+    seen = task.call_as_login(
+        "probe.packages.look",
+        checks={name: REQUIREMENTS[name].check for name in needs},
+        compiler=compiler,
+        manager=family.install[0] if family else "",
+    )
+    faults_by_extra: dict[str, dict[str, str]] = {"": {}}
+    for name, check in seen["checks"].items():
+        if fault := REQUIREMENTS[name].fault(**check):
+            faults = faults_by_extra.setdefault(needs[name], {})
+            faults[name] = f"{fault} ({compiler})" if name == GIVEN_COMPILER else fault
+    distribution = Distribution(
+        name=task.fact("distribution"),
+        major_version=task.fact("distribution_major_version"),
+        repositories=seen["repositories"],
+    )
+    manager = family if seen["has_manager"] else None
+    missing = []
+    for extra, faults in faults_by_extra.items():
+        if faults:
+            said = [line for name in faults for line in seen["checks"][name]["output"].splitlines()]
+            missing.append(_shortfall(extra, faults, said[0][:200] if said else "", login, manager, distribution))
+    return missing, seen["path"]
 
 
-def _install(task: Task, found: Lacking, names: Collection[str], deadline: float) -> tuple[Lacking, str]:
-    """What the host lacks afterwards, and why, if some of `names` are among that."""
-    manager, installation = found.manager, found.installation(names)
-    if not (manager and installation and login.has_root(task)):
-        return found, _cannot_install(task, found, names)
-    packages = " ".join(installation.packages)
-    task.say(f"installing {packages}")
-    complaint = ""
-    for command in installation.commands:
-        complaint = _run_when_free(task, manager, command, deadline)
-    after = needs.look_again(task, found)
-    for name in names:
-        if name in manager.services and name not in after.by_name:
-            _stop_service(task, manager.services[name])
-    left = [name for name in names if name in after.by_name]
-    if not left:
-        return after, ""
-    if complaint:
-        return after, f"The host lacks {after.listed(left)}, and {complaint}\n{needs.how_to_get(task, after, left)}"
-    said = [line for name in left for line in after.by_name[name].said.splitlines()]
-    sentences = [
-        f"The host still lacks {after.listed(left)} after the installation of {packages}.",
-        *(installation.advice or ["Check its repositories, and that PATH and JAVA_HOME lead to the right programs."]),
-        *([f"The check said: {said[0][:200]}"] if said else []),
-    ]
-    return after, " ".join(sentences)
+def _shortfall(
+    extra: str,
+    faults: dict[str, str],
+    said: str,
+    login: Login,
+    manager: PackageFamily | None,
+    distribution: Distribution,
+) -> Shortfall:
+    installation = None
+    if manager and all(name in manager.packages for name in faults):
+        installation = manager.installation(distribution, faults)
+    listed, remedy = ", ".join(faults.values()), _remedy(list(faults), login, manager, distribution)
+    no_root = [f"The lab has no root here. {login.way_to_root}"] if installation and not login.has_root else []
+    return Shortfall(
+        extra=extra,
+        names=tuple(faults),
+        listed=listed,
+        said=said,
+        installation=installation,
+        can_install=login.has_root and installation is not None,
+        remedy=remedy,
+        refusal="\n".join([f"The host lacks {listed}.", *no_root, remedy]),
+    )
 
 
-def _stop_service(task: Task, service: str) -> None:
-    """A host without systemd starts none, so a failure means nothing."""
-    task.call("programs.attempt", argv=["sh", "-c", 'systemctl disable --now "$0"', service], env={})
-
-
-def _run_when_free(task: Task, manager: PackageFamily, command: Sequence[str], deadline: float) -> str:
-    """The package manager's complaint, if it has one."""
-    waiting = False
-    while True:
-        done = task.call("programs.attempt", argv=[*command, *manager.unattended], env=manager.environment)
-        if not done["status"]:
-            return ""
-        if not re.search(manager.busy, done["output"]) or time.monotonic() > deadline:
-            return "\n".join([f"{command[0]} failed:", *done["output"].splitlines()[-5:]])
-        if not waiting:
-            task.say(f"another package manager is running; waiting up to {show_seconds(_PATIENCE_SECONDS)}")
-        waiting = True
-        time.sleep(_RETRY_SECONDS)
+def _remedy(names: list[str], login: Login, manager: PackageFamily | None, distribution: Distribution) -> str:
+    if not manager:
+        return f"The lab cannot install packages on this {distribution.name}, so install what is missing yourself."
+    sentences = ["Install that compiler, or name another with -e compiler=."] if GIVEN_COMPILER in names else []
+    if packaged := [name for name in names if name in manager.packages]:
+        installation = manager.installation(distribution, packaged)
+        is_root = login.has_root and not login.become
+        sentences += [*installation.advice, f"Run: {installation.as_typed(with_sudo=not is_root)}"]
+    return " ".join(sentences)

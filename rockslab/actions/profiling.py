@@ -1,6 +1,6 @@
 """Refuse `profile=cpu` before the start, on a host whose kernel does not let perf record."""
 
-from rockslab.actions import login, session
+from rockslab.actions.registered import Login
 from rockslab.actions.task import Task
 from rockslab.errors import LabError
 
@@ -8,12 +8,10 @@ from rockslab.errors import LabError
 _HIGHEST_OPEN_LEVEL = 2
 
 
-def refuse_without_permission(task: Task) -> None:
-    if not session.run().request.settings.profile:
-        return
-    found = task.call("conditions.cpu_profile.try_recording")
-    if found["complaint"]:
-        raise LabError(refusal(found["complaint"], found["paranoid"], login.has_root(task)))
+def refuse_without_permission(task: Task, login: Login) -> None:
+    attempt = task.call("conditions.cpu_profile.try_recording")
+    if attempt["complaint"]:
+        raise LabError(refusal(attempt["complaint"], attempt["paranoid"], login.has_root))
 
 
 def refusal(complaint: str, paranoid_level: str, has_root: bool) -> str:

@@ -1,8 +1,8 @@
-"""The `storage` role's tasks: `do` names one of the functions below."""
+"""List a host's drives, make the volumes that the inventory names, and undo them."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from rockslab.actions import packages
 from rockslab.actions.task import Result, Task
 from rockslab.actions.variables import read_fstab, read_host_settings, read_journal_path, read_wipe
 from rockslab.errors import LabError
@@ -11,15 +11,11 @@ from rockslab.machine.storage import inventory, listing, provisioning, teardown
 from rockslab.machine.storage.facts import Drive, Record, Survey
 
 
-def run(task: Task) -> Result:
-    return _ACTIONS[task.args["do"]](task)
-
-
-def read_inventory(task: Task) -> Result:
+def read_storage(task: Task) -> Result:
     volumes = inventory.volumes(task.setting("storage"))
     read_wipe(task)
     if not volumes:
-        task.say("the inventory gives it no `storage`; playbooks/drives.yml prints the lines for its free drives")
+        task.say("the inventory gives it no `storage`; rockslab.lab.drives prints the lines for its free drives")
     return {"needs_root": any(volume.provisioned for volume in volumes.values())}
 
 
@@ -39,25 +35,20 @@ def plan_provisioning(task: Task) -> Result:
     return _announce(task, order.changes, order.fstab, survey) | {
         "order": order.plain(),
         "work": bool(order.create or order.mount),
-        "missing_programs": list(order.missing_programs),
+        "needs": dict.fromkeys(order.missing_programs, ""),
     }
 
 
-def install_programs(task: Task) -> Result:
-    packages.install_required(task, task.variable("_storage_plan")["missing_programs"])
-    return {"changed": True}
-
-
-def provision(task: Task) -> Result:
-    task.call("disks.provisioner.provision", order=task.variable("_storage_plan")["order"], **_where(task))
+def provision(task: Task, order: dict[str, Any]) -> Result:
+    task.call("disks.provisioner.provision", order=order, **_where(task))
     return {"changed": True}
 
 
 def find_journal(task: Task) -> Result:
-    found = task.call("disks.volumes.has_journal", journal=_where(task)["journal"])
-    if not found:
+    has_journal = task.call("disks.volumes.has_journal", journal=_where(task)["journal"])
+    if not has_journal:
         task.say("the lab has provisioned nothing here")
-    return {"found": found}
+    return {"has_journal": has_journal}
 
 
 def plan_teardown(task: Task) -> Result:
@@ -77,8 +68,8 @@ def plan_teardown(task: Task) -> Result:
     return _announce(task, order.changes, order.fstab, survey) | {"order": order.plain()}
 
 
-def tear_down(task: Task) -> Result:
-    task.call("disks.provisioner.teardown", order=task.variable("_storage_plan")["order"], **_where(task))
+def tear_down(task: Task, order: dict[str, Any]) -> Result:
+    task.call("disks.provisioner.teardown", order=order, **_where(task))
     return {"changed": True}
 
 
@@ -114,18 +105,3 @@ def _announce(task: Task, changes: Sequence[str], fstab: Sequence[Record], surve
         "fstab_path": read_fstab(task),
         "reload_systemd": bool(fstab) and survey.systemd,
     }
-
-
-_ACTIONS = {
-    action.__name__: action
-    for action in (
-        read_inventory,
-        plan_provisioning,
-        install_programs,
-        provision,
-        find_journal,
-        plan_teardown,
-        tear_down,
-        list_drives,
-    )
-}

@@ -1,68 +1,162 @@
-"""Read the host's CPU, memory and storage, and check its `tuning` against them."""
+"""Read the host's CPU, memory and storage, and decide from them what the run measures, tunes and needs there."""
 
 from typing import Any
 
 from rockslab import redaction
-from rockslab.actions import baseline, profiling, session
-from rockslab.actions.login import how_to_get_root
+from rockslab.actions.draft import Draft, DraftFolder
+from rockslab.actions.profiling import refuse_without_permission
+from rockslab.actions.registered import Begun, Login, Needs, NeedsByRole, Surveyed
 from rockslab.actions.targets import find_targets
 from rockslab.actions.task import Result, Task
 from rockslab.actions.variables import known_variables, own_names
+from rockslab.build.recipe import Recipe
+from rockslab.build.requirements import GIVEN_COMPILER, JAVA
 from rockslab.command_lines import extra_variables
 from rockslab.engines import engine_named
 from rockslab.errors import LabError
-from rockslab.machine.storage import raw
-from rockslab.machine.storage.inventory import offers
-from rockslab.machine.storage.inventory import volumes as named_volumes
+from rockslab.machine.storage import inventory, raw
 from rockslab.machine.tuning.decision import tuned
 from rockslab.machine.tuning.offered import Offered
 from rockslab.machine.tuning.wanted import Wanted, read_wanted
 from rockslab.plan.facts import Facts
+from rockslab.plan.request import BASELINE, Request
+from rockslab.plan.sizing import shortages
+from rockslab.request.settings import HostSettings
+from rockslab.results.store import Run
+
+# The optional extras. A host that cannot have one goes on without it.
+_DISK_BASELINE = "the disk baseline"
+_DRIVE_LOGS = "the drives' own logs"
+_LOG_READERS = ("nvme-cli", "smartmontools")
 
 
-def run(task: Task) -> Result:
-    session.run()  # Without it, the role to name is `probe` and not `login`.
-    login, tuning = session.login(task.host), _tuning(task)
-    wanted: list[dict[str, Any]] = [
-        {"offer": name, "path": path} for name in ("data_dir", "wal_dir") if (path := getattr(login.settings, name))
-    ]
-    for folder in wanted:
-        if not folder["path"].startswith("/"):
-            raise LabError(f"{folder['offer']}={folder['path']} is a relative path. Give the absolute one on the host.")
-    wanted += [
-        {"offer": "inventory", "path": offer["path"], "promised_kind": offer["kind"], "own_mount": offer["mounted"]}
-        for offer in offers(task.setting("storage"))
-    ]
-    wanted = [folder | {"named": True} for folder in wanted]
-    wanted += [{"offer": "default", "path": login.scratch_dir}, {"offer": "shm", "path": "/dev/shm"}]
-    named = named_volumes(task.setting("storage")).values()
-    found = task.call(
+def survey(task: Task, run: Begun, login: Login, earlier: Surveyed | None = None) -> Result:
+    draft = DraftFolder(run.draft).draft()
+    if earlier and earlier.draft != run.draft:
+        earlier = None
+    tuning, folders = _wanted_tuning(task), _offered_folders(task, login)
+    volumes = inventory.volumes(task.setting("storage")).values()
+    seen = task.call(
         "probe.survey.survey",
-        paths=[folder["path"] for folder in wanted],
-        drive_paths={volume.path: [drive.path for drive in volume.drives] for volume in named if volume.provisioned},
+        paths=[folder["path"] for folder in folders],
+        drive_paths={volume.path: [drive.path for drive in volume.drives] for volume in volumes if volume.provisioned},
         raw_paths=[drive.path for drive in raw.named_drives(task.setting("raw_drives"))],
-        lock_name=login.settings.lock_name,
+        lock_name=login.lock_name,
         jobs_dir=login.jobs_dir,
     )
-    offered = Offered.model_validate(found.pop("tunable"))
-    session.save("holder", task.host, found.pop("held_by"))
-    volumes = [folder | volume for folder, volume in zip(wanted, found["volumes"], strict=True)]
-    inventory = {"name": task.host, "groups": task.variable("group_names")}
-    inventory |= login.settings.model_dump(include={"price", "command_prefix"})
-    if recorded := _recorded(task.environment):
-        found["system"]["environment"] = recorded
-    found["own_database_bytes"] = _own_database_bytes(task)
-    facts = Facts.model_validate(found | inventory | {"volumes": volumes})
-    facts = baseline.as_decided(task, facts.but(targets=find_targets(task, facts)))
-    session.save("facts", task.host, tuned(facts, tuning, offered, how_to_get_root(task)).plain())
-    baseline.leave_out_if_too_large(task)
-    profiling.refuse_without_permission(task)
-    return {}
+    offered, held_by = Offered.model_validate(seen.pop("tunable")), seen.pop("held_by")
+    request = draft.run.request.for_host(task.host)
+    facts = _facts(task, seen, folders, host_settings(run, task.host), request)
+    facts = facts.but(targets=find_targets(task, draft, facts, is_first_survey=not earlier))
+    if note := _earlier_note_on_baseline(task, draft, earlier):
+        facts = _without_baseline(facts, note)
+    # A resumed run is tuned as its stored plan says.
+    facts = tuned(facts, Wanted() if run.is_resumed else tuning, offered, login.way_to_root)
+    facts = without_large_baseline(task, draft.run, facts)
+    if request.settings.profile:
+        refuse_without_permission(task, login)
+    compiler = request.settings.compiler.partition(",")[0] or "g++"
+    needs = needs_of(request, facts, compiler)
+    return Surveyed(draft=run.draft, facts=facts, held_by=held_by, needs=needs, compiler=compiler).result()
 
 
-def _own_database_bytes(task: Task) -> int:
+def go_without(task: Task, survey: Surveyed, extras: dict[str, str]) -> Result:
+    """`extras` has the reason for each extra whose programs could not be installed."""
+    facts = survey.facts
+    for extra, reason in extras.items():
+        if extra == _DISK_BASELINE:
+            facts = _leave_out_baseline(task, facts, reason)
+        else:
+            task.say(f"The run goes on without {extra}. {reason}")
+    return survey.but(facts=facts, needs=survey.needs.among(set())).result()
+
+
+def host_settings(run: Begun, host: str) -> HostSettings:
+    """From the draft, because `command_prefix` may hold a secret."""
+    given = DraftFolder(run.draft).members().given[host]
+    return HostSettings.read({name: given[name] for name in HostSettings.model_fields if name in given}, "Variables")
+
+
+def recipes_for(request: Request, facts: Facts) -> list[tuple[Recipe, str | None]]:
+    """`Request.recipes`, without fio on a host that has no baseline to run."""
+    has_baseline = any(target.scenario == BASELINE for target in facts.targets)
+    return (request if has_baseline else request.but(baseline=None)).recipes()
+
+
+def needs_of(request: Request, facts: Facts, compiler: str) -> NeedsByRole:
+    needs: Needs = {}
+    for recipe, _ in recipes_for(request, facts):
+        needs |= dict.fromkeys(recipe.requires, _DISK_BASELINE)
+    for recipe, _ in request.but(baseline=None).recipes():
+        needs |= dict.fromkeys(recipe.requires, "")
+    for name in facts.tuning.packages:
+        needs[name] = _DRIVE_LOGS if name in _LOG_READERS else ""
+    if request.settings.profile:
+        needs["perf"] = ""
+    if compiler != "g++" and "g++" in needs:
+        needs[GIVEN_COMPILER] = needs.pop("g++")
+    java = {name: needs.pop(name) for name in JAVA if name in needs}
+    return NeedsByRole(build=needs, java=java)
+
+
+def without_large_baseline(task: Task, run: Run, facts: Facts) -> Facts:
+    for work in run.works:
+        if work.scenario.name == BASELINE and (lacks := shortages(work, facts)):
+            facts = _leave_out_baseline(task, facts, f"It {lacks[0]}.")
+    return facts
+
+
+def _leave_out_baseline(task: Task, facts: Facts, reason: str) -> Facts:
+    note = f"The run goes on without {_DISK_BASELINE}. {reason}"
+    task.say(note)
+    return _without_baseline(facts, " ".join(note.split()))
+
+
+def _without_baseline(facts: Facts, note: str) -> Facts:
+    return facts.but(no_baseline=note, targets=tuple(target for target in facts.targets if target.scenario != BASELINE))
+
+
+def _earlier_note_on_baseline(task: Task, draft: Draft, earlier: Surveyed | None) -> str:
+    """A later survey, or a resumed run, keeps the decision to leave the baseline out."""
+    if draft.is_resumed and (record := draft.folder.host(task.host).record()):
+        return record.facts.no_baseline
+    return earlier.facts.no_baseline if earlier else ""
+
+
+def _offered_folders(task: Task, login: Login) -> list[dict[str, Any]]:
+    """Where databases may go. Each has the fields of a `Volume` that do not come from the host."""
+    folders: list[dict[str, Any]] = []
+    for variable, path in (("data_dir", login.data_dir), ("wal_dir", login.wal_dir)):
+        if not path:
+            continue
+        if not path.startswith("/"):
+            raise LabError(f"{variable}={path} is a relative path. Give the absolute one on the host.")
+        folders.append({"offer": variable, "path": path, "named": True})
+    for offer in inventory.offers(task.setting("storage")):
+        promise = {"promised_kind": offer["kind"], "own_mount": offer["mounted"]}
+        folders.append({"offer": "inventory", "path": offer["path"], "named": True} | promise)
+    return [*folders, {"offer": "default", "path": login.scratch_dir}, {"offer": "shm", "path": "/dev/shm"}]
+
+
+def _facts(
+    task: Task, seen: dict[str, Any], folders: list[dict[str, Any]], settings: HostSettings, request: Request
+) -> Facts:
+    """What the host has told, with what the inventory and the play say of it."""
+    if environment := _recorded(task.environment):
+        seen["system"]["environment"] = environment
+    additions = {
+        "name": task.host,
+        "groups": task.variable("group_names"),
+        "price": settings.price,
+        "command_prefix": settings.command_prefix,
+        "own_database_bytes": _own_database_bytes(task, request),
+        "volumes": [folder | volume for folder, volume in zip(folders, seen["volumes"], strict=True)],
+    }
+    return Facts.model_validate(seen | additions)
+
+
+def _own_database_bytes(task: Task, request: Request) -> int:
     """It refuses a database that cannot be copied."""
-    request = session.run().request.for_host(task.host)
     for scenario in request.scenarios.values():
         if path := engine_named(scenario.engine).own_database(request.settings):
             return int(task.call("probe.databases.size_bytes", folder=path))
@@ -75,7 +169,7 @@ def _recorded(environment: dict[str, str]) -> str:
     return " ".join(f"{name}={environment[name]}" if redaction.is_for_tuning(name) else name for name in names)
 
 
-def _tuning(task: Task) -> Wanted:
+def _wanted_tuning(task: Task) -> Wanted:
     wanted = read_wanted(task.setting("tuning"))
     # One that is set may be so through the variable, as in `governor: "{{ governor }}"`.
     unset = set(Wanted.model_fields) - wanted.model_fields_set
@@ -84,5 +178,4 @@ def _tuning(task: Task) -> Wanted:
             key = f"{name.removesuffix(short)}tuning"
             example = extra_variables(**{key: {short.removeprefix("tuning."): task.variable(name)}})
             raise LabError(f"Ansible would ignore {name!r}. Put it inside `tuning`, in the inventory or as {example}.")
-    # A resumed run is tuned as its stored plan says.
-    return Wanted() if session.is_resumed() else wanted
+    return wanted

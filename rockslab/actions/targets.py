@@ -1,6 +1,6 @@
 """Find what fio is to measure on a host: its volumes, its raw drives, and the volumes under a benchmark."""
 
-from rockslab.actions import session
+from rockslab.actions.draft import Draft
 from rockslab.actions.task import Task
 from rockslab.actions.variables import read_fstab, read_journal_path, read_wipe
 from rockslab.engines import engine_named
@@ -9,45 +9,60 @@ from rockslab.errors import LabError
 from rockslab.machine.storage import inventory, raw
 from rockslab.machine.storage.facts import Drive
 from rockslab.plan.facts import Facts, Volume
-from rockslab.plan.request import BASELINE, wants_baseline
+from rockslab.plan.request import BASELINE, Request, wants_baseline
 from rockslab.plan.storage import Choice, choose
+from rockslab.request.model import Scenario
 
 
-def find_targets(task: Task, facts: Facts) -> tuple[Target, ...]:
-    request = session.run().request
-    offered = [volume for volume in facts.volumes if volume.offer == "inventory"]
-    names = {volume.path: volume.offer for volume in facts.volumes if volume.offer.endswith("_dir")}
-    names |= {
-        volume.path: name for volume, name in zip(offered, inventory.volumes(task.setting("storage")), strict=True)
-    }
-    targets = []
-    if request.baseline:
-        measured = [scenario for scenario in request.scenarios.values() if wants_baseline(scenario)]
-        used = [choose("data", scenario.storage.get("data", "disk"), facts) for scenario in measured]
-        on_disks = {choice.volume.path: choice.volume for choice in used if choice.kind != "tmpfs"}
-        targets += [_of_volume(BASELINE, names, volume, facts) for volume in on_disks.values()]
-    for scenario in (
-        scenario for scenario in request.scenarios.values() if engine_named(scenario.engine).measures_storage
-    ):
-        drives = _raw_drives(task, scenario.name)
-        volumes = [next(volume for volume in facts.volumes if volume.path == path) for path in names]
-        if not volumes and not drives:
-            volumes = [choose("data", "disk", facts).volume]
-        found = [*(_of_volume(scenario.name, names, volume, facts) for volume in volumes), *drives]
-        steps = [name for name, step in scenario.steps_of(scenario.engine).items() if step.timed]
-        if not any(target.refusal for target in found):
-            found = engine_named(scenario.engine).with_thresholds(found, task.setting("thresholds"), steps)
-        targets += found
-    if session.is_resumed():
-        _require_still_named(task, targets)
+def find_targets(task: Task, draft: Draft, facts: Facts, is_first_survey: bool) -> tuple[Target, ...]:
+    request, names = draft.run.request, _names_by_path(task, facts)
+    targets = _of_baseline(request, names, facts) if request.baseline else []
+    for scenario in request.scenarios.values():
+        if engine_named(scenario.engine).measures_storage:
+            drives = _raw_drives(task, scenario.name, is_first_survey)
+            targets += _of_qualification(task, scenario, drives, names, facts)
+    if draft.is_resumed and (record := draft.folder.host(task.host).record()):
+        _require_still_named(record.facts.targets, targets)
     return tuple(targets)
 
 
-def _require_still_named(task: Task, targets: list[Target]) -> None:
+def _names_by_path(task: Task, facts: Facts) -> dict[str, str]:
+    """Of the volumes that the user has named."""
+    names = {volume.path: volume.offer for volume in facts.volumes if volume.offer.endswith("_dir")}
+    offered = [volume for volume in facts.volumes if volume.offer == "inventory"]
+    for volume, name in zip(offered, inventory.volumes(task.setting("storage")), strict=True):
+        names[volume.path] = name
+    return names
+
+
+def _of_baseline(request: Request, names: dict[str, str], facts: Facts) -> list[Target]:
+    on_disks = {}
+    for scenario in filter(wants_baseline, request.scenarios.values()):
+        choice = choose("data", scenario.storage.get("data", "disk"), facts)
+        if choice.kind != "tmpfs":
+            on_disks[choice.volume.path] = choice.volume
+    return [_of_volume(BASELINE, names, volume, facts) for volume in on_disks.values()]
+
+
+def _of_qualification(
+    task: Task, scenario: Scenario, drives: list[Target], names: dict[str, str], facts: Facts
+) -> list[Target]:
+    volumes = [next(volume for volume in facts.volumes if volume.path == path) for path in names]
+    if not volumes and not drives:
+        volumes = [choose("data", "disk", facts).volume]
+    targets = [*(_of_volume(scenario.name, names, volume, facts) for volume in volumes), *drives]
+    if any(target.refusal for target in targets):
+        return targets
+    steps = [name for name, step in scenario.steps_of(scenario.engine).items() if step.timed]
+    return engine_named(scenario.engine).with_thresholds(targets, task.setting("thresholds"), steps)
+
+
+def _require_still_named(stored: tuple[Target, ...], targets: list[Target]) -> None:
     """A stored plan holds the kernel's names of its drives, and the user's consent of that day."""
-    record = session.run_folder().host(task.host).record()
+    if any(target.refusal for target in targets):
+        return
     passed = {(target.drive["device"], target.drive["identity"]) for target in targets if target.drive}
-    for target in record.facts.targets if record and not any(target.refusal for target in targets) else ():
+    for target in stored:
         if target.drive and (target.drive["device"], target.drive["identity"]) not in passed:
             raise LabError(
                 f"That run overwrites the drive that was {target.drive['device']}, which `raw_drives` "
@@ -67,7 +82,7 @@ def _of_volume(scenario: str, names: dict[str, str], volume: Volume, facts: Fact
     )
 
 
-def _raw_drives(task: Task, scenario: str) -> list[Target]:
+def _raw_drives(task: Task, scenario: str, is_first_survey: bool) -> list[Target]:
     named = raw.named_drives(task.setting("raw_drives"))
     if not named:
         return []
@@ -75,8 +90,8 @@ def _raw_drives(task: Task, scenario: str) -> list[Target]:
     where = {"fstab": read_fstab(task), "journal": read_journal_path(task)}
 
     def describe(path: str) -> Drive | None:
-        found = task.call("disks.drives.describe_path", path=path, **where)
-        return Drive.model_validate(found) if found else None
+        described = task.call("disks.drives.describe_path", path=path, **where)
+        return Drive.model_validate(described) if described else None
 
     drives = [describe(drive.path) for drive in named]
     volumes = inventory.volumes(task.setting("storage"))
@@ -91,6 +106,6 @@ def _raw_drives(task: Task, scenario: str) -> list[Target]:
         )
         name = drive.handle.removeprefix("/dev/")
         targets.append(Target(scenario=scenario, name=name, drive=facts, room_bytes=drive.size_bytes, dedicated=True))
-        if not session.load("facts", task.host):  # The first of a run's two surveys.
+        if is_first_survey:
             task.say(raw.announcement(drive, task.check_mode))
     return targets

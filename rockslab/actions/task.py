@@ -1,4 +1,4 @@
-"""A stage's view of Ansible: variables in, calls to the host, lines out."""
+"""What an action works with: the lab's variables, and calls of rockslab/host/ on the task's host."""
 
 import io
 import json
@@ -7,19 +7,14 @@ import shlex
 import signal
 import time
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from copy import copy
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
-
-from ansible import constants
-from ansible.errors import AnsibleConnectionFailure, AnsibleError
-from ansible.release import __version__
-from ansible.utils.display import Display
+from typing import Any, TypeVar
 
 from rockslab import PACKAGE
+from rockslab.actions.ansible_api import AnsibleError, AnsibleTask, Unreachable, message_of
 from rockslab.errors import LabError
 from rockslab.host import aliases
 from rockslab.phrases import show_seconds
@@ -27,6 +22,7 @@ from rockslab.values import truth
 
 Result = dict[str, Any]
 PREFIX = "rockslab_"
+Answer = TypeVar("Answer")
 
 # Runs on the host: unpack the agent from standard input into a file that has no name, and so ends with the call.
 # The task's `environment` comes the same way, because other users can read a command line.
@@ -39,8 +35,6 @@ _BOOT = (
 )
 _ANSWER = "rockslab-answer:"
 _SILENCE_SECONDS = 300
-# Before core 2.19, a template's text such as `[1]` would become a list.
-_AS_TYPED = {"convert_data": False} if tuple(map(int, __version__.split(".")[:2])) < (2, 19) else {}
 _PLAIN_PATH = re.compile(r"[\w./+@-]+", re.ASCII)
 
 
@@ -64,26 +58,15 @@ def _agent() -> bytes:
     return buffer.getvalue()
 
 
-class Task:
-    def __init__(self, action: Any, variables: dict[str, Any]) -> None:
-        self._action = action
-        self._variables = variables
-        self._templar = action._templar
-        self.args: dict[str, Any] = action._task.args
-        self.host: str = str(variables["inventory_hostname"])
-        self.check_mode: bool = action._task.check_mode
-        self.play: Any = action._task.get_play()
+def _answer(done: Any, mark: str, subject: str) -> str:
+    """What a command has printed after `mark`."""
+    _, is_marked, text = done["stdout"].rpartition(mark)
+    if not is_marked:
+        raise _CutOff(f"{subject} failed on the host: {(done['stderr'] or done['stdout']).strip()[-1500:]}")
+    return str(text)
 
-    def variable(self, name: str, default: Any = None) -> Any:
-        """An Ansible variable of this host, templated, as plain Python data."""
-        if name not in self._variables:
-            return default
-        try:
-            value = self._templar.template(self._variables[name], **_AS_TYPED)
-        except AnsibleError as error:
-            raise LabError(f"Ansible cannot read the variable `{name}`: {error.message}") from None
-        return json.loads(json.dumps(value, default=str))
 
+class Task(AnsibleTask):
     def setting(self, name: str, default: Any = None) -> Any:
         """One of the lab's variables, by either of its names. Null, which is every role default, means "not set"."""
         value = self.variable(PREFIX + name)
@@ -94,47 +77,12 @@ class Task:
     def reads_short_names(self) -> bool:
         return not truth(self.variable("rockslab_prefixed_only") or False)
 
-    @cached_property
-    def environment(self) -> dict[str, str]:
-        """What Ansible's `environment` keyword sets for this task."""
-        found: dict[str, Any] = {}
-        try:
-            self._action._compute_environment_string(found)
-        except AnsibleError as error:
-            raise LabError(f"Ansible cannot read the play's `environment`: {error.message}") from None
-        return {str(name): str(value) for name, value in found.items()}
+    def connect(self) -> None:
+        """Raise `Unreachable` with ssh's own reason, if the host cannot be reached.
 
-    def of_host(self, name: str) -> "Task":
-        """This task with the variables that another host of the play has. It cannot reach that host."""
-        if name == self.host:
-            return self
-        task, other = self._action._task, copy(self)
-        manager = task.get_variable_manager()
-        other._variables = manager.get_vars(play=self.play, host=manager._inventory.get_host(name), task=task)
-        other.host, other._templar = name, self._templar.copy_with_new_env(available_variables=other._variables)
-        return other
-
-    def extra_variables(self) -> list[str]:
-        """The names given with `-e`."""
-        return list(self._action._task.get_variable_manager().extra_vars)
-
-    def role_variables(self) -> set[str]:
-        """The names that were passed to this task's role, or to an include around it."""
-        task = self._action._task
-        return {*task.get_vars(), *(task._role.get_role_params() if task._role else ())}
-
-    def inventory_variables(self) -> set[str]:
-        """The names that any host of the play has, but for those given with `-e`."""
-        hostvars, hosts = self._variables["hostvars"], self.variable("ansible_play_hosts_all")
-        return {str(name) for host in hosts for name in hostvars[host]} - set(self.extra_variables())
-
-    def warn(self, line: str) -> None:
-        """From core 2.19 on, Ansible's own warnings are shown only with their task, and the lab hides most tasks."""
-        Display().display(f"[WARNING]: {line}", color=constants.COLOR_WARN, stderr=True)
-
-    def say(self, line: str) -> None:
-        """Print at once, while the task is still running."""
-        Display().display(f"{self.host}: {line}")
+        It sends no input. If ssh ends while Ansible writes to it, Ansible may report a broken pipe and lose the reason.
+        """
+        self.shell("true")
 
     def call(self, function: str, /, **arguments: Any) -> Any:
         """Run `module.function` of rockslab/host/ on the host, as the task's user. Arguments and answer are JSON."""
@@ -144,56 +92,42 @@ class Task:
         """Like `call`, but never with `become`."""
         return self._call(function, arguments, become=False)
 
-    def shell(self, command: str) -> str:
-        """What a command prints on the host, as the login user. It needs no Python there."""
-        return str(self._action._low_level_execute_command(command, sudoable=False)["stdout"])
+    def run_script(self, source: str, mark: str) -> str:
+        """Run a Python script on the host without the agent, as the task's user. Return what it prints after `mark`."""
+        return _answer(self.execute(f"{self._python} -I -S -", source.encode(), become=True), mark, "A script")
+
+    @cached_property
+    def _python(self) -> str:
+        python: str = self.variable("ansible_python_interpreter", "auto")
+        if python.startswith("auto"):
+            return shlex.quote(self.fact("discovered_interpreter_python", "python3"))
+        return python
 
     def _call(self, function: str, arguments: dict[str, Any], become: bool) -> Any:
-        facts = self._variables["ansible_facts"]
-        python = self.variable("ansible_python_interpreter", "auto")
-        if python.startswith("auto"):
-            python = shlex.quote(facts.get("discovered_interpreter_python", "python3"))
         request = json.dumps({"function": function, "arguments": arguments}).encode()
         payload = b"%s\n%d\n" % (json.dumps(self.environment).encode(), len(_agent())) + _agent() + request
-        done = self._execute(f"{python} -I -S -c {shlex.quote(_BOOT)}", payload, become)
-        _, found, text = done["stdout"].rpartition(_ANSWER)
-        if not found:
-            raise _CutOff(f"`{function}` failed on the host: {(done['stderr'] or done['stdout']).strip()[-1500:]}")
-        answer = json.JSONDecoder().raw_decode(text)[0]
+        done = self.execute(f"{self._python} -I -S -c {shlex.quote(_BOOT)}", payload, become)
+        answer = json.JSONDecoder().raw_decode(_answer(done, _ANSWER, f"`{function}`"))[0]
         if "refusal" in answer:
             raise LabError(answer["refusal"])
         return answer["value"]
 
-    def _execute(self, command: str, standard_input: bytes, become: bool) -> Any:
-        """Without pipelining, only `ssh` passes standard input on. Other connections get it as a file."""
-        action = self._action
-        if action._connection.transport == "ssh" or action._is_pipelining_enabled("new"):
-            return action._low_level_execute_command(command, in_data=standard_input, sudoable=become)
-        folder = action._make_tmp_path()
-        try:
-            path = action._transfer_data(f"{folder}/input", standard_input)
-            return action._low_level_execute_command(f"{command} < {shlex.quote(path)}", sudoable=become)
-        finally:
-            action._remove_tmp_path(folder, force=True)
-
-    def has_become_password(self) -> bool:
-        become = self._action._connection.become
-        return bool(become and become.get_option("become_pass", playcontext=self._action._play_context))
-
-    def call_patiently(self, function: str, patience_seconds: int, /, **arguments: Any) -> Any:
-        """Like `call`, for a function that is quick and safe to repeat, through dropped connections."""
+    def patiently(self, call: Callable[[], Answer], patience_seconds: int) -> Answer:
+        """Make a call that is quick and safe to repeat, through dropped connections."""
         deadline = None
         signal.signal(signal.SIGALRM, _silence)
         while True:
             signal.alarm(_SILENCE_SECONDS)
             try:
-                return self.call(function, **arguments)
-            except (AnsibleConnectionFailure, _CutOff) as error:
+                if deadline is not None:
+                    self.connect()
+                return call()
+            except (Unreachable, _CutOff) as error:
                 if deadline is None:
                     deadline = time.monotonic() + patience_seconds
                     self.say(f"connection lost; trying again for {show_seconds(patience_seconds)}")
                 if time.monotonic() > deadline:
-                    raise AnsibleConnectionFailure(str(error)) from None
+                    raise Unreachable(str(error)) from None
                 time.sleep(2)
             finally:
                 signal.alarm(0)
@@ -201,12 +135,12 @@ class Task:
     def put(self, local: Path, remote: str) -> None:
         """Copy a file to the host, as the login user."""
         with self._transfer(str(local), remote) as (here, there):
-            self._action._connection.put_file(here, there)
+            self.put_file(here, there)
 
     def fetch(self, remote: str, local: Path) -> None:
         """Copy a file from the host, as the login user, without holding it in memory."""
         with self._transfer(str(local), remote) as (here, there):
-            self._action._connection.fetch_file(there, here)
+            self.fetch_file(there, here)
 
     @contextmanager
     def _transfer(self, local: str, remote: str) -> Iterator[tuple[str, str]]:
@@ -220,7 +154,7 @@ class Task:
                 stack.callback(self.call_as_login, "aliases.drop", path=remote)
             try:
                 yield local, remote
-            except AnsibleConnectionFailure:
+            except Unreachable:
                 raise
             except AnsibleError as error:
-                raise OSError(error.message) from None
+                raise OSError(message_of(error)) from None

@@ -70,4 +70,6 @@ REQUIREMENTS = {
 }
 
 TO_BUILD_FROM_SOURCE = ("g++", "make", "tar", "gzip", "find", "awk")
+JAVA = ("jdk", "maven")
+"""The role `java` installs these, and the role `build` all others."""
 COMPRESSION = ("snappy", "zlib", "lz4", "zstd")

@@ -1,42 +1,50 @@
 import json
-import re
 import shlex
 from pathlib import Path
 
 import click
 
-from rockslab import ROOT
+from rockslab import CHECKOUT, COLLECTION, PACKAGE, ROOT
 from rockslab.engines import engine_names
 from rockslab.errors import LabError
 from rockslab.request.schema import scenario_schema
 
 _LINK = ".rockslab"
+_COLLECTIONS = ".rockslab-collections"
 _SCENARIO = """\
 # yaml-language-server: $schema=scenario.schema.json
-# Run it with: ansible-playbook playbooks/bench.yml -e scenarios=scenarios/big-values.yml
+# Run it with: ansible-playbook rockslab.lab.bench -e scenarios=scenarios/big-values.yml
 extends: inmem-point-10k
 flags:
   value_size: 400
 """
 
 
-def _importing(playbook: Path, up: str) -> str:
-    return f"- name: {playbook.stem}\n  ansible.builtin.import_playbook: {up}{_LINK}/playbooks/{playbook.name}\n"
+def _importing(playbook: Path) -> str:
+    return f"- name: {playbook.stem}\n  ansible.builtin.import_playbook: {COLLECTION}.{playbook.stem}\n"
 
 
 def _files() -> dict[str, str]:
-    """The lab's roles and playbooks stay in the package, behind one link, so an upgrade reaches every lab."""
+    """The lab's roles and playbooks stay in the package, behind links, so an upgrade reaches every lab."""
     config = (ROOT / "ansible.cfg").read_text(encoding="utf-8")
+    config = config.replace("roles_path = ", f"roles_path = {_LINK}/")
+    config = config.replace("collections_path = .:", f"collections_path = {_COLLECTIONS}:")
     inventories = (path for path in (ROOT / "inventory").rglob("*") if path.is_file())
     return {
-        "ansible.cfg": re.sub(r"(?m)^(roles_path|\w+_plugins) = ", rf"\1 = {_LINK}/", config),
-        ".gitignore": f"/{_LINK}\n/results/\n",
+        "ansible.cfg": config,
+        ".gitignore": f"/{_LINK}\n/{_COLLECTIONS}/\n/results/\n",
         **{str(path.relative_to(ROOT)): path.read_text(encoding="utf-8") for path in inventories},
-        **{path.name: _importing(path, "") for path in ROOT.glob("playbooks/bench_*.yml")},
-        **{f"playbooks/{path.name}": _importing(path, "../") for path in ROOT.glob("playbooks/*.yml")},
+        **{path.name: _importing(path) for path in ROOT.glob("playbooks/bench_*.yml")},
+        **{f"playbooks/{path.name}": _importing(path) for path in ROOT.glob("playbooks/*.yml")},
         "scenarios/big-values.yml": _SCENARIO,
         "scenarios/scenario.schema.json": json.dumps(scenario_schema(engine_names()), indent=2) + "\n",
     }
+
+
+def _point(link: Path, target: Path) -> None:
+    link.parent.mkdir(parents=True, exist_ok=True)
+    link.unlink(missing_ok=True)
+    link.symlink_to(target)
 
 
 @click.command("init")
@@ -54,8 +62,10 @@ def command(folder: Path) -> None:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         with (folder / name).open("x", encoding="utf-8") as file:
             file.write(text)
-    link.unlink(missing_ok=True)
-    link.symlink_to(ROOT)
+    _point(link, ROOT)
+    if _COLLECTIONS in config.read_text(errors="replace"):
+        namespace = "ansible_collections/rockslab"
+        _point(folder / _COLLECTIONS / namespace, (CHECKOUT or PACKAGE.parent) / namespace)
     kept = f" {len(files) - len(missing)} files were there, and are unchanged." if len(missing) < len(files) else ""
     click.echo(
         f"The lab is ready.{kept} Next:\n\n    cd {shlex.quote(str(folder))}\n    ansible-playbook bench_inmem.yml"

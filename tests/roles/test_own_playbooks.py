@@ -74,16 +74,15 @@ def test_the_example_in_the_manual_works_in_another_project_with_its_own_size_la
 
 
 def test_a_role_in_the_wrong_place_names_the_role_that_must_come_first(play):
-    roles = {"a": "bench", "b": "java", "c": "collect"}
+    roles = {"a": "bench", "c": "collect"}
     played = play(
         {"tasks": [{"include_role": {"name": "{{ alone[inventory_hostname] }}"}}]},
-        hosts="abc",
+        hosts="ac",
         inventory={"alone": roles},
     )
     assert played.code == 2
     assert dict(re.findall(r"(\w): The role `(\w+)` must come first", played.output)) == {
         "a": "probe",
-        "b": "probe",
         "c": "login",
     }
 

@@ -1,12 +1,18 @@
 """What is checked on a host, and the commands that would install it."""
 
 import pytest
+import yaml
 
-from rockslab.build.packages import Distribution, families
+from rockslab import ROOT
+from rockslab.build.packages import Distribution, PackageFamily
 from rockslab.build.requirements import GIVEN_COMPILER, REQUIREMENTS
 from rockslab.host.probe import packages
 
 NEVER_A_PACKAGE, NEVER_CHECKED = {GIVEN_COMPILER}, {"python"}
+FAMILIES = {
+    path.stem: PackageFamily.read(yaml.safe_load(path.read_text()), path.name)
+    for path in sorted(ROOT.glob("roles/packages/vars/*.yml"))
+}
 
 
 def fault(name, compiler="g++"):
@@ -14,9 +20,9 @@ def fault(name, compiler="g++"):
     return REQUIREMENTS[name].fault(**found["checks"][name])
 
 
-@pytest.mark.parametrize("family", families())
+@pytest.mark.parametrize("family", ["Debian", "RedHat"])
 def test_each_family_names_a_package_for_each_requirement(family):
-    known = families()[family]
+    known = FAMILIES[family]
     assert known.packages.keys() == REQUIREMENTS.keys() - NEVER_A_PACKAGE | NEVER_CHECKED
     assert {name for rule in known.rules for name in (*rule.needed_for, *rule.packages)} <= known.packages.keys()
 
@@ -67,12 +73,12 @@ def test_the_builder_repository_is_picked_from_the_hosts_own_list(repository):
         "codeready-builder-for-rhel-9-x86_64-eus-rhui-rpms-x",
     )
     host = Distribution(name="RedHat", major_version="9", repositories=(*others, repository))
-    (command,) = families()["RedHat"].installation(host, ["snappy"]).commands
+    (command,) = FAMILIES["RedHat"].installation(host, ["snappy"]).commands
     assert command[-2:] == (f"--enablerepo={repository}", "snappy-devel")
 
 
 def test_no_repository_is_added_or_enabled_without_need():
     rocky = Distribution(name="Rocky", major_version="9", repositories=("crb",))
-    redhat = families()["RedHat"]
+    redhat = FAMILIES["RedHat"]
     assert redhat.installation(rocky, ["make"]).commands == ((*redhat.install, "make"),)
     assert redhat.installation(rocky, ["jemalloc"]).packages == ("epel-release", "jemalloc-devel")

@@ -1,5 +1,8 @@
 ---
 - name: Collect the raw files
-  rockslab:
-    stage: collect
-  become: "{{ ansible_facts.rockslab_become | default(false) }}"
+  rockslab.lab.collect:
+    login: "{{ _rockslab_login | default(omit) }}"
+    started: "{{ _rockslab_started | default(omit) }}"
+    interrupted: "{{ rockslab_interrupted | default(omit) }}"
+  register: _rockslab_started
+  become: "{{ _rockslab_login.become | default(false) }}"

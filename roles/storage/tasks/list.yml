@@ -1,4 +1,4 @@
 - name: List the drives
-  rockslab: {stage: storage, do: list_drives}
+  rockslab.lab.list_drives:
   become: true
   throttle: 10

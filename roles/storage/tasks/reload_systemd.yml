@@ -3,4 +3,4 @@
   ansible.builtin.systemd_service:
     daemon_reload: true
   become: true
-  when: _storage_plan.reload_systemd and not ansible_check_mode
+  when: _rockslab_storage_plan.reload_systemd and not ansible_check_mode

@@ -1,4 +1,5 @@
-# RHEL 8 to 10 and its rebuilds, Fedora, and Amazon Linux 2023. rockslab/build/packages/__init__.py explains the keys.
+# RHEL 8 to 10 and its rebuilds, Fedora, and Amazon Linux 2023.
+# `PackageFamily` in rockslab/build/packages.py explains the keys.
 # With strict=0, dnf skips a package that this release does not have. The lab then checks what is still missing.
 install: [dnf, install, -y, --setopt=install_weak_deps=False, --setopt=strict=0]
 # Otherwise dnf waits without a limit.

@@ -1,11 +1,8 @@
-"""The commands that install requirements. Each YAML file here is a family of distributions, named as Ansible does."""
+"""The commands that install requirements. Each file in roles/packages/vars/ is a `PackageFamily`."""
 
 import re
 import shlex
 from collections.abc import Collection
-from pathlib import Path
-
-import yaml
 
 from rockslab.model import Model
 
@@ -57,7 +54,7 @@ class PackageFamily(Model):
     install: tuple[str, ...]
     unattended: tuple[str, ...] = ()
     """Options that the lab adds when it runs a command itself."""
-    environment: dict[str, str] = {}
+    env: dict[str, str] = {}
     busy: str
     """A pattern for what the package manager says when another one is running."""
     packages: dict[str, str]
@@ -85,10 +82,3 @@ class PackageFamily(Model):
             commands=tuple(filter(None, commands)),
             advice=tuple(rule.advice for rule in rules if rule.advice),
         )
-
-
-def families() -> dict[str, PackageFamily]:
-    return {
-        path.stem: PackageFamily.read(yaml.safe_load(path.read_text(encoding="utf-8")), path.name)
-        for path in sorted(Path(__file__).parent.glob("*.yml"))
-    }

@@ -1,8 +1,8 @@
-# Debian and Ubuntu. rockslab/build/packages/__init__.py explains the keys.
+# Debian and Ubuntu. `PackageFamily` in rockslab/build/packages.py explains the keys.
 refresh: [apt-get, update]
 install: [apt-get, install, -y, --no-install-recommends, --no-remove]
 # Without these, a package may ask a question, and Ubuntu restarts services after an installation.
-environment: {DEBIAN_FRONTEND: noninteractive, NEEDRESTART_SUSPEND: "yes"}
+env: {DEBIAN_FRONTEND: noninteractive, NEEDRESTART_SUSPEND: "yes"}
 busy: Could not get lock|lock was locked by another process
 
 packages:
