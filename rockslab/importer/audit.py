@@ -22,16 +22,13 @@ _STORAGE_OR_FILE = ("db", "wal_dir", "flagfile")
 
 
 def audit(lines: Sequence[str], scenario: Scenario, notes: Notes) -> None:
-    said = {line: "" for own in notes.on_lines().values() for line in own}
-    for text, own in notes.on_lines().items():
-        said |= {line: f"{said[line]} {text}" for line in own}
-    for text, found in (
-        *_lost_flags(lines, scenario, " ".join(notes.on_lines())),
-        *_lost_results(lines, scenario, said),
-    ):
-        notes.add(text, *found)
+    _note_lost_flags(lines, scenario, notes)
+    if lost := _lost_results(lines, scenario, notes):
+        notes.add(
+            "This result is not in the scenario. If it is a step's result, add it to that step's `published`.", *lost
+        )
     for number in _possible_wraps(lines):
-        if "wrapped" not in said.get(number, ""):
+        if number not in notes.wrapped_lines:
             word = lines[number - 1].strip()
             notes.add(f"{word!r:.60} follows a flag. If the command was wrapped there, join the two lines.", number)
 
@@ -47,7 +44,7 @@ def _held_flags(scenario: Scenario) -> Counter[tuple[str, str]]:
 
 def _pasted_flags(lines: Sequence[str]) -> dict[tuple[str, str], set[int]]:
     """A flag that no release has counts only in a line of flags, because other programs have flags too."""
-    found: dict[tuple[str, str], set[int]] = {}
+    flags: dict[tuple[str, str], set[int]] = {}
     for number, line in enumerate(lines, start=1):
         for name, _, value in _FLAG.findall(line):
             name = name.replace("-", "_")
@@ -56,43 +53,50 @@ def _pasted_flags(lines: Sequence[str]) -> dict[tuple[str, str], set[int]]:
             if (name in flag_types() or re.match(r"--\w+=", line)) and name not in _STORAGE_OR_FILE:
                 literal = _LITERAL.fullmatch(value)
                 text = literal[2] if literal and not re.match("0[xX]", literal[2]) else ""
-                found.setdefault((name, text), set()).add(number)
-    return found
+                flags.setdefault((name, text), set()).add(number)
+    return flags
 
 
-def _lost_flags(lines: Sequence[str], scenario: Scenario, said: str) -> Iterator[tuple[str, set[int]]]:
+def _note_lost_flags(lines: Sequence[str], scenario: Scenario, notes: Notes) -> None:
     held = _held_flags(scenario)
     for (name, value), numbers in _pasted_flags(lines).items():
-        flag = f"--{name}={value}" if value else f"--{name}"
-        if f"--{name} is left out" in said or re.search(rf"read as -*{re.escape(flag[2:])}", said):
+        flag = f"{name}={value}" if value else name
+        is_part_of_a_word = any(word.lstrip("-").startswith(flag) for word in notes.joined_words)
+        if name in notes.left_out_flags or is_part_of_a_word:
             continue
         if not held[name, value]:
-            yield f"{flag} is not in the scenario. If a command had this flag, add it to that command's step.", numbers
+            advice = "If a command had this flag, add it to that command's step."
+            notes.add(f"--{flag} is not in the scenario. {advice}", *numbers)
         elif held[name, value] < len(numbers):
-            yield f"{flag} is in fewer steps than lines. Check that each step that needs it has it.", numbers
+            notes.add(f"--{flag} is in fewer steps than lines. Check that each step that needs it has it.", *numbers)
 
 
-def _lost_results(lines: Sequence[str], scenario: Scenario, said: dict[int, str]) -> Iterator[tuple[str, list[int]]]:
+def _lost_results(lines: Sequence[str], scenario: Scenario, notes: Notes) -> list[int]:
+    """The numbers of their lines."""
     figures = [(name, value) for step in scenario.steps.values() for name, value in step.published.items()]
     held = Counter(value for name, value in figures if name.endswith(("ops_per_sec", "micros_per_op")))
-    has_seconds = any(name.endswith("seconds") for name, _ in figures)
+    names = [name for name, _ in figures]
     lost = []
     for number, line in enumerate(lines, start=1):
         if "op" not in line or not (match := _RATE.search(line) or _TIME.search(line)):
             continue
-        following = "".join(lines[number : number + 1]) if match.re is _TIME else ""
         value = _number(match[1])
         if held[value] > 0:
             held[value] -= 1
-        elif not (
-            "result" in said.get(number, "")
-            or re.match(r"(\d+ +)?ops/sec", following)  # The rate was wrapped, and is checked on the next line.
-            or ("runs]" in line and figures)
-            or (line.startswith("compact") and has_seconds)
-        ):
+            continue
+        following = "".join(lines[number : number + 1])
+        if match.re is _TIME and re.match(r"(\d+ +)?ops/sec", following):
+            continue  # The rate was wrapped, and is checked on the next line.
+        if number not in notes.result_lines and not _is_held_otherwise(line, names):
             lost.append(number)
-    if lost:
-        yield "This result is not in the scenario. If it is a step's result, add it to that step's `published`.", lost
+    return lost
+
+
+def _is_held_otherwise(line: str, figure_names: list[str]) -> bool:
+    """A summary of runs repeats their results, and a compaction's figure is its seconds."""
+    if "runs]" in line and figure_names:
+        return True
+    return line.startswith("compact") and any(name.endswith("seconds") for name in figure_names)
 
 
 def _number(text: str) -> float:

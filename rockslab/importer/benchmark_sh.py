@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 
 from rockslab.errors import LabError, unknown
-from rockslab.importer.unknown import unknowns
+from rockslab.importer.words import unknowns
 from rockslab.request.catalog import select, shipped_names
 from rockslab.request.model import Scenario
 
@@ -92,11 +92,14 @@ def commands(job: str, environment: Mapping[str, str], flags: dict[str, str]) ->
     if "USE_O_DIRECT" in given:
         settings.pop("bytes_per_sync", None)
     (defaults,) = _timed_steps("fwdrangewhilewriting", variants)
-    for own in _timed_steps(job, variants):
-        used = {name: value for name, value in settings.items() if name in own or not _OF_SOME_COMMANDS.search(name)}
-        yield own | {
-            name: value for name, value in (used | flags).items() if own.get(name) in (None, defaults.get(name))
+    for command in _timed_steps(job, variants):
+        used = {
+            name: value for name, value in settings.items() if name in command or not _OF_SOME_COMMANDS.search(name)
         }
+        for name, value in (used | flags).items():
+            if command.get(name) in (None, defaults.get(name)):
+                command[name] = value
+        yield command
 
 
 def _flags_of(given: Mapping[str, str]) -> dict[str, str]:
@@ -108,7 +111,8 @@ def _flags_of(given: Mapping[str, str]) -> dict[str, str]:
             if not re.fullmatch(r"\d{1,12}(\.\d+)?", value):
                 raise LabError(f"{name} must be a number, and is {value!r}.")
             value = str(round(float(value) * factor))
-        flags |= {flag: value} if flag else {}
+        if flag:
+            flags[flag] = value
     return flags
 
 

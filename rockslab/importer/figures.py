@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from rockslab.engines.db_bench import output
 from rockslab.engines.db_bench.benchmark import benchmark_named
+from rockslab.engines.db_bench.workload import Turn
 from rockslab.importer.notes import Notes
 from rockslab.importer.steps import Pasted
 from rockslab.results.repeats import grouped
@@ -25,33 +26,41 @@ class Printed(NamedTuple):
 
 def with_figures(lines: Sequence[str], steps: Sequence[Pasted], notes: Notes) -> list[Pasted]:
     """A result belongs to the commands before it. Commands with no output between them get their results in turn."""
-    printed, steps = _printed(lines), list(steps)
-    headers = [number for number, line in enumerate(lines, start=1) if line.startswith(_BEGINS_OUTPUT)]
-    outputs = sorted([*headers, *(found.lines[0] for found in printed)])
-    batches = list(grouped(range(len(steps)), lambda at: bisect_left(outputs, steps[at].call.ran_at)).values())
-    starts = [steps[batch[0]].call.ran_at for batch in batches]
-    # Results that stand before all commands are given to the first commands.
-    for place, own in grouped(printed, lambda found: max(0, bisect_left(starts, found.lines[0] + 1) - 1)).items():
-        batch = [at for at in batches[place] if not steps[at].is_added]
+    steps = list(steps)
+    for batch, printed in _batches(lines, steps):
         if len(batch) == 1 and "benchmarks" not in steps[batch[0]].flags:
-            steps[batch[0]] = _with_default_benchmarks(steps[batch[0]], own, notes)
-        for name, results in grouped(own, lambda found: found.result["benchmark"]).items():
-            running = [at for at in batch if name in steps[at].workload.measured]
-            for at, repeats in _share_out(name, results, {at: steps[at] for at in running}, notes):
+            steps[batch[0]] = _with_default_benchmarks(steps[batch[0]], printed, notes)
+        for name, results in grouped(printed, lambda entry: entry.result["benchmark"]).items():
+            running = {at: steps[at] for at in batch if name in steps[at].workload.measured}
+            for at, repeats in _share_out(name, results, running, notes):
                 figures = _figures(name, repeats, steps[at], notes)
                 steps[at] = replace(steps[at], published=steps[at].published | figures)
     return steps
 
 
+def _batches(lines: Sequence[str], steps: Sequence[Pasted]) -> list[tuple[list[int], list[Printed]]]:
+    """The places of the commands that have no output between them, with the results that follow those commands."""
+    printed = _printed(lines)
+    headers = [number for number, line in enumerate(lines, start=1) if line.startswith(_BEGINS_OUTPUT)]
+    outputs = sorted([*headers, *(entry.lines[0] for entry in printed)])
+    batches = list(grouped(range(len(steps)), lambda at: bisect_left(outputs, steps[at].call.ran_at)).values())
+    starts = [steps[batch[0]].call.ran_at for batch in batches]
+    # Results that stand before all commands are given to the first commands.
+    by_batch = grouped(printed, lambda entry: max(0, bisect_left(starts, entry.lines[0] + 1) - 1))
+    return [([at for at in batches[place] if not steps[at].is_added], results) for place, results in by_batch.items()]
+
+
 def _printed(lines: Sequence[str]) -> list[Printed]:
     """Where some runs of `[Xn]` are missing, the last summary line replaces the runs and the earlier summaries."""
-    found: list[Printed] = []
+    printed: list[Printed] = []
     for number, result in output.numbered_results(lines):
         numbers, runs = [number], result.get("runs", 1)
-        while "summary" in result and found and len(numbers) <= 2 * runs and _is_summed_up(found[-1].result, result):
-            numbers = found.pop().lines + numbers
-        found.append(Printed(numbers, result))
-    return found
+        while (
+            "summary" in result and printed and len(numbers) <= 2 * runs and _is_summed_up(printed[-1].result, result)
+        ):
+            numbers = printed.pop().lines + numbers
+        printed.append(Printed(numbers, result))
+    return printed
 
 
 def _is_summed_up(earlier: Result, summary: Result) -> bool:
@@ -60,7 +69,7 @@ def _is_summed_up(earlier: Result, summary: Result) -> bool:
 
 
 def _with_default_benchmarks(step: Pasted, printed: list[Printed], notes: Notes) -> Pasted:
-    shown = ",".join(found.result["benchmark"] for found in printed)
+    shown = ",".join(entry.result["benchmark"] for entry in printed)
     notes.add(f"Without --benchmarks, db_bench began its default list. The output shows {shown}.", step.call.line)
     return replace(step, flags={"benchmarks": shown} | step.flags)
 
@@ -69,45 +78,60 @@ def _share_out(
     name: str, results: list[Printed], steps: dict[int, Pasted], notes: Notes
 ) -> Iterator[tuple[int, list[Printed]]]:
     """Each step's own results. Those that could be another command's are left out."""
-
-    def leave_out(found: Sequence[Printed], reason: str) -> None:
-        if found:
-            notes.add(f"This result of {name} is left out: {reason}.", *(line for own in found for line in own.lines))
-
-    has_summaries = any("summary" in found.result for found in results)
-    turns = {
-        at: [turn for turn in step.workload.turns if turn.benchmark.benchmark == name] for at, step in steps.items()
-    }
-    counts = {at: steps[at].turns * (1 if has_summaries else own[0].runs) for at, own in turns.items()}
-    if not steps:
-        return leave_out(results, "the commands before it do not run this benchmark")
-    if any(len(own) > 1 for own in turns.values()):
-        return leave_out(results, "the command runs it more than once, and a step holds one figure for it")
-    if len(steps) > 1 and len(results) == 1:
-        last = max(steps)
-        notes.add(f"Several commands run {name}. This result is given to the last of them.", *results[0].lines)
-        counts = {last: counts[last]}
-    elif len(steps) > 1 and len(results) != sum(counts.values()):
-        return leave_out(results, "several commands run it, and the results are not one for each")
     remaining = iter(results)
+    counts = _counts_of_results(name, results, steps, notes)
     for at, count in counts.items():
-        own, turn = list(islice(remaining, count)), turns[at][0]
-        warm_ups = [
-            found for place, found in enumerate(own) if len(own) == count > 1 and place % turn.runs < turn.warm_ups
-        ]
-        leave_out(warm_ups, "it is a warm-up")
-        if repeats := [found for found in own if found not in warm_ups]:
+        taken = list(islice(remaining, count))
+        (turn,) = _turns_of(name, steps[at])
+        warm_ups = []
+        if len(taken) == count > 1:
+            warm_ups = [entry for place, entry in enumerate(taken) if place % turn.runs < turn.warm_ups]
+        _leave_out(name, warm_ups, "it is a warm-up", notes)
+        if repeats := [entry for entry in taken if entry not in warm_ups]:
             yield at, repeats
-    return leave_out(
-        list(remaining), "its command already has a result, so this may be of another build or other flags"
-    )
+    if counts:
+        reason = "its command already has a result, so this may be of another build or other flags"
+        _leave_out(name, list(remaining), reason, notes)
+
+
+def _counts_of_results(name: str, results: list[Printed], steps: dict[int, Pasted], notes: Notes) -> dict[int, int]:
+    """How many of the results each step takes. Empty, with a note, if the results cannot be told apart."""
+    if not steps:
+        _leave_out(name, results, "the commands before it do not run this benchmark", notes)
+        return {}
+    has_summaries = any("summary" in entry.result for entry in results)
+    counts = {}
+    for at, step in steps.items():
+        turn, *further_turns = _turns_of(name, step)
+        if further_turns:
+            _leave_out(name, results, "the command runs it more than once, and a step holds one figure for it", notes)
+            return {}
+        counts[at] = step.turns * (1 if has_summaries else turn.runs)
+    if len(steps) > 1 and len(results) == 1:
+        text = f"Several commands run {name}. This result is given to the last of them."
+        notes.add_on_results(text, *results[0].lines)
+        return {max(steps): counts[max(steps)]}
+    if len(steps) > 1 and len(results) != sum(counts.values()):
+        _leave_out(name, results, "several commands run it, and the results are not one for each", notes)
+        return {}
+    return counts
+
+
+def _turns_of(name: str, step: Pasted) -> list[Turn]:
+    return [turn for turn in step.workload.turns if turn.benchmark.benchmark == name]
+
+
+def _leave_out(name: str, results: Sequence[Printed], reason: str, notes: Notes) -> None:
+    for entry in results:
+        notes.add_on_results(f"This result of {name} is left out: {reason}.", *entry.lines)
 
 
 def _figures(name: str, repeats: list[Printed], step: Pasted, notes: Notes) -> dict[str, float]:
     prefix = f"{name}." if len(set(step.workload.measured)) > 1 else ""
-    tables = [_metrics(found.result) for found in repeats]
-    if len(numbers := [number for found in repeats for number in found.lines]) > 1:
-        notes.add(f"These results of {name} are repeats of one command, and give one published figure.", *numbers)
+    tables = [_metrics(entry.result) for entry in repeats]
+    if len(numbers := [number for entry in repeats for number in entry.lines]) > 1:
+        text = f"These results of {name} are repeats of one command, and give one published figure."
+        notes.add_on_results(text, *numbers)
     return {prefix + metric: median(table[metric] for table in tables if metric in table) for metric in tables[0]}
 
 
@@ -135,10 +159,12 @@ def header(lines: Sequence[str]) -> dict[str, str]:
         re.compile(r"(?P<program>RocksDB|LevelDB): +version (?P<version>\d{1,3}(?:\.\d{1,3}){1,2})\s"),
         re.compile(r"CPU: +(?P<threads>[1-9]\d{0,4}) \* (?P<cpu>\S.{0,200})"),
     )
-    matches = (
-        pattern.match(line) for line in lines if line.startswith(("RocksDB", "LevelDB", "CPU")) for pattern in patterns
-    )
-    found: dict[str, str] = {}
-    for match in filter(None, matches):
-        found = {name: " ".join(text.split()) for name, text in match.groupdict().items()} | found
-    return found
+    facts: dict[str, str] = {}
+    for line in lines:
+        if not line.startswith(("RocksDB", "LevelDB", "CPU")):
+            continue
+        for pattern in patterns:
+            if match := pattern.match(line):
+                for name, text in match.groupdict().items():
+                    facts.setdefault(name, " ".join(text.split()))
+    return facts

@@ -1,17 +1,108 @@
-"""Finding the shell statements in a text that also holds prose, prompts and output."""
+"""Finding the shell statements in a text that also holds prose, prompts and output.
+
+A terminal or a mail program may have broken a command without a backslash. Such lines are joined again.
+"""
 
 import re
 from collections.abc import Container, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from tree_sitter import Node
 
+from rockslab.engines.db_bench.program import flag_types, span
+from rockslab.engines.db_bench.workload import Workload
 from rockslab.errors import LabError
-from rockslab.importer import wrapping
 from rockslab.importer.notes import Notes
 from rockslab.importer.programs import CALL, PROGRAM
-from rockslab.importer.unknown import MARK, unknown_value
-from rockslab.importer.words import Parser
+from rockslab.importer.words import MARK, Parser, unknown_value
+
+
+def _separator(text: str, following: str) -> str | None:
+    """What the line break stands for: a space, or nothing inside a word. None if the command does not go on."""
+    if (opened := _OPEN_QUOTE.search(text)) and re.match(rf"[\w.,/-]*{opened[1]}(\s|$)", following):
+        return ""
+    words = _possible_arguments(following)
+    if not words:
+        return None
+    *_, before, last = ["", *text.split()]
+    if _FLAG.fullmatch(words[0]) and last not in ("-", "--") and not last.endswith("["):
+        return " " if _are_flags(words) else None
+    if _is_broken_name(before, last, words):
+        return ""
+    if _awaits_value(last):
+        return " " if _fits(last.lstrip("-"), words[0], is_likely=True) and _are_flags([last, *words]) else None
+    return "" if _is_broken_value(before, last, words) else None
+
+
+def _possible_arguments(line: str) -> list[str]:
+    """The words of a line, with 1 for whatever is quoted or computed. Empty if the line begins something new."""
+    arguments = _QUOTED_WORD.sub(r"\2", _AFTER_ARGUMENTS.sub("", line))
+    words = _QUOTED_OR_COMPUTED.sub("1", arguments).split()
+    if not words or words[0] in _KEYWORDS or CALL.search(line) or line.endswith(":"):
+        return []
+    return words
+
+
+def _is_broken_name(before: str, last: str, words: list[str]) -> bool:
+    """Whether `last`, which ends a line after `before`, and the first of the next line's words are one flag's name."""
+    first, *rest = words
+    name, value = _flag_and_value(before, last + first)
+    if not _are_flags([last + first, *rest]):
+        return False
+    if "=" not in last and "=" in first and _is_known(name):
+        return True
+    if value or before in ("-", "--") or _awaits_value(before):
+        return False
+    is_start_of_name = bool(name) and not rest and any(flag.startswith(name) for flag in flag_types())
+    return _is_known(name) or is_start_of_name
+
+
+def _is_broken_value(before: str, last: str, words: list[str]) -> bool:
+    if re.search(r"\$\{?\w+\}?\"?$", last):  # A variable's value cannot show whether more of it follows.
+        return False
+    first, *rest = words
+    name, value = _flag_and_value(before, last + first)
+    return bool(value) and _fits(name, value, is_likely=bool(rest) or last.endswith("=")) and _are_flags(rest)
+
+
+def _flag_and_value(before: str, word: str) -> tuple[str, str]:
+    if match := _FLAG.fullmatch(word):
+        return match[1], (match[2] or "")[1:]
+    return (before.lstrip("-"), word) if _awaits_value(before) else ("", "")
+
+
+def _is_known(name: str) -> bool:
+    return name in flag_types() or name.removeprefix("no") in flag_types()
+
+
+def _awaits_value(word: str) -> bool:
+    return word.startswith("-") and flag_types().get(word.lstrip("-"), "bool") != "bool"
+
+
+def _are_flags(words: list[str]) -> bool:
+    """Prose that begins with a flag goes on with plain words."""
+    return all(
+        word.startswith(("-", "$")) or (before.startswith("-") and "=" not in before and _is_value(before, word))
+        for before, word in pairwise(["", *words])
+    )
+
+
+def _is_value(flag: str, word: str) -> bool:
+    return flag_types().get(flag.lstrip("-")) != "bool" or word in ("0", "1", "true", "false")
+
+
+def _fits(name: str, value: str, is_likely: bool) -> bool:
+    """Any text fits a flag that takes a string, so there the rest of the line must show that it is a part."""
+    kind, value = flag_types().get(name, "string"), value.strip("\"'")
+    if kind == "bool":
+        return value in ("0", "1", "true", "false")
+    if kind != "string":
+        return re.fullmatch(r"-?[\d.]+|\$.+", value) is not None
+    if name == "benchmarks":
+        return all(span("benchmark", benchmark) for benchmark in Workload({name: value}).benchmarks)
+    return is_likely and re.search("[a-z][A-Z][a-z]+$", value) is None
+
 
 _LONGEST_STATEMENT = 100_000
 _MOST_LINES_OF_A_BLOCK = 500
@@ -37,6 +128,12 @@ _SIMPLE = re.compile(
 )
 _START_OF_CALL = re.compile(r"(?:\b[A-Z_]+=\S+ )*[^\s\"'(]*(?:db_bench|benchmark\.sh)")
 _START_OF_PROSE = re.compile(r"""\s+(?=\(|["']?[A-Za-z]+["' ,.])|\)[.,]?$""")
+_FLAG = re.compile(r"--?([A-Za-z]\w*)(=.*)?")
+_AFTER_ARGUMENTS = re.compile(r"\s(?:\d?[|>;&#)]).*|;.*|\\$")
+_KEYWORDS = ("do", "done", "then", "else", "fi", "esac")
+_OPEN_QUOTE = re.compile(r"""=(["'])[\w.,/-]*$""")
+_QUOTED_WORD = re.compile(r"""(["'])([\w.,/-]+)\1""")
+_QUOTED_OR_COMPUTED = re.compile(r"""\$\(.*\)|"[^"]*"|'[^']*'""")
 
 
 class Statement(NamedTuple):
@@ -60,15 +157,15 @@ class Paste:
             spans = [_tidy(span) for span in text.split("`")[1::2]]
             try:
                 if any(map(CALL.search, spans)) and not re.match(r"\w+=|for \w+ in ", text):
-                    found = [statement for span in spans for statement in self._single(number, span)]
+                    statements = [statement for span in spans for statement in self._single(number, span)]
                 elif _is_shell(text) or text.partition(" ")[0] in functions:
-                    found = self._block(at) or self._single(number, text)
+                    statements = self._block(at) or self._single(number, text)
                 else:
-                    found = []
+                    statements = []
             except LabError as error:
                 raise LabError(f"Line {number}: {error}") from None
-            yield from found
-            at += len(found[0].lines) if found else 1
+            yield from statements
+            at += len(statements[0].lines) if statements else 1
 
     def _joined(self, lines: list[str]) -> Iterator[tuple[int, str]]:
         """Each line with its continuations, and the number of its first line."""
@@ -83,18 +180,20 @@ class Paste:
                 text, at = joined, following + 1
                 if len(text) > _LONGEST_STATEMENT:
                     raise LabError(f"Line {start} goes on for over {_LONGEST_STATEMENT:,} characters, the limit.")
-            yield start, _PLACEHOLDER.sub(lambda found: unknown_value(found[0]), text.removesuffix("\\"))
+            yield start, _PLACEHOLDER.sub(lambda match: unknown_value(match[0]), text.removesuffix("\\"))
 
     def _join(self, text: str, lines: list[str], at: int, following: int) -> str | None:
         line = lines[following]
         if text.endswith("\\"):
             return text if line.startswith("#") else f"{text[:-1]}{' ' if line.startswith('-') else ''}{line}"
-        gap = wrapping.separator(text, line)
+        gap = _separator(text, line)
         if gap is None or (following > at and not line.startswith("-")):
             return None
         if not gap:
             word = text.split()[-1] + line.split()[0]
             self._notes.add(f"The command was wrapped inside a word, which is read as {word}.", at, at + 1)
+            self._notes.joined_words.add(word)
+            self._notes.wrapped_lines.update((at, at + 1))
         elif following > at:
             self._notes.add("These flags are read as part of the command before the empty line.", following + 1)
         return f"{text}{gap}{line}"
@@ -120,12 +219,12 @@ class Paste:
             return [Statement(tree, [number])]
         if not CALL.search(text):
             return []
-        starts = [found.start() for found in _START_OF_CALL.finditer(text) if CALL.search(text, found.start())]
+        starts = [match.start() for match in _START_OF_CALL.finditer(text) if CALL.search(text, match.start())]
         calls = [text[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True)]
         return [Statement(self._without_prose(call), [number]) for call in calls if CALL.search(call)]
 
     def _without_prose(self, call: str) -> Node:
-        for end in (None, *reversed([found.start() for found in _START_OF_PROSE.finditer(call)])):
+        for end in (None, *reversed([match.start() for match in _START_OF_PROSE.finditer(call)])):
             if tree := self._parser.tree(call[:end]):
                 return tree
         raise LabError("A quote or a bracket is never closed, or the command is not shell. Correct it, or take it out.")
@@ -133,7 +232,7 @@ class Paste:
 
 def _tidy(line: str, root_prompts: bool = False) -> str:
     line = re.sub(r"(?<!\S)-?[–—]+(?=[A-Za-z])", "--", line.strip().translate(_TYPOGRAPHY))
-    line = re.sub(r"^```\w*$|```| \^$", lambda found: " \\" if "^" in found[0] else "", line)
+    line = re.sub(r"^```\w*$|```| \^$", lambda match: " \\" if "^" in match[0] else "", line)
     line = line[prompt.end() :] if (prompt := _PROMPT.match(line)) else line
     return line[2:] if root_prompts and line.startswith("# ") and _is_shell(line[2:]) else line
 

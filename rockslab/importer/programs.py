@@ -2,7 +2,7 @@
 
 import re
 
-from rockslab.importer.unknown import as_written, unknowns
+from rockslab.importer.words import as_written, unknowns
 
 PROGRAM, SCRIPT = "db_bench", "benchmark.sh"
 CALL = re.compile(rf"""db_bench[^\s/`]{{0,80}}\s+["']?(?:--?[A-Za-z]|\$|\\$)|{re.escape(SCRIPT)}["']?\s+["$a-z\\]""")

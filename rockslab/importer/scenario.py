@@ -14,7 +14,7 @@ from rockslab.engines import engine_named, engine_names
 from rockslab.engines.db_bench.program import flag_types, in_release
 from rockslab.engines.pasted import clean_lines
 from rockslab.errors import LabError
-from rockslab.importer import databases, figures, loops
+from rockslab.importer import arrangement, figures
 from rockslab.importer.audit import audit
 from rockslab.importer.notes import Notes
 from rockslab.importer.steps import Pasted, read_steps
@@ -53,15 +53,18 @@ def import_text(
     path: Path, name: str, folder: Path, engine: str = "", variables: dict[str, str] | None = None
 ) -> Imported:
     lines, notes = _lines(path), Notes()
-    steps = loops.without_repeats(read_steps(lines, variables or {}, folder, notes), notes)
-    steps = databases.one_after_another(loops.as_sweep(figures.with_figures(lines, steps, notes)), notes)
+    steps = read_steps(lines, variables or {}, folder, notes)
+    steps = arrangement.without_repeats(steps, notes)
+    steps = figures.with_figures(lines, steps, notes)
+    steps = arrangement.as_sweep(steps)
+    steps = arrangement.one_after_another(steps, notes)
     header = figures.header(lines)
     engine = engine or _engine(steps, header, name)
     flags: list[dict[str, Any]] = [step.flags | step.swept for step in steps]
     shared = {
         flag: value
         for flag, value in flags[0].items()
-        if flag not in ("benchmarks", "use_existing_db") and all(own.get(flag) == value for own in flags)
+        if flag not in ("benchmarks", "use_existing_db") and all(of_step.get(flag) == value for of_step in flags)
     }
     document: dict[str, Any] = {
         "name": slug(name).lstrip("_.") or "imported",
@@ -69,13 +72,13 @@ def import_text(
         "rocksdb": _release(header, steps, notes) if engine == DEFAULT_ENGINE else "",
         "source": _source(header, engine, name),
         "notes": [],
-        "storage": databases.storage(steps, lines, notes),
+        "storage": arrangement.storage(steps, lines, notes),
         "flags": shared,
         "steps": dict(zip(_names(steps), map(partial(_body, shared), steps, flags), strict=True)),
     }
     document = {key: value for key, value in document.items() if value or key == "notes"}
     scenario = Scenario.read(document, "The imported scenario")
-    databases.note_missing_loads(steps, notes)
+    arrangement.note_missing_loads(steps, notes)
     audit(lines, scenario, notes)
     document["notes"] = said = notes.texts() + _refusals(scenario)
     text = yaml.dump(
@@ -119,10 +122,8 @@ def _release(header: dict[str, str], steps: Sequence[Pasted], notes: Notes) -> s
         release = known_release(version) or known_release(".".join(version.split(".")[:2]))
         return release.name if release else ""
     (default,) = Scenario.model_fields["rocksdb"].default
-    flags, names = (
-        {flag for step in steps for flag in step.flags} & flag_types().keys(),
-        [row.name for row in releases()],
-    )
+    flags = {flag for step in steps for flag in step.flags} & flag_types().keys()
+    names = [row.name for row in releases()]
     lacking = flags - in_release("flag", default)
     fitting = [name for name in (_NEWER_RELEASE, *names[names.index(default) :]) if flags <= in_release("flag", name)]
     if not (lacking and fitting):

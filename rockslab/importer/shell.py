@@ -14,8 +14,7 @@ from rockslab.errors import LabError
 from rockslab.importer.notes import Notes
 from rockslab.importer.paste import Paste, Statement
 from rockslab.importer.programs import CALL, is_db_bench, is_script
-from rockslab.importer.unknown import unknown_value, unknowns
-from rockslab.importer.words import Expander, Parser, bounded, source
+from rockslab.importer.words import Expander, Parser, bounded, source, unknown_value, unknowns
 
 MOST_COMMANDS = 1000
 _MOST_STATEMENTS = 100_000
@@ -52,8 +51,9 @@ class Shell:
         self._locals, self._doubts = dict[str, str | None](), list[str]()
         for statement in Paste(lines, self._parser, notes).statements(self._functions):
             self._follow(statement)
-        for function in () if self.calls else list(self._functions.values()):
-            self._follow(function)
+        if not self.calls:
+            for function in list(self._functions.values()):
+                self._follow(function)
 
     def _follow(self, statement: Statement) -> None:
         self._lines, self._ran_at = statement.lines, statement.lines[-1]
@@ -204,10 +204,10 @@ class Shell:
         """A variable that is set before a command is not yet set in that command's own words."""
         nodes = [*node.children_by_field_name("name"), *node.children_by_field_name("argument"), *later]
         words = self._expander.words(nodes)
-        own = dict(self._assigned(child) for child in node.children if child.type == "variable_assignment")
+        assigned = dict(self._assigned(child) for child in node.children if child.type == "variable_assignment")
         name, *arguments = words or [""]
         if name in self._functions:
-            self._call_function(self._functions[name], arguments, own)
+            self._call_function(self._functions[name], arguments, assigned)
         elif "eval" in words[:2]:
             self._evaluate(" ".join(words[words.index("eval") + 1 :]), node)
         elif name == "let":
@@ -220,22 +220,23 @@ class Shell:
             for variable in arguments:
                 self._set(variable, unknown_value(f"${variable}, which is read from input"))
         elif name not in _NOT_RUNNING:
-            self._find_calls(node, words, own)
+            self._find_calls(node, words, assigned)
 
     def _set_positional(self, arguments: list[str]) -> None:
         numbered = {str(place): value for place, value in enumerate([*arguments, *[""] * 9][:9], start=1)}
         self._variables |= numbered | dict.fromkeys("@*", " ".join(arguments))
 
-    def _call_function(self, function: Statement, arguments: list[str], own: dict[str, str]) -> None:
+    def _call_function(self, function: Statement, arguments: list[str], assigned: dict[str, str]) -> None:
         outer = self._lines, self._locals, self._exported
-        self._locals = {name: self._variables.get(name) for name in (*"123456789@*", *own)}
-        self._lines, self._exported = function.lines, self._exported | own.keys()
-        self._variables |= own | self._given
+        self._locals = {name: self._variables.get(name) for name in (*"123456789@*", *assigned)}
+        self._lines, self._exported = function.lines, self._exported | assigned.keys()
+        self._variables |= assigned | self._given
         self._set_positional(arguments)
         self._run(function.tree)
         for name, value in self._locals.items():
             self._variables.pop(name, None)
-            self._variables |= {} if value is None else {name: value}
+            if value is not None:
+                self._variables[name] = value
         self._lines, self._locals, self._exported = outer
 
     def _line_of(self, node: Node) -> int:
@@ -247,18 +248,19 @@ class Shell:
             self._run(tree)
             self._lines = outer
 
-    def _find_calls(self, node: Node, words: list[str], own: dict[str, str]) -> None:
+    def _find_calls(self, node: Node, words: list[str], assigned: dict[str, str]) -> None:
         """Anything may stand before a program, such as `sudo` or prose. A sentence may hold two calls."""
         starts = [at for at, word in enumerate(words[:-1]) if _is_call(word, words[at + 1])]
-        for word in () if starts else filter(CALL.search, words[1:] or words):  # As in `bash -c "…"`.
-            self._evaluate(word, node)
+        if not starts:
+            for word in filter(CALL.search, words[1:] or words):  # As in `bash -c "…"`.
+                self._evaluate(word, node)
         exported = {name: value for name, value in self._variables.items() if name in self._exported}
         for start, end in zip(starts, [*starts[1:], None], strict=False):
             if len(self.calls) == MOST_COMMANDS:
                 raise LabError(f"There are over {MOST_COMMANDS:,} commands, the limit.")
             before = dict(word.split("=", 1) for word in words[:start] if re.match(r"[A-Za-z_]\w*=", word))
-            line, environment = self._line_of(node), exported | own | before | self._given
-            prefix, site = [*own, *words[: start + 1]], (*self._path, start)
+            line, environment = self._line_of(node), exported | assigned | before | self._given
+            prefix, site = [*assigned, *words[: start + 1]], (*self._path, start)
             self.calls.append(Call(line, self._ran_at, prefix, words[start + 1 : end], environment, self._loop, site))
             for doubt in self._doubts:
                 self._notes.add(doubt, line)

@@ -1,9 +1,10 @@
 """The steps of a pasted text: each command's flags, less what the lab chooses itself."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import zip_longest
 from pathlib import Path
 
 from rockslab.engines.db_bench.guards import PLACES, PLUG_INS
@@ -15,7 +16,7 @@ from rockslab.importer.gflags import read_arguments
 from rockslab.importer.notes import Notes
 from rockslab.importer.programs import PROGRAM, is_script
 from rockslab.importer.shell import MOST_COMMANDS, Call, Shell
-from rockslab.importer.unknown import as_written, unknowns
+from rockslab.importer.words import as_written, unknowns
 from rockslab.text import read_text
 from rockslab.values import names
 
@@ -29,6 +30,8 @@ class Pasted:
     flags: dict[str, str]
     paths: dict[str, str]
     """The original's `db` and `wal_dir`."""
+    left_out: tuple[str, ...] = ()
+    """The flags that the step lacks, each with a note."""
     is_added: bool = False
     """It is a load that the paste needs and does not show."""
     published: dict[str, float] = field(default_factory=dict)
@@ -50,23 +53,14 @@ def is_on(value: str) -> bool:
 
 
 def read_steps(lines: Sequence[str], variables: dict[str, str], folder: Path, notes: Notes) -> list[Pasted]:
-    shell = Shell(lines, variables, notes)
-    flag_lines = [line.strip() for line in lines if line.strip() and not line.startswith("#")]
-    if not shell.calls and flag_lines and all(re.match(r"--?[a-z]", line) for line in flag_lines):
-        shell = Shell([f"db_bench {' '.join(flag_lines)}"], variables, notes)
+    shell = _shell(lines, variables, notes)
     calls = [call for call in shell.calls if not {"--help", "-help", "--version"} & set(call.arguments)]
+    flag_file = partial(_flag_file, shell, folder)
     steps: list[Pasted] = []
-    for call, following in zip(calls, [*calls[1:], None], strict=False):
+    for call, following in zip_longest(calls, calls[1:]):
         said: list[str] = []
-        read = partial(read_arguments, flag_file=partial(_flag_file, shell, folder), notes=said)
         try:
-            if not is_script(call.prefix[-1]):
-                flags = read(call.arguments)
-                steps += [] if _is_mention(call, flags) else [_step(call, flags, said)]
-            elif following and _is_echo_of_script(following):
-                said.append("The commands that benchmark.sh printed are imported in place of this call.")
-            elif benchmark_sh.has_job(call.arguments[0]) or call.environment or "/" in call.prefix[-1]:
-                steps += _steps_of_script(call, read(call.arguments[1:]), said, is_first=not steps)
+            steps += _steps_of_call(call, following, flag_file, said, is_first=not steps)
         except LabError as error:
             raise LabError(f"Line {call.line}: {as_written(str(error))}") from None
         for text in said:
@@ -76,7 +70,31 @@ def read_steps(lines: Sequence[str], variables: dict[str, str], folder: Path, no
     if not steps:
         raise LabError("It holds no db_bench command. Give one such as `./db_bench --benchmarks=fillseq --num=1000`.")
     _refuse_unknowns(steps)
+    for step in steps:
+        notes.left_out_flags.update(step.left_out)
     return steps
+
+
+def _shell(lines: Sequence[str], variables: dict[str, str], notes: Notes) -> Shell:
+    """A text that holds nothing but flags, as a flag file does, is one command."""
+    shell = Shell(lines, variables, notes)
+    flag_lines = [line.strip() for line in lines if line.strip() and not line.startswith("#")]
+    if not shell.calls and flag_lines and all(re.match(r"--?[a-z]", line) for line in flag_lines):
+        return Shell([f"db_bench {' '.join(flag_lines)}"], variables, notes)
+    return shell
+
+
+def _steps_of_call(
+    call: Call, following: Call | None, flag_file: Callable[[str], str], notes: list[str], is_first: bool
+) -> Iterator[Pasted]:
+    if not is_script(call.prefix[-1]):
+        flags = read_arguments(call.arguments, flag_file, notes)
+        if not _is_mention(call, flags):
+            yield _step(call, flags, notes)
+    elif following and _is_echo_of_script(following):
+        notes.append("The commands that benchmark.sh printed are imported in place of this call.")
+    elif benchmark_sh.has_job(call.arguments[0]) or call.environment or "/" in call.prefix[-1]:
+        yield from _steps_of_script(call, read_arguments(call.arguments[1:], flag_file, notes), notes, is_first)
 
 
 def _is_mention(call: Call, flags: dict[str, str]) -> bool:
@@ -93,12 +111,14 @@ def _steps_of_script(call: Call, flags: dict[str, str], notes: list[str], is_fir
     if unused := benchmark_sh.unused_settings(call.environment):
         notes.append(f"benchmark.sh of 9.10.0 does not read {', '.join(unused)}, and neither does the scenario.")
     jobs = names(call.arguments[0].rstrip(".,"))
-    steps = [_step(call, own, notes) for job in jobs for own in benchmark_sh.commands(job, call.environment, flags)]
+    steps = []
+    for job in jobs:
+        steps += [_step(call, command, notes) for command in benchmark_sh.commands(job, call.environment, flags)]
     if is_first and steps[0].keeps_database:
         notes.append(f"The text shows no load, so the scenario begins with the job {benchmark_sh.LOAD}.")
         (load,) = benchmark_sh.commands(benchmark_sh.LOAD, call.environment | {"WRITES": ""}, flags)
-        found = _step(call, load, [])
-        yield Pasted(call, found.flags, found.paths, is_added=True)
+        loading = _step(call, load, [])
+        yield Pasted(call, loading.flags, loading.paths, is_added=True)
     yield from steps
 
 
@@ -117,9 +137,11 @@ def _step(call: Call, flags: dict[str, str], notes: list[str]) -> Pasted:
     paths = {name: as_written(flags.pop(name)).rstrip("/") for name in list(flags) if name in ("db", "wal_dir")}
     if folder := as_written(call.environment.get("TEST_TMPDIR", "")).rstrip("/"):
         paths.setdefault("db", f"{folder}/dbbench")
+    left_out = []
 
     def leave_out(name: str, reason: str) -> None:
         if flags.pop(name, None) is not None:
+            left_out.append(name)
             notes.append(f"--{name} is left out: {reason}.")
 
     for name in names(flags.get("undefok", "")):
@@ -134,21 +156,22 @@ def _step(call: Call, flags: dict[str, str], notes: list[str]) -> Pasted:
         leave_out("duration", "this load ignores it")
     if is_on(flags.get("readonly", "0")):
         flags["use_existing_db"] = "1"  # db_bench does the same.
-    for word in filter(_SHAPING.fullmatch, (word.rpartition("/")[2].partition("=")[0] for word in call.prefix[:-1])):
-        notes.append(f"The original ran under {word}, and the scenario does not. See `env` and `command_prefix`.")
-    return Pasted(call, flags, paths)
+    for word in call.prefix[:-1]:
+        tool = word.rpartition("/")[2].partition("=")[0]
+        if _SHAPING.fullmatch(tool):
+            notes.append(f"The original ran under {tool}, and the scenario does not. See `env` and `command_prefix`.")
+    return Pasted(call, flags, paths, tuple(left_out))
 
 
 def _refuse_unknowns(steps: list[Pasted]) -> None:
-    found = {
-        f"  line {step.call.line}: {text}" + (f", in --{name}" if name else ""): None
-        for step in steps
-        for name, value in step.flags.items()
-        for text in unknowns(value)
-    }
-    if found:
+    places = []
+    for step in steps:
+        for name, value in step.flags.items():
+            in_flag = f", in --{name}" if name else ""
+            places += [f"  line {step.call.line}: {text}{in_flag}" for text in unknowns(value)]
+    if places:
         raise LabError(
             "The text does not say what these are, and none of it is run to find out:\n"
-            + "\n".join(list(found)[:50])
+            + "\n".join(list(dict.fromkeys(places))[:50])
             + "\nWrite their values in their places, or give a variable with --set NAME=VALUE."
         )

@@ -1,5 +1,7 @@
 """A shell word's value: quotes removed, variables and arithmetic filled in. tree-sitter does the parsing."""
 
+import ast
+import operator
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
@@ -9,14 +11,33 @@ import tree_sitter_bash
 from tree_sitter import Node
 
 from rockslab.errors import LabError
-from rockslab.importer.arithmetic import calculate
-from rockslab.importer.unknown import unknown_value
 
+MARK = "\ue000"
+"""A private-use character. The text between two marks is hexadecimal, so no shell syntax applies to it."""
+_MARKED = f"{MARK}([0-9a-f]*){MARK}"
 _LONGEST_VALUE = 100_000
 _MOST_PARSED = 10_000_000
 _MOST_NUMBERS = 1000
+_LARGEST = 2**63
 _EXPANSIONS = ("simple_expansion", "expansion", "command_substitution", "arithmetic_expansion")
 _VARIABLE = re.compile(r"\$\{?([A-Za-z_]\w*|\d|[@*])(\[[@*]\])?(?:\}?|(:?)[-=].*\})", re.DOTALL)
+
+
+def unknown_value(text: str) -> str:
+    """A part of a word that the paste does not define. It is an error only if a flag needs it."""
+    return MARK + as_written(text)[:200].encode().hex() + MARK
+
+
+def unknowns(word: str) -> list[str]:
+    return [_decoded(match) for match in re.finditer(_MARKED, word)]
+
+
+def as_written(word: str) -> str:
+    return re.sub(_MARKED, _decoded, word)
+
+
+def _decoded(match: re.Match[str]) -> str:
+    return bytes.fromhex(match[1]).decode()
 
 
 class Parser:
@@ -145,7 +166,66 @@ def _sequence(arguments: list[str], written: str) -> str:
     """The arguments of `seq`: last, or first and last, or first, step and last."""
     if not 1 <= len(arguments) <= 3 or not all(re.fullmatch(r"0|[1-9]\d{0,17}", text) for text in arguments):
         return unknown_value(written)
-    *others, last = map(int, arguments)
-    first, step = [*others, 1, 1][:2]
+    first, step, last = 1, 1, int(arguments[-1])
+    if len(arguments) > 1:
+        first = int(arguments[0])
+    if len(arguments) > 2:
+        step = int(arguments[1])
     numbers = range(first, last + 1, step) if step else range(0)
     return " ".join(map(str, numbers)) if 0 < len(numbers) <= _MOST_NUMBERS else unknown_value(written)
+
+
+def _quotient(number: int, other: int) -> int:
+    """The shell rounds toward zero."""
+    return abs(number) // abs(other) * (1 if (number < 0) == (other < 0) else -1)
+
+
+def _power(number: int, exponent: int) -> int:
+    if not 0 <= exponent < 64:
+        raise ValueError("The power is a fraction, or too large to compute.")
+    return int(number**exponent)
+
+
+_OPERATORS: dict[type[ast.operator], Callable[[int, int], int]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: _quotient,
+    ast.Mod: lambda number, other: number - other * _quotient(number, other),
+    ast.Pow: _power,
+    ast.LShift: lambda number, other: number << min(other, 64),
+    ast.RShift: operator.rshift,
+}
+
+
+def calculate(text: str, variables: Mapping[str, str], depth: int = 0) -> int | None:
+    """The shell's `$(( ))`, for whole numbers. None for anything else: an unset variable, a fraction, an overflow."""
+
+    def value(node: ast.expr) -> int:
+        number: int | None = None
+        match node:
+            case ast.Constant(int(constant)) if not isinstance(constant, bool):
+                number = constant
+            case ast.Name(name) if name[1:] in variables and depth < 3:
+                number = calculate(variables[name[1:]], variables, depth + 1)
+            case ast.UnaryOp(ast.USub(), operand):
+                number = -value(operand)
+            case ast.UnaryOp(ast.UAdd(), operand):
+                number = value(operand)
+            case ast.BinOp(op=ast.Pow()) if "-" in text:
+                pass  # The shell's minus binds tighter than its power, and Python's does not.
+            case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
+                number = _OPERATORS[type(sign)](value(left), value(right))
+        if number is None or abs(number) >= _LARGEST:
+            raise ValueError(text)
+        return number
+
+    if not re.fullmatch(r"[\w\s+*/%()<>-]{1,200}", text, re.ASCII):
+        return None
+    # The prefix keeps a variable called `del` from being Python's keyword.
+    prefixed = re.sub(r"\b(?=[A-Za-z_])", "_", " ".join(text.split()))
+    with_octals = re.sub(r"\b0(?=\d)", "0o", prefixed)
+    try:
+        return value(ast.parse(with_octals, mode="eval").body)
+    except (SyntaxError, ValueError, ZeroDivisionError):
+        return None

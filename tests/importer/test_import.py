@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from rockslab import ROOT, cli
 from rockslab.errors import LabError
-from rockslab.importer.arithmetic import calculate
+from rockslab.importer.words import calculate
 from rockslab.request.catalog import load
 from tests.planning import flags_of, planned
 

@@ -52,7 +52,7 @@ NOISES = {"normal": normal, "skewed": skewed, "drift": drifting, "outliers": wit
 
 @cache
 def plan_of(**variables):
-    request = make_request(Settings.read({"engine_variables": {"baseline": False}} | variables, "Variables"))
+    request = make_request(Settings.read({"baseline": False} | variables, "Variables"))
     return make_plan("run", request, size_request(request, [host()]), host(), builds={})
 
 

@@ -18,7 +18,7 @@ ALL_RULES = {"threads": "best", "precision": "2%", "duration": "auto"}
 
 
 def plan_in_budget(**variables):
-    request = make_request(Settings.read({"engine_variables": {"baseline": False}} | variables, "Variables"))
+    request = make_request(Settings.read({"baseline": False} | variables, "Variables"))
     request, works = sized(request, [host()], paces={})
     return make_plan("run", request, works, host(), builds={})
 

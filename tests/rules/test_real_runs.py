@@ -162,7 +162,7 @@ def test_a_slow_build_is_not_charged_to_the_budget_and_the_printed_plan_is_what_
         ("ycsb-c", {"threads": "best", "duration": "auto", "keys": 2000}),
         ("nvme-read-mem", {"rate": 2000, "duration": 1, "keys": 2000}),
         ("java-get", {"threads": "best", "rocksdb": "7.8.3", "flags": "methods=get,forks=1,warmup=0,duration=1"}),
-        ("qualify", {"duration": 1, "flags": "size=8M,ramp_time=0"}),
+        ("qualify", {"rocksdb": None, "duration": 1, "flags": "size=8M,ramp_time=0"}),
     ],
 )
 def test_the_runner_reads_the_results_of_each_engine(lab, db_bench, scenario, variables):

@@ -97,7 +97,7 @@ def test_a_planted_warm_up_is_cut_and_a_flat_rate_is_steady_and_a_falling_one_is
 
 
 def within_budget(scenarios=READ, paces=None, **variables):
-    variables |= {"scenarios": scenarios, "engine_variables": {"baseline": False}}
+    variables |= {"scenarios": scenarios, "baseline": False}
     request, works = sized(make_request(Settings.read(variables, "Variables")), [host()], paces or {})
     return make_plan("run", request, works, host(), builds={})
 

@@ -130,7 +130,9 @@ class Record(Model):
 
     def owns(self, drive: Drive | None) -> bool:
         """Whether a drive holds what the lab wrote on it for this volume, and nothing else."""
-        return drive is not None and {found.uuid for found in drive.signatures} == {self.array_uuid or self.uuid}
+        return drive is not None and {signature.uuid for signature in drive.signatures} == {
+            self.array_uuid or self.uuid
+        }
 
 
 class Provisioned(Model):

@@ -103,8 +103,10 @@ def _with_contents(name: str, drive: Drive) -> str:
 
 def contents(drive: Drive) -> str:
     """What a drive holds, in words. Empty for a blank one."""
-    has_gpt = any(found.type == "gpt" for found in drive.signatures)
-    shown = [found for found in drive.signatures + drive.partitions if not (has_gpt and found.type == "PMBR")]
+    has_gpt = any(signature.type == "gpt" for signature in drive.signatures)
+    shown = [
+        signature for signature in drive.signatures + drive.partitions if not (has_gpt and signature.type == "PMBR")
+    ]
     if not shown and drive.sample and not drive.left_by_lab:
         return "data without a signature, which may be encrypted or a database's"
     return ", ".join(map(_content, shown))
@@ -114,10 +116,10 @@ def state(drive: Drive) -> str:
     return f"holds {held}" if (held := contents(drive)) else "is blank"
 
 
-def _content(found: Signature) -> str:
-    words = _CONTENTS.get(found.type, f"a {found.type} signature")
-    label = "".join(letter if letter.isprintable() else "?" for letter in found.label)
-    return words + (f' labelled "{label}"' if label else "") + (f" in {found.device}" if found.device else "")
+def _content(signature: Signature) -> str:
+    words = _CONTENTS.get(signature.type, f"a {signature.type} signature")
+    label = "".join(letter if letter.isprintable() else "?" for letter in signature.label)
+    return words + (f' labelled "{label}"' if label else "") + (f" in {signature.device}" if signature.device else "")
 
 
 def obstacle(uses: tuple[Use, ...]) -> tuple[str, str] | None:
@@ -180,7 +182,8 @@ def for_all(drives: Iterable[tuple[NamedDrive, Drive | None]], reasons: list[str
     for named, drive in drives:
         if drive and refusal(named, drive, wipe) in reasons:
             confirmed = replace(wipe, names=(_offered(drive),))
-            offered += [] if refusal(named, drive, confirmed) else confirmed.names
+            if not refusal(named, drive, confirmed):
+                offered += confirmed.names
     if len(offered) < 2:
         return []
     return [f"To erase these {len(offered)} drives together, pass `{extra_variables(wipe=[*offered, *wipe.names])}`."]

@@ -115,11 +115,11 @@ def volumes(storage: object) -> dict[str, NamedVolume]:
         storage = {"directory": storage}
     if not isinstance(storage, Mapping) or {"kind", "drives"} & set(storage):
         raise LabError("`storage` gives each volume a name, as in `storage: {flash: {kind: nvme, drives: /dev/…}}`.")
-    found = {str(name): _volume(str(name), entry) for name, entry in storage.items()}
-    for (name, volume), (other_name, other) in permutations(found.items(), 2):
+    by_name = {str(name): _volume(str(name), entry) for name, entry in storage.items()}
+    for (name, volume), (other_name, other) in permutations(by_name.items(), 2):
         if other.provisioned and (volume.path + "/").startswith(other.path.rstrip("/") + "/"):
             raise LabError(f"storage.{name}: {volume.path} lies in the volume {other_name}. Give it another `path`.")
-    return found
+    return by_name
 
 
 def _volume(name: str, entry: object) -> NamedVolume:

@@ -13,7 +13,9 @@ from rockslab.phrases import show_bytes
 
 def table(drives: Sequence[Drive]) -> list[str]:
     rows = [("drive", "kind", "size", "model", "serial", "state")]
-    rows += [(d.device, d.medium, show_bytes(d.size_bytes), d.model, d.serial, _state(d)) for d in drives]
+    for drive in drives:
+        size = show_bytes(drive.size_bytes)
+        rows.append((drive.device, drive.medium, size, drive.model, drive.serial, _state(drive)))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
@@ -28,7 +30,8 @@ def inventory_lines(drives: Sequence[Drive]) -> list[str]:
     lines, names = [], list[str]()
     for group in alike.values():
         kind = "raid0" if len(group) > 1 else storage_kind(group[0].medium)
-        names.append(name := {"raid0": "flash", "spinning": "wal"}.get(kind, kind))
+        name = {"raid0": "flash", "spinning": "wal"}.get(kind, kind)
+        names.append(name)
         number = names.count(name)
         lines += [f"  {name}{number if number > 1 else ''}:", f"    kind: {kind}", "    drives:"]
         lines += [f"      - {_yaml(drive.stable_name)}" for drive in group]

@@ -47,41 +47,31 @@ def questions(volumes: Mapping[str, NamedVolume]) -> dict[str, Any]:
 def plan(volumes: Mapping[str, NamedVolume], survey: Survey, wipe: guard.Wipe) -> Provisioning:
     known = {state.record.name: state for state in survey.provisioned}
     drives = {name: _resolve(volume, known.get(name), survey) for name, volume in volumes.items()}
-    reasons = _named_twice(volumes, drives) + _nested(volumes, survey)
-    for name, volume in volumes.items():
-        reasons += _refusals(name, volume, drives[name], known.get(name), survey, wipe)
-    pairs = [pair for name, volume in volumes.items() for pair in zip(volume.drives, drives[name], strict=True)]
-    guard.refuse(reasons + guard.for_all(pairs, reasons, wipe))
+    _refuse_unfit(volumes, drives, known, survey, wipe)
 
     undo, create, mount, fstab, changes, warnings = [], [], [], [], [], []
     for name, volume in volumes.items():
-        state = known.get(name)
-        if state and state.record.ready and volume.provisioned:
-            record = state.record
-        elif volume.provisioned:
-            found = tuple(drive for drive in drives[name] if drive)
-            record = _record(name, volume, found, survey, state)
-            confirmations = {
-                drive.device: wipe.confirmations(named, drive)
-                for named, drive in zip(volume.drives, found, strict=True)
-            }
-            create.append(Creation(record=record, drives=found, confirmations=confirmations, mkfs=_mkfs(record)))
-            undo += [state.record] if state else []
-            changes += _creating(record, found, state)
-            warnings += _doubts(name, volume, found)
-            state = None
-        else:
+        if not volume.provisioned:
             continue
-        if not (state and state.mounted):
+        state = known.get(name)
+        if state and state.record.ready:
+            record, is_mounted, is_in_fstab = state.record, state.mounted, state.in_fstab
+        else:
+            creation = _creation(name, volume, drives[name], state, survey, wipe)
+            record, is_mounted, is_in_fstab = creation.record, False, False
+            create.append(creation)
+            if state:
+                undo.append(state.record)
+            changes += _creating(record, creation.drives, state)
+            warnings += _doubts(name, volume, creation.drives)
+        if not is_mounted:
             mount.append(record)
             changes.append(f"{name}: mount at {record.path} ({record.options})")
-        if not (state and state.in_fstab):
+        if not is_in_fstab:
             fstab.append(record)
             changes.append(f"{name}: add {record.path} to fstab")
 
-    programs = {f"mkfs.{creation.record.filesystem}" for creation in create}
-    programs |= {"mdadm" for record in mount if record.array_uuid}
-    missing = tuple(program for program in survey.missing_programs if program in programs)
+    missing = _missing_programs(create, mount, survey)
     return Provisioning(
         journal=tuple(state.record for state in survey.provisioned),
         undo=tuple(undo),
@@ -92,6 +82,45 @@ def plan(volumes: Mapping[str, NamedVolume], survey: Survey, wipe: guard.Wipe) -
         changes=(*(f"install {program}" for program in missing), *changes),
         warnings=tuple(warnings),
     )
+
+
+def _refuse_unfit(
+    volumes: Mapping[str, NamedVolume],
+    drives: Mapping[str, list[Drive | None]],
+    known: Mapping[str, Provisioned],
+    survey: Survey,
+    wipe: guard.Wipe,
+) -> None:
+    """Every volume and every drive is checked before anything is planned for one of them."""
+    reasons = _named_twice(volumes, drives) + _nested(volumes, survey)
+    pairs: list[tuple[NamedDrive, Drive | None]] = []
+    for name, volume in volumes.items():
+        reasons += _refusals(name, volume, drives[name], known.get(name), survey, wipe)
+        pairs += zip(volume.drives, drives[name], strict=True)
+    guard.refuse(reasons + guard.for_all(pairs, reasons, wipe))
+
+
+def _creation(
+    name: str,
+    volume: NamedVolume,
+    drives: list[Drive | None],
+    old: Provisioned | None,
+    survey: Survey,
+    wipe: guard.Wipe,
+) -> Creation:
+    present = tuple(drive for drive in drives if drive)
+    record = _record(name, volume, present, survey, old)
+    confirmations = {}
+    for named, drive in zip(volume.drives, present, strict=True):
+        confirmations[drive.device] = wipe.confirmations(named, drive)
+    return Creation(record=record, drives=present, confirmations=confirmations, mkfs=_mkfs(record))
+
+
+def _missing_programs(create: list[Creation], mount: list[Record], survey: Survey) -> tuple[str, ...]:
+    needed = {f"mkfs.{creation.record.filesystem}" for creation in create}
+    if any(record.array_uuid for record in mount):
+        needed.add("mdadm")
+    return tuple(program for program in survey.missing_programs if program in needed)
 
 
 def _resolve(volume: NamedVolume, state: Provisioned | None, survey: Survey) -> list[Drive | None]:
@@ -188,10 +217,10 @@ def _unfit_mount_point(name: str, path: str, place: MountPoint, state: Provision
         (place.state == "not a directory", "is not a directory"),
         (place.in_fstab and not (state and state.in_fstab), "is listed in fstab for another filesystem"),
     )
-    reasons = [
-        f"{name}: {path} {problem}.\nGive the volume an empty or new `path`." for bad, problem in problems if bad
-    ]
-    return reasons[:1]
+    for holds, problem in problems:
+        if holds:
+            return [f"{name}: {path} {problem}.\nGive the volume an empty or new `path`."]
+    return []
 
 
 def _changed_since(volume: NamedVolume, drives: list[Drive | None], state: Provisioned, survey: Survey) -> list[str]:

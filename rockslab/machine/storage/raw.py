@@ -35,7 +35,8 @@ def refusals(
         if drive and (clash := next((fact for fact, other in others if other and _same(drive, other)), None)):
             reason = f"{drive} {clash}.\nTake it out of `raw_drives`."
         others.append((f"is named twice, once as {named_drive.path}", drive))
-        reasons += [reason] if reason else []
+        if reason:
+            reasons.append(reason)
     return reasons + guard.for_all(zip(named, drives, strict=True), reasons, wipe)
 
 

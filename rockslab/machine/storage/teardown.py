@@ -68,7 +68,7 @@ def _is_the_labs(use: Use, state: Provisioned) -> bool:
 def _loss(state: Provisioned) -> str | None:
     """What might be lost that is not the lab's."""
     record = state.record
-    if state.array and {found.uuid for found in state.array.signatures} - {record.uuid}:
+    if state.array and {signature.uuid for signature in state.array.signatures} - {record.uuid}:
         return f"its array {state.array} holds {guard.contents(state.array)}, which the lab did not make"
     if state.strangers:
         files = listed(map(repr, state.strangers), _MOST_FILES)

@@ -22,42 +22,63 @@ def tuned(
     named = [volume for volume in facts.volumes if volume.named and volume.drives]
     if problems := list(_problems(facts, wanted, offered, named, way_to_root)):
         raise LabError("\n".join([*(f"tuning.{key}: {text}" for key, text in problems), "Nothing was changed."]))
-    of_host = {key: str(value) for key in OF_HOST if (value := getattr(wanted, key)) is not None}
-    read_ahead = None if wanted.read_ahead is None else str(wanted.read_ahead // 1024)
-    of_drives = {
-        key: value for key, value in (("scheduler", wanted.scheduler), ("read_ahead_kib", read_ahead)) if value
-    }
+    of_host, of_drives = _of_host(wanted), _of_drives(wanted)
     trimmed = [volume.path for volume in named if wanted.trim and not _why_not_trimmed(volume, offered)]
-    cpus, of_steps = _cpus(wanted, offered), _of_steps(wanted, offered, trimmed)
-    drives = list(dict.fromkeys(name for volume in named for name in volume.drives))
-    changes = [
-        *(_change(key, value, f"the host had {facts.system[key]}") for key, value in of_host.items()),
-        *(
-            _change(key, f"{value} on {name}", f"it had {facts.drives[name].get(key, 'none')}")
-            for key, value in of_drives.items()
-            for name in drives
-        ),
-        *(_change(key, value) for key, value in of_steps.items() if key != "trim"),
-        *([_change("trim", of_steps["trim"], *_not_trimmed(named, offered))] if trimmed else []),
-    ]
+    of_steps = _of_steps(wanted, offered, trimmed)
+    drives = _drives_of(named)
     tuning = Tuning(
         of_host=of_host,
         of_drives=of_drives,
-        cpus=cpus,
+        cpus=_cpus(wanted, offered),
         memory_policy=_memory_policy(wanted),
         drop_caches=wanted.drop_caches,
         trimmed=tuple(trimmed),
         drive_logs=wanted.drive_logs,
         packages=_packages(facts, wanted, offered, drives),
-        deviations=tuple(changes),
+        deviations=tuple(_changes(facts, wanted, offered, named, of_steps)),
     )
-    bound_bytes = sum(offered.nodes[node].available_bytes for node in wanted.numa_bind or ())
     return facts.but(
         tuning=tuning,
         system=facts.system | of_host | of_steps,
         drives={name: drive | (of_drives if name in drives else {}) for name, drive in facts.drives.items()},
-        memory_available_bytes=min(facts.memory_available_bytes, bound_bytes if wanted.numa_bind else 2**63),
+        memory_available_bytes=_available_bytes(facts, wanted, offered),
     )
+
+
+def _drives_of(volumes: list[Volume]) -> list[str]:
+    return list(dict.fromkeys(name for volume in volumes for name in volume.drives))
+
+
+def _of_host(wanted: Wanted) -> dict[str, str]:
+    return {key: str(value) for key in OF_HOST if (value := getattr(wanted, key)) is not None}
+
+
+def _of_drives(wanted: Wanted) -> dict[str, str]:
+    settings = {}
+    if wanted.scheduler:
+        settings["scheduler"] = wanted.scheduler
+    if wanted.read_ahead is not None:
+        settings["read_ahead_kib"] = str(wanted.read_ahead // 1024)
+    return settings
+
+
+def _available_bytes(facts: Facts, wanted: Wanted, offered: Offered) -> int:
+    if not wanted.numa_bind:
+        return facts.memory_available_bytes
+    return min(facts.memory_available_bytes, sum(offered.nodes[node].available_bytes for node in wanted.numa_bind))
+
+
+def _changes(
+    facts: Facts, wanted: Wanted, offered: Offered, named: list[Volume], of_steps: dict[str, Any]
+) -> Iterator[Deviation]:
+    for key, value in _of_host(wanted).items():
+        yield _change(key, value, f"the host had {facts.system[key]}")
+    for key, value in _of_drives(wanted).items():
+        for name in _drives_of(named):
+            yield _change(key, f"{value} on {name}", f"it had {facts.drives[name].get(key, 'none')}")
+    for key, value in of_steps.items():
+        remarks = _not_trimmed(named, offered) if key == "trim" else []
+        yield _change(key, value, *remarks)
 
 
 def _change(key: str, value: str, *remarks: str) -> Deviation:
@@ -76,17 +97,19 @@ def _cpus(wanted: Wanted, offered: Offered) -> tuple[int, ...]:
 
 def _memory_policy(wanted: Wanted) -> str:
     nodes = show_numbers(wanted.numa_bind) if wanted.numa_bind else ""
-    return f"--interleave={nodes or 'all'}" if wanted.numa_interleave else nodes and f"--membind={nodes}"
+    if wanted.numa_interleave:
+        return f"--interleave={nodes or 'all'}"
+    return f"--membind={nodes}" if nodes else ""
 
 
 def _of_steps(wanted: Wanted, offered: Offered, trimmed: list[str]) -> dict[str, Any]:
-    found = {
+    settings = {
         "cpus": show_numbers(_cpus(wanted, offered)),
         "numa": _memory_policy(wanted).lstrip("-"),
         "drop_caches": "before each step" if wanted.drop_caches else "",
         "trim": f"{', '.join(trimmed)} before each new database" if trimmed else "",
     }
-    return {key: value for key, value in found.items() if value}
+    return {key: value for key, value in settings.items() if value}
 
 
 def _packages(facts: Facts, wanted: Wanted, offered: Offered, drives: list[str]) -> tuple[str, ...]:
@@ -121,31 +144,32 @@ def _problems(
             yield key, f"It needs root. {way_to_root} Or remove this setting."
         elif key in offered.knobs:
             yield from _of_knob(key, asked[key], offered.knobs[key], "The host")
-        elif not named:
-            yield (
-                key,
-                f"It is only for volumes that you name, and this host has none on a drive. {_NAME_ONE}, or remove it.",
-            )
-        elif key != "trim":
-            for name in dict.fromkeys(name for volume in named for name in volume.drives):
-                yield from _of_knob(key, asked[key], getattr(offered.drives[name], key), f"The drive {name}")
-        elif len(reasons := _not_trimmed(named, offered)) == len(named):
-            yield key, f"There is nothing to trim: {'; '.join(reasons)}. Name a mount point on flash, or remove it."
-    for volume in named if "read_ahead" in asked else ():
-        if volume.fstype == "btrfs" and not volume.own_mount:
-            yield "read_ahead", f"{volume.path} is on btrfs, which ignores its drives' read-ahead. Remove it."
+        else:
+            yield from _of_volumes(key, asked[key], offered, named)
+    if "read_ahead" in asked:
+        for volume in named:
+            if volume.fstype == "btrfs" and not volume.own_mount:
+                yield "read_ahead", f"{volume.path} is on btrfs, which ignores its drives' read-ahead. Remove it."
     if (wanted.swappiness or 0) > 100 and [int(part) for part in re.findall(r"\d+", facts.kernel)[:2]] < [5, 8]:
         yield "swappiness", f"Linux {facts.kernel} takes no value above 100. Lower it."
     yield from _of_pinning(wanted, offered)
 
 
+def _of_volumes(key: str, value: object, offered: Offered, named: list[Volume]) -> Iterator[tuple[str, str]]:
+    if not named:
+        fact = "It is only for volumes that you name, and this host has none on a drive."
+        yield key, f"{fact} {_NAME_ONE}, or remove it."
+    elif key != "trim":
+        for name in _drives_of(named):
+            yield from _of_knob(key, value, getattr(offered.drives[name], key), f"The drive {name}")
+    elif len(reasons := _not_trimmed(named, offered)) == len(named):
+        yield key, f"There is nothing to trim: {'; '.join(reasons)}. Name a mount point on flash, or remove it."
+
+
 def _of_knob(key: str, value: object, knob: Knob, owner: str) -> Iterator[tuple[str, str]]:
     if not knob.present:
-        yield (
-            key,
-            f"{owner} has no such setting"
-            f"{', as is usual in a virtual machine' if key == 'governor' else ''}. Remove it.",
-        )
+        remark = ", as is usual in a virtual machine" if key == "governor" else ""
+        yield key, f"{owner} has no such setting{remark}. Remove it."
     elif not knob.writable:
         yield key, f"{owner} does not let it be changed, as is usual in a container. Remove it."
     elif isinstance(value, str) and value not in knob.choices:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from itertools import groupby
 from typing import Annotated
 
 import yaml
@@ -52,19 +51,23 @@ def _read_ahead(value: object) -> int:
 
 def numbers(value: object) -> tuple[int, ...]:
     """A list of CPUs or nodes as the kernel writes it, such as `0-7,16-23`, or as a YAML list."""
-    found: set[int] = set()
+    members: set[int] = set()
     text = re.sub(" ?[-–] ?", "-", " ".join(",".join(values.names(value)).split()))
     for part in re.split("[, ]", text):
         match = re.fullmatch(r"([0-9]{1,4})(?:-([0-9]{1,4}))?", part)
         if not match or not int(match[1]) <= int(match[2] or match[1]) < _MOST_CPUS:
             raise LabError(f"{value!r:.80} is not a list of numbers below {_MOST_CPUS}, such as 3 or 0-7,16-23.")
-        found.update(range(int(match[1]), int(match[2] or match[1]) + 1))
-    return tuple(sorted(found))
+        members.update(range(int(match[1]), int(match[2] or match[1]) + 1))
+    return tuple(sorted(members))
 
 
-def show_numbers(found: Iterable[int]) -> str:
-    runs = [[n for _, n in run] for _, run in groupby(enumerate(sorted(found)), lambda pair: pair[1] - pair[0])]
-    return ",".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
+def show_numbers(members: Iterable[int]) -> str:
+    spans: list[list[int]] = []
+    for number in sorted(members):
+        if not spans or number != spans[-1][-1] + 1:
+            spans.append([])
+        spans[-1].append(number)
+    return ",".join(f"{span[0]}-{span[-1]}" if len(span) > 1 else str(span[0]) for span in spans)
 
 
 Word = Annotated[str, BeforeValidator(_word)]
