@@ -8,6 +8,7 @@ from typing import TextIO
 from rockslab.errors import LabError
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_SAMPLE_BYTES = 1 << 20
 
 
 def user_path(text: str) -> Path:
@@ -21,9 +22,10 @@ def open_text(path: Path) -> TextIO:
 
     try:
         with path.open("rb") as file:
-            guess = chardet.detect(file.read(1 << 20), max_bytes=1 << 20, include_encodings=_ENCODINGS)
-        # chardet takes a log with many colour codes for binary data, unless it is Unicode beyond ASCII.
-        return path.open(encoding=guess["encoding"] or "cp1252", errors="replace")
+            # In bytes, the colour codes of a log would look like binary data.
+            sample = file.read(_SAMPLE_BYTES).replace(b"\x1b", b" ")
+        encoding = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS)["encoding"]
+        return path.open(encoding=encoding, errors="replace")
     except OSError as error:
         raise LabError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
 
