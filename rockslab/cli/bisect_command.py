@@ -1,3 +1,5 @@
+"""The command `bisect`."""
+
 import re
 import sys
 from math import ceil
@@ -19,12 +21,20 @@ from rockslab.report.profiles import recorded_text
 from rockslab.report.table import printable
 from rockslab.request.catalog import select
 from rockslab.request.model import Scenario
+from rockslab.request.settings import Settings
+from rockslab.request.variables import Part
 from rockslab.results.folders import results_root
 from rockslab.results.store import write_json, write_text
 from rockslab.results.work import fingerprint
 from rockslab.text import user_path
 
-_SET_BY_THE_SEARCH = re.compile(r"\b(rocksdb|rocksdb_repo|repeats|scenarios|results_dir|label|profile)\W? ?[=:]")
+
+def _refuse_own_variables(extra_vars: tuple[str, ...]) -> None:
+    """The search decides what each run is. Only the disk baseline is left to the user."""
+    of_run = {name for name, variable in Settings.declared().items() if variable.part is Part.RUN}
+    for name in re.findall(r"\b(\w+)\W? ?[=:]", " ".join(extra_vars)):
+        if name in of_run - {"baseline"} or name == "repeats":
+            raise LabError(f"A bisection sets `{name}` itself. Leave it out of -e; --help lists the options.")
 
 
 def _scenario_and_step(name: str, step: str) -> tuple[Scenario, str]:
@@ -62,7 +72,7 @@ def _store(bisection: Bisection, folder: Path) -> None:
 @click.option("--profile/--no-profile", default=True, help="End with a CPU profile of the change.  [default: yes]")
 @click.option("-i", "--inventory", multiple=True, help="For ansible-playbook.")
 @click.option("-l", "--limit", multiple=True, help="For ansible-playbook.")
-@click.option("-e", "--extra-vars", multiple=True, help="For ansible-playbook: keys=2M.")
+@options.extra_variables
 @options.results_dir
 @options.as_json
 def command(
@@ -82,8 +92,7 @@ def command(
     as_json: bool,
 ) -> None:
     """The exit status is 0 if a single commit is found, and otherwise 1. To resume, run the same command again."""
-    if own := _SET_BY_THE_SEARCH.search(" ".join(extra_vars)):
-        raise LabError(f"A bisection sets `{own[1]}` itself. Leave it out of -e; --help lists the options.")
+    _refuse_own_variables(extra_vars)
     chosen, step = _scenario_and_step(scenario, step)
     clone = git.clone_of(repo, default_cache().with_name("clones"))
     line = history.between(clone, good, bad)

@@ -3,7 +3,7 @@
 import json
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -25,6 +25,26 @@ def _scenarios(_: click.Context, __: click.Parameter, start: str) -> list[str]:
     return [name for name in shipped_names() if name.startswith(start)]
 
 
+def _variables(_: click.Context, __: click.Parameter, start: str) -> list[str]:
+    """`name=`, and after that the values that the variable's declaration offers."""
+    from rockslab.plan.variables import all_variables
+
+    name, equals, _value = start.partition("=")
+    if not equals:
+        words = [f"{name}=" for name in sorted(all_variables())]
+    elif variable := all_variables().get(name):
+        choices = ("yes", "no") if variable.type is bool else variable.choices
+        words = [f"{name}={choice}" for choice in choices]
+    else:
+        words = []
+    return [word for word in words if word.startswith(start)]
+
+
+def among(words: Sequence[str]) -> Callable[[click.Context, click.Parameter, str], list[str]]:
+    """Completion from a fixed list."""
+    return lambda _, __, start: [word for word in words if word.startswith(start)]
+
+
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 results_dir = click.option(
     "--results-dir", default="", metavar="DIR", help="Where runs are stored.  [default: results]"
@@ -33,7 +53,14 @@ file = click.argument("file", type=click.Path(allow_dash=True))
 run = click.argument("run", default="latest", shell_complete=_runs)
 runs = click.argument("runs", nargs=-1, metavar="[RUN]...", shell_complete=_runs)
 scenario = click.argument("scenario", shell_complete=_scenarios)
-size = click.option("--size", default="quick", show_default=True, help="quick, fit or published.")
+extra_variables = click.option(
+    "-e",
+    "--extra-vars",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="Any variable, as for ansible-playbook: keys=2M, YAML, or @FILE.",
+    shell_complete=_variables,
+)
 
 
 def echo_json(value: object) -> None:

@@ -1,3 +1,5 @@
+"""The command `verify`."""
+
 import sys
 
 import click
@@ -29,10 +31,10 @@ def command(run: str, tolerance: str, results_dir: str, as_json: bool) -> None:
     results = None if files.faults else derive(folder)
     stored = audit.of_results(folder, results) if results else audit.Audit(0, [])
     faults = files.faults + stored.faults
-    found = list(verdicts(results.measurements, within)) if results and not faults else []
+    judged = list(verdicts(results.measurements, within)) if results and not faults else []
     if as_json:
         counts = {"files": files.checked, "measurements": stored.checked}
-        figures = {"tolerance": within, "figures": [verdict._asdict() for verdict in found]}
+        figures = {"tolerance": within, "figures": [verdict._asdict() for verdict in judged]}
         findings = {"faults": faults, "ignored": files.strays, "corrections": stored.corrections}
         options.echo_json({"run": folder.path.name, "intact": not faults, **counts, **findings, **figures})
     elif faults:
@@ -40,7 +42,7 @@ def command(run: str, tolerance: str, results_dir: str, as_json: bool) -> None:
         click.echo(printable("\n  ".join([heading, *at_most(faults, _MOST_FAULTS)])))
     else:
         heading = f"{folder.path.name} is intact: {files.checked:,} files match their hashes, and give its results."
-        click.echo("\n\n".join([printable(heading), *map(show_table, verdict_tables(found, within))]))
+        click.echo("\n\n".join([printable(heading), *map(show_table, verdict_tables(judged, within))]))
     if files.strays and not as_json:
         click.echo(printable(f"\nThese are no part of the run, and were ignored: {listed(files.strays, _MOST_FAULTS)}"))
     if stored.corrections and not as_json:

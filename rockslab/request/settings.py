@@ -41,12 +41,12 @@ class Settings(Variables):
     ] = ()
     size: Annotated[
         SizeName,
-        Variable("`quick`, `fit` or `published`: see [sizes](variables.md#sizes).", choices=SIZES),
+        Variable("[How much data and time](variables.md#sizes): `quick`, `fit` or `published`.", choices=SIZES),
     ] = "quick"
     rocksdb: Annotated[
         types.Versions,
         Variable(
-            "A release, a commit, a branch, `published`, `system` or a path: see [builds](builds.md). "
+            "[What to measure](builds.md): a release, a commit, a branch, `published`, `system` or a path. "
             "Several values make an A/B run, interleaved.",
             Part.RUN,
             needs=ROCKSDB,
@@ -216,7 +216,7 @@ class Settings(Variables):
         ),
     ] = ""
     detach: Annotated[
-        Truth, Variable("Start the run and return: see [fleets](fleet.md#leaving-stopping-and-resuming).", Part.RUN)
+        Truth, Variable("[Start the run and return](fleet.md#leaving-stopping-and-resuming).", Part.RUN)
     ] = False
     resume: Annotated[
         Text,

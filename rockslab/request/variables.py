@@ -6,6 +6,7 @@ The lab's own variables are in settings.py, and an engine's are in the model tha
 Everything else reads these declarations: `make format` writes the roles' argument specs and the manual from them.
 """
 
+import re
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cache
@@ -45,7 +46,7 @@ THREADS = Feature("a step that takes a number of threads and is no load")
 DURATION = Feature("a step that runs for a time and is no load")
 TIME_LIMIT = Feature("a step that has a time limit")
 VARIANTS = Feature("a variant of that name")
-SETTLING = Feature("a load with db_bench and then a measurement")
+SETTLING = Feature("a load whose compactions can be awaited, and then a measurement")
 ROCKSDB = Feature("a step that runs RocksDB")
 COMPILING = Feature("a program that the lab builds")
 QUALIFYING = Feature("a step that qualifies storage")
@@ -80,6 +81,11 @@ class Variable:
     default: Any = None
     engines: tuple[str, ...] = ()
     """Those that apply it. It is empty for the lab's own variables."""
+
+    @property
+    def plain_help(self) -> str:
+        """Without the links."""
+        return re.sub(r"\[([^]]+)\]\([^)]+\)", r"\1", self.help)
 
     @property
     def is_fixed_by_rerun(self) -> bool:

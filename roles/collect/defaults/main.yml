@@ -1,5 +1,9 @@
 ---
+# `make format` writes this file from the variables' declarations.
 # Null means "not set", so that the name without the prefix, or a stored run's value, can apply.
-# `ansible-doc -t role collect` shows what each variable means, and the value that then holds.
+
+# The runs that `collect.yml` and `stop.yml` act on. Default: all.
 rockslab_run:
+
+# Stop the work before collecting it, as `stop.yml` does. Default: `no`.
 rockslab_collect_stop:

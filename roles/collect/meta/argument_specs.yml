@@ -1,4 +1,5 @@
 ---
+# `make format` writes the options from the variables' declarations, and keeps the rest.
 argument_specs:
   main:
     short_description: Fetch raw files, and fail a host whose measurements are invalid
@@ -6,5 +7,18 @@ argument_specs:
       - The role login or bench must come first. It puts the host's measurements in rockslab_result.
       - Each variable also works without its prefix, unless rockslab_prefixed_only is true.
     options:
-      rockslab_run: {aliases: [run], type: raw, description: "The run to collect or stop; all of them by default"}
-      rockslab_collect_stop: {aliases: [collect_stop], type: raw, default: false, description: "Stop the work first"}
+      rockslab_run:
+        type: list
+        elements: str
+        aliases:
+          - run
+        description:
+          - The runs that C(collect.yml) and C(stop.yml) act on.
+          - 'Default: all.'
+      rockslab_collect_stop:
+        type: bool
+        aliases:
+          - collect_stop
+        description:
+          - Stop the work before collecting it, as C(stop.yml) does.
+          - 'Default: C(no).'

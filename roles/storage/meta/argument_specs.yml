@@ -1,35 +1,63 @@
-# No entry for `main`: validating one would cost every host without `storage` a second task.
+---
+# `make format` writes the options from the variables' declarations, and keeps the rest.
 argument_specs:
   provision:
     short_description: Make and mount the volumes that the inventory names
+    description:
+      - The role's main tasks include this where C(storage) is set. They have no entry of their own, because checking
+        one would cost every other host a task.
     options:
       rockslab_storage:
-        aliases: [storage]
         type: raw
-        description: Volumes by name, as in docs/disks.md.
+        aliases:
+          - storage
+        description:
+          - Volumes by name.
       rockslab_wipe:
-        aliases: [wipe]
         type: raw
-        description: Serials or paths of named drives that may be erased once. `false` overrules the inventory.
-      rockslab_storage_journal: &journal
-        aliases: [storage_journal]
-        type: raw
-        default: /var/lib/rockslab/storage.json
-        description: The file on the host in which the lab remembers its volumes.
-      rockslab_storage_fstab: &fstab
-        aliases: [storage_fstab]
-        type: raw
-        default: /etc/fstab
-        description: The host's fstab.
+        aliases:
+          - wipe
+        description:
+          - The serials or paths of named drives that may be erased once; C(false) overrules the inventory. For
+            a teardown, the volumes to erase although they hold files that the lab did not make.
+      rockslab_storage_journal:
+        type: path
+        aliases:
+          - storage_journal
+        description:
+          - The file on the host in which the lab remembers its volumes.
+          - 'Default: C(/var/lib/rockslab/storage.json).'
+      rockslab_storage_fstab:
+        type: path
+        aliases:
+          - storage_fstab
+        description:
+          - The host's fstab.
+          - 'Default: C(/etc/fstab).'
   teardown:
     short_description: Undo all that the host's journal lists
     options:
       rockslab_wipe:
-        aliases: [wipe]
         type: raw
-        description: Names of volumes to erase even though they hold files that the lab did not make.
-      rockslab_storage_journal: *journal
-      rockslab_storage_fstab: *fstab
+        aliases:
+          - wipe
+        description:
+          - The serials or paths of named drives that may be erased once; C(false) overrules the inventory. For
+            a teardown, the volumes to erase although they hold files that the lab did not make.
+      rockslab_storage_journal:
+        type: path
+        aliases:
+          - storage_journal
+        description:
+          - The file on the host in which the lab remembers its volumes.
+          - 'Default: C(/var/lib/rockslab/storage.json).'
+      rockslab_storage_fstab:
+        type: path
+        aliases:
+          - storage_fstab
+        description:
+          - The host's fstab.
+          - 'Default: C(/etc/fstab).'
   list:
     short_description: List the host's drives, and print inventory lines for the free ones
     options: {}

@@ -1,3 +1,5 @@
+"""The commands that read what someone else ran: `parse` and `import`."""
+
 import json
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -5,13 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import click
-import orjson
 
 from rockslab.cli import options
 from rockslab.engines import engine_named, engine_names
 from rockslab.engines.pasted import holds_any
 from rockslab.errors import LabError
-from rockslab.report.table import ABSENT, Row, Table, printable, show_table
+from rockslab.report.table import ABSENT, Row, Table, printable, show_table, wrapped
 
 _MOST_COLUMNS = 16
 _ROWS_A_TABLE = 1000
@@ -21,9 +22,9 @@ _OF_A_TABLE = ("benchmark", "ops_per_sec", "micros_per_op", "mb_per_sec", "p50_u
 
 def _results(path: Path, name: str) -> Iterator[dict[str, Any]]:
     for engine in map(engine_named, engine_names()):
-        found = iter(engine.parse(path) if engine.signs and holds_any(path, engine.signs) else ())
-        if first := next(found, None):
-            return chain([first], found)
+        results = iter(engine.parse(path) if engine.signs and holds_any(path, engine.signs) else ())
+        if first := next(results, None):
+            return chain([first], results)
     raise LabError(
         f"{name} holds no benchmark result. Give the whole output, with a line such as "
         "`readrandom : 4.2 micros/op 238000 ops/sec;`. If the benchmark failed, the file may say why."
@@ -32,6 +33,8 @@ def _results(path: Path, name: str) -> Iterator[dict[str, Any]]:
 
 def _as_json(results: list[dict[str, Any]]) -> bytes:
     """The standard library indents JSON in Python, which takes longer than reading the log."""
+    import orjson
+
     try:
         return orjson.dumps(results, option=orjson.OPT_INDENT_2)
     except TypeError:  # A damaged log may hold a number of over 64 bits.
@@ -45,9 +48,9 @@ def _text(value: object) -> str:
 
 
 def _show(results: list[dict[str, Any]]) -> str:
-    columns = list(
-        dict.fromkeys(name for result in results for name, value in result.items() if not isinstance(value, dict))
-    )
+    columns: list[str] = []
+    for result in results:
+        columns += [name for name, value in result.items() if name not in columns and not isinstance(value, dict)]
     if len(columns) > _MOST_COLUMNS and "uptime" in columns:
         columns = [name for name in _OF_A_TABLE if name in columns]
     rows = [[_text(result.get(name)) for name in columns] for result in results]
@@ -59,7 +62,7 @@ def _show(results: list[dict[str, Any]]) -> str:
 @click.command("parse")
 @options.file
 @options.as_json
-def command(file: str, as_json: bool) -> None:
+def parse(file: str, as_json: bool) -> None:
     """FILE may be - for standard input. It may have come through a mail, a web page or a CI log."""
     with options.as_path(file) as path:
         results = _results(path, "The input" if file == "-" else file)
@@ -69,3 +72,27 @@ def command(file: str, as_json: bool) -> None:
             click.echo("\n]")
         while some := list(islice(results, _ROWS_A_TABLE)):
             click.echo(_show(some))
+
+
+@click.command("import")
+@options.file
+@click.option("--name", help="The scenario's.  [default: the file's]")
+@click.option("--engine", type=click.Choice(engine_names()), help="[default: told from the text]")
+@click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="A shell variable of the text.")
+def import_commands(file: str, name: str | None, engine: str | None, settings: tuple[str, ...]) -> None:
+    """FILE may be - for standard input. None of it is run. The scenario goes to stdout, and notes to stderr."""
+    from rockslab.importer.scenario import import_text
+
+    if wrong := [setting for setting in settings if "=" not in setting]:
+        raise LabError(f"--set needs NAME=VALUE, and got {wrong[0]!r}.")
+    variables = dict(setting.removeprefix("$").split("=", 1) for setting in settings)
+    with options.as_path(file) as path:
+        file_name = Path(file).stem if path == Path(file) else "imported"
+        folder = path.parent if path == Path(file) else Path()
+        try:
+            imported = import_text(path, name or file_name, folder, engine or "", variables)
+        except LabError as error:
+            raise LabError(printable(f"{'The input' if file == '-' else file}: {error}")) from None
+    click.echo(imported.text, nl=False)
+    for note in imported.notes:
+        click.echo(wrapped(f"note: {note}"), err=True)
