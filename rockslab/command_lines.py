@@ -14,8 +14,6 @@ from rockslab import redaction
 _PLAIN_TEXT = re.compile(r"[\w.,:=;/*%+@\[\]-]+")
 # Ansible evaluates a template in any variable, however the shell quotes it, and a template can run any program.
 _TEMPLATE = re.compile(r"\{[{%#]|#jinja2")
-_LISTS_OF_WORDS = ("command_prefix",)
-"""These are split at spaces. All other lists are split at commas."""
 
 
 def command_line(words: Sequence[str] = (), variables: Mapping[str, Any] | None = None) -> str:
@@ -36,11 +34,14 @@ def extra_variables(**variables: Any) -> str:
 
 
 def _assignment(name: str, value: Any) -> str:
-    """As people type it where that has one meaning. Ansible splits `name=value` at spaces, so the rest is YAML."""
+    """As people type it where that has one meaning. Ansible splits `name=value` at spaces, so the rest is YAML.
+
+    A list is written with commas. A variable that is split at spaces must therefore be given as text.
+    """
     parts = [value]
     if isinstance(value, dict) and name == "flags":
         parts = [f"{flag}={text}" for flag, text in value.items()]
-    elif isinstance(value, list) and name not in _LISTS_OF_WORDS:
+    elif isinstance(value, list):
         parts = value
     if all(isinstance(part, str | int | float) and _PLAIN_TEXT.fullmatch(str(part)) for part in parts):
         return f"{name}={','.join(map(str, parts))}"

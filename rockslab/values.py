@@ -136,9 +136,12 @@ def listed_values(text: str, always: bool = False) -> list[str]:
     parts = [part.strip() for part in text.strip().removeprefix("[").removesuffix("]").split(",") if part.strip()]
     if not re.fullmatch(r"\d{1,3}(,\d{3})+", text.strip()):
         return parts
+    if any(part.startswith("0") for part in parts):
+        return [text]
     numbers = list(map(int, parts))
-    plausible = all(map(_is_round, parts)) and numbers == sorted(set(numbers)) and (numbers[0] > 9 or len(parts) > 2)
-    return parts if (always or plausible) and not any(part.startswith("0") for part in parts) else [text]
+    is_rising = numbers == sorted(set(numbers))
+    is_plausible = is_rising and all(map(_is_round, parts)) and (numbers[0] > 9 or len(parts) > 2)
+    return parts if always or is_plausible else [text]
 
 
 def comma_reading(name: str, text: str, always: bool = False) -> str | None:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from rockslab.actions import session
 from rockslab.actions.task import Task
 from rockslab.errors import LabError, nearest
 from rockslab.machine.storage.guard import Wipe
@@ -11,7 +10,7 @@ from rockslab.plan.variables import all_variables, engine_variables, settings_fr
 from rockslab.request.settings import HostSettings, MachineSettings, Settings
 from rockslab.request.variables import PREFIX
 
-_INTERNAL = ("become", "builds", "detached", "failure_file", "in_step", "interrupted", "result", "root")
+_INTERNAL = ("builds", "failure_file", "interrupted", "result")
 """Prefixed names that the lab itself sets."""
 
 
@@ -51,13 +50,6 @@ def given_to_run(task: Task) -> dict[str, Any]:
     return _given(task, [name for name in names if not all_variables()[name].may_hold_the_time])
 
 
-def refuse_late_settings(task: Task) -> None:
-    play, _, earlier = session.require("given", task.host, "probe")
-    unseen = own_names(task, task.role_variables().union(task.play.vars if play != task.play._uuid else ())).values()
-    if late := [name for name, value in given_to_run(task).items() if name in unseen and value != earlier.get(name)]:
-        raise LabError(f"`{late[0]}` was set after the role `probe` read it. Set it for the whole play, or on `probe`.")
-
-
 def read_wipe(task: Task) -> Wipe:
     """`-e wipe=false` protects drives, so it is never ignored."""
     if "wipe" in task.extra_variables() and task.variable("wipe") != task.setting("wipe"):
@@ -81,12 +73,16 @@ def known_variables() -> frozenset[str]:
 def own_names(task: Task, names: Iterable[str]) -> dict[str, str]:
     """Those that may be meant for the lab, each with its short form."""
     reads_short = task.reads_short_names()
-    return {
-        name: name.removeprefix(PREFIX)
-        for name in names
-        if (name.removeprefix(PREFIX) not in _INTERNAL if name.startswith(PREFIX) else reads_short)
-        and not name.startswith("ansible_")
-    }
+    short_by_name = {}
+    for name in names:
+        short = name.removeprefix(PREFIX)
+        if name.startswith(PREFIX):
+            is_for_the_lab = short not in _INTERNAL
+        else:
+            is_for_the_lab = reads_short and not name.startswith("ansible_")
+        if is_for_the_lab:
+            short_by_name[name] = short
+    return short_by_name
 
 
 def _unknown(task: Task, names: Iterable[str], cutoff: float) -> Iterator[tuple[str, str]]:

@@ -41,18 +41,22 @@ def _locate(name: str, folder: Path) -> Path:
 
 def select(wanted: Iterable[str]) -> list[Scenario]:
     """Each of `wanted` is a name, a suite, a pattern of names, a path or a pattern of paths."""
-    paths: list[Path] = []
-    for name in wanted:
-        shipped = {key: _shipped()[key] for key in shipped_names()}
-        matches = [path for key, path in shipped.items() if fnmatchcase(key, name) or path.parent.name == name]
-        if not matches and "*" in Path(name).name:
-            matches = sorted(user_path(name).parent.glob(Path(name).name))
-        paths += matches or [_locate(name, Path())]
-    scenarios = [load(path) for path in dict.fromkeys(path.resolve() for path in paths)]
-    names = [scenario.name for scenario in scenarios]
-    if twice := next((name for name in names if names.count(name) > 1), None):
-        raise LabError(f"Two scenarios are called {twice!r}. Give one of them another `name`.")
-    return scenarios
+    paths = [path.resolve() for name in wanted for path in _paths_of(name)]
+    scenarios: dict[str, Scenario] = {}
+    for path in dict.fromkeys(paths):
+        scenario = load(path)
+        if scenario.name in scenarios:
+            raise LabError(f"Two scenarios are called {scenario.name!r}. Give one of them another `name`.")
+        scenarios[scenario.name] = scenario
+    return list(scenarios.values())
+
+
+def _paths_of(wanted: str) -> list[Path]:
+    shipped = [_shipped()[name] for name in shipped_names()]
+    matches = [path for path in shipped if fnmatchcase(path.stem, wanted) or path.parent.name == wanted]
+    if not matches and "*" in Path(wanted).name:
+        matches = sorted(user_path(wanted).parent.glob(Path(wanted).name))
+    return matches or [_locate(wanted, Path())]
 
 
 def load(path: Path) -> Scenario:
@@ -67,20 +71,20 @@ def _inherit(path: Path, ancestors: int) -> tuple[dict[str, Any], dict[str, Any]
     """The whole document, and that of the ancestor whose published figures it inherits."""
     if ancestors > _MAX_ANCESTORS:
         raise LabError(f"{path}: `extends` goes round in a circle, or over {_MAX_ANCESTORS} files. Shorten it.")
-    own = read_document(path)
+    written = read_document(path)
     try:
-        own = _with_flag_mappings({"name": path.stem} | own)
-        parent_path = _locate(str(parent), path.parent) if (parent := own.pop("extends", None)) else None
+        written = _with_flag_mappings({"name": path.stem} | written)
+        parent_path = _locate(str(parent), path.parent) if (parent := written.pop("extends", None)) else None
     except LabError as error:
         raise LabError(f"{path}: {error}") from None
     if parent_path is None:
-        return _merge({}, own), None
+        return _merge({}, written), None
     inherited, published = _inherit(parent_path, ancestors + 1)
-    if "source" in own or "source" not in inherited or _is_shipped(path):
+    if "source" in written or "source" not in inherited or _is_shipped(path):
         published = None
     elif published is None:
         published = inherited | {"name": "published"}
-    return _extend(inherited, own), published
+    return _extend(inherited, written), published
 
 
 def _is_shipped(path: Path) -> bool:
@@ -97,10 +101,10 @@ def _with_flag_mappings(document: dict[str, Any]) -> dict[str, Any]:
     return document
 
 
-def _merge(inherited: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+def _merge(inherited: dict[str, Any], written: dict[str, Any]) -> dict[str, Any]:
     """Mappings merge, anything else replaces, and an empty value removes."""
     merged = dict(inherited)
-    for key, value in own.items():
+    for key, value in written.items():
         if value is None:
             merged.pop(key, None)
         elif isinstance(value, dict):
@@ -110,18 +114,19 @@ def _merge(inherited: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     return merged
 
 
-def _extend(inherited: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+def _extend(inherited: dict[str, Any], written: dict[str, Any]) -> dict[str, Any]:
     """A new value for a flag that inherited timed steps set, such as `threads`, goes to those steps alone."""
-    shared, steps = own.get("flags"), inherited.get("steps")
+    shared, steps = written.get("flags"), inherited.get("steps")
     if not isinstance(shared, dict) or not isinstance(steps, dict):
-        return _merge(inherited, own)
-    moved = {
-        name: {"flags": {flag: value for flag, value in shared.items() if flag in step.get("flags", {})}}
-        for name, step in steps.items()
-        if isinstance(step, dict) and "engine" not in step and truth(step.get("timed", True))
-    }
-    rest = {flag: value for flag, value in shared.items() if not any(flag in step["flags"] for step in moved.values())}
-    return _merge(_merge(inherited, {"steps": moved}), own | {"flags": rest})
+        return _merge(inherited, written)
+    moved, still_shared = {}, dict(shared)
+    for name, step in steps.items():
+        if isinstance(step, dict) and "engine" not in step and truth(step.get("timed", True)):
+            flags = {flag: value for flag, value in shared.items() if flag in step.get("flags", {})}
+            moved[name] = {"flags": flags}
+            for flag in flags:
+                still_shared.pop(flag, None)
+    return _merge(_merge(inherited, {"steps": moved}), written | {"flags": still_shared})
 
 
 def _changes(published: Scenario, ours: Scenario) -> tuple[Deviation, ...]:

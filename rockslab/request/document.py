@@ -67,17 +67,20 @@ class _Builder:
             return None if not node.style and node.value in ("", "~", "null") else node.value
         if isinstance(node, yaml.SequenceNode):
             return [self.value(item, depth + 1) for item in node.value]
+        return self._mapping(node, depth)
+
+    def _mapping(self, node: yaml.Node, depth: int) -> dict[str, Any]:
         merged: dict[str, Any] = {}
-        own: dict[str, Any] = {}
+        written: dict[str, Any] = {}
         for key, item in node.value:
             line, value = key.start_mark.line + 1, self.value(item, depth + 1)
             if not isinstance(key, yaml.ScalarNode):
                 raise LabError(f"Line {line} has a key that is no plain name. Put quotes round a value with {{ }}.")
-            if key.value in own:
+            if key.value in written:
                 raise LabError(f"`{key.value}` stands twice, again on line {line}. Keep one.")
             sources = value if isinstance(value, list) else [value]
             if key.value == "<<" and all(isinstance(source, dict) for source in sources):
                 merged |= ChainMap(*sources)  # As YAML defines it, the first mapping of a list wins.
             else:
-                own[key.value] = value
-        return merged | own
+                written[key.value] = value
+        return merged | written

@@ -26,17 +26,20 @@ def _pairs(words: list[str]) -> list[tuple[str, object]]:
     pairs: list[tuple[str, object]] = []
     awaits_value, previous = False, ""
     for word in words:
-        if pairs and re.fullmatch(r"[^=]+", word) and previous.endswith(",") and re.match(r"-?\d", word):
-            pairs[-1], previous = (pairs[-1][0], f"{pairs[-1][1]}, {word.rstrip(',')}"), word
-            continue
+        continues_a_list = previous.endswith(",") and re.fullmatch(r"-?\d[^=]*", word)
         previous = word
-        if awaits_value and not re.match(r"--?[A-Za-z]|\w+=", word):
-            pairs[-1], awaits_value = (pairs[-1][0], word), False
-            continue
-        for part in re.split(r",(?=-*\w+=)", word.rstrip(",")):
-            name, equals, value = part.partition("=")
-            pairs.append((name, value if equals else "1"))
-            awaits_value = not equals
+        if pairs and continues_a_list:
+            name, start = pairs.pop()
+            pairs.append((name, f"{start}, {word.rstrip(',')}"))
+        elif awaits_value and not re.match(r"--?[A-Za-z]|\w+=", word):
+            name, _ = pairs.pop()
+            pairs.append((name, word))
+            awaits_value = False
+        else:
+            for part in re.split(r",(?=-*\w+=)", word.rstrip(",")):
+                name, equals, value = part.partition("=")
+                pairs.append((name, value if equals else "1"))
+                awaits_value = not equals
     return pairs
 
 

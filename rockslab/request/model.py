@@ -43,7 +43,9 @@ def read_settle(value: object) -> float | None:
     value = value.get("overwrite", value) if isinstance(value, dict) else value
     if value is None or isinstance(value, float):
         return value
-    return share(value) if "%" in str(value) or "." in str(value) else 0.0 if truth(value) else None
+    if "%" in str(value) or "." in str(value):
+        return share(value)
+    return 0.0 if truth(value) else None
 
 
 Settle = Annotated[Annotated[float, Field(ge=0, lt=1)] | None, BeforeValidator(read_settle)]

@@ -74,7 +74,9 @@ def _settle(value: object) -> str:
     if value == "":
         return ""
     overwrite = read_settle(value)
-    return "no" if overwrite is None else f"{100 * overwrite:g}%" if overwrite else "yes"
+    if overwrite is None:
+        return "no"
+    return f"{100 * overwrite:g}%" if overwrite else "yes"
 
 
 def _allocators(value: object) -> tuple[str, ...]:

@@ -410,9 +410,12 @@ class PlaybookSettings(Variables):
     run: Annotated[
         Names,
         Variable(
-            "The runs that `collect.yml` and `stop.yml` act on.", Part.PLAYBOOK, ("collect",), default_in_words="all"
+            "The runs that the playbooks `collect` and `stop` act on.",
+            Part.PLAYBOOK,
+            ("collect",),
+            default_in_words="all",
         ),
     ] = ()
     collect_stop: Annotated[
-        Truth, Variable("Stop the work before collecting it, as `stop.yml` does.", Part.PLAYBOOK, ("collect",))
+        Truth, Variable("Stop the work before collecting it, as the playbook `stop` does.", Part.PLAYBOOK, ("collect",))
     ] = False

@@ -1,6 +1,7 @@
 """What a diagnosis needs from the rest of a run: the host, its fio baseline, and the variables of the run."""
 
 import posixpath
+import shlex
 from typing import Any
 
 from rockslab.build.pin import known_release
@@ -64,7 +65,7 @@ class Diagnoser:
             "rocksdb_repo": settings.rocksdb_repo,
             **variables_of(settings, Part.BUILD, Part.WORK),
             **self._chosen_by_the_lab(series),
-            "command_prefix": list(command.prefix),
+            "command_prefix": shlex.join(command.prefix),
         }
         # Of a sweep, only this point is repeated.
         for name, value in command.point.items():

@@ -11,6 +11,7 @@ from rockslab.errors import LabError
 from rockslab.plan.request import Request
 from rockslab.plan.variables import applied_by, variables_of
 from rockslab.request.catalog import shipped_names
+from rockslab.request.settings import Settings
 from rockslab.request.variables import Part
 
 
@@ -33,9 +34,11 @@ def _command(track: Track, after: RunFigure, good: str, bad: str) -> str:
     repo = request.settings.rocksdb_repo or next(iter(checkouts), "")
     words += ["--repo", repo] if repo else []
     words += ["--step", case.step, "--metric", track.metric]
-    words += [] if host.partition(" (")[0] == "localhost" else ["-l", host.partition(" (")[0]]
+    if (host_name := host.partition(" (")[0]) != "localhost":
+        words += ["-l", host_name]
     variables = _variables(request, track, after.run.digest.axes)
-    built = pin.model_dump(include={"allocator", "cxxflags", "compiler"}) if pin else {}
+    of_build = {name for name, variable in Settings.declared().items() if variable.part is Part.BUILD}
+    built = pin.model_dump(include=of_build) if pin else {}
     built["compiler"] = built.get("compiler") or request.settings.compiler
     return command_line(words, variables | built)
 
@@ -43,19 +46,26 @@ def _command(track: Track, after: RunFigure, good: str, bad: str) -> str:
 def _scenario(request: Request, name: str) -> str:
     """A run stores its scenarios as they were typed, so a user's own scenario is the file with that name."""
     files = [PurePath(text) for text in request.settings.scenarios if text.lower().endswith((".yml", ".yaml"))]
-    named = [path for path in files if path.stem == name] or ([] if name in shipped_names() else files)
-    return str(named[0].with_stem(name) if "*" in named[0].stem else named[0]) if len(named) == 1 else name
+    candidates = [path for path in files if path.stem == name]
+    if not candidates and name not in shipped_names():
+        candidates = files
+    if len(candidates) != 1:
+        return name
+    (path,) = candidates
+    return str(path.with_stem(name) if "*" in path.stem else path)
 
 
 def _variables(request: Request, track: Track, axes: tuple[str, ...]) -> dict[str, Any]:
     """The run's variables, with each sweep narrowed to the track's point."""
     settings, scenario = request.settings, request.scenarios[track.case.scenario]
     point = {axis: value for axis, value in track.case.parameters if axis in axes}
-    threads = point.pop(engine_named(track.case.engine).threads_flag or "", None) if settings.thread_counts else None
-    narrowed = settings.but(
-        flags=settings.flags | {axis: value for axis, value in point.items() if axis not in scenario.variants},
-        thread_counts=(),
-        variant=tuple(value for axis, value in point.items() if axis in scenario.variants),
-    )
-    variables = variables_of(applied_by(scenario, narrowed), Part.WORK)
-    return variables | ({"threads": threads} if threads else {})
+    threads, flags, variants = settings.threads, dict(settings.flags), []
+    for axis, value in point.items():
+        if settings.thread_counts and axis == engine_named(track.case.engine).threads_flag:
+            threads = int(value) if value.isdigit() else value
+        elif axis in scenario.variants:
+            variants.append(value)
+        else:
+            flags[axis] = value
+    narrowed = settings.but(threads=threads, thread_counts=(), flags=flags, variant=tuple(variants))
+    return variables_of(applied_by(scenario, narrowed), Part.WORK)

@@ -2,8 +2,8 @@
 # `make format` writes this file from the variables' declarations.
 # Null means "not set", so that the name without the prefix, or a stored run's value, can apply.
 
-# The runs that `collect.yml` and `stop.yml` act on. Default: all.
+# The runs that the playbooks `collect` and `stop` act on. Default: all.
 rockslab_run:
 
-# Stop the work before collecting it, as `stop.yml` does. Default: `no`.
+# Stop the work before collecting it, as the playbook `stop` does. Default: `no`.
 rockslab_collect_stop:

@@ -13,12 +13,12 @@ argument_specs:
         aliases:
           - run
         description:
-          - The runs that C(collect.yml) and C(stop.yml) act on.
+          - The runs that the playbooks C(collect) and C(stop) act on.
           - 'Default: all.'
       rockslab_collect_stop:
         type: bool
         aliases:
           - collect_stop
         description:
-          - Stop the work before collecting it, as C(stop.yml) does.
+          - Stop the work before collecting it, as the playbook C(stop) does.
           - 'Default: C(no).'
