@@ -12,6 +12,12 @@ def show_bytes(size: float) -> str:
     return f"{size:.1f} TiB"
 
 
+def show_number(value: float) -> str:
+    """At least four significant digits."""
+    decimals = min(9, max(0, 3 - math.floor(math.log10(abs(value))))) if value else 0
+    return f"{value:,.{decimals}f}"
+
+
 def show_pairs(pairs: Mapping[str, object]) -> str:
     return " ".join(f"{name}={value}" for name, value in pairs.items())
 

@@ -4,19 +4,6 @@ from rockslab.diagnosis.account import Account, State
 from rockslab.diagnosis.observation import Observation
 from rockslab.diagnosis.stretch import Stretch
 
-LABELS = {
-    "cpu_us_per_op": "CPU, µs",
-    "foreground_cpu_us_per_op": "  in the measured threads",
-    "background_cpu_us_per_op": "  in the background",
-    "device_reads_per_op": "device reads",
-    "device_read_bytes_per_op": "bytes read from the device",
-    "device_written_bytes_per_op": "bytes written to the device",
-    "context_switches_per_op": "context switches",
-    "stall_us_per_op": "time stalled, µs",
-    "cycles_per_op": "cycles in user space",
-    "instructions_per_op": "instructions in user space",
-    "joules_per_op": "joules of the CPU packages",
-}
 _TIMES = {
     "foreground_cpu_us_per_op": (State.CPU,),
     "cpu_wait_us_per_op": (State.QUEUE, State.NEIGHBOURS),

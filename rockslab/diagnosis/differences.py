@@ -52,7 +52,7 @@ _WAITS = (
 def why_they_differ(base: Metrics, other: Metrics) -> list[str]:
     """Sentences on how the costs of `other` differ from those of `base`, the largest difference first.
 
-    Each side is the metrics of one measurement, or the medians of several. The sentences do not say which side is
+    Each side is the metrics of one measurement, or the summaries of several. The sentences do not say which side is
     faster, and there are none if the sides have no cost in common.
     """
     shared = base.keys() & other.keys()

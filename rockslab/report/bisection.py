@@ -1,25 +1,19 @@
 """A bisection in words, as a table and as a page."""
 
-from functools import partial
 from math import log
-from typing import TYPE_CHECKING, Any, NamedTuple
-
-from markupsafe import Markup
+from typing import Any, NamedTuple
 
 from rockslab.analysis.bisection.history import History
 from rockslab.analysis.bisection.search import Outcome, Probe
 from rockslab.analysis.profiles.recorded import Recorded
 from rockslab.analysis.profiles.stacks import differentials
 from rockslab.phrases import at_most, counted
-from rockslab.report.figures import Chart
+from rockslab.report.charts import Axis, Band, Chart, Trace
 from rockslab.report.profiles import changes_as_json, recorded_html
 from rockslab.report.table import Row, Table, change, span
 from rockslab.templates import render_html
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-_COLOURS = {"good": "#0072b2", "bad": "#b3261e", "undecided": "#e69f00"}
+_COLOURS = {"good": "blue", "bad": "bad", "undecided": "amber"}
 _MOST_SUSPECTS = 20
 _MOST_OF_THE_CHANGE = 0.7
 
@@ -91,12 +85,8 @@ class Bisection(NamedTuple):
         }
 
     def html(self) -> str:
-        from rockslab.report import svg  # matplotlib takes a second to import.
-
-        note = "Each commit against the good end, with a 95% interval. The two were measured alternately."
-        chart = Chart(f"{self.metric} along the history", partial(_draw, self), note)
-        parts = {"table": _table(self), "svg": Markup(svg.draw(chart)), "profiles": recorded_html(self.recorded)}
-        return render_html("report/bisection.html.j2", bisection=self, chart=chart, **parts)
+        parts = {"table": _table(self), "chart": _chart(self), "profiles": recorded_html(self.recorded)}
+        return render_html("report/bisection.html.j2", bisection=self, **parts)
 
 
 def _table(bisection: Bisection) -> Table:
@@ -115,31 +105,24 @@ def _table(bisection: Bisection) -> Table:
     return Table("The steps, in order", columns, rows, note, text_columns=4)
 
 
-def _draw(bisection: Bisection, axes: "Axes") -> None:
+def _chart(bisection: Bisection) -> Chart:
     commits, outcome = bisection.history.commits, bisection.outcome
     start = Probe(commits[0], commits[0], "good", 1.0, (1.0, 1.0))
     end = outcome.ends._replace(verdict="bad" if outcome.confirmation else "undecided")
-    probes = [start, *outcome.probes, end]
-    for verdict, colour in _COLOURS.items():
-        drawn = [
-            (commits.index(probe.commit), probe.ratio, probe.interval) for probe in probes if probe.verdict == verdict
-        ]
-        for index, (place, ratio, interval) in enumerate(drawn):
-            assert ratio is not None
-            assert interval
-            axes.plot((place, place), interval, color=colour, linewidth=1.5)
-            axes.plot(place, ratio, "o", color=colour, label=None if index else verdict)
-    if skipped := [commits.index(probe.commit) for probe in probes if probe.verdict == "skipped"]:
-        axes.plot(
-            skipped, [0.04] * len(skipped), "x", color="#555", transform=axes.get_xaxis_transform(), label="skipped"
-        )
-    if outcome.confirmation:
-        axes.axvspan(outcome.last_good, outcome.first_bad, color="#b3261e", alpha=0.08, label="the change")
-    places = sorted(commits.index(probe.commit) for probe in probes)
-    ticks = places[:1]
-    for place in places:
-        ticks += [place] if place - ticks[-1] > len(commits) / 14 else []
-    axes.set_xticks(ticks, [commits[place][:7] for place in ticks])
-    axes.set(
-        xlabel=f"{counted(len(commits), 'commit')}, from good to bad", ylabel=f"{bisection.metric} ÷ the good end's"
-    )
+    probes = {commits.index(probe.commit): probe for probe in (start, *outcome.probes, end)}
+    traces, skipped, lowest = [], [], 1.0
+    for place, probe in probes.items():
+        if probe.ratio is None or probe.interval is None:
+            skipped.append(place)
+            continue
+        traces.append(Trace([(place, bound) for bound in probe.interval], _COLOURS[probe.verdict]))
+        traces.append(Trace([(place, probe.ratio)], _COLOURS[probe.verdict], probe.verdict, "", "dot"))
+        lowest = min(lowest, probe.interval[0])
+    if skipped:
+        traces.append(Trace([(place, lowest) for place in skipped], "faint", "skipped", "", "cross"))
+    bands = [Band("bad", "the change", x=(outcome.last_good, outcome.first_bad))] if outcome.confirmation else []
+    ticks = [(place, commits[place][:7]) for place in sorted(probes)]
+    x = Axis(f"{counted(len(commits), 'commit')}, from good to bad", ticks)
+    note = "Each commit against the good end, with a 95% interval. The two were measured alternately."
+    y = Axis(f"{bisection.metric} ÷ the good end's")
+    return Chart(f"{bisection.metric} along the history", x, y, traces, bands, note)

@@ -11,7 +11,7 @@ from rockslab.report import comparison_tables
 from rockslab.report.remarks import comparison_remarks
 from rockslab.report.table import Table
 from rockslab.results.export import rows_as_csv
-from rockslab.results.store import FORMAT_VERSION
+from rockslab.results.folders import FORMAT_VERSION
 
 
 def as_json(comparison: Comparison) -> dict[str, Any]:
@@ -29,23 +29,34 @@ def _identity(ranking: Ranking, group: Group) -> dict[str, Any]:
 
 
 def groups_csv(comparison: Comparison) -> str:
-    rows = []
-    for ranking in comparison.rankings:
-        for group in ranking.groups:
-            contrast = group.contrast
-            row = _identity(ranking, group) | {
-                "hosts": len(group.hosts),
-                "samples": group.samples,
-                "median": group.median,
-            }
-            row["median_low"], row["median_high"] = group.interval or (None, None)
-            row |= {name: getattr(group, name) for name in ("within_hosts", "between_hosts", "per_core", "per_price")}
-            row |= {"baseline": ranking.baseline, "ratio": contrast and contrast.ratio}
-            row["ratio_low"], row["ratio_high"] = (contrast and contrast.interval) or (None, None)
-            row |= {"verdict": contrast and contrast.verdict, "basis": contrast and contrast.basis}
-            row |= {"estimate": group.estimate, "threads": thread_counts(group.threads)}
-            rows.append(row | {"limited_by": group.limited_by, "to_settle": group.to_settle})
-    return rows_as_csv(rows)
+    return rows_as_csv([_group_row(ranking, group) for ranking in comparison.rankings for group in ranking.groups])
+
+
+def _group_row(ranking: Ranking, group: Group) -> dict[str, Any]:
+    contrast = group.contrast
+    estimate_low, estimate_high = group.interval or (None, None)
+    ratio_low, ratio_high = (contrast and contrast.interval) or (None, None)
+    return _identity(ranking, group) | {
+        "hosts": len(group.hosts),
+        "samples": group.samples,
+        "median": group.median,
+        "estimate_low": estimate_low,
+        "estimate_high": estimate_high,
+        "within_hosts": group.within_hosts,
+        "between_hosts": group.between_hosts,
+        "per_core": group.per_core,
+        "per_price": group.per_price,
+        "baseline": ranking.baseline,
+        "ratio": contrast and contrast.ratio,
+        "ratio_low": ratio_low,
+        "ratio_high": ratio_high,
+        "verdict": contrast and contrast.verdict,
+        "basis": contrast and contrast.basis,
+        "estimate": group.estimate,
+        "threads": thread_counts(group.threads),
+        "limited_by": group.limited_by,
+        "to_settle": group.to_settle,
+    }
 
 
 def hosts_csv(comparison: Comparison) -> str:
@@ -57,6 +68,7 @@ def hosts_csv(comparison: Comparison) -> str:
             _identity(ranking, group)
             | {"host": name, "samples": len(figures.values), "median": figures.median}
             | {"per_core": figures.per_core, "per_price": figures.per_price, "outlier": verdicts.get(name)}
+            | {"estimate": figures.estimate}
             for group in ranking.groups
             for name, figures in group.hosts.items()
         ]
@@ -85,8 +97,8 @@ def _table(table: Table) -> str:
 
 def as_markdown(comparison: Comparison) -> str:
     outliers = []
-    for host, found in comparison_tables.outliers_by_host(comparison).items():
-        gap, *causes = map(_text, comparison_tables.outlier_lines(found))
+    for host, of_host in comparison_tables.outliers_by_host(comparison).items():
+        gap, *causes = map(_text, comparison_tables.outlier_lines(of_host))
         outliers += [f"- Host {_text(host)} is {gap}", *(f"  - {cause}" for cause in causes)]
     remarks = [
         f"- {remark.kind.capitalize()} ({_text(remark.subject)}): {_text(remark.text)}"

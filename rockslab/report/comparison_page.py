@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 from rockslab.analysis.comparison.facts import show_fact
 from rockslab.analysis.comparison.model import Comparison, Ranking
+from rockslab.engines.metrics import metric_named
 from rockslab.phrases import show_bytes
 from rockslab.report import bars, comparison_tables, overview
-from rockslab.report.overview import unit_of
 from rockslab.report.remarks import comparison_remarks
 from rockslab.report.table import number
 from rockslab.templates import render_html
@@ -40,9 +40,9 @@ def page_parts(comparison: Comparison) -> dict[str, Any]:
     several = comparison.rankings if comparison.answer and len(comparison.rankings) > 1 else []
     drawn = several[: min(_MOST_CHARTS, max(1, _MOST_DOTS // max(1, len(comparison.hosts))))]
     outliers = comparison_tables.outliers_by_host(comparison)
-    lines = {host: comparison_tables.outlier_lines(found) for host, found in outliers.items()}
+    lines = {host: comparison_tables.outlier_lines(of_host) for host, of_host in outliers.items()}
     columns = _columns(comparison, comparison.rankings[:_MOST_COLUMNS])
-    shared, own = _facts(comparison)
+    shared, distinctive = _facts(comparison)
     rows = [
         HostRow(
             name=name,
@@ -50,7 +50,7 @@ def page_parts(comparison: Comparison) -> dict[str, Any]:
             state="outlier" if name in outliers else "partial" if host.troubles else "warning" if host.warnings else "",
             figures=[values.get(name) for values in columns.values()],
             remarks=[*lines.get(name, []), *host.troubles, *list(host.warnings)[:10]],
-            facts=own[name],
+            facts=distinctive[name],
         )
         for name, host in comparison.hosts.items()
     ]
@@ -75,20 +75,23 @@ def _kind_fact(comparison: Comparison) -> str:
 
 
 def _columns(comparison: Comparison, rankings: list[Ranking]) -> dict[str, dict[str, float | None]]:
-    """A host that is in several groups, as with two builds, has a figure in each."""
+    """By heading and then by host. A host that is in several groups, as with two builds, has a figure in each."""
+    fields = {"": "estimate"}
+    if len(comparison.rankings) == 1:
+        fields |= {" per core": "per_core", " per price": "per_price"}
     columns: dict[str, dict[str, float | None]] = {}
     for ranking in rankings:
         hosts = [name for group in ranking.groups for name in group.hosts]
+        is_on_several_sides = len(hosts) > len(set(hosts))
         for group in ranking.groups:
-            words = ([ranking.title] if len(rankings) > 1 else []) + (
-                [group.name] if len(hosts) > len(set(hosts)) else []
-            )
-            title = " · ".join([*words, unit_of(ranking.metric)])
-            for suffix, field in (("", "median"), (" per core", "per_core"), (" per price", "per_price")):
-                if not suffix or len(comparison.rankings) == 1:
-                    values = {name: getattr(figures, field) for name, figures in group.hosts.items()}
-                    columns.setdefault(title + suffix, {}).update(values)
-    return {title: values for title, values in columns.items() if set(values.values()) != {None}}
+            words = [ranking.title] if len(rankings) > 1 else []
+            if is_on_several_sides:
+                words.append(group.name)
+            heading = " · ".join([*words, metric_named(ranking.metric).caption])
+            for suffix, field in fields.items():
+                values = {name: getattr(figures, field) for name, figures in group.hosts.items()}
+                columns.setdefault(heading + suffix, {}).update(values)
+    return {heading: values for heading, values in columns.items() if set(values.values()) != {None}}
 
 
 def _facts(comparison: Comparison) -> tuple[dict[str, str], dict[str, dict[str, str]]]:

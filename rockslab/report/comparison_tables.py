@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from rockslab.analysis.comparison.facts import SETTING, show_fact
-from rockslab.analysis.comparison.model import Comparison, Group, Outlier, Ranking, Standing
+from rockslab.analysis.comparison.model import Basis, Comparison, Group, Outlier, Ranking, Standing, VerdictKind
 from rockslab.analysis.comparison.sentences import thread_counts
 from rockslab.analysis.comparison.statistics import ALPHA
 from rockslab.phrases import clipped, counted, listed
-from rockslab.report.figures import published_label
+from rockslab.report.figures import STAR_NOTE, published_label
 from rockslab.report.table import ABSENT, Row, Table, change, number, span
 from rockslab.results.repeats import grouped
 
@@ -16,9 +16,10 @@ _MOST_OPTION_COLUMNS = 8
 _MOST_REASONS = 6
 _MOST_COSTS = 3
 _BASES = {
-    "hosts": "Each host counts once, with its median.",
-    "paired hosts": "Each host is compared with itself.",
+    Basis.HOSTS: "Each host counts once, with the geometric mean of its repeats.",
+    Basis.PAIRED_HOSTS: "Each host is compared with itself.",
 }
+_FOR_THE_PRICE = {VerdictKind.ABOVE: "more", VerdictKind.BELOW: "less"}
 _SPREAD_NOTES = {
     "within a host": '"Within a host" is the standard deviation of its repeats.',
     "between hosts": '"Between hosts" is a standard deviation. With one repeat, it includes the noise between runs.',
@@ -35,7 +36,7 @@ def _by(comparison: Comparison) -> list[str]:
     return [fact.removeprefix(SETTING) for fact in comparison.by]
 
 
-def metric_title(ranking: Ranking) -> str:
+def _metric_title(ranking: Ranking) -> str:
     return ranking.metric + (f", {ranking.better} is better" if ranking.better else "")
 
 
@@ -54,31 +55,31 @@ def tables(comparison: Comparison) -> list[Table]:
 
 
 def ranking_tables(comparison: Comparison) -> list[Table]:
-    by_metric = grouped(comparison.rankings, metric_title)
-    found = [_ranking_table(title, rankings, comparison) for title, rankings in by_metric.items()]
-    overall, reasons = overall_table(comparison), reasons_table(comparison)
+    by_metric = grouped(comparison.rankings, _metric_title)
+    of_metrics = [_ranking_table(title, rankings, comparison) for title, rankings in by_metric.items()]
+    overall, reasons = _overall_table(comparison), _reasons_table(comparison)
     is_overall = comparison.answer and len(comparison.answer.weights) > 1
-    return list(filter(None, [overall, *found, reasons] if is_overall else [*found, overall, reasons]))
+    return list(filter(None, [overall, *of_metrics, reasons] if is_overall else [*of_metrics, overall, reasons]))
 
 
-def reasons_table(comparison: Comparison) -> Table | None:
+def _reasons_table(comparison: Comparison) -> Table | None:
     """For the rankings that have a sure difference: each side's limiter, and its costs against the baseline's."""
     rows: list[Row] = []
     for ranking, *_ in grouped(comparison.rankings, lambda ranking: ranking.title).values():
-        groups, own = shown_groups(ranking, _MOST_REASONS), list[Row]()
+        groups = shown_groups(ranking, _MOST_REASONS)
+        if not any(group.why for group in groups):
+            continue
         telling = [group for group in groups if group.why or group.limited_by]
-        for group in telling if any(group.why for group in groups) else ():
+        for place, group in enumerate(telling):
             first, *more = group.why[:_MOST_COSTS] or [""]
-            own.append(
-                Row([*_names(comparison, ranking, group, not own), group.limited_by, first], "" if own else "first")
-            )
-            own += [Row(["", "", "", text]) for text in more]
-        rows += own
+            names = _names(comparison, ranking, group, not place)
+            rows.append(Row([*names, group.limited_by, first], "" if place else "first"))
+            rows += [Row(["", "", "", text]) for text in more]
     columns = ["scenario", " · ".join(_by(comparison)), "limited by", "against the baseline"]
     return Table("Why they differ", columns, rows, text_columns=4).without_empty_columns() if rows else None
 
 
-def overall_table(comparison: Comparison) -> Table | None:
+def _overall_table(comparison: Comparison) -> Table | None:
     """The answer in figures, where no single ranking has them: over several rankings, or for the price."""
     answer = comparison.answer
     if not answer or not (len(answer.weights) > 1 or any(side.per_price for side in answer.sides)):
@@ -86,7 +87,7 @@ def overall_table(comparison: Comparison) -> Table | None:
     is_overall = len(answer.weights) > 1
 
     def cells(standing: Standing | None) -> list[str]:
-        if not standing or standing.verdict == "baseline":
+        if not standing or standing.kind is VerdictKind.BASELINE:
             return ["", "", "", "baseline" if standing else ""]
         score = f"{standing.wins}:{standing.losses}" if is_overall and standing.interval else ""
         return [change(standing.ratio), span(standing.interval, of_ratio=True), score, standing.verdict]
@@ -96,7 +97,7 @@ def overall_table(comparison: Comparison) -> Table | None:
     rows = [Row(["result", side.name, *cells(side.standing)]) for side in sides if is_overall]
     for side in sides:
         if side.per_price:
-            verdict = {"faster": "more", "slower": "less"}.get(side.per_price.verdict, side.per_price.verdict)
+            verdict = _FOR_THE_PRICE.get(side.per_price.kind, side.per_price.verdict)
             figure = "per price" if is_overall else ""
             rows.append(Row([figure, side.name, *cells(side.per_price._replace(verdict=verdict))]))
     note = ""
@@ -122,7 +123,7 @@ def _ranking_rows(ranking: Ranking, comparison: Comparison, with_hosts: bool) ->
         figures += [change(contrast.ratio), span(contrast.interval, of_ratio=True)] if contrast else ["", ""]
         yield Row([*_names(comparison, ranking, group, not place), *figures, verdict], "" if place else "first")
     if ranking.published is not None:
-        label = published_label([ranking.comparable])
+        label = published_label(ranking.comparable)
         yield Row([label, "", "", "", "", number(ranking.published), "", "", "", ""], "published")
 
 
@@ -130,7 +131,17 @@ def _ranking_table(title: str, rankings: Sequence[Ranking], comparison: Comparis
     groups = [group for ranking in rankings for group in ranking.groups]
     with_hosts = any(len(group.hosts) > 1 for group in groups)
     rows = [row for ranking in rankings for row in _ranking_rows(ranking, comparison, with_hosts)]
-    bases = {group.contrast.basis for group in groups if group.contrast} | {f"{group.unit}s" for group in groups}
+    columns = ["scenario", " · ".join(_by(comparison)), "hosts", "samples", "threads", "mean", "95% interval"]
+    columns += ["change", "95% interval", "verdict"]
+    table = Table(f"Geometric means of {title}", columns, rows, text_columns=2)
+    return table.with_notes(*_ranking_notes(rankings, comparison)).without_empty_columns()
+
+
+def _ranking_notes(rankings: Sequence[Ranking], comparison: Comparison) -> list[str]:
+    groups = [group for ranking in rankings for group in ranking.groups]
+    bases = {group.contrast.basis for group in groups if group.contrast}
+    if any(group.unit == "host" for group in groups):
+        bases.add(Basis.HOSTS)
     notes = [text for basis, text in _BASES.items() if basis in bases]
     if comparison.comparisons > 1:
         notes.append(
@@ -140,11 +151,9 @@ def _ranking_table(title: str, rankings: Sequence[Ranking], comparison: Comparis
         notes.append("The intervals are wider, to allow for a run that stops as soon as it is precise enough.")
     if any(len(ranking.groups) > MOST_GROUPS for ranking in rankings):
         notes.append(f"Only the {MOST_GROUPS // 2} groups at each end are shown; CSV and JSON have all.")
-    columns = ["scenario", " · ".join(_by(comparison)), "hosts", "samples", "threads", "mean", "95% interval"]
-    columns += ["change", "95% interval", "verdict"]
-    return (
-        Table(f"Geometric means of {title}", columns, rows, text_columns=2).with_notes(*notes).without_empty_columns()
-    )
+    if any(ranking.published is not None and not ranking.comparable for ranking in rankings):
+        notes.append(STAR_NOTE)
+    return notes
 
 
 def options_tables(comparison: Comparison) -> list[Table]:
@@ -158,7 +167,7 @@ def options_tables(comparison: Comparison) -> list[Table]:
     for ranking in rankings:
         for option, values in ranking.options.items():
             if len(set(values.values()) - {None}) > 1:
-                cells = (ABSENT if (value := values.get(name)) is None else clipped(value) or '""' for name in groups)
+                cells = [_option_cell(values.get(name)) for name in groups]
                 changed.setdefault((option, *cells), []).append(ranking.title)
             else:
                 lacking.setdefault(listed(name for name in values if values[name] is not None), {})[option] = None
@@ -174,18 +183,23 @@ def options_tables(comparison: Comparison) -> list[Table]:
     return [table.without_empty_columns()]
 
 
+def _option_cell(value: str | None) -> str:
+    return ABSENT if value is None else clipped(value) or '""'
+
+
 def spread_table(comparison: Comparison) -> Table | None:
+    if len(comparison.hosts) < 2:
+        return None
+    several_metrics = len({ranking.metric for ranking in comparison.rankings}) > 1
     rows = []
-    for ranking in comparison.rankings if len(comparison.hosts) > 1 else ():
+    for ranking in comparison.rankings:
         for place, group in enumerate(shown_groups(ranking)):
-            metric = ranking.metric if len({ranking.metric for ranking in comparison.rankings}) > 1 else ""
+            metric = ranking.metric if several_metrics else ""
             shares = [
                 ABSENT if share is None else f"{share:.1%}" for share in (group.within_hosts, group.between_hosts)
             ]
             cells = [*_names(comparison, ranking, group, not place), metric, *shares]
-            # These are medians, and the ranking shows the geometric mean.
-            scale = group.estimate / group.median if group.median else 1
-            cells += [number(value and value * scale) for value in (group.per_core, group.per_price)]
+            cells += [number(group.per_core), number(group.per_price)]
             rows.append(Row(cells, "" if place else "first"))
     if all(cell == ABSENT for row in rows for cell in row.cells[3:]):
         return None
@@ -205,27 +219,28 @@ def spread_table(comparison: Comparison) -> Table | None:
 def outliers_by_host(comparison: Comparison) -> dict[str, list[tuple[Ranking, Outlier]]]:
     """The worst host comes first."""
 
-    def merit(found: tuple[Ranking, Outlier]) -> float:
-        return 1 / max(found[1].ratio, 1e-9) if found[0].better == "lower" else found[1].ratio
+    def merit(pair: tuple[Ranking, Outlier]) -> float:
+        ranking, outlier = pair
+        return 1 / max(outlier.ratio, 1e-9) if ranking.better == "lower" else outlier.ratio
 
     everyone = ((ranking, outlier) for ranking in comparison.rankings for outlier in ranking.outliers)
-    return grouped(sorted(everyone, key=merit), lambda found: found[1].host)
+    return grouped(sorted(everyone, key=merit), lambda pair: pair[1].host)
 
 
-def outlier_lines(found: Sequence[tuple[Ranking, Outlier]]) -> list[str]:
+def outlier_lines(of_host: Sequence[tuple[Ranking, Outlier]]) -> list[str]:
     """How far one host is from its peers, then each thing that may explain it."""
     gaps: dict[str, list[str]] = {}
-    for ranking, outlier in found:
+    for ranking, outlier in of_host:
         metric = "" if ranking.metric == "ops_per_sec" else f"{ranking.metric} "
         gaps.setdefault(outlier.verdict, []).append(f"{ranking.title} ({metric}{change(outlier.ratio)})")
-    peers = counted(found[0][1].peers, "peer")
+    peers = counted(of_host[0][1].peers, "peer")
     gap = "; ".join(f"{verdict} than its {peers} in {listed(places, 3)}" for verdict, places in gaps.items())
     facts = {
         odd.fact: f"{odd.fact} is {odd.value} (peers: {odd.peers})"
-        for _, outlier in found
+        for _, outlier in of_host
         for odd in outlier.differences
     }
-    causes = [*facts.values(), *next((outlier.warnings for _, outlier in found if outlier.warnings), [])]
+    causes = [*facts.values(), *next((outlier.warnings for _, outlier in of_host if outlier.warnings), [])]
     return [gap, *(causes or ["No recorded fact sets it apart."])]
 
 
@@ -234,5 +249,7 @@ def facts_table(comparison: Comparison) -> Table:
     for host in comparison.hosts.values():
         for name, value in host.facts.items():
             values.setdefault(name, []).append(show_fact(value))
-    rows = [Row([name, listed(found, 3, " | "), str(len(set(found)))]) for name, found in sorted(values.items())]
+    rows = [
+        Row([name, listed(of_hosts, 3, " | "), str(len(set(of_hosts)))]) for name, of_hosts in sorted(values.items())
+    ]
     return Table("", ["fact", "values", "distinct"], rows, "Also: host, run, build and work.", text_columns=2)

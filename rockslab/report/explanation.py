@@ -1,19 +1,18 @@
 """What `rockslab explain` prints: each measurement's limiter and costs, and why its variants differ."""
 
 from collections.abc import Callable, Iterator
-from statistics import median
 from typing import Any, NamedTuple
 
 from rockslab.diagnosis import wording
-from rockslab.diagnosis.costs import LABELS
 from rockslab.diagnosis.differences import why_they_differ
 from rockslab.diagnosis.model import Diagnosis
+from rockslab.engines.metrics import metric_named, metrics_among
+from rockslab.metrics import COSTS, OPS_PER_SEC, Topic
 from rockslab.report.figures import namer
 from rockslab.report.table import printable, wrapped
 from rockslab.results.model import Measurement, Results
-from rockslab.results.repeats import grouped, repeats
+from rockslab.results.repeats import figures_of, grouped, repeats
 
-_STATISTICS_PREFIX = "rocksdb_"
 _IDENTITY = {"host", "scenario", "step", "benchmark", "engine", "rocksdb", "parameters"}
 
 
@@ -26,17 +25,11 @@ class ExplainedRepeats(NamedTuple):
     """They are given only if no repeat is valid."""
     diagnosis: Diagnosis
     metrics: dict[str, float]
-    """The medians of the valid repeats."""
+    """The summaries of the valid repeats."""
 
-    @property
-    def costs(self) -> dict[str, float]:
-        return {
-            name: value for name, value in self.metrics.items() if name.endswith("_per_op") and name != "micros_per_op"
-        }
-
-    @property
-    def statistics(self) -> dict[str, float]:
-        return {name: value for name, value in self.metrics.items() if name.startswith(_STATISTICS_PREFIX)}
+    def about(self, *topics: Topic) -> dict[str, float]:
+        declared = metrics_among(self.first.engine, self.metrics)
+        return {metric.name: self.metrics[metric.name] for metric in declared if metric.topic in topics}
 
 
 class CostDifference(NamedTuple):
@@ -50,15 +43,14 @@ class CostDifference(NamedTuple):
 
 def _explained(group: list[Measurement], name: Callable[[Measurement], str]) -> ExplainedRepeats:
     valid = [measurement for measurement in group if measurement.valid]
-    shared = [
-        metric for metric in (valid[0].metrics if valid else ()) if all(metric in found.metrics for found in valid)
-    ]
+    figures = figures_of(valid)
+    shared = [metric for metric in figures if all(metric in repeat.metrics for repeat in valid)]
     return ExplainedRepeats(
         name=name(group[0]),
         first=group[0],
         problems=() if valid else group[0].problems,
         diagnosis=wording.of_repeats(measurement.diagnosis for measurement in valid),
-        metrics={metric: median(found.metrics[metric] for found in valid) for metric in shared},
+        metrics={metric: figures[metric] for metric in shared},
     )
 
 
@@ -69,8 +61,8 @@ def explain(results: Results) -> list[ExplainedRepeats]:
 
 def contrasts(explained: list[ExplainedRepeats]) -> Iterator[CostDifference]:
     """Each variant of a step is compared with the first."""
-    rated = [found for found in explained if found.metrics.get("ops_per_sec")]
-    steps = grouped(rated, lambda found: (found.first.scenario, found.first.step, found.first.benchmark))
+    rated = [result for result in explained if result.metrics.get("ops_per_sec")]
+    steps = grouped(rated, lambda result: (result.first.scenario, result.first.step, result.first.benchmark))
     for base, *others in steps.values():
         for other in others:
             if reasons := why_they_differ(base.metrics, other.metrics):
@@ -82,11 +74,11 @@ def contrasts(explained: list[ExplainedRepeats]) -> Iterator[CostDifference]:
 def explanation_as_json(results: Results) -> dict[str, Any]:
     explained = explain(results)
     measurements = [
-        found.first.model_dump(mode="json", include=_IDENTITY)
-        | {"problems": found.problems, "ops_per_sec": found.metrics.get("ops_per_sec")}
-        | found.diagnosis.plain()
-        | {"costs": found.costs, "statistics": found.statistics}
-        for found in explained
+        result.first.model_dump(mode="json", include=_IDENTITY)
+        | {"problems": result.problems, "ops_per_sec": result.metrics.get("ops_per_sec")}
+        | result.diagnosis.plain()
+        | {"costs": result.about(Topic.COSTS, Topic.WAITS), "statistics": result.about(Topic.STATISTICS)}
+        for result in explained
     ]
     differences = [contrast._asdict() for contrast in contrasts(explained)]
     return {"run": results.run.id, "measurements": measurements, "differences": differences}
@@ -94,36 +86,34 @@ def explanation_as_json(results: Results) -> dict[str, Any]:
 
 def show_explanation(results: Results) -> str:
     explained = explain(results)
-    parts = ["\n".join(_lines(found)) for found in explained] or [f"{results.run.id} has no measurements."]
+    parts = ["\n".join(_lines(result)) for result in explained] or [f"{results.run.id} has no measurements."]
     if differences := [_difference(contrast) for contrast in contrasts(explained)]:
         parts += ["Why they differ (`rockslab compare` says whether a difference is more than noise)", *differences]
     return "\n\n".join([*parts, *(wrapped(f"Warning: {note}") for note in results.damage_notes)])
 
 
-def _lines(found: ExplainedRepeats) -> Iterator[str]:
-    diagnosis, rate = found.diagnosis, found.metrics.get("ops_per_sec")
-    verdict = "invalid" if found.problems else wording.headline(diagnosis)
-    yield printable("  ".join([found.name, *([f"{rate:,.0f} ops/s"] if rate else []), verdict]))
-    evidence = found.problems or diagnosis.evidence or ("The lab cannot diagnose this kind of step.",)
+def _lines(result: ExplainedRepeats) -> Iterator[str]:
+    diagnosis, rate = result.diagnosis, result.metrics.get("ops_per_sec")
+    verdict = "invalid" if result.problems else wording.headline(diagnosis)
+    yield printable("  ".join([result.name, *([f"{OPS_PER_SEC.show(rate)} ops/s"] if rate else []), verdict]))
+    evidence = result.problems or diagnosis.evidence or ("The lab cannot diagnose this kind of step.",)
     yield from (wrapped(f"  {text}", "    ") for text in (*evidence, wording.runner_up_line(diagnosis)) if text)
     if diagnosis.experiment:
         yield printable(f"  Try: {diagnosis.experiment}")
         yield wrapped(f"  {diagnosis.expectation}", "    ")
-    blocks = {
-        "The measured threads were": {activity: f"{share:.0%}" for activity, share in diagnosis.account.items()},
-        "Each operation cost": {
-            label: _number(found.costs[name]) for name, label in LABELS.items() if name in found.costs
-        },
-        "RocksDB's statistics": {
-            name.removeprefix(_STATISTICS_PREFIX): _number(value) for name, value in found.statistics.items()
-        },
-    }
-    for title, rows in blocks.items():
-        yield from [f"  {title}:", *(f"    {label:<44}{text:>10}" for label, text in rows.items())] if rows else []
+    shares = {activity: f"{share:.0%}" for activity, share in diagnosis.account.items()}
+    yield from _block("The measured threads were", shares)
+    costs = {cost.heading: cost.show(result.metrics[cost.name]) for cost in COSTS if cost.name in result.metrics}
+    yield from _block("Each operation cost", costs)
+    statistics = [metric_named(name) for name in result.about(Topic.STATISTICS)]
+    yield from _block("RocksDB's statistics", {each.label: each.show(result.metrics[each.name]) for each in statistics})
 
 
-def _number(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}" if value >= 0.001 or not value else "<0.001"
+def _block(title: str, rows: dict[str, str]) -> Iterator[str]:
+    if rows:
+        yield f"  {title}:"
+    for label, text in rows.items():
+        yield f"    {label:<44}{text:>10}"
 
 
 def _difference(contrast: CostDifference) -> str:

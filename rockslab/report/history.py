@@ -3,7 +3,6 @@
 import shlex
 from typing import Any, NamedTuple
 
-from rockslab.analysis.comparison.metrics import sense_of
 from rockslab.analysis.history.follow import LevelChange, RunHistory, TrackHistory
 from rockslab.analysis.history.levels import FEWEST_VALUES
 from rockslab.analysis.history.runs import DatedRun
@@ -35,78 +34,80 @@ def scope(history: RunHistory) -> str:
 
 def summary(history: RunHistory) -> list[str]:
     """The answer first: what changed, and where things stand now."""
-    tested = [found for found in history.tracks if found.is_long_enough]
+    tested = [of_track for of_track in history.tracks if of_track.is_long_enough]
     if not tested:
         return [f"There are too few runs to find a change. It takes {FEWEST_VALUES} runs of the same work."]
-    steps = sum(not found.is_drift for found in history.changes)
-    counts = [
-        counted(count, noun) for count, noun in ((steps, "change"), (len(history.changes) - steps, "drift")) if count
-    ]
+    drifts = sum(level_change.is_drift for level_change in history.changes)
+    nouns = {"change": len(history.changes) - drifts, "drift": drifts}
+    counts = [counted(count, noun) for noun, count in nouns.items() if count]
     lines = [f"Found {' and '.join(counts)}." if counts else "No change of level was found."]
-    changed = [found for found in tested if found.changes]
-    if worse := [f"{found.track.title} ({share:.1%})" for found in changed if (share := _lasting_loss(found))]:
+    changed = [of_track for of_track in tested if of_track.changes]
+    if worse := [f"{of_track.track.title} ({share:.1%})" for of_track in changed if (share := _lasting_loss(of_track))]:
         lines[0] += f" Still worse than before: {listed(worse)}."
-    elif any(sense_of(found.track.metric).better for found in changed):
+    elif any(of_track.track.direction.better for of_track in changed):
         lines[0] += " Nothing is clearly worse now than it was before."
-    if apart := [f"{found.track.title} ({_newest_change(found)})" for found in tested if found.newest_stands_apart]:
+    if apart := [
+        f"{of_track.track.title} ({_newest_change(of_track)})" for of_track in tested if of_track.newest_stands_apart
+    ]:
         lines.append(f"The newest run stands apart in {listed(apart)}. Another run will tell whether that is a change.")
     return lines
 
 
 def _lasting_loss(history: TrackHistory) -> float:
     """It is 0 if a gain has undone the loss, apart from a rest that is smaller than any change that was found."""
-    share = history.loss_at(history.found.segments[-1].level)
-    return share if share > min(abs(found.ratio - 1) for found in history.changes) / 2 else 0
+    share = history.loss_at(history.levels.segments[-1].level)
+    return share if share > min(abs(level_change.ratio - 1) for level_change in history.changes) / 2 else 0
 
 
 def _newest_change(history: TrackHistory) -> str:
-    return change(history.track.figures[-1].value / history.found.segments[-1].level)
+    return change(history.track.figures[-1].value / history.levels.segments[-1].level)
 
 
-def told(found: LevelChange) -> Told:
-    track, before, after = found.track, found.surely_before.run, found.surely_after.run
-    sense = sense_of(track.metric)
-    size = f"{found.ratio:,.2f} times as high" if found.ratio >= 2 else f"{abs(found.ratio - 1):.1%} "
-    size += "" if found.ratio >= 2 else sense.above if found.ratio > 1 else sense.below
-    figures = f"{track.metric} went from {number(found.before)} to {number(found.after)}"
-    if found.is_drift:
+def told(shift: LevelChange) -> Told:
+    track, before, after = shift.track, shift.surely_before.run, shift.surely_after.run
+    if shift.ratio >= 2:
+        size = f"{shift.ratio:,.2f} times as high"
+    else:
+        size = f"{abs(shift.ratio - 1):.1%} {track.direction.above if shift.ratio > 1 else track.direction.below}"
+    figures = f"{track.metric} went from {number(shift.before)} to {number(shift.after)}"
+    if shift.is_drift:
         heading = f"{track.title} slowly became {size}"
         lines = [f"{figures}, between {before.name} and {after.name}. No single run stands out."]
     else:
-        heading = f"{when(found.first.run)}: {track.title} became {size}"
-        lines = [f"{figures}. The first run at the new level is {found.first.run.name}."]
-        if track.figures.index(found.surely_after) - track.figures.index(found.surely_before) > 1:
+        heading = f"{when(shift.first.run)}: {track.title} became {size}"
+        lines = [f"{figures}. The first run at the new level is {shift.first.run.name}."]
+        if track.figures.index(shift.surely_after) - track.figures.index(shift.surely_before) > 1:
             lines.append(f"The noise allows any run after {before.name}, up to {after.name}.")
-    named = [f"{item.what} ({clipped(item.before)} → {clipped(item.after)})" for item in found.suspects]
+    named = [f"{item.what} ({clipped(item.before)} → {clipped(item.after)})" for item in shift.suspects]
     lines.append(
         f"Also changed: {listed(named, _MOST_SUSPECTS)}."
         if named
         else "Nothing else that the lab records changed. Look for other load on the host, or for a failing device."
     )
-    if len(set(found.limiters) - {"unknown"}) == 2:
-        lines.append(f"The limiter changed from {found.limiters[0]} to {found.limiters[1]}.")
+    if len(set(shift.limiters) - {"unknown"}) == 2:
+        lines.append(f"The limiter changed from {shift.limiters[0]} to {shift.limiters[1]}.")
     paths = [str(run.folder.path) for run in (before, after)]
-    return Told(heading, lines, found.bisect or shlex.join(["rockslab", "compare", *paths]))
+    return Told(heading, lines, shift.bisect or shlex.join(["rockslab", "compare", *paths]))
 
 
 def worth_showing(history: RunHistory) -> list[TrackHistory]:
     """The tracks that changed come first. A track of a single run is shown only if all tracks are like that."""
-    tracks = [found for found in history.tracks if len(found.track.figures) > 1] or history.tracks
-    return sorted(tracks, key=lambda found: (not found.changes, not found.is_long_enough))
+    tracks = [of_track for of_track in history.tracks if len(of_track.track.figures) > 1] or history.tracks
+    return sorted(tracks, key=lambda of_track: (not of_track.changes, not of_track.is_long_enough))
 
 
 def levels_table(history: RunHistory, most_rows: int = _MOST_ROWS) -> Table:
     shown, rows = worth_showing(history)[:most_rows], []
-    for found in shown:
-        track, (segments, outliers, noise) = found.track, found.found
+    for of_track in shown:
+        track, (segments, outliers, noise) = of_track.track, of_track.levels
         cells = [track.title, track.metric, when(track.figures[segments[-1].first].run)]
         cells += [f"{len(track.figures):,}", number(segments[-1].level)]
-        cells += [change(segments[-1].level / segments[0].level) if found.changes else ABSENT]
+        cells += [change(segments[-1].level / segments[0].level) if of_track.changes else ABSENT]
         cells += [ABSENT if noise is None else f"{noise:.1%}", str(len(outliers) or ABSENT)]
         rows.append(Row(cells))
     columns = ["measurement", "metric", "level since", "runs", "level now", "from first level", "noise", "outliers"]
     hidden = len(history.tracks) - len(shown)
-    is_short = any(not found.is_long_enough for found in shown)
+    is_short = any(not of_track.is_long_enough for of_track in shown)
     notes = [
         f"A measurement with fewer than {FEWEST_VALUES} runs is not searched for changes." if is_short else "",
         f"--json has {counted(hidden, 'more measurement')}." if hidden else "",
@@ -129,37 +130,37 @@ def show_history(history: RunHistory) -> str:
 def as_json(history: RunHistory) -> dict[str, Any]:
     return {
         "runs": [run.name for run in history.runs],
-        "changes": [_change_json(found) for found in history.changes if not found.is_drift],
-        "drifts": [_change_json(found) for found in history.changes if found.is_drift],
-        "measurements": [_track_json(found) for found in history.tracks],
+        "changes": [_change_json(step) for step in history.changes if not step.is_drift],
+        "drifts": [_change_json(step) for step in history.changes if step.is_drift],
+        "measurements": [_track_json(of_track) for of_track in history.tracks],
         "notes": history.notes,
     }
 
 
-def _identity(found: LevelChange | TrackHistory) -> dict[str, Any]:
-    track = found.track
+def _identity(subject: LevelChange | TrackHistory) -> dict[str, Any]:
+    track = subject.track
     case = track.case._asdict() | {"parameters": dict(track.case.parameters)}
-    return {"title": track.title, **case, "metric": track.metric, "better": sense_of(track.metric).better}
+    return {"title": track.title, **case, "metric": track.metric, "better": track.direction.better}
 
 
-def _change_json(found: LevelChange) -> dict[str, Any]:
-    return _identity(found) | {
-        "run": found.first.run.name,
-        "change": found.ratio - 1,
-        "before": found.before,
-        "after": found.after,
-        "between": [found.surely_before.run.name, found.surely_after.run.name],
-        "also_changed": [suspect._asdict() for suspect in found.suspects],
-        "limited_by": found.limiters,
-        "bisect": found.bisect or None,
+def _change_json(level_change: LevelChange) -> dict[str, Any]:
+    return _identity(level_change) | {
+        "run": level_change.first.run.name,
+        "change": level_change.ratio - 1,
+        "before": level_change.before,
+        "after": level_change.after,
+        "between": [level_change.surely_before.run.name, level_change.surely_after.run.name],
+        "also_changed": [suspect._asdict() for suspect in level_change.suspects],
+        "limited_by": level_change.limiters,
+        "bisect": level_change.bisect or None,
     }
 
 
-def _track_json(found: TrackHistory) -> dict[str, Any]:
-    names = [run_figure.run.name for run_figure in found.track.figures]
-    return _identity(found) | {
-        "noise": found.found.noise,
-        "levels": [{"run": names[segment.first], "value": segment.level} for segment in found.found.segments],
-        "outliers": [names[index] for index in found.found.outliers],
-        "values": {run_figure.run.name: run_figure.value for run_figure in found.track.figures},
+def _track_json(of_track: TrackHistory) -> dict[str, Any]:
+    names = [run_figure.run.name for run_figure in of_track.track.figures]
+    return _identity(of_track) | {
+        "noise": of_track.levels.noise,
+        "levels": [{"run": names[segment.first], "value": segment.level} for segment in of_track.levels.segments],
+        "outliers": [names[index] for index in of_track.levels.outliers],
+        "values": {run_figure.run.name: run_figure.value for run_figure in of_track.track.figures},
     }

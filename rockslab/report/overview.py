@@ -1,22 +1,22 @@
-"""What a run's own summary and report compare."""
+"""What a summary and a page open with: the answer or the main figures, and what went wrong."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rockslab.analysis.comparison.compare import compare
-from rockslab.analysis.comparison.metrics import headline
 from rockslab.analysis.comparison.model import Comparison, Question
 from rockslab.diagnosis.model import PHRASES
 from rockslab.diagnosis.wording import of_repeats
 from rockslab.engines import engine_named
+from rockslab.engines.metrics import main_metric, metric_named
 from rockslab.phrases import counted, listed
 from rockslab.report.comparison_tables import outliers_by_host
-from rockslab.report.figures import namer
+from rockslab.report.figures import SUMMARY_NOTE, namer
 from rockslab.report.table import number
 from rockslab.results.digest import digest_of, read_digest
 from rockslab.results.model import Measurement, Results
-from rockslab.results.repeats import grouped, repeats, typical
+from rockslab.results.repeats import figure_of, grouped, repeats
 from rockslab.results.store import RunFolder
 
 _MOST_HOSTS_IN_FULL = 4
@@ -34,7 +34,7 @@ def own_comparison(results: Results) -> Comparison | None:
         len(request.pins[name]) == 1 or engine_named(scenario.engine).compares_builds
         for name, scenario in request.scenarios.items()
     )
-    points = {(found.scenario, found.step, *found.point.items()) for found in results.measurements}
+    points = {(each.scenario, each.step, *each.point.items()) for each in results.measurements}
     one_setting = len(points) == len({point[:2] for point in points})
     one_repeat = all(measurement.repeat == 1 for measurement in results.measurements)
     if len(results.hosts) == 1 and one_build and one_setting and one_repeat:
@@ -49,18 +49,6 @@ def own_comparison(results: Results) -> Comparison | None:
     return comparison._replace(rankings=[ranking._replace(published=None) for ranking in comparison.rankings])
 
 
-_UNITS = {
-    "ops_per_sec": "ops/s",
-    "iops": "IOPS",
-    "mb_per_sec": "MB/s",
-    "seconds": "s",
-    "operations_done": "operations by the time limit",
-    "highest_ops_per_sec_within_limit": "ops/s within the p99 limit",
-    "read_response_p99_us": "µs read p99",
-    "write_response_p99_us": "µs write p99",
-}
-
-
 class Headline(NamedTuple):
     name: str
     metric: str
@@ -73,15 +61,12 @@ class Headline(NamedTuple):
 
     @property
     def figure(self) -> str:
-        return f"{number(self.value)} {unit_of(self.metric)}"
-
-
-def unit_of(metric: str) -> str:
-    return _UNITS.get(metric, metric)
+        return f"{number(self.value)} {metric_named(self.metric).caption}"
 
 
 def limiter_phrase(limiter: str) -> str:
-    return next((phrase for name, phrase in PHRASES.items() if name == limiter != "unknown"), "")
+    phrases = {str(name): phrase for name, phrase in PHRASES.items()}
+    return "" if limiter == "unknown" else phrases.get(limiter, "")
 
 
 def result_names(groups: Sequence[Sequence[Measurement]]) -> list[str]:
@@ -92,36 +77,41 @@ def result_names(groups: Sequence[Sequence[Measurement]]) -> list[str]:
     for name, places in alike.items():
         for place in places:
             others = [firsts[other].parameters for other in places]
-            own = firsts[place].parameters.items()
-            differing = [f"{key}={value}" for key, value in own if any(found.get(key) != value for found in others)]
+            parameters = firsts[place].parameters.items()
+            differing = [
+                f"{key}={value}"
+                for key, value in parameters
+                if any(other_parameters.get(key) != value for other_parameters in others)
+            ]
             names[place] = " · ".join([name, *differing])
     return names
 
 
-def of_measurements(measurements: Sequence[Measurement]) -> list[Headline]:
-    """Each figure is the median of the valid repeats, as in the views' tables."""
+def _of_measurements(measurements: Sequence[Measurement]) -> list[Headline]:
     groups = repeats(measurement for measurement in measurements if measurement.valid)
-    found = []
+    headlines = []
     for name, group in zip(result_names(groups), groups, strict=True):
-        if (metric := headline(group[0].metrics)) and (value := typical(group, metric)) is not None:
-            diagnosis = of_repeats(measurement.diagnosis for measurement in group)
-            evidence = "".join(diagnosis.evidence[:1])
-            published = group[0].published.get(metric) if all(repeat.comparable for repeat in group) else None
-            ratio = value / published if published else None
-            found.append(Headline(name, metric, value, limiter_phrase(diagnosis.limited_by), evidence, ratio))
-    return found
+        metric = main_metric(group[0].engine, group[0].metrics)
+        if not metric or (value := figure_of(group, metric.name)) is None:
+            continue
+        diagnosis = of_repeats(measurement.diagnosis for measurement in group)
+        evidence = "".join(diagnosis.evidence[:1])
+        published = group[0].published.get(metric.name) if all(repeat.comparable for repeat in group) else None
+        ratio = value / published if published else None
+        headlines.append(Headline(name, metric.name, value, limiter_phrase(diagnosis.limited_by), evidence, ratio))
+    return headlines
 
 
-def of_rankings(comparison: Comparison) -> list[Headline]:
+def _of_rankings(comparison: Comparison) -> list[Headline]:
     """For a comparison without an answer, in which each ranking has a single group."""
     return [
-        Headline(ranking.title, ranking.metric, group.estimate or group.median, limiter_phrase(group.limited_by))
+        Headline(ranking.title, ranking.metric, group.estimate, limiter_phrase(group.limited_by))
         for ranking in comparison.rankings
         for group in ranking.groups[:1]
     ]
 
 
-def in_words(headlines: Sequence[Headline]) -> list[str]:
+def _in_words(headlines: Sequence[Headline]) -> list[str]:
     if len(headlines) == 1:
         (only,) = headlines
         limited = f", limited by {only.limited_by}" if only.limited_by else ""
@@ -130,37 +120,36 @@ def in_words(headlines: Sequence[Headline]) -> list[str]:
 
 
 def _published(headlines: Sequence[Headline]) -> str:
-    ratios = sorted(found.of_published for found in headlines if found.of_published)
+    ratios = {headline.name: headline.of_published for headline in headlines if headline.of_published}
     if not ratios:
         return ""
+    lowest, highest = min(ratios.values()), max(ratios.values())
     if len(ratios) == 1:
-        return (
-            f"{next(found.name for found in headlines if found.of_published)} is {ratios[0]:.2f}× the published figure."
-        )
-    return f"The {len(ratios):,} comparable results are {ratios[0]:.2f}× to {ratios[-1]:.2f}× the published figures."
+        return f"{next(iter(ratios))} is {lowest:.2f}× the published figure."
+    return f"The {len(ratios):,} comparable results are {lowest:.2f}× to {highest:.2f}× the published figures."
 
 
 def _figures(headlines: Sequence[Headline]) -> str:
-    alike = max(grouped(headlines, lambda found: found.metric).values(), key=len)
+    alike = max(grouped(headlines, lambda headline: headline.metric).values(), key=len)
     if len(headlines) == 2 or len(alike) == 1:
-        return ", and ".join(f"{found.name} gave {found.figure}" for found in headlines[:2]) + "."
-    low, *_, high = sorted(alike, key=lambda found: found.value)
+        return ", and ".join(f"{headline.name} gave {headline.figure}" for headline in headlines[:2]) + "."
+    low, *_, high = sorted(alike, key=lambda headline: headline.value)
     subject = f"The {len(alike):,}" if len(alike) == len(headlines) else f"{len(alike):,} of the {len(headlines):,}"
     return f"{subject} results range from {low.figure} ({low.name}) to {high.figure} ({high.name})."
 
 
 def _limiters(headlines: Sequence[Headline]) -> str:
-    counts = Counter(found.limited_by for found in headlines if found.limited_by).most_common()
+    counts = Counter(headline.limited_by for headline in headlines if headline.limited_by).most_common()
     if not counts:
         return ""
     if counts[0][1] == len(headlines):
         return f"{'Both' if len(headlines) == 2 else 'All'} are limited by {counts[0][0]}."
 
     def where(phrase: str, count: int) -> str:
-        only = next(found.name for found in headlines if found.limited_by == phrase)
+        only = next(headline.name for headline in headlines if headline.limited_by == phrase)
         return f"{phrase or 'unknown'} in {only if count == 1 else f'{count:,} results'}"
 
-    unknown = sum(not found.limited_by for found in headlines)
+    unknown = sum(not headline.limited_by for headline in headlines)
     *most, last = [where(*pair) for pair in [*counts, ("", unknown)] if pair[1]]
     return f"The limiter is {', '.join(most)}, and {last}."
 
@@ -172,6 +161,8 @@ class Opening(NamedTuple):
     """If there are any, the page does not show the run as a success."""
     headlines: list[Headline]
     """The figures behind the sentences, where no sides are compared."""
+    asides: Sequence[str] = ()
+    """As in `Answer`."""
 
 
 def of_comparison(comparison: Comparison) -> Opening:
@@ -183,21 +174,21 @@ def of_comparison(comparison: Comparison) -> Opening:
     )
     outliers = [f"{among}: {listed(odd)}."] if odd else []
     if answer := comparison.answer:
-        return Opening(answer.sentences, [*answer.caveats, *outliers], failures, [])
-    found = of_rankings(comparison)
+        return Opening(answer.sentences, [*answer.caveats, *outliers], failures, [], answer.asides)
+    headlines = _of_rankings(comparison)
     hosts = {name for ranking in comparison.rankings for group in ranking.groups for name in group.hosts}
     caveats = [f"Each figure is the geometric mean over {counted(len(hosts), 'host')}."] if len(hosts) > 1 else []
-    return Opening([*in_words(found), *outliers], caveats, failures, found)
+    return Opening([*_in_words(headlines), *outliers], caveats, failures, headlines)
 
 
 def of_run(results: Results, comparison: Comparison | None) -> Opening:
     if comparison and (comparison.answer or is_fleet(results)):
         opening = of_comparison(comparison)
     else:
-        found = of_measurements(results.measurements)
+        headlines = _of_measurements(results.measurements)
         repeated = any(measurement.repeat > 1 for measurement in results.measurements)
-        caveats = ["Each figure is the median of the valid repeats."] if repeated and found else []
-        opening = Opening(in_words(found), caveats, [], found)
+        caveats = [SUMMARY_NOTE] if repeated and headlines else []
+        opening = Opening(_in_words(headlines), caveats, [], headlines)
     has_result = any(measurement.valid for measurement in results.measurements)
     sentences = opening.sentences if has_result else ["This run has no valid result."]
     return opening._replace(sentences=sentences, failures=list(_failures(results)))
@@ -206,7 +197,7 @@ def of_run(results: Results, comparison: Comparison | None) -> Opening:
 def _failures(results: Results) -> Iterator[str]:
     """Only the counts. The remarks give each cause."""
     measurements, hosts = results.measurements, results.hosts
-    if missed := {(found.host, found.scenario, found.step) for found in measurements if found.misses}:
+    if missed := {(each.host, each.scenario, each.step) for each in measurements if each.misses}:
         yield f"Your thresholds are not met in {counted(len(missed), 'step')}."
     if invalid := sum(not measurement.valid for measurement in measurements):
         verb = "is" if invalid == 1 else "are"

@@ -4,15 +4,14 @@ import shlex
 from functools import partial
 from typing import Any, NamedTuple
 
-from markupsafe import Markup
-
 from rockslab.build.recipe import Build
 from rockslab.diagnosis.account import State
 from rockslab.findings.deviations import Deviation
 from rockslab.phrases import counted, listed
 from rockslab.report import bars, limiters, overview
+from rockslab.report.charts import Chart
 from rockslab.report.comparison_page import page_parts
-from rockslab.report.figures import Chart, namer
+from rockslab.report.figures import namer
 from rockslab.report.overview import is_fleet, own_comparison
 from rockslab.report.profiles import profiles_html
 from rockslab.report.remarks import remarks
@@ -23,7 +22,121 @@ from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import grouped
 from rockslab.templates import render_html
 
+_MOST_EXPLAINED = 40
 _MOST_EARLIER_STEPS = 8
+
+
+def report_html(results: Results) -> str:
+    measurements, fleet, comparison = results.measurements, is_fleet(results), own_comparison(results)
+    is_compared = fleet or bool(comparison and comparison.answer)
+    first_lines = overview.of_run(results, comparison)
+    explained = limiters.explained(results, comparison)
+    diagnosed = [item for item in explained if item.diagnosis.evidence]
+    scenarios = results.run.request.scenarios.values()
+    # In a fleet, one host's commands stand for all hosts that had the same deviations.
+    steps = grouped(
+        measurements,
+        lambda measurement: (
+            _majors(measurement) if fleet else measurement.host,
+            measurement.scenario,
+            measurement.step,
+            measurement.build,
+            *measurement.point.values(),
+        ),
+    )
+    shown = [] if fleet else [_shown(section, is_compared) for section in sections(results)]
+    over_time = timelines(results)
+    return render_html(
+        "report/run.html.j2",
+        results=results,
+        run=results.run,
+        states=_states(results),
+        context=_context(results),
+        opening=first_lines,
+        lead_charts=bars.lead_charts(first_lines.headlines, comparison, is_pooled=fleet),
+        remarks=remarks(results, comparison),
+        timelines=over_time,
+        scripts=_scripts(over_time, shown),
+        explained=diagnosed[:_MOST_EXPLAINED],
+        not_explained=len(diagnosed[_MOST_EXPLAINED:]),
+        costs=limiters.costs_table(explained),
+        activities={str(state): state.name.lower() for state in State},
+        sections=shown,
+        is_compared=is_compared,
+        profiles=profiles_html(results),
+        comparison=comparison and page_parts(comparison),
+        fleet=fleet,
+        steps=list(steps.values()),
+        builds=_builds(results),
+        name=namer(measurements, "scenario"),
+        sources=list({scenario.source.title: scenario for scenario in scenarios if scenario.source}.values()),
+        lead_of=partial(lead_of, results),
+        shell=shlex.join,
+        listed=listed,
+    )
+
+
+def _states(results: Results) -> dict[str, str]:
+    """The badges beside the title, each with its style. Only a run in which nothing went wrong is `complete`."""
+    measurements = results.measurements
+    invalid = sum(not measurement.valid for measurement in measurements)
+    states = (
+        (results.state != "complete", results.state, results.state),
+        (invalid, f"{invalid:,} invalid", "invalid"),
+        (any(measurement.misses for measurement in measurements), "failed", "failed"),
+        (any(host.damage for host in results.hosts), "damaged", "damaged"),
+        (not measurements, "nothing measured", "empty"),
+    )
+    badges = {text: style for applies, text, style in states if applies} or {"complete": "complete"}
+    return badges | ({f"{len(results.skipped):,} skipped": "skipped"} if results.skipped else {})
+
+
+def _context(results: Results) -> list[str]:
+    run, measurements = results.run, results.measurements
+    return [
+        run.hosts[0] if len(run.hosts) == 1 else counted(len(run.hosts), "host"),
+        listed(measurement.build for measurement in measurements),
+        f"size {run.request.settings.size}",
+        ", ".join(run.request.settings.variant),
+        f"{sum(measurement.valid for measurement in measurements):,} of {len(measurements):,} measurements valid",
+        run.started.replace("T", " ").replace("Z", " UTC"),
+    ]
+
+
+def _shown(section: Section, is_compared: bool) -> dict[str, Any]:
+    def is_open(table: Table) -> bool:
+        is_main = table.in_terminal and not table.is_folded and not is_compared
+        return is_main or any(row.style == "invalid" for row in table.rows)
+
+    tables, charts = section.tables(), section.charts()
+    under_charts = [chart.table for chart in charts]
+    return {
+        "is_curve": section.view == "sweep",
+        "tables": [(table, is_open(table)) for table in tables if table.rows and table not in under_charts],
+        "notes": [table.note for table in tables if not table.rows],
+        "charts": charts,
+    }
+
+
+def _scripts(over_time: dict[str, Any] | None, shown: list[dict[str, Any]]) -> list[str]:
+    """Those that draw with uPlot. A page that needs none leaves uPlot out."""
+    scripts = ["report/timeline.js"] if over_time else []
+    if any(isinstance(chart, Chart) for section in shown for chart in section["charts"]):
+        scripts.append("report/chart.js")
+    return scripts
+
+
+def _majors(measurement: Measurement) -> tuple[str, ...]:
+    return tuple(found.what for found in measurement.deviations if found.effect == "major")
+
+
+def _builds(results: Results) -> list[tuple[Build, list[str]]]:
+    """Each distinct binary, with the hosts that ran it."""
+    binaries: dict[tuple[str, ...], tuple[Build, list[str]]] = {}
+    for host in results.hosts:
+        for build in host.record.builds.values() if host.record else ():
+            binaries.setdefault((build.title, *build.hashes.values()), (build, []))[1].append(host.name)
+    return list(binaries.values())
 
 
 class Lead(NamedTuple):
@@ -57,117 +170,3 @@ def lead_of(results: Results, measurement: Measurement) -> Lead:
         if found.effect != "none" or found.what.partition(" (")[2] not in elsewhere
     ]
     return Lead(commands, deviations, named)
-
-
-_MOST_EXPLAINED = 40
-
-
-def report_html(results: Results) -> str:
-    measurements, fleet, comparison = results.measurements, is_fleet(results), own_comparison(results)
-    is_compared = fleet or bool(comparison and comparison.answer)
-    first_lines = overview.of_run(results, comparison)
-    explained = limiters.explained(results, comparison)
-    diagnosed = [item for item in explained if item.diagnosis.evidence]
-    scenarios = results.run.request.scenarios.values()
-    # In a fleet, one host's commands stand for all hosts that had the same deviations.
-    steps = grouped(
-        measurements,
-        lambda measurement: (
-            _majors(measurement) if fleet else measurement.host,
-            measurement.scenario,
-            measurement.step,
-            measurement.build,
-            *measurement.point.values(),
-        ),
-    )
-    return render_html(
-        "report/run.html.j2",
-        results=results,
-        run=results.run,
-        states=_states(results),
-        context=_context(results),
-        opening=first_lines,
-        lead_charts=bars.lead_charts(first_lines.headlines, comparison, is_pooled=fleet),
-        remarks=remarks(results, comparison),
-        timelines=timelines(results),
-        explained=diagnosed[:_MOST_EXPLAINED],
-        not_explained=len(diagnosed[_MOST_EXPLAINED:]),
-        costs=limiters.costs_table(explained),
-        activities={str(state): state.name.lower() for state in State},
-        sections=[_shown(section, is_compared) for section in (() if fleet else sections(results))],
-        is_compared=is_compared,
-        profiles=profiles_html(results),
-        comparison=comparison and page_parts(comparison),
-        fleet=fleet,
-        steps=list(steps.values()),
-        builds=_builds(results),
-        name=namer(measurements, "scenario"),
-        sources=list({scenario.source.title: scenario for scenario in scenarios if scenario.source}.values()),
-        lead_of=partial(lead_of, results),
-        shell=shlex.join,
-        listed=listed,
-    )
-
-
-def _states(results: Results) -> dict[str, str]:
-    """The badges beside the title, each with its style. Only a run in which nothing went wrong is `complete`."""
-    measurements = results.measurements
-    invalid = sum(not measurement.valid for measurement in measurements)
-    states = (
-        (results.state != "complete", results.state, results.state),
-        (invalid, f"{invalid:,} invalid", "invalid"),
-        (any(measurement.misses for measurement in measurements), "failed", "failed"),
-        (any(host.damage for host in results.hosts), "damaged", "damaged"),
-        (not measurements, "nothing measured", "empty"),
-    )
-    found = {text: style for applies, text, style in states if applies} or {"complete": "complete"}
-    return found | ({f"{len(results.skipped):,} skipped": "skipped"} if results.skipped else {})
-
-
-def _context(results: Results) -> list[str]:
-    run, measurements = results.run, results.measurements
-    return [
-        run.hosts[0] if len(run.hosts) == 1 else counted(len(run.hosts), "host"),
-        listed(measurement.build for measurement in measurements),
-        f"size {run.request.settings.size}",
-        ", ".join(run.request.settings.variant),
-        f"{sum(measurement.valid for measurement in measurements):,} of {len(measurements):,} measurements valid",
-        run.started.replace("T", " ").replace("Z", " UTC"),
-    ]
-
-
-def _shown(section: Section, is_compared: bool) -> dict[str, Any]:
-    def is_open(table: Table) -> bool:
-        is_main = table.in_terminal and not is_compared and section.name != "baseline"
-        return is_main or any(row.style == "invalid" for row in table.rows)
-
-    tables, charts = section.tables(), section.charts()
-    drawn = {chart.title for chart in charts}
-    # A table with the title of a chart holds that chart's figures, and is folded under it.
-    under = {table.title: table for table in tables}
-    return {
-        "is_curve": section.name == "sweep",
-        "tables": [(table, is_open(table)) for table in tables if table.rows and table.title not in drawn],
-        "notes": [table.note for table in tables if not table.rows],
-        "charts": [(chart, _drawn(chart), under.get(chart.title)) for chart in charts],
-        "panels": section.panels(),
-    }
-
-
-def _drawn(chart: Chart) -> Markup:
-    from rockslab.report import svg  # matplotlib takes a second to import, and many pages do not need it.
-
-    return Markup(svg.draw(chart))
-
-
-def _majors(measurement: Measurement) -> tuple[str, ...]:
-    return tuple(found.what for found in measurement.deviations if found.effect == "major")
-
-
-def _builds(results: Results) -> list[tuple[Build, list[str]]]:
-    """Each distinct binary, with the hosts that ran it."""
-    found: dict[tuple[str, ...], tuple[Build, list[str]]] = {}
-    for host in results.hosts:
-        for build in host.record.builds.values() if host.record else ():
-            found.setdefault((build.title, *build.hashes.values()), (build, []))[1].append(host.name)
-    return list(found.values())

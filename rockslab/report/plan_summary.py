@@ -20,18 +20,33 @@ def show_plan(plan: Plan, in_full: bool, paces: Paces | None = None, with_comman
     """`in_full` is for check mode: it adds a table of scenarios, the deviations, and perhaps commands and seeds."""
     paces = paces or {}
     courses = _courses(plan, paces)
-    steps = [str(sum(len(series.steps) for series in course)) for course in courses]
-    seconds = [sum(estimates.seconds_by_scenario(course, paces).values()) for course in courses]
-    lines = [f"plan: {_span(steps)} steps, roughly {_span(list(map(_roughly, seconds)))}, builds aside"]
+    lines = [_heading(courses, paces)]
     if in_full:
         lines += [f"  {line}" for line in show_table(_table(courses, paces)).splitlines()]
+    lines += [f"  {text}" for text in _space(plan)]
+    lines += [f"  {caution}" for caution in plan.cautions]
+    lines += [f"  {text}" for text in rules_in_words(plan)]
+    lines += _deviations(plan, in_full, with_commands)
+    if in_full:
+        lines += _commands(plan) if with_commands else ["Add -v to see the commands."]
+    return "\n".join(lines)
+
+
+def _heading(courses: _Courses, paces: Paces) -> str:
+    steps = [str(sum(len(series.steps) for series in course)) for course in courses]
+    times = [_roughly(sum(estimates.seconds_by_scenario(course, paces).values())) for course in courses]
+    return f"plan: {_span(steps)} steps, roughly {_span(times)}, builds aside"
+
+
+def _space(plan: Plan) -> Iterator[str]:
     places = {(role, place.path): place for series in plan.series for role, place in series.places.items()}
     for (role, path), place in places.items():
         most = max(series.places[role].space_bytes for series in plan.series if role in series.places)
         where = "a private tmpfs" if place.tmpfs_bytes else f"{path.rpartition('/')[0] or '/'} ({place.fstype})"
-        lines.append(f"  {role}: up to {show_bytes(most)} on {where}")
-    lines += [f"  {caution}" for caution in plan.cautions]
-    lines += [f"  {text}" for text in rules_in_words(plan)]
+        yield f"{role}: up to {show_bytes(most)} on {where}"
+
+
+def _deviations(plan: Plan, in_full: bool, with_commands: bool) -> list[str]:
     shown = estimates.first_repeat(plan) if plan.rules else plan.series
     found = dict.fromkeys(
         deviation.but(ours="chosen during the run") if deviation.reason in CHOSEN_BY_A_RULE else deviation
@@ -45,9 +60,8 @@ def show_plan(plan: Plan, in_full: bool, paces: Paces | None = None, with_comman
             for deviation in found
             if deviation.what.endswith("storage") or deviation.what.startswith("tuning.")
         ]
-        return "\n".join(lines + [f"  {deviation}" for deviation in urgent])
-    lines += ["deviations", *(f"  {deviation}" for deviation in found)]
-    return "\n".join([*lines, *(_commands(plan) if with_commands else ["Add -v to see the commands."])])
+        return [f"  {deviation}" for deviation in urgent]
+    return ["deviations", *(f"  {deviation}" for deviation in found)]
 
 
 def _courses(plan: Plan, paces: Paces) -> _Courses:
@@ -76,12 +90,12 @@ def _table(courses: _Courses, paces: Paces) -> Table:
                 scenario,
                 _span([str(max(series.repeat for series in course[scenario])) for course in (least, most)]),
                 _span([_roughly(seconds[scenario]) for seconds in times]),
-                show_bytes(max(sum(place.space_bytes for place in series.places.values()) for series in own)),
-                show_bytes(max(series.memory_bytes for series in own)),
+                show_bytes(max(sum(place.space_bytes for place in series.places.values()) for series in of_scenario)),
+                show_bytes(max(series.memory_bytes for series in of_scenario)),
                 "an earlier run" if scenario in paces else "a guess",
             ]
         )
-        for scenario, own in most.items()
+        for scenario, of_scenario in most.items()
     ]
     shares = any(series.shared_load and not series.choice for series in courses[0])
     note = "A shared load counts for the first scenario that needs it." if shares and len(rows) > 1 else ""

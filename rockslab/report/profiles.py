@@ -1,4 +1,4 @@
-"""Profiles as tables for the terminal, and as a part of a page."""
+"""Profiles as tables, and as flame graphs, which templates/report/profile.html.j2 draws as nested boxes."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -13,6 +13,10 @@ from rockslab.report.table import Row, Table, show_table, wrapped
 from rockslab.results.model import Results
 from rockslab.templates import render_html
 
+_MOST_FUNCTIONS = 10
+_MOST_PROFILES = 12
+"""A flame graph takes up to 300 kB of the page."""
+_LONGEST_NAME = 80
 _NARROWEST = 0.002
 """Of the whole graph: about two pixels. Narrower frames would only make the page large."""
 
@@ -54,8 +58,8 @@ class _Builder:
             if stack and weight >= _NARROWEST * self._totals[()]:
                 self._callees.setdefault(stack[:-1], []).append(stack)
         self._differential = differential
-        self._changes = {found.function: found for found in differential.changes()} if differential else {}
-        self._largest = max((abs(found.change) for found in self._changes.values()), default=0)
+        self._changes = {function.function: function for function in differential.changes()} if differential else {}
+        self._largest = max((abs(function.change) for function in self._changes.values()), default=0)
 
     def frame(self, stack: Stack) -> Frame:
         symbol, weight = stack[-1] if stack else "all", self._totals[stack]
@@ -64,9 +68,9 @@ class _Builder:
         if self._differential:
             kind = "same"
             # A thread may have the name of a function.
-            if len(stack) > 1 and (found := self._changes.get(symbol)):
-                kind, strength = "more" if found.change > 0 else "less", abs(found.change) / self._largest
-                hint += f". Its own cost went from {found.before:,.1f} to {found.after:,.1f} {self._differential.unit}"
+            if len(stack) > 1 and (cost := self._changes.get(symbol)):
+                kind, strength = "more" if cost.change > 0 else "less", abs(cost.change) / self._largest
+                hint += f". Its own cost went from {cost.before:,.1f} to {cost.after:,.1f} {self._differential.unit}"
         return Frame(
             name=symbol.removesuffix(KERNEL_MARK).replace("rocksdb::", ""),
             width=weight / self._totals[stack[:-1]],
@@ -75,12 +79,6 @@ class _Builder:
             hint=hint,
             callees=[self.frame(callee) for callee in self._callees.get(stack, ())],
         )
-
-
-_MOST_FUNCTIONS = 10
-_MOST_PROFILES = 12
-"""A flame graph takes up to 300 kB of the page."""
-_LONGEST_NAME = 80
 
 
 def _shortened(frame: str) -> str:
@@ -109,12 +107,14 @@ def hottest_table(profile: Profile) -> Table:
 def changes_table(differential: Differential) -> Table:
     before, after = differential
     changes, unit = differential.changes(), differential.unit
-    digits = 0 if differential.is_per_operation and all(abs(found.change) >= 10 for found in changes[:3]) else 1
+    digits = 0 if differential.is_per_operation and all(abs(function.change) >= 10 for function in changes[:3]) else 1
 
     def row(name: str, old: float, new: float) -> Row:
         return Row([name, f"{old:,.{digits}f}", f"{new:,.{digits}f}", f"{new - old:+,.{digits}f}".replace("-", "−")])
 
-    rows = [row(_shortened(found.function), found.before, found.after) for found in changes[:_MOST_FUNCTIONS]]
+    rows = [
+        row(_shortened(function.function), function.before, function.after) for function in changes[:_MOST_FUNCTIONS]
+    ]
     if differential.is_per_operation:
         rows.append(row("all functions", *(profile.total * differential.scale(profile) for profile in differential)))
     notes = [
@@ -128,8 +128,8 @@ def changes_table(differential: Differential) -> Table:
 
 def changes_as_json(differential: Differential) -> dict[str, Any]:
     functions = [
-        {"function": function_name(found.function), "before": found.before, "after": found.after}
-        for found in differential.changes()
+        {"function": function_name(function.function), "before": function.before, "after": function.after}
+        for function in differential.changes()
     ]
     return {"host": differential.after.host, "unit": differential.unit, "functions": functions}
 
@@ -150,7 +150,7 @@ def _shown(recorded: Recorded) -> tuple[list[Differential], list[Profile], str]:
 def recorded_text(recorded: Recorded) -> str:
     pairs, profiles, note = _shown(recorded)
     compared = {profile.file for pair in differentials(recorded.profiles) for profile in pair}
-    tables = [*map(changes_table, pairs), *(hottest_table(found) for found in profiles if found.file not in compared)]
+    tables = [*map(changes_table, pairs), *(hottest_table(alone) for alone in profiles if alone.file not in compared)]
     warnings = [wrapped(f"Warning ({subject}): {text}") for subject, text in _gathered(recorded.warnings)]
     return "\n\n".join(filter(None, [*map(show_table, tables), "\n".join(warnings), note]))
 

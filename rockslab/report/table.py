@@ -1,16 +1,14 @@
-"""A table, and plain text for the terminal."""
+"""A table, the text of its cells, and plain text for the terminal."""
 
 import io
 import re
 import textwrap
-from collections.abc import Callable, Sequence
-from math import floor, log10
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from rockslab.analysis.comparison.statistics import Interval
+from rockslab.phrases import show_number
 
 ABSENT = "–"
-STARRED_LABEL = "published *"
 _WIDTH = 110
 
 
@@ -28,11 +26,11 @@ class Table(NamedTuple):
     text_columns: int = 1
     """The number of columns at the left that hold text. The other columns hold numbers."""
     in_terminal: bool = True
+    is_folded: bool = False
+    """The page shows only its title at first."""
 
     def with_notes(self, *notes: str) -> "Table":
-        starred = any(text.strip() == STARRED_LABEL for row in self.rows for text in row.cells[: self.text_columns])
-        parts = [self.note, *notes, "*\xa0Not comparable with ours." if starred else ""]
-        return self._replace(note=" ".join(filter(None, parts)))
+        return self._replace(note=" ".join(filter(None, [self.note, *notes])))
 
     def without_empty_columns(self) -> "Table":
         kept = [at for at in range(len(self.columns)) if any(row.cells[at] not in (ABSENT, "") for row in self.rows)]
@@ -75,17 +73,9 @@ def show_table(table: Table) -> str:
     return "\n".join(filter(None, lines))
 
 
-def cell(value: float | None, form: str | Callable[[float], str] = ",.0f") -> str:
-    if value is None:
-        return ABSENT
-    return format(value, form) if isinstance(form, str) else form(value)
-
-
 def number(value: float | None) -> str:
-    """At least four significant digits."""
-    if value is None:
-        return ABSENT
-    return f"{value:,.{min(9, max(0, 3 - floor(log10(abs(value))))) if value else 0}f}"
+    """For a figure under the name of its metric, in the unit that the name gives."""
+    return ABSENT if value is None else show_number(value)
 
 
 def change(ratio: float | None) -> str:
@@ -94,7 +84,7 @@ def change(ratio: float | None) -> str:
     return f"{ratio:,.2f}×" if ratio >= 2 else f"{ratio - 1:+.1%}".replace("-", "−")
 
 
-def span(interval: Interval | None, of_ratio: bool = False) -> str:
+def span(interval: tuple[float, float] | None, of_ratio: bool = False) -> str:
     if not interval:
         return ABSENT
     if interval[1] > 1000 * interval[0] > 0:

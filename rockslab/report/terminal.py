@@ -4,7 +4,6 @@ from rockslab.analysis.comparison.model import Comparison
 from rockslab.phrases import listed
 from rockslab.report import comparison_tables, limiters, overview
 from rockslab.report.overview import is_fleet, own_comparison
-from rockslab.report.plan_summary import show_plan as show_plan  # Its import path in release 0.1.0.
 from rockslab.report.profiles import profiles_text
 from rockslab.report.remarks import Remark, comparison_remarks, remarks
 from rockslab.report.table import show_table, wrapped
@@ -43,14 +42,14 @@ def show_comparison(comparison: Comparison) -> str:
     return "\n\n".join(filter(None, [*parts, _said(comparison_remarks(comparison))]))
 
 
-def _first_lines(found: overview.Opening) -> str:
-    return "\n".join(map(wrapped, [*found.sentences, *found.failures, *found.caveats]))
+def _first_lines(opening: overview.Opening) -> str:
+    return "\n".join(map(wrapped, [*opening.sentences, *opening.failures, *opening.caveats]))
 
 
 def _outliers(comparison: Comparison) -> str:
     outliers, lines = comparison_tables.outliers_by_host(comparison), []
-    for host, found in list(outliers.items())[:_MOST_OUTLIERS]:
-        gap, *causes = comparison_tables.outlier_lines(found)
+    for host, of_host in list(outliers.items())[:_MOST_OUTLIERS]:
+        gap, *causes = comparison_tables.outlier_lines(of_host)
         lines += [wrapped(f"Outlier: {host} is {gap}", "    "), *(wrapped(f"  - {cause}", "    ") for cause in causes)]
     if len(outliers) > _MOST_OUTLIERS:
         lines.append(f"The report names {len(outliers) - _MOST_OUTLIERS} more outliers.")

@@ -1,7 +1,7 @@
-"""Which steps of a run get a timeline on the page, and their data for templates/report/timeline.js."""
+"""What happened during the steps of a run, as lanes on one time axis, for templates/report/timeline.js."""
 
 from bisect import bisect_left
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise, zip_longest
 from math import ceil, floor
 from pathlib import Path
@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from jinja2.utils import htmlsafe_json_dumps
 
-from rockslab.analysis.comparison.metrics import headline
 from rockslab.engines import engine_named
 from rockslab.engines.device_counters import why_uncounted
+from rockslab.engines.metrics import main_metric
 from rockslab.engines.raw import RawStep, Timeline
 from rockslab.engines.rocksdb_log import Spans, background_work
 from rockslab.report.figures import namer
@@ -19,11 +19,15 @@ from rockslab.report.overview import is_fleet
 from rockslab.results.model import HostResults, Measurement, Results
 from rockslab.results.repeats import grouped
 
+MOST_TIMELINES = 48
+"""A timeline takes at most about 35 kB, so all of them take under 2 MB."""
 MOST_POINTS = 600
 _AVERAGED_POINTS = 480
 """Averages have more digits than readings, so fewer of them fit in the same size of page."""
 _MIB = 2**20
+_THROUGHPUT = "Throughput"
 Values = list[float | None]
+_Samples = Sequence[dict[str, Any]]
 
 
 class TimeAxis(NamedTuple):
@@ -48,7 +52,7 @@ class Lane(NamedTuple):
     """Each has a value for every interval of the axis, or None where nothing was recorded."""
 
 
-def time_axis(zero: float, seconds: float, throughput: Timeline) -> TimeAxis:
+def _time_axis(zero: float, seconds: float, throughput: Timeline) -> TimeAxis:
     """The intervals are those of the throughput where possible, so that resampling does not blur a dip."""
     width = throughput[0][0] if throughput else 0.25 if seconds < 5 else 1
     most = MOST_POINTS if width <= 1 else _AVERAGED_POINTS
@@ -58,40 +62,50 @@ def time_axis(zero: float, seconds: float, throughput: Timeline) -> TimeAxis:
     return TimeAxis(zero, width, round(-zero / width), max(1, round((seconds - zero) / width)))
 
 
-def throughput_lane(axis: TimeAxis, throughput: Timeline) -> Lane:
+def _throughput_lane(axis: TimeAxis, throughput: Timeline) -> Lane:
     times = [axis.zero, *(axis.zero + end for end, _ in throughput)]
     done = (rate * (end - start) for (start, end), (_, rate) in zip(pairwise(times), throughput, strict=True))
-    return Lane("Throughput", "ops/s", {"": _rates(axis, times, [0, *accumulate(done)])})
+    return Lane(_THROUGHPUT, "ops/s", {"": _rates(axis, times, [0, *accumulate(done)])})
 
 
-def sampled_lanes(axis: TimeAxis, raw: RawStep) -> Iterator[Lane]:
-    def rates(samples: Sequence[dict[str, Any]], counts: Iterator[float]) -> Values:
-        return _rates(axis, [sample["seconds"] for sample in samples], list(counts))
+def _counter_rates(axis: TimeAxis, samples: _Samples, counts: Iterable[float]) -> Values:
+    return _rates(axis, [sample["seconds"] for sample in samples], list(counts))
 
-    samples = raw.samples
-    others = rates(samples, (sample["host_user_seconds"] - sample["user_seconds"] for sample in samples))
-    cpu = {name: rates(samples, (sample[f"{name}_seconds"] for sample in samples)) for name in ("user", "kernel")}
+
+def _cpu_lane(axis: TimeAxis, samples: _Samples) -> Lane:
+    lines = {}
+    for mode in ("user", "kernel"):
+        lines[mode] = _counter_rates(axis, samples, [sample[f"{mode}_seconds"] for sample in samples])
+    others = _counter_rates(axis, samples, [sample["host_user_seconds"] - sample["user_seconds"] for sample in samples])
     # The host's and the process's counters are read at slightly different times.
-    yield Lane("CPU", "CPUs in use", cpu | {"other programs": [value and max(0, value) for value in others]})
+    lines["other programs"] = [value and max(0, value) for value in others]
+    return Lane("CPU", "CPUs in use", lines)
+
+
+def _device_lanes(axis: TimeAxis, samples: _Samples) -> list[Lane]:
     traffic: dict[str, Values] = {}
     busy: dict[str, Values] = {}
     for role in _roles_with_own_device(samples):
         counted = [sample for sample in samples if "reads" in sample["disks"][role]]
-        disks, prefix = [sample["disks"][role] for sample in counted], "" if role == "data" else f"{role.upper()} "
-        for name in ("read", "written"):
-            traffic[prefix + name] = rates(counted, (disk[f"{name}_bytes"] / _MIB for disk in disks))
+        disks = [sample["disks"][role] for sample in counted]
+        prefix = "" if role == "data" else f"{role.upper()} "
+        for way in ("read", "written"):
+            traffic[prefix + way] = _counter_rates(axis, counted, [disk[f"{way}_bytes"] / _MIB for disk in disks])
         if "busy_ms" in disks[0]:
-            shares = rates(counted, (disk["busy_ms"] / 10 for disk in disks))
+            shares = _counter_rates(axis, counted, [disk["busy_ms"] / 10 for disk in disks])
             busy[prefix.strip()] = [share and min(100, share) for share in shares]
-    yield Lane("Device", "MiB/s", traffic)
-    yield Lane("Device busy", "% of the time", busy)
+    return [Lane("Device", "MiB/s", traffic), Lane("Device busy", "% of the time", busy)]
+
+
+def _memory_lane(axis: TimeAxis, samples: _Samples) -> Lane:
     # The last sample is taken after the process has ended and given its memory back.
     alive = [sample for sample in samples if sample.get("resident_bytes")]
-    times, sizes = [sample["seconds"] for sample in alive], [sample["resident_bytes"] / _MIB for sample in alive]
-    yield Lane("Memory", "MiB", {"resident": _peaks(axis, times, sizes)})
+    times = [sample["seconds"] for sample in alive]
+    sizes = [sample["resident_bytes"] / _MIB for sample in alive]
+    return Lane("Memory", "MiB", {"resident": _peaks(axis, times, sizes)})
 
 
-def logged_lanes(axis: TimeAxis, raw: RawStep) -> Iterator[Lane]:
+def _logged_lanes(axis: TimeAxis, raw: RawStep) -> Iterator[Lane]:
     if (work := background_work(raw)) is None:
         return
     yield Lane("Flushes", "running", {"": _overlap(axis, work["flush"])})
@@ -154,51 +168,70 @@ def _overlap(axis: TimeAxis, spans: Spans) -> Values:
     return list(totals)
 
 
-MOST_TIMELINES = 48
-"""A timeline takes at most about 35 kB, so all of them take under 2 MB."""
-
-
 def timelines(results: Results) -> dict[str, Any] | None:
     """None if no step left anything to draw."""
-    steps = grouped(
-        (measurement for measurement in results.measurements if measurement.raw),
-        lambda measurement: measurement.raw,
-    )
-    candidates = [next((found for found in readings if found.timelines), readings[0]) for readings in steps.values()]
+    candidates = _one_for_each_step(results.measurements)
     ranked = _by_kind(candidates, is_fleet(results))
     middles = {group[0].raw for group in ranked}
-    invalid = [measurement for measurement in candidates if not measurement.valid]
-    valid = [found for turn in zip_longest(*ranked) for found in turn if found]
-    # Failures may take half of the places, and any place that is left.
-    telling = [*invalid[: MOST_TIMELINES // 2], *valid, *invalid[MOST_TIMELINES // 2 :]]
-    chosen = {measurement.raw for measurement in telling[:MOST_TIMELINES]}
+    chosen = _most_telling(candidates, ranked)
     hosts = {host.name: host for host in results.hosts}
-    name = namer(candidates, *(["scenario"] if len(results.run.request.scenarios) > 1 else []))
-    repeated = any(measurement.repeat > 1 for measurement in candidates)
-    shown: list[dict[str, Any]] = []
+    name = _step_namer(candidates, results)
+    shown = []
     for measurement in candidates:
         if measurement.raw in chosen and (drawn := _timeline(measurement, hosts[measurement.host], results.path)):
-            words = [name(measurement), f"repeat {measurement.repeat}" if repeated else ""]
-            words.append("" if measurement.valid else "invalid")
-            drawn["name"] = " · ".join(filter(None, words)) or measurement.scenario
-            shown.append(drawn | {"is_middle": measurement.raw in middles, "figure": _figure(measurement)})
+            about = {"name": name(measurement), "is_middle": measurement.raw in middles, "figure": _figure(measurement)}
+            shown.append(drawn | about)
     if not shown:
         return None
-    rated = [step for step in shown if step["lanes"][0]["title"] == "Throughput"]
-    # The page opens with the first work that has a throughput, on the side that had the highest middle result.
-    sides = [step for step in rated if step["work"] == rated[0]["work"]] or shown[:1]
-    first = max(sides, key=lambda step: (step["is_middle"], step["figure"]))
     return {
         "steps": shown,
-        "first": shown.index(first),
-        "has_throughput": bool(rated),
+        "first": shown.index(_first_shown(shown)),
+        "has_throughput": any(step["has_throughput"] for step in shown),
         "left_out": len(candidates) - len(chosen),
         "json": htmlsafe_json_dumps({"steps": shown}, separators=(",", ":")),
     }
 
 
+def _one_for_each_step(measurements: list[Measurement]) -> list[Measurement]:
+    """The readings of one step share its raw files."""
+    ran = [measurement for measurement in measurements if measurement.raw]
+    steps = grouped(ran, lambda measurement: measurement.raw).values()
+    return [next((reading for reading in readings if reading.timelines), readings[0]) for readings in steps]
+
+
+def _most_telling(candidates: list[Measurement], ranked: list[list[Measurement]]) -> set[str]:
+    """The raw folders of the steps to draw. Failures may take half of the places, and any place that is left."""
+    invalid = [measurement for measurement in candidates if not measurement.valid]
+    valid = [measurement for turn in zip_longest(*ranked) for measurement in turn if measurement]
+    in_order = [*invalid[: MOST_TIMELINES // 2], *valid, *invalid[MOST_TIMELINES // 2 :]]
+    return {measurement.raw for measurement in in_order[:MOST_TIMELINES]}
+
+
+def _step_namer(candidates: list[Measurement], results: Results) -> Callable[[Measurement], str]:
+    name = namer(candidates, "scenario") if len(results.run.request.scenarios) > 1 else namer(candidates)
+    is_repeated = any(measurement.repeat > 1 for measurement in candidates)
+
+    def full_name(measurement: Measurement) -> str:
+        words = [name(measurement)]
+        if is_repeated:
+            words.append(f"repeat {measurement.repeat}")
+        if not measurement.valid:
+            words.append("invalid")
+        return " · ".join(filter(None, words)) or measurement.scenario
+
+    return full_name
+
+
+def _first_shown(shown: list[dict[str, Any]]) -> dict[str, Any]:
+    """The page opens with the first work that has a throughput, on the side that had the highest middle result."""
+    rated = [step for step in shown if step["has_throughput"]]
+    sides = [step for step in rated if step["work"] == rated[0]["work"]] or shown[:1]
+    return max(sides, key=lambda step: (step["is_middle"], step["figure"]))
+
+
 def _figure(measurement: Measurement) -> float:
-    return measurement.metrics.get(headline(measurement.metrics) or "", 0)
+    metric = main_metric(measurement.engine, measurement.metrics)
+    return measurement.metrics[metric.name] if metric else 0
 
 
 def _by_kind(candidates: list[Measurement], fleet: bool) -> list[list[Measurement]]:
@@ -230,16 +263,17 @@ def _timeline(measurement: Measurement, host: HostResults, run_path: Path | None
     throughput, raw = measurement.timelines.get("ops_per_sec", ()), _raw_step(measurement, host, run_path)
     if raw and len(raw.samples) > 1:
         zero, throughput = engine_named(measurement.engine).throughput_over_time(raw, throughput)
-        axis = time_axis(zero, raw.samples[-1]["seconds"], throughput)
-        found = [*sampled_lanes(axis, raw), *logged_lanes(axis, raw)]
+        axis = _time_axis(zero, raw.samples[-1]["seconds"], throughput)
+        others = [_cpu_lane(axis, raw.samples), *_device_lanes(axis, raw.samples), _memory_lane(axis, raw.samples)]
+        others += _logged_lanes(axis, raw)
     elif throughput:
-        axis, found = time_axis(0, throughput[-1][0], throughput), []
+        axis, others = _time_axis(0, throughput[-1][0], throughput), []
     else:
         return None
     if axis.end - axis.first < 2:
         return None
     drawn, idle = [], []
-    for lane in [throughput_lane(axis, throughput), *found]:
+    for lane in [_throughput_lane(axis, throughput), *others]:
         lines = {label: [_rounded(value) for value in values] for label, values in lane.lines.items()}
         if any(any(values) for values in lines.values()):
             drawn.append({"title": lane.title, "unit": lane.unit, "lines": lines})
@@ -247,10 +281,11 @@ def _timeline(measurement: Measurement, host: HostResults, run_path: Path | None
             idle.append(lane.title.lower())
     if not drawn:
         return None
+    has_throughput = drawn[0]["title"] == _THROUGHPUT
     work = f"{measurement.scenario} {measurement.step}"
     side = " ".join([measurement.host, measurement.build, *measurement.point.values()])
     time = {"width": axis.width, "first": axis.first, "warm_up": measurement.metrics.get("warm_up_seconds", 0)}
-    return {"work": work, "side": side, "lanes": drawn, "idle": idle} | time
+    return {"work": work, "side": side, "lanes": drawn, "idle": idle, "has_throughput": has_throughput} | time
 
 
 def _rounded(value: float | None) -> float | None:

@@ -1,14 +1,14 @@
-"""Measurements that belong together, and the figure that stands for them."""
+"""Measurements that belong together, and the one figure that stands for them."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from math import exp, log
 from statistics import median
 from typing import TypeVar
 
+from rockslab.host.statistics import trimmed_mean
 from rockslab.results.model import Measurement
 
 Key = TypeVar("Key", bound=Hashable)
-
-
 Item = TypeVar("Item")
 
 
@@ -35,11 +35,33 @@ def repeats(measurements: Iterable[Measurement]) -> list[list[Measurement]]:
     return list(grouped(measurements, identity).values())
 
 
-def typical(measurements: Iterable[Measurement], metric: str) -> float | None:
-    """The median of the valid ones."""
-    found = [
-        measurement.metrics[metric]
-        for measurement in measurements
-        if measurement.valid and metric in measurement.metrics
-    ]
-    return median(found) if found else None
+def summary(values: Sequence[float]) -> float:
+    """The figure of several repeats, runs or hosts, in every verdict and every view.
+
+    It is their geometric mean, trimmed if they are many. A zero has no logarithm, so then the median stands in.
+    """
+    lowest = min(values)
+    if lowest == max(values):
+        return lowest
+    if lowest <= 0:
+        return median(values)
+    return exp(trimmed_mean([log(value) for value in values]).centre)
+
+
+def summaries(tables: Iterable[Mapping[str, float]]) -> dict[str, float]:
+    """The summary of each figure, over the tables that have it."""
+    values: dict[str, list[float]] = {}
+    for table in tables:
+        for name, value in table.items():
+            values.setdefault(name, []).append(value)
+    return {name: summary(of_figure) for name, of_figure in values.items()}
+
+
+def figures_of(measurements: Iterable[Measurement]) -> dict[str, float]:
+    """The summary of each metric, over the valid measurements."""
+    return summaries(measurement.metrics for measurement in measurements if measurement.valid)
+
+
+def figure_of(measurements: Iterable[Measurement], metric: str) -> float | None:
+    values = [repeat.metrics[metric] for repeat in measurements if repeat.valid and metric in repeat.metrics]
+    return summary(values) if values else None

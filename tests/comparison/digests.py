@@ -1,5 +1,7 @@
 """Small generated digests, for tests that need many of them or figures of their own choosing."""
 
+from statistics import geometric_mean
+
 from rockslab.analysis.comparison.compare import compare
 from rockslab.analysis.comparison.model import Question
 from rockslab.results.digest import Case, Digest, Entry, HostDigest
@@ -8,6 +10,7 @@ from rockslab.results.work import WorkDone
 CASE = Case("generated", "read", "db_bench", "readrandom", ())
 WORK = WorkDone("RocksDB 7.8.3", {"commit": "bf2c335184de"}, {"num": "1000"}, {"num": "1000"})
 NEAR_100 = [100, 101, 99, 100.5, 99.5]
+MEAN_100 = geometric_mean(NEAR_100)
 
 
 def host(*values, metric="ops_per_sec", **facts):

@@ -23,7 +23,7 @@ def test_several_scenarios_give_a_geometric_mean_with_wins_and_losses():
     ratio, (low, high), *rest = standing(found, "new")
     assert ratio == pytest.approx(4 ** (1 / 3))
     assert low < ratio < high
-    assert rest == ["faster", 2, 1]
+    assert rest == ["faster", "above", 2, 1]
     assert found.answer.sentences == [
         "new wins over 3 scenarios: it is 58.7% faster than old (95% interval: +56.9% to +60.6%; 2 wins, 1 loss)."
     ]
@@ -52,7 +52,7 @@ def test_a_bad_weight_is_explained(weights, message):
 def test_the_slower_side_can_win_for_its_price():
     found = ask(suite(SPEEDS, facts={"old": {"price": 1000}, "new": {"price": 4000}})).answer
     ratio, (low, high), *rest = found.sides[0].per_price
-    assert (found.winner, rest) == ("new", ["slower", 0, 2])
+    assert (found.winner, rest) == ("new", ["slower", "below", 0, 2])
     assert ratio == pytest.approx(4 ** (1 / 3) / 4)
     assert low < ratio < high
     assert found.sentences[-1].startswith("For each unit of price, old wins: it gives 2.52× as much as new")

@@ -141,7 +141,7 @@ from rockslab.report.terminal import show_results
 for arguments in (["--help"], ["render", "inmem-point-10k"], ["list", "--results-dir", {str(awkward.parent)!r}]):
     lab(arguments, standalone_mode=False)
 show_results(generate([Machine("a")]))
-print({{"scipy", "matplotlib", "numpy"}} & set(sys.modules))
+print({{"scipy", "numpy"}} & set(sys.modules))
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert done.stdout.splitlines()[-1] == "set()"

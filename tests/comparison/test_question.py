@@ -6,7 +6,7 @@ from rockslab.report.terminal import show_results
 from rockslab.results.digest import digest_of
 from tests import planning
 from tests.benchmarks.generated_fleet import Machine, generate, generate_for
-from tests.comparison.digests import NEAR_100, ask, groups, host, run, times, with_entries
+from tests.comparison.digests import MEAN_100, NEAR_100, ask, groups, host, run, times, with_entries
 
 LOANERS = {
     "small-1": host(199, 204, 196, cores=1, data_storage="disk", groups=["small"]),
@@ -83,7 +83,7 @@ def test_per_core_divides_by_the_cores_that_the_step_could_use():
         for name, cores, threads in (("small", 2, 2), ("held back", 64, 2), ("crowded", 4, 8))
     }
     per_core = {name: group.per_core for name, group in groups(ask(run(hosts))).items()}
-    assert per_core == {"small": 100, "held back": 100, "crowded": 200}
+    assert per_core == pytest.approx({"small": MEAN_100, "held back": MEAN_100, "crowded": 2 * MEAN_100})
 
 
 def test_a_step_without_a_threads_flag_has_one_thread(tmp_path):
@@ -96,4 +96,4 @@ def test_a_step_without_a_threads_flag_has_one_thread(tmp_path):
 
 def test_background_threads_count_as_cores_as_far_as_they_were_busy():
     busy = host(*({"ops_per_sec": value, "cpus_used": 4} for value in NEAR_100), cores=16)
-    assert groups(ask(run({"a": with_entries(busy, threads=1)})))["a"].per_core == 25
+    assert groups(ask(run({"a": with_entries(busy, threads=1)})))["a"].per_core == pytest.approx(MEAN_100 / 4)

@@ -22,7 +22,7 @@ def measured(rate, *deviations, valid=True):
 @pytest.mark.parametrize(
     ("repeats", "verdict", "reasons"),
     [
-        ([measured(91), measured(300), measured(95), measured(1, valid=False)], "reproduced", []),
+        ([measured(50), measured(200), measured(80), measured(1, valid=False)], "reproduced", []),
         (
             [measured(89, ("RocksDB", "minor"), ("seed", "none"), ("machine", "minor"))],
             "differs",

@@ -6,10 +6,10 @@ from math import exp, sqrt
 import pytest
 
 from rockslab.analysis.comparison.groups import Members, trial
-from rockslab.analysis.comparison.metrics import sense_of
 from rockslab.analysis.comparison.outliers import odd_places
 from rockslab.analysis.comparison.samples import Sample
 from rockslab.analysis.comparison.statistics import level
+from rockslab.metrics import SPEED
 from rockslab.results.steadiness import late_change
 from tests.comparison.digests import CASE, ask, groups, host, run, suite
 
@@ -32,7 +32,7 @@ def verdicts(*kinds):
         contrasts = [group.contrast for group in groups(ask(run(hosts), by="cpu_model")).values() if group.contrast]
     else:
         theirs, ours = (members(name, kind) for name, kind in zip("AB", kinds, strict=True))
-        contrasts = [trial(ours, theirs).contrast(1, sense_of("ops_per_sec"))]
+        contrasts = [trial(ours, theirs).contrast(1, SPEED, None)]
     return {contrast.verdict for contrast in contrasts} - {"cannot tell"}
 
 
@@ -142,7 +142,7 @@ def test_equal_sides_seldom_differ_over_five_scenarios(hosts, shared):
 def test_a_gap_of_2_percent_is_seldom_called_equal_within_2_percent():
     def is_equal(chance):
         sides = members("A", [draw(chance, 10, 1.02, 0.01)]), members("B", [draw(chance, 10, 1, 0.01)])
-        return trial(*sides).contrast(1, sense_of("ops_per_sec"), 0.02).verdict.startswith("equal")
+        return trial(*sides).contrast(1, SPEED, 0.02).verdict.startswith("equal")
 
     at_most_5_percent("a gap of 2% called equal within 2%", is_equal)
 

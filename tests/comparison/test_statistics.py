@@ -27,12 +27,6 @@ def test_the_paired_ratio_has_scipys_interval():
     assert statistics.paired(OURS, THEIRS).interval(1) == pytest.approx([exp(end) for end in expected])
 
 
-@pytest.mark.parametrize("count", [6, 7, 9, 10, 17, 100])
-def test_the_medians_interval_is_scipys(count):
-    values = list(range(count))
-    assert statistics.median_interval(values) == tuple(stats.quantile_test(values).confidence_interval())
-
-
 def test_variation_within_hosts_is_kept_apart_from_that_between_them():
     steady_hosts_that_differ = [[exp(level)] * 3 for level in (-0.1, 0, 0.1)]
     assert statistics.variation(steady_hosts_that_differ) == pytest.approx((0, 0.1))

@@ -1,15 +1,16 @@
 import pytest
 
 from rockslab.errors import LabError
-from tests.comparison.digests import NEAR_100, ask, groups, host, kind, run, times
+from tests.comparison.digests import MEAN_100, NEAR_100, ask, groups, host, kind, run, times
 
 
 def test_kinds_are_found_and_ranked_without_being_asked_for():
     found = ask(run(kind("A", NEAR_100, price=50) | kind("B", times(1.5), cores=8, price=100)))
     b, a = groups(found).values()
     assert found.by == ("cpu_model",)
-    assert (a.median, a.contrast, a.per_core, a.per_price) == (100, None, 25, 2)
-    assert (b.median, b.contrast.verdict, b.per_core, b.per_price) == (150, "faster", 18.75, 1.5)
+    assert (a.median, a.contrast, b.median, b.contrast.verdict) == (100, None, 150, "faster")
+    assert (a.per_core, a.per_price) == pytest.approx((MEAN_100 / 4, MEAN_100 / 50))
+    assert (b.per_core, b.per_price) == pytest.approx((1.5 * MEAN_100 / 8, 1.5 * MEAN_100 / 100))
     assert b.contrast.interval[0] < b.contrast.ratio == pytest.approx(1.5)
     assert "also differ in cores (A: 4; B: 8)" in found.answer.caveats[0]
 
@@ -21,15 +22,15 @@ def test_the_baseline_can_be_named():
 
 def test_one_sample_gives_no_verdict():
     contrast = groups(ask(run({"a": host(100), "b": host(*times(2))})))["b"].contrast
-    assert contrast == (pytest.approx(2, rel=1e-4), None, "cannot tell", "one sample")
+    assert contrast == (pytest.approx(2, rel=1e-4), None, "cannot tell", "cannot tell", "one sample")
 
 
 def test_one_host_speaks_for_itself_and_not_for_its_kind():
     hosts = run({"a": host(*NEAR_100), "b": host(*times(2), cpu_model="B")})
     found = ask(hosts, by="cpu")
-    assert groups(found)["B"].contrast[2:] == ("faster", "repeats")
+    assert groups(found)["B"].contrast[2:] == ("faster", "above", "repeats")
     assert repr(found).count("the verdict is about these machines") == 1
-    assert groups(ask(hosts, by="host"))["b"].contrast[2:] == ("faster", "repeats")
+    assert groups(ask(hosts, by="host"))["b"].contrast[2:] == ("faster", "above", "repeats")
 
 
 def test_hosts_that_are_in_both_groups_are_compared_with_themselves():
@@ -37,7 +38,7 @@ def test_hosts_that_are_in_both_groups_are_compared_with_themselves():
     before, after = (
         run({name: host(pair[at], kernel=f"6.{at}") for name, pair in speeds.items()}, f"day{at}") for at in (0, 1)
     )
-    assert groups(ask(before, after, by="kernel"))["6.1"].contrast[2:] == ("faster", "paired hosts")
+    assert groups(ask(before, after, by="kernel"))["6.1"].contrast[2:] == ("faster", "above", "paired hosts")
     assert "kernel changed between runs that are pooled, on a, b, c." in ask(before, after, by="host").notes[0]
 
 

@@ -42,7 +42,7 @@ def test_releases_are_compared_though_their_flags_are_translated():
     runs = digest(1, rocksdb="7.8.3"), digest(2, [one._replace(speed=2) for one in THREE], rocksdb="published")
     found = ask(*runs)
     assert found.by == ("build",)
-    assert found.rankings[0].groups[0].contrast[2:] == ("faster", "paired hosts")
+    assert found.rankings[0].groups[0].contrast[2:] == ("faster", "above", "paired hosts")
     assert "the builds got other flags" in found.notes[0]
     assert "--by build" in ask(*runs, by="cpu_model").notes[0]
 

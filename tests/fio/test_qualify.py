@@ -29,7 +29,7 @@ def test_every_volume_gets_every_step_with_percentiles(qualified):
     assert [one["step"] for one in found] == [f"{name} {step}" for name in ("scratch", "ram") for step in STEPS]
     for one in found:
         assert one["valid"], one["problems"]
-        assert 0 < one["metrics"]["p50_us"] <= one["metrics"]["p99_us"] <= one["metrics"]["p999_us"]
+        assert 0 < one["metrics"]["p50_us"] <= one["metrics"]["p99_us"] <= one["metrics"]["p99_9_us"]
     assert found[0]["published"] == {"ops_per_sec": 200_000}
     assert all("A tmpfs is memory" in one["warnings"][0] for one in found[5:])
 
@@ -71,7 +71,7 @@ def test_syncs_without_percentiles_do_not_borrow_the_writes_and_miss_their_thres
 
     assert "--lat_percentiles" not in qualified.measurements[4]["commands"][-1]
     reading = reread(qualified, tmp_path, "stdout", as_fio_3_16, "fsync")
-    assert not {"p50_us", "p99_us", "p999_us"} & set(reading.metrics)
+    assert not {"p50_us", "p99_us", "p99_9_us"} & set(reading.metrics)
     assert reading.details["missed"][0].startswith("It gave no µs p99")
     assert "no percentiles for the syncs" in " ".join(reading.warnings)
 
@@ -107,7 +107,7 @@ def test_a_disk_benchmark_has_a_baseline_that_is_not_one_of_its_results(lab, fio
     ]
     assert {one["engine"] for one in played.measurements} == {"db_bench"}
     assert f"{len(played.measurements)} of {len(played.measurements)} valid" in played.output
-    metrics, peak = played.measurements[0]["metrics"], played.results["baselines"][2]["metrics"]["mb_per_sec"]
+    metrics, peak = played.measurements[0]["metrics"], played.results["baselines"][2]["metrics"]["io_mb_per_sec"]
     written = metrics["data_device_written_bytes"] / metrics["sampled_seconds"] / 1e6
     row = next(line for line in played.output.partition("Use of the device")[2].splitlines() if line.startswith("load"))
     assert row.split()[-2:] == [f"{written:,.1f}", f"{written / peak:.1%}"]

@@ -165,6 +165,6 @@ def test_a_repeat_that_was_cut_short_is_not_mixed_with_finished_ones_or_hidden()
     cut = measured("leveldb", 3, operations_done=10, seconds_to_limit=60)
     rows = speed(measured("leveldb", 1, seconds=50), measured("leveldb", 2, seconds=58), cut)
     assert [(row["engine"], row["time"]) for row in rows] == [
-        ("leveldb (2 of 3)", "54.0 s"),
+        ("leveldb (2 of 3)", "53.9 s"),
         ("leveldb (1 of 3)", "10 keys in 1 min"),
     ]

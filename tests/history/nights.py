@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from click.testing import CliRunner
 
-from rockslab.cli.history_command import command
+from rockslab.cli import lab
 from tests.benchmarks.generated_fleet import Machine, generate, store
 
 
@@ -31,5 +31,5 @@ def store_nights(root, nights, **variables):
 def history(root, *arguments):
     """The exit status, and the JSON."""
     arguments = ["--results-dir", root, "--json", *arguments]
-    done = CliRunner().invoke(command, list(map(str, arguments)), catch_exceptions=False)
+    done = CliRunner().invoke(lab.get_command(None, "history"), list(map(str, arguments)), catch_exceptions=False)
     return done.exit_code, json.loads(done.stdout)

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from click.testing import CliRunner
 
-from rockslab.cli import bisect_command, compare_command, history_command
+from rockslab.cli import lab
 from rockslab.errors import LabError
 from rockslab.request.settings import Settings
 from tests.benchmarks.generated_fleet import Machine
@@ -41,7 +41,7 @@ def test_a_fault_and_its_fix_are_found_with_what_else_changed(nights):
 
 
 def bisect_arguments(change):
-    return bisect_command.command.make_context("bisect", shlex.split(change["bisect"])[2:]).params
+    return lab.get_command(None, "bisect").make_context("bisect", shlex.split(change["bisect"])[2:]).params
 
 
 def test_the_bisect_command_repeats_the_work_between_the_two_commits(nights):
@@ -137,8 +137,9 @@ def test_a_label_means_its_runs_and_only_picks_a_host(tmp_path):
     store_nights(tmp_path, [[Machine("db1"), Machine("db2"), Machine("db3", speed)] for speed in (1, 1, 1, 0.5, 0.5)])
     store_night(tmp_path, 6, 0.1, label="experiment")
     assert len(history(tmp_path, "nightly")[1]["runs"]) == 5
-    assert history(tmp_path, "nightly")[1]["changes"] == []
-    assert len(history(tmp_path, "nightly", "--only", "host=db3")[1]["changes"]) == 1
+    (of_all,) = history(tmp_path, "nightly")[1]["changes"]
+    (of_one,) = history(tmp_path, "nightly", "--only", "host=db3")[1]["changes"]
+    assert (1 + of_all["change"], 1 + of_one["change"]) == pytest.approx((0.5 ** (1 / 3), 0.5), rel=0.02)
 
 
 def test_damaged_copied_and_unfinished_runs_change_nothing_and_are_named(nights, tmp_path):
@@ -170,7 +171,7 @@ def test_bad_input_is_refused(nights, arguments, message):
 
 
 def test_the_terminal_gives_the_answer_first_and_the_next_command(nights):
-    text = CliRunner().invoke(history_command.command, [str(nights[0].parent)]).stdout
+    text = CliRunner().invoke(lab.get_command(None, "history"), [str(nights[0].parent)]).stdout
     assert text.splitlines()[1] == "Found 2 changes. Nothing is clearly worse now than it was before."
     assert "2020-01-04 00:00: inmem-point-10k became" in text
     assert f"Next: rockslab bisect inmem-point-10k --good {commit(2)[:12]}" in text
@@ -178,7 +179,7 @@ def test_the_terminal_gives_the_answer_first_and_the_next_command(nights):
 
 def test_a_comparison_of_many_nights_points_to_their_history(nights):
     def advises(*runs):
-        done = CliRunner().invoke(compare_command.command, [*map(str, runs), "--json"])
+        done = CliRunner().invoke(lab.get_command(None, "compare"), [*map(str, runs), "--json"])
         return "`rockslab history nightly`" in " ".join(json.loads(done.stdout)["answer"]["caveats"])
 
     assert advises(*nights)

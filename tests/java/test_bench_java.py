@@ -5,7 +5,6 @@ import json
 import shutil
 import subprocess
 from pathlib import Path
-from statistics import geometric_mean
 
 import pytest
 
@@ -55,7 +54,7 @@ def test_the_gc_profiler_shows_that_get_allocates_its_value(played):
 
 
 def test_the_ratio_stands_beside_the_published_one(played):
-    before, after = (geometric_mean(one["details"]["fork_ops_per_sec"]) for one in played.measurements)
+    before, after = (one["metrics"]["ops_per_sec"] for one in played.measurements)
     (line,) = (line for line in played.output.splitlines() if line.endswith("3.46"))
     assert f" {after / before:.2f} " in line
     assert not any(one["published"] for one in played.measurements)

@@ -9,7 +9,7 @@ from rockslab.engines.paced.measure import reading_of
 from rockslab.engines.paced.progress import progress
 from rockslab.engines.paced.records import read_output
 from rockslab.engines.raw import Command
-from rockslab.report import svg
+from rockslab.phrases import show_number
 from rockslab.report.views import paced as view
 from rockslab.results.model import Measurement
 from tests.paced.driver import Driver
@@ -128,8 +128,8 @@ def test_the_load_curve_closes_in_on_the_highest_rate_within_the_limit_and_is_dr
     names = dict.fromkeys(("host", "scenario", "step", "engine", "rocksdb", "build", "benchmark"), "x")
     shown = [Measurement(**names, repeat=1, valid=True, metrics=found.metrics, details=found.details)]
     tables = {table.title: table for table in view.tables(shown, None)}
-    assert tables["Highest rate within the p99 limit"].rows[0].cells == ["x", "50.000", f"{best:,.0f}"]
-    assert "p99 limit, 50 ms" in svg.draw(view.charts(shown, None)[0])
+    assert tables["Highest rate within the p99 limit"].rows[0].cells == ["x", "50.000", show_number(best)]
+    assert "p99 limit, 50 ms" in [part.label for part in view.charts(shown, None)[0].legend]
 
 
 def test_a_limit_that_no_rate_can_hold_sends_the_search_downward_and_is_said(driver):

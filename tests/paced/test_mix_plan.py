@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rockslab.analysis.comparison.metrics import headline
+from rockslab.engines.metrics import main_metric
 from rockslab.engines.paced.flags import normalise
 from rockslab.engines.paced.operations import OPERATIONS
 from rockslab.errors import LabError
@@ -107,4 +107,4 @@ def test_differences_from_ycsb_are_recorded_where_they_apply():
 @pytest.mark.parametrize("operation", OPERATIONS)
 def test_paced_runs_are_compared_by_response_time_whatever_their_operation(operation):
     metric = f"{operation}_response_p99_us"
-    assert headline(["ops_per_sec", "target_ops_per_sec", metric]) == metric
+    assert main_metric("paced", ["ops_per_sec", "target_ops_per_sec", metric]).name == metric

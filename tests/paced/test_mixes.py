@@ -10,7 +10,6 @@ from scipy import stats
 
 from rockslab.engines.paced.measure import reading_of
 from rockslab.engines.paced.operations import OF_MIX
-from rockslab.report import svg
 from rockslab.report.views import paced as view
 from rockslab.results.model import Measurement
 from tests.paced.test_driver import ldb, pairs_in
@@ -204,5 +203,5 @@ def test_every_operation_has_its_own_response_times_and_load_curve_in_results_ta
     tables = {table.title: table for table in view.tables(shown, None)}
     for title in ("Response time, ms", "Points of the load curve"):
         assert {row.cells[tables[title].columns.index("op")] for row in tables[title].rows} == set(OF_MIX)
-    drawn = svg.draw(view.charts(shown, None)[1])
+    drawn = [part.label for part in view.charts(shown, None)[1].legend]
     assert all(f"{operation}, response time" in drawn for operation in OF_MIX)

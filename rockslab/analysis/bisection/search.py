@@ -75,16 +75,16 @@ class Search:
             return Outcome("range", 0, len(self._commits) - 1, ends, list(probes.values()), confirmation)
         return Outcome("commit" if high - low == 1 else "range", low, high, ends, list(probes.values()), confirmation)
 
-    def _gather(self, places: Sequence[int], found: list[list[float]]) -> None:
+    def _gather(self, places: Sequence[int], measured: list[list[float]]) -> None:
         commits = tuple(self._commits[place] for place in places)
         self._used[commits] = self._used.get(commits, 0) + 1
-        for values, more in zip(found, self._measure(commits, self._used[commits]), strict=True):
+        for values, more in zip(measured, self._measure(commits, self._used[commits]), strict=True):
             values += more
 
     def _confirm(self, low: int, high: int, direction: int) -> Probe:
-        before, after = found = [list[float](), list[float]()]
+        before, after = measured = [list[float](), list[float]()]
         for _ in range(self._batches):
-            self._gather((low, high), found)
+            self._gather((low, high), measured)
             estimate = statistics.paired(after, before)
             # Each look at the data is a test of its own.
             side = statistics.side_of_one(estimate.interval(ceil(self._batches * statistics.ALPHA / _CONFIRMING_LEVEL)))
@@ -100,10 +100,10 @@ class Search:
     def _classify(self, place: int, direction: int) -> Probe:
         """A commit is good or bad according to its side of the midpoint between the results of the two ends."""
         commit, against = self._commits[place], self._commits[0]
-        good, ours, bad = found = [list[float](), list[float](), list[float]()]
+        good, ours, bad = measured = [list[float](), list[float](), list[float]()]
         for _ in range(self._batches):
             try:
-                self._gather((0, place, -1), found)
+                self._gather((0, place, -1), measured)
             except UnusableError as error:
                 if error.commit != commit:
                     raise

@@ -10,10 +10,10 @@ from shutil import which
 
 from rockslab import ROOT
 from rockslab.analysis.bisection.search import UnusableError
-from rockslab.analysis.comparison.metrics import headline
 from rockslab.analysis.profiles.recorded import Recorded, recorded_in
 from rockslab.build.pin import resolve
 from rockslab.build.recipe import BuildFailure
+from rockslab.engines.metrics import main_metric
 from rockslab.errors import LabError, unknown
 from rockslab.results.derive import derive
 from rockslab.results.folders import lab_folder, label_of, run_paths
@@ -37,7 +37,7 @@ class Trials:
         if not results or not all(measurement.valid for measurement in results.measurements):
             results = self._play(commits, label, {})
         values = [self._values(commit, results.measurements) for commit in commits]
-        return [[found[turn] for turn in sorted(values[0])] for found in values]
+        return [[of_commit[turn] for turn in sorted(values[0])] for of_commit in values]
 
     def profiles(self, commits: Sequence[str]) -> Recorded:
         """Of the searched step. A failure is only a warning, because the search already has its answer."""
@@ -52,8 +52,12 @@ class Trials:
 
     def _of_step(self, results: Results) -> Recorded:
         profiles, warnings = recorded_in(results)
-        own = [found._replace(file=f"{results.run.id}/{found.file}") for found in profiles if found.step == self._step]
-        return Recorded(own, warnings)
+        of_step = [
+            profile._replace(file=f"{results.run.id}/{profile.file}")
+            for profile in profiles
+            if profile.step == self._step
+        ]
+        return Recorded(of_step, warnings)
 
     def _stored(self, label: str) -> Results | None:
         paths = [path for path in run_paths(self._folder) if label_of(path.name) == label]
@@ -61,15 +65,20 @@ class Trials:
         return results if results and results.state == "complete" and results.measurements else None
 
     def _play(self, commits: Sequence[str], label: str, variables: dict[str, object]) -> Results:
-        own = variables | {"rocksdb": list(commits), "label": label, "results_dir": str(self._folder), "detach": False}
+        of_batch = variables | {
+            "rocksdb": list(commits),
+            "label": label,
+            "results_dir": str(self._folder),
+            "detach": False,
+        }
         log, failure = self._folder / f"{label}.log", self._folder / f"{label}.failure.json"
-        own["failure_file"] = str(failure)
+        of_batch["failure_file"] = str(failure)
         failure.unlink(missing_ok=True)
         self._folder.mkdir(parents=True, exist_ok=True)
         settings = self._folder / "variables.yml"
         # `!unsafe` keeps Ansible from reading a path with {{ }} as a template.
         settings.write_text(
-            "".join(f"rockslab_{name}: {_literal(value)}\n" for name, value in (self._variables | own).items())
+            "".join(f"rockslab_{name}: {_literal(value)}\n" for name, value in (self._variables | of_batch).items())
         )
         program = which("ansible-playbook", path=str(Path(sys.executable).parent)) or "ansible-playbook"
         command = [program, str(ROOT / "playbooks/bench.yml"), *self._arguments, "-e", f"@{settings}"]
@@ -93,14 +102,15 @@ class Trials:
         raise LabError(f"A run did not finish:\n{cause}\nThe whole log is {log}. To resume, run the same command.")
 
     def _values(self, commit: str, measurements: list[Measurement]) -> dict[tuple[str, int], float]:
-        own = [measurement for measurement in measurements if measurement.rocksdb == resolve(commit).label]
-        if invalid := next((measurement for measurement in own if not measurement.valid), None):
+        of_commit = [measurement for measurement in measurements if measurement.rocksdb == resolve(commit).label]
+        if invalid := next((measurement for measurement in of_commit if not measurement.valid), None):
             raise UnusableError(commit, f"gives an invalid result: {invalid.problems[0]}")
-        chosen = [measurement for measurement in own if measurement.step == self._step]
+        chosen = [measurement for measurement in of_commit if measurement.step == self._step]
         values = {(measurement.host, measurement.repeat): measurement for measurement in chosen}
         if len(values) != len(chosen) or not chosen:
             raise LabError(f"Step {self._step} must give one result each time. Give it one benchmark, and no sweep.")
-        self.metric = self.metric or headline(chosen[0].metrics) or ""
+        if not self.metric and (main := main_metric(chosen[0].engine, chosen[0].metrics)):
+            self.metric = main.name
         if any(self.metric not in measurement.metrics for measurement in chosen):
             raise unknown("metric of this step called", self.metric, chosen[0].metrics)
         if any(measurement.metrics[self.metric] <= 0 for measurement in chosen):

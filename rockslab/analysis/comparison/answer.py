@@ -1,4 +1,4 @@
-"""One answer from all the rankings: which side wins, by how much, and why."""
+"""One answer from all the rankings, in which each scenario counts with its weight."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -6,11 +6,10 @@ from fnmatch import fnmatchcase
 
 from rockslab.analysis.comparison import sentences
 from rockslab.analysis.comparison.confounders import by_side
-from rockslab.analysis.comparison.groups import ONE_AGAINST_SEVERAL, chosen_threads, usual_limiter
-from rockslab.analysis.comparison.model import RELATIVE, Answer, Side
+from rockslab.analysis.comparison.groups import chosen_threads, usual_limiter
+from rockslab.analysis.comparison.model import RELATIVE, Answer, Basis, Side
 from rockslab.analysis.comparison.overall import Part, Rules, Scoreboard
 from rockslab.analysis.comparison.sample_sets import SampleSet
-from rockslab.analysis.comparison.sentences import reason
 from rockslab.errors import LabError, unknown
 from rockslab.phrases import listed
 from rockslab.results.repeats import grouped
@@ -41,11 +40,15 @@ def scenario_weights(typed: Sequence[str], scenarios: Collection[str]) -> dict[s
     return weights
 
 
-def shares(sample_sets: Sequence[SampleSet], weights: Mapping[str, float]) -> list[float]:
-    """They add up to 1. A scenario's rankings divide its weight, so a long sweep counts no more than a single step."""
+def _parts(sample_sets: Sequence[SampleSet], sides: Collection[str], weights: Mapping[str, float]) -> list[Part]:
+    """A scenario's rankings divide its weight, so a long sweep counts no more than a single step."""
     counts = Counter(sample_set.case.scenario for sample_set in sample_sets)
     total = sum(weights[scenario] for scenario in counts)
-    return [weights[found.case.scenario] / counts[found.case.scenario] / total for found in sample_sets]
+    parts = []
+    for title, case, metric, groups in sample_sets:
+        share = weights[case.scenario] / counts[case.scenario] / total
+        parts.append(Part(title, metric, share, {group.name: group for group in groups if group.name in sides}))
+    return parts
 
 
 _MOST_SIDES_TO_LIST = 8
@@ -59,32 +62,38 @@ def answer(
     label: str,
 ) -> Answer | None:
     """`baselines` has a name for each set. `label` is put before a side's name if that name is a bare number."""
-    candidates = [place for place, found in enumerate(sample_sets) if weights[found.case.scenario]]
+    candidates = [place for place, sample_set in enumerate(sample_sets) if weights[sample_set.case.scenario]]
     widest = max(candidates, key=lambda place: len(sample_sets[place].groups), default=None)
     if widest is None or len(sample_sets[widest].groups) < 2:
         return None
     names = dict.fromkeys(group.name for group in sample_sets[widest].groups)
-    left_out = {found.title: text for found in sample_sets if (text := _why_left_out(found, names, weights))}
-    counted = [found for found in sample_sets if found.title not in left_out]
-    parts = [
-        Part(found.title, found.metric, share, {group.name: group for group in found.groups if group.name in names})
-        for found, share in zip(counted, shares(counted, weights), strict=True)
-    ]
+    left_out = {}
+    for sample_set in sample_sets:
+        if why := _why_left_out(sample_set, names, weights):
+            left_out[sample_set.title] = why
+    counted = [sample_set for sample_set in sample_sets if sample_set.title not in left_out]
+    parts = _parts(counted, names, weights)
     board = Scoreboard(parts, baselines[widest], rules)
     priced = board.per_price()
+
     speaker = sentences.Speaker(label)
-    scope = sentences.scope(counted)
-    said = [speaker.result(board, scope), reason(board, speaker.name), priced and speaker.price(priced, board)]
+    said = [speaker.result(board, sentences.scope(counted))]
+    if reason := sentences.reason(board, speaker.name):
+        said.append(reason)
+    if priced:
+        said.append(speaker.price(priced, board))
     sides = [_side(name, board, priced) for name in board.ranked]
     return Answer(
-        sentences=[sentence for sentence in said if sentence],
+        kind=board.kind,
+        sentences=said,
+        asides=list(dict.fromkeys(speaker.asides)),
         caveats=[*_sides_left_out(sample_sets, set(names)), *_caveats(board, priced, sides, left_out)],
         sides=sides,
         baseline=board.baseline,
         winner=board.winner,
         unit=board.metric if len(parts) == 1 else RELATIVE,
-        better=board.sense.better,
-        weights={found.title: part.share for found, part in zip(counted, parts, strict=True)},
+        better=board.direction.better,
+        weights={part.title: part.share for part in parts},
         left_out=left_out,
     )
 
@@ -101,7 +110,7 @@ def _why_left_out(sample_set: SampleSet, sides: Collection[str], weights: Mappin
 
 def _sides_left_out(sample_sets: Sequence[SampleSet], sides: set[str]) -> Iterator[str]:
     """Where each ranking lacks another side, no ranking has them all."""
-    rankings = [[group.name for group in found.groups] for found in sample_sets]
+    rankings = [[group.name for group in sample_set.groups] for sample_set in sample_sets]
     if absent := [name for names in rankings if not sides.isdisjoint(names) for name in names if name not in sides]:
         yield f"The answer leaves out {listed(absent)}, with no valid result in the rankings that count."
 
@@ -127,7 +136,7 @@ def _caveats(
         counts = by_side({side.name: sentences.thread_counts(side.threads) for side in sides if side.threads})
         yield f"Each host chose its own number of threads ({counts})."
     hosts = [members.counted for members in board.parts[0].sides.values()]
-    if ONE_AGAINST_SEVERAL in board.bases:
+    if Basis.ONE_HOST_AGAINST_SEVERAL in board.bases:
         yield "A side with one host is assumed to vary from host to host as much as the side that it is compared with."
     if max(map(len, hosts)) == 1 and len({host for (host,) in hosts}) > 1:
         yield "Each side is one machine, so the verdict is about these machines, and not about all of their kind."

@@ -1,23 +1,41 @@
 """From the digests of some runs, and a question, to the answer."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from rockslab.analysis.comparison.answer import answer, scenario_weights
 from rockslab.analysis.comparison.confounders import confounders, other_differences, tree_differences
-from rockslab.analysis.comparison.facts import HARDWARE, FactReader, resolve, show_fact
-from rockslab.analysis.comparison.groups import CANNOT_TELL, ONE_SAMPLE, Members, Trial, count_paired_hosts, trial
-from rockslab.analysis.comparison.metrics import sense_of
-from rockslab.analysis.comparison.model import Comparison, Group, Question, Ranking
+from rockslab.analysis.comparison.facts import HARDWARE, FactReader, metrics_meant, resolve, show_fact
+from rockslab.analysis.comparison.groups import Members, Trial, count_paired_hosts, trial
+from rockslab.analysis.comparison.model import (
+    Answer,
+    AnswerKind,
+    Basis,
+    Comparison,
+    Group,
+    Question,
+    Ranking,
+    VerdictKind,
+)
 from rockslab.analysis.comparison.outliers import Candidate, outliers
-from rockslab.analysis.comparison.overall import Rules, differs
+from rockslab.analysis.comparison.overall import Rules
 from rockslab.analysis.comparison.sample_sets import Grouping, SampleSet, Sorter, default_grouping
 from rockslab.analysis.comparison.samples import Pool, Sample, pool_of
 from rockslab.analysis.comparison.sentences import cost_differences
+from rockslab.engines.metrics import metric_named
 from rockslab.errors import LabError
 from rockslab.phrases import listed
 from rockslab.results.digest import Digest
 
 _NOT_GROUPS = ("scenario", "step", "benchmark", "engine")
+
+
+class _Contest(NamedTuple):
+    """A set of samples, with each of its groups tried against its baseline."""
+
+    sample_set: SampleSet
+    baseline: Members
+    trials: dict[Members, Trial]
 
 
 def compare(digests: Sequence[Digest], question: Question) -> Comparison:
@@ -27,41 +45,62 @@ def compare(digests: Sequence[Digest], question: Question) -> Comparison:
         samples = facts.only(condition, samples)
     valid = [sample for sample in samples if sample.entry.metrics]
     by, within = _grouping(question, facts, valid)
-    known_metrics = {name for sample in valid for name in sample.entry.metrics} if question.metrics else set()
-    metrics = list(dict.fromkeys(resolve("metric", name, known_metrics) for name in question.metrics))
+    metrics = metrics_meant(question.metrics, valid)
     weights = scenario_weights(question.weights, {sample.case.scenario for sample in samples})
 
     sorter = Sorter(pool, facts, by, notes, within)
     sample_sets = list(sorter.sample_sets(valid, metrics))
-    names = {group.name for sample_set in sample_sets for group in sample_set.groups}
-    wanted = resolve("group", question.baseline, names) if question.baseline else ""
-    baselines = {id(sample_set): _baseline(sample_set, wanted, notes) for sample_set in sample_sets}
-    trials = [_trials(sample_set, baselines[id(sample_set)], notes) for sample_set in sample_sets]
-    count = sum(bool(trial.estimate) for found in trials for trial in found.values())
-    rules = Rules(count, pool.alpha, question.precision or pool.precision)
-    are_kinds = any(fact in (*HARDWARE, "groups") for fact in by)
-    rankings = [
-        _ranking(pool, sample_set, baselines[id(sample_set)], found, rules)._replace(
-            outliers=outliers(_candidates(sample_set, by, sorter.sameness), sense_of(sample_set.metric), are_kinds)
-        )
-        for sample_set, found in zip(sample_sets, trials, strict=True)
-    ]
+    contests = _contests(sample_sets, question.baseline, notes)
+    trials = [trial for contest in contests for trial in contest.trials.values()]
+    rules = Rules(sum(bool(trial.estimate) for trial in trials), pool.alpha, question.precision or pool.precision)
+    rankings = [_ranking(pool, contest, rules, by, sorter.sameness) for contest in contests]
 
-    main_sets = [sample_set for sample_set in sample_sets if not metrics or sample_set.metric == metrics[0]]
-    label = by[0] if len(by) == 1 and by[0] not in (*HARDWARE, "host", "run", "build", "groups") else ""
-    found = answer(main_sets, [baselines[id(sample_set)].name for sample_set in main_sets], weights, rules, label)
-    if found:
-        caveats = [*other_differences(main_sets, by, pool.works), *tree_differences(main_sets, pool.works)]
-        found = found._replace(caveats=[*caveats, *_without_results(samples, valid, sorter), *found.caveats])
+    whole = _answer(pool, contests, metrics, weights, rules, by, _without_results(samples, valid, sorter))
     notes += confounders(sample_sets, by)
     if within:
         notes.append(f"Each kind of host has its own rankings. `--by {','.join(within)}` compares the kinds.")
-    is_said = found and ONE_SAMPLE in found.sentences[0].lower()
-    if not is_said and any(trial.basis == ONE_SAMPLE for found in trials for trial in found.values()):
+    if _hides_a_single_sample(whole, trials):
         notes.append("One sample gives no verdict. Run with `-e repeats=5`.")
     shown = {sample.host for sample in samples} if question.only else pool.hosts
     hosts = {name: host for name, host in pool.hosts.items() if name in shown}
-    return Comparison(pool.runs, by, count, list(dict.fromkeys(notes)), rankings, hosts, found, rules.alpha)
+    return Comparison(pool.runs, by, rules.comparisons, list(dict.fromkeys(notes)), rankings, hosts, whole, rules.alpha)
+
+
+def _contests(sample_sets: Sequence[SampleSet], typed_baseline: str, notes: list[str]) -> list[_Contest]:
+    names = {group.name for sample_set in sample_sets for group in sample_set.groups}
+    wanted = resolve("group", typed_baseline, names) if typed_baseline else ""
+    baselines = [_baseline(sample_set, wanted, notes) for sample_set in sample_sets]
+    return [
+        _Contest(sample_set, baseline, _trials(sample_set, baseline, notes))
+        for sample_set, baseline in zip(sample_sets, baselines, strict=True)
+    ]
+
+
+def _answer(
+    pool: Pool,
+    contests: Sequence[_Contest],
+    metrics: Sequence[str],
+    weights: dict[str, float],
+    rules: Rules,
+    by: Sequence[str],
+    without_results: list[str],
+) -> Answer | None:
+    """Of several metrics that were asked for, only the first counts."""
+    counted = [contest for contest in contests if not metrics or contest.sample_set.metric == metrics[0]]
+    sample_sets = [contest.sample_set for contest in counted]
+    label = by[0] if len(by) == 1 and by[0] not in (*HARDWARE, "host", "run", "build", "groups") else ""
+    whole = answer(sample_sets, [contest.baseline.name for contest in counted], weights, rules, label)
+    if not whole:
+        return None
+    caveats = [*other_differences(sample_sets, by, pool.works), *tree_differences(sample_sets, pool.works)]
+    return whole._replace(caveats=[*caveats, *without_results, *whole.caveats])
+
+
+def _hides_a_single_sample(whole: Answer | None, trials: Sequence[Trial]) -> bool:
+    """Whether a ranking has no verdict for lack of repeats, and the answer does not say so."""
+    if whole and whole.kind is AnswerKind.ONE_SAMPLE:
+        return False
+    return any(trial.basis is Basis.ONE_SAMPLE for trial in trials)
 
 
 def _grouping(question: Question, facts: FactReader, valid: Sequence[Sample]) -> Grouping:
@@ -100,20 +139,24 @@ def _baseline(sample_set: SampleSet, wanted: str, notes: list[str]) -> Members:
     return named or largest
 
 
-def _group(members: Members, baseline: Members, found: Trial | None, metric: str, rules: Rules) -> Group:
-    if not found:
+def _group(members: Members, contest: _Contest, rules: Rules) -> Group:
+    if members is contest.baseline:
         return members.group(None, rules.alpha)
-    contrast = found.contrast(rules.correction(), sense_of(metric), rules.precision)
-    to_settle = found.to_settle(rules.correction(), rules.precision) if contrast.verdict == CANNOT_TELL else ""
-    why = cost_differences(members, baseline) if differs(contrast) else ()
-    return members.group(contrast, rules.alpha)._replace(to_settle=to_settle, why=why)
+    tried = contest.trials[members]
+    contrast = tried.contrast(rules.correction(), metric_named(contest.sample_set.metric).direction, rules.precision)
+    group = members.group(contrast, rules.alpha)
+    if contrast.kind is VerdictKind.CANNOT_TELL:
+        return group._replace(to_settle=tried.to_settle(rules.correction(), rules.precision))
+    if contrast.kind.differs:
+        return group._replace(why=cost_differences(members, contest.baseline))
+    return group
 
 
-def _ranking(
-    pool: Pool, sample_set: SampleSet, baseline: Members, trials: dict[Members, Trial], rules: Rules
-) -> Ranking:
-    sense, case = sense_of(sample_set.metric), sample_set.case
-    groups = [_group(members, baseline, trials.get(members), sample_set.metric, rules) for members in sample_set.groups]
+def _ranking(pool: Pool, contest: _Contest, rules: Rules, by: Sequence[str], sameness: dict[str, str]) -> Ranking:
+    sample_set, baseline = contest.sample_set, contest.baseline
+    case, direction = sample_set.case, metric_named(sample_set.metric).direction
+    groups = [_group(members, contest, rules) for members in sample_set.groups]
+    are_kinds = any(fact in (*HARDWARE, "groups") for fact in by)
     return Ranking(
         title=sample_set.title,
         scenario=case.scenario,
@@ -121,12 +164,12 @@ def _ranking(
         benchmark=case.benchmark,
         parameters=dict(case.parameters),
         metric=sample_set.metric,
-        better=sense.better,
+        better=direction.better,
         baseline=baseline.name,
         published=pool.published.get(case, {}).get(sample_set.metric),
         comparable=all(sample.entry.comparable for group in sample_set.groups for sample in group.all_samples),
-        groups=sorted(groups, key=lambda group: group.estimate, reverse=sense.better != "lower"),
-        outliers=[],
+        groups=sorted(groups, key=lambda group: group.estimate, reverse=direction.better != "lower"),
+        outliers=outliers(_candidates(sample_set, by, sameness), direction, are_kinds),
         options=_differing_options(pool, sample_set),
     )
 
@@ -147,7 +190,7 @@ def _candidates(sample_set: SampleSet, by: Sequence[str], sameness: dict[str, st
         return show_fact(sample.facts.get("groups")) if "host" in by else group.name
 
     return [
-        Candidate(host, kind(group, found[-1]), sameness[found[0].entry.work], group.hosts[host].median, found)
+        Candidate(host, kind(group, samples[-1]), sameness[samples[0].entry.work], group.hosts[host], samples)
         for group in sample_set.groups
-        for host, found in group.samples.items()
+        for host, samples in group.samples.items()
     ]

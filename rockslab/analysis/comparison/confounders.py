@@ -37,9 +37,9 @@ def _layouts(sample_sets: Sequence[SampleSet]) -> list[SampleSet]:
     """The sets of a suite mostly have the same hosts in the same groups, so one set stands for them."""
     layouts = {
         tuple(
-            (group.name, id(found[0].facts), id(found[-1].facts))
+            (group.name, id(samples[0].facts), id(samples[-1].facts))
             for group in sample_set.groups
-            for found in group.samples.values()
+            for samples in group.samples.values()
         ): sample_set
         for sample_set in sample_sets
     }
@@ -57,9 +57,9 @@ def other_differences(sample_sets: Sequence[SampleSet], by: Sequence[str], works
     of_hosts = {fact: text for fact, text in of_hosts.items() if fact not in (*by, "groups", *of_builds)}
     of_builds = {fact: text for fact, text in of_builds.items() if fact not in by}
     return [
-        f"The {subject} in {_with_values(found)}. This may explain the result."
-        for subject, found in (("builds differ", of_builds), ("hosts also differ", of_hosts))
-        if found
+        f"The {subject} in {_with_values(differences)}. This may explain the result."
+        for subject, differences in (("builds differ", of_builds), ("hosts also differ", of_hosts))
+        if differences
     ]
 
 
@@ -83,11 +83,11 @@ def by_side(values: Mapping[str, str]) -> str:
 
 def _host_differences(groups: Sequence[Members]) -> dict[str, str]:
     tables: dict[str, list[dict[str, Fact]]] = {
-        group.name: [found[-1].facts for found in group.samples.values()] for group in groups
+        group.name: [samples[-1].facts for samples in group.samples.values()] for group in groups
     }
     facts = separating_facts(list(tables.values()))
     usual = {name: usual_facts(hosts, facts) for name, hosts in tables.items()}
-    return {fact: by_side({name: _shown(own.get(fact)) for name, own in usual.items()}) for fact in facts}
+    return {fact: by_side({name: _shown(of_group.get(fact)) for name, of_group in usual.items()}) for fact in facts}
 
 
 def _shown(usual: Usual | None) -> str:
@@ -97,20 +97,20 @@ def _shown(usual: Usual | None) -> str:
 
 
 def _build_differences(groups: Sequence[Members], works: Mapping[str, WorkDone]) -> dict[str, str]:
-    own = {group.name: works[group.all_samples[0].entry.work] for group in groups}
-    tables = {name: _NONE_IF_ABSENT | described_build(work) | work.made_with for name, work in own.items()}
-    found = {}
+    work_of = {group.name: works[group.all_samples[0].entry.work] for group in groups}
+    tables = {name: _NONE_IF_ABSENT | described_build(work) | work.made_with for name, work in work_of.items()}
+    differences = {}
     for fact in _OF_THE_BUILD:
         values = {name: table[fact] for name, table in tables.items() if fact in table}
         if fact == "compiler flags":
-            values = _own_flags(values, {name: table["cxxflags"].split() for name, table in tables.items()})
+            values = _distinctive_flags(values, {name: table["cxxflags"].split() for name, table in tables.items()})
         is_in_names = fact in _IN_LABELS and all(value in name or value == "none" for name, value in values.items())
         if len(set(values.values())) > 1 and not is_in_names:
-            found[fact] = by_side(values)
-    return found
+            differences[fact] = by_side(values)
+    return differences
 
 
-def _own_flags(flags: Mapping[str, str], chosen: Mapping[str, Sequence[str]]) -> dict[str, str]:
+def _distinctive_flags(flags: Mapping[str, str], chosen: Mapping[str, Sequence[str]]) -> dict[str, str]:
     """The flags that not all sides have, apart from those that the user chose."""
     known = {word for words in chosen.values() for word in words}
     words = {
@@ -118,8 +118,9 @@ def _own_flags(flags: Mapping[str, str], chosen: Mapping[str, Sequence[str]]) ->
         for name, text in flags.items()
     }
     return {
-        name: " ".join(word for word in own if not all(word in other for other in words.values())) or "no other flag"
-        for name, own in words.items()
+        name: " ".join(word for word in of_side if not all(word in other for other in words.values()))
+        or "no other flag"
+        for name, of_side in words.items()
     }
 
 
@@ -165,15 +166,15 @@ def _usual_tree(group: Members) -> tuple[int, ...]:
 def _within(sample_set: SampleSet, by: Sequence[str]) -> Iterator[str]:
     changes: dict[str, list[str]] = {}
     for group in sample_set.groups:
-        for host, found in group.samples.items():
-            first, *later = {sample.run: sample.facts for sample in found}.values()
+        for host, samples in group.samples.items():
+            first, *later = {sample.run: sample.facts for sample in samples}.values()
             for fact in (fact for facts in later for fact in changed_facts(first, facts) if fact != "groups"):
                 changes.setdefault(fact, []).append(host)
     for fact, hosts in changes.items():
         yield f"{fact} changed between runs that are pooled, on {listed(hosts)}. {_remedy(by, fact)}"
     for fact in (fact for fact in _WEIGHTY if fact not in changes):
         for group in sample_set.groups:
-            values = dict.fromkeys(show_fact(found[-1].facts.get(fact)) for found in group.samples.values())
+            values = dict.fromkeys(show_fact(samples[-1].facts.get(fact)) for samples in group.samples.values())
             if len(values) > 1:
                 mixed = listed(values, joint=" | ")
                 yield f'The group "{group.name}" mixes hosts that differ in {fact}: {mixed}. {_remedy(by, fact)}'

@@ -1,4 +1,4 @@
-"""Facts as a way to choose and to name samples: `--by` and `--only`."""
+"""The facts of hosts: choosing samples by them with `--by` and `--only`, and finding the facts that differ."""
 
 import re
 from collections import Counter
@@ -60,6 +60,13 @@ def resolve(kind: str, typed: str, known: Collection[str]) -> str:
     return matches[0]
 
 
+def metrics_meant(typed: Sequence[str], samples: Sequence[Sample]) -> list[str]:
+    if not typed:
+        return []
+    known = {name for sample in samples for name in sample.entry.metrics}
+    return list(dict.fromkeys(resolve("metric", name, known) for name in typed))
+
+
 class FactReader:
     """Reads any fact of the samples of one pool, as text."""
 
@@ -117,7 +124,7 @@ class FactReader:
         fact, patterns = self.name(typed), [part.strip().lower() for part in (wanted, *wanted.split(","))]
         read = self.reader(fact)
         values = [_groups(sample.facts) if fact == "groups" else [read(sample)] for sample in samples]
-        known = {value for found in values for value in found}
+        known = {value for of_sample in values for value in of_sample}
         chosen = {
             value
             for value in known
@@ -128,7 +135,7 @@ class FactReader:
             raise unknown(f"measurement with the {fact}", wanted.strip(), known)
         if fact == "groups" and len(chosen) > 1:
             self._telling_groups = chosen
-        return [sample for sample, found in zip(samples, values, strict=True) if chosen.intersection(found)]
+        return [sample for sample, of_sample in zip(samples, values, strict=True) if chosen.intersection(of_sample)]
 
 
 def _groups(facts: dict[str, Fact]) -> list[str]:

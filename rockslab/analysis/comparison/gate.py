@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from rockslab.analysis.comparison.model import Comparison, Group, Ranking
+from rockslab.engines.metrics import metric_named
 from rockslab.errors import LabError
 
 
@@ -12,10 +13,6 @@ class Gate(NamedTuple):
     """Worse by more than the threshold, and surely worse; or invalid, or on a host that failed."""
     doubts: list[str]
     """The interval leaves room for a regression, or only one side has a result."""
-
-
-def _loss(ranking: Ranking, ratio: float) -> float:
-    return 1 - ratio if ranking.better == "higher" else ratio - 1
 
 
 def judge(comparison: Comparison, threshold: float) -> Gate:
@@ -46,8 +43,9 @@ def _judge_one(ranking: Ranking, group: Group, gate: Gate) -> None:
             f"{ranking.title} has no verdict for {group.name} ({contrast and contrast.basis}), "
             "so --threshold cannot judge it. Run with -e repeats=5."
         )
-    least, most = sorted(_loss(ranking, end) for end in contrast.interval)
-    loss, subject = _loss(ranking, contrast.ratio), f"{ranking.title}: {group.name}"
+    direction = metric_named(ranking.metric).direction
+    least, most = sorted(map(direction.loss, contrast.interval))
+    loss, subject = direction.loss(contrast.ratio), f"{ranking.title}: {group.name}"
     if loss > gate.threshold and least > 0:
         gate.regressions.append(f"{subject} is {loss:.1%} worse than {ranking.baseline} in {ranking.metric}.")
     elif most > gate.threshold:

@@ -3,22 +3,27 @@
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from functools import cached_property
-from math import exp
 from statistics import median
 from typing import NamedTuple
 
 from rockslab.analysis.comparison import statistics
-from rockslab.analysis.comparison.metrics import Sense, sense_of, usable_cores
-from rockslab.analysis.comparison.model import Contrast, Group, HostFigures
+from rockslab.analysis.comparison.model import Basis, Contrast, Group, HostFigures, VerdictKind
 from rockslab.analysis.comparison.samples import Sample
-from rockslab.analysis.comparison.statistics import ALPHA, Level
+from rockslab.analysis.comparison.statistics import Level
+from rockslab.engines.metrics import metric_named
+from rockslab.metrics import SPEED, Direction
 from rockslab.phrases import counted
-from rockslab.results.repeats import grouped
+from rockslab.results.repeats import grouped, summary
 
-CANNOT_TELL = "cannot tell"
-ONE_SAMPLE, ONE_AGAINST_SEVERAL, PAIRED = "one sample", "one host against several", "paired hosts"
 _FEWEST_RUNS = 3
 _MOST_MORE_UNITS = 100
+_UNIT_TO_ADD = {
+    Basis.HOSTS: "host",
+    Basis.PAIRED_HOSTS: "host",
+    Basis.RUNS: "run",
+    Basis.REPEATS: "repeat",
+    Basis.REPEATS_AND_RUNS: "repeat",
+}
 _AGREEING_SHARE = 0.8
 
 
@@ -28,27 +33,28 @@ class Members:
     def __init__(self, name: str, samples: Sequence[Sample], metric: str) -> None:
         self.name, self._metric = name, metric
         self.samples = grouped(samples, lambda sample: sample.host)
-        is_rate = sense_of(metric).is_rate
-        self.hosts = {host: self._figures(found, is_rate) for host, found in self.samples.items()}
+        is_rate = metric_named(metric).direction == SPEED
+        self.hosts = {host: self._figures(of_host, is_rate) for host, of_host in self.samples.items()}
         self.count_only(self.hosts)
 
     def count_only(self, hosts: Collection[str]) -> None:
         """Leave the other hosts out of the group's figure."""
         self.counted = [host for host in self.hosts if host in hosts]
         self.unit, self._units = self._find_units()
-        self.units = [median(values) for values in self._units.values()]
+        self.units = [summary(values) for values in self._units.values()]
+        self.estimate = summary(self.units)
         self.level = statistics.level(self._units)
 
     def _figures(self, samples: list[Sample], is_rate: bool) -> HostFigures:
         values = [sample.entry.metrics[self._metric] for sample in samples]
 
-        def per(divisors: Iterable[float | None]) -> float | None:
+        def divided_by(divisors: Iterable[float | None]) -> float | None:
             shares = [value / divisor for value, divisor in zip(values, divisors, strict=True) if divisor]
-            return median(shares) if shares else None
+            return summary(shares) if shares else None
 
-        if not is_rate:
-            return HostFigures(median(values), values, None, None)
-        return HostFigures(median(values), values, per(map(_usable_cores, samples)), per(map(_price, samples)))
+        per_core = divided_by(map(_usable_cores, samples)) if is_rate else None
+        per_price = divided_by(map(_price, samples)) if is_rate else None
+        return HostFigures(summary(values), median(values), values, per_core, per_price)
 
     def _find_units(self) -> tuple[str, dict[Hashable, list[float]]]:
         """Repeats on one host are more alike than hosts are, and the repeats of one run are more alike than runs.
@@ -57,22 +63,17 @@ class Members:
         """
         if len(self.counted) > 1:
             return "host", {host: self.hosts[host].values for host in self.counted}
-        runs = grouped(self.samples[self.counted[0]], lambda sample: sample.run)
-        values = {run: [sample.entry.metrics[self._metric] for sample in found] for run, found in runs.items()}
+        (host,) = self.counted
+        runs: dict[Hashable, list[float]] = {}
+        for sample in self.samples[host]:
+            runs.setdefault((self.name, sample.run), []).append(sample.entry.metrics[self._metric])
         if len(runs) >= _FEWEST_RUNS:
-            return "run", {(self.name, run): found for run, found in values.items()}
-        return "repeat", {
-            (self.name, run, place): [value] for run, found in values.items() for place, value in enumerate(found)
-        }
-
-    @property
-    def estimate(self) -> float:
-        """Values of zero have no geometric mean, so their median stands in."""
-        return exp(self.level.centre) if self.level else median(self.units)
+            return "run", runs
+        return "repeat", {(self.name, place): [value] for place, value in enumerate(self.hosts[host].values)}
 
     @cached_property
     def all_samples(self) -> list[Sample]:
-        return [sample for found in self.samples.values() for sample in found]
+        return [sample for of_host in self.samples.values() for sample in of_host]
 
     def per_price(self) -> "Members | None":
         """The same group, with each value divided by its host's price. None unless every host has a price."""
@@ -86,7 +87,7 @@ class Members:
         members.count_only(set(self.counted))
         return members
 
-    def group(self, contrast: Contrast | None, alpha: float = ALPHA) -> Group:
+    def group(self, contrast: Contrast | None, alpha: float) -> Group:
         hosts = [self.hosts[host] for host in self.counted]
         within, between = statistics.variation([figures.values for figures in hosts])
         return Group(
@@ -97,8 +98,8 @@ class Members:
             interval=self.level.interval(alpha) if self.level else None,
             within_hosts=within,
             between_hosts=between,
-            per_core=_median_of_known(figures.per_core for figures in hosts),
-            per_price=_median_of_known(figures.per_price for figures in hosts),
+            per_core=_summary_of_known(figures.per_core for figures in hosts),
+            per_price=_summary_of_known(figures.per_price for figures in hosts),
             contrast=contrast,
             hosts=self.hosts,
             estimate=self.estimate,
@@ -122,6 +123,11 @@ def usual_limiter(groups: Iterable[Members]) -> str:
     return ""
 
 
+def usable_cores(cores: float, threads: int, cpus_used: float | None) -> float:
+    """A step cannot use more cores than it has threads. Background threads count as far as they kept CPUs busy."""
+    return min(cores, max(threads or cores, cpus_used or 0))
+
+
 def _usable_cores(sample: Sample) -> float | None:
     cores = sample.facts.get("cores")
     if not isinstance(cores, int | float):
@@ -134,9 +140,9 @@ def _price(sample: Sample) -> float | None:
     return price if isinstance(price, int | float) else None
 
 
-def _median_of_known(values: Iterable[float | None]) -> float | None:
+def _summary_of_known(values: Iterable[float | None]) -> float | None:
     known = [value for value in values if value is not None]
-    return median(known) if known else None
+    return summary(known) if known else None
 
 
 def count_paired_hosts(groups: Sequence[Members], baseline: Members) -> list[str]:
@@ -165,44 +171,57 @@ class Trial(NamedTuple):
 
     ratio: float | None
     estimate: statistics.LogRatio | None
-    basis: str
+    basis: Basis
     levels: tuple[Level, Level] | None = None
     """Ours and the baseline's."""
 
-    def contrast(self, comparisons: float, sense: Sense, precision: float | None = None) -> Contrast:
+    def contrast(self, comparisons: float, direction: Direction, precision: float | None) -> Contrast:
         if not self.estimate:
-            return Contrast(self.ratio, None, CANNOT_TELL, self.basis)
+            return Contrast(self.ratio, None, "cannot tell", VerdictKind.CANNOT_TELL, self.basis)
         interval = self.estimate.interval(comparisons)
-        verdict = {1: sense.above, 0: CANNOT_TELL, -1: sense.below}[statistics.side_of_one(interval)]
-        if verdict == CANNOT_TELL and precision and statistics.is_within(interval, precision):
-            verdict = f"equal within {100 * precision:g}%"
-        return Contrast(self.estimate.ratio, interval, verdict, self.basis)
+        side = statistics.side_of_one(interval)
+        if side > 0:
+            verdict, kind = direction.above, VerdictKind.ABOVE
+        elif side < 0:
+            verdict, kind = direction.below, VerdictKind.BELOW
+        elif precision and statistics.is_within(interval, precision):
+            verdict, kind = f"equal within {100 * precision:g}%", VerdictKind.EQUAL
+        else:
+            verdict, kind = "cannot tell", VerdictKind.CANNOT_TELL
+        return Contrast(self.estimate.ratio, interval, verdict, kind, self.basis)
 
     def to_settle(self, comparisons: float, precision: float | None) -> str:
         """What would probably turn "cannot tell" into a verdict."""
         if not (self.estimate and self.levels):
-            return "at least 2 more repeats" if self.basis == ONE_SAMPLE else ""
-        if self.basis == ONE_AGAINST_SEVERAL:
+            return "at least 2 more repeats" if self.basis is Basis.ONE_SAMPLE else ""
+        if self.basis is Basis.ONE_HOST_AGAINST_SEVERAL:
             return "more hosts of each kind"
-        unit = "host" if "hosts" in self.basis else "repeat" if "repeats" in self.basis else "run"
+        unit = _UNIT_TO_ADD[self.basis]
         units = min(len(level.parts) for level in self.levels)
         more = statistics.more_units(self.estimate, units, comparisons, precision, _MOST_MORE_UNITS)
         return f"about {counted(more, f'more {unit}')}" if more else f"over {_MOST_MORE_UNITS} more {unit}s"
 
 
-def trial(ours: Members, theirs: Members, by_host: bool = False) -> Trial:
-    """`by_host` has no effect. Programs that were written for release 0.1.0 pass it."""
+def trial(ours: Members, theirs: Members) -> Trial:
     ratio = ours.estimate / theirs.estimate if theirs.estimate > 0 else None
     if not (ours.level and theirs.level):
-        return Trial(ratio, None, "a value of zero")
-    if ours.unit == theirs.unit == "host":
-        levels, basis = (ours.level, theirs.level), PAIRED if _are_paired(ours.counted, theirs.counted) else "hosts"
-    elif ours.unit == "host":
-        levels, basis = (ours.level, theirs.level.varying_like(ours.level)), ONE_AGAINST_SEVERAL
-    elif theirs.unit == "host":
-        levels, basis = (ours.level.varying_like(theirs.level), theirs.level), ONE_AGAINST_SEVERAL
-    else:
-        levels, basis = (ours.level, theirs.level), " and ".join(sorted({f"{ours.unit}s", f"{theirs.unit}s"}))
+        return Trial(ratio, None, Basis.ZERO)
+    levels = ours.level, theirs.level
+    match ours.unit, theirs.unit:
+        case "host", "host":
+            basis = Basis.PAIRED_HOSTS if _are_paired(ours.counted, theirs.counted) else Basis.HOSTS
+        case "host", _:
+            basis = Basis.ONE_HOST_AGAINST_SEVERAL
+            levels = ours.level, theirs.level.varying_like(ours.level)
+        case _, "host":
+            basis = Basis.ONE_HOST_AGAINST_SEVERAL
+            levels = ours.level.varying_like(theirs.level), theirs.level
+        case "run", "run":
+            basis = Basis.RUNS
+        case "repeat", "repeat":
+            basis = Basis.REPEATS
+        case _:
+            basis = Basis.REPEATS_AND_RUNS
     if not all(level.freedom for level in levels):
-        return Trial(ratio, None, ONE_SAMPLE)
+        return Trial(ratio, None, Basis.ONE_SAMPLE)
     return Trial(ratio, statistics.difference(*levels), basis, levels)

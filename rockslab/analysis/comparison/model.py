@@ -1,8 +1,9 @@
 """A question about some runs, and its answer. `rockslab compare --json` prints these fields by name."""
 
+from enum import StrEnum
 from typing import NamedTuple
 
-from rockslab.analysis.comparison.statistics import ALPHA, Interval
+from rockslab.analysis.comparison.statistics import Interval
 from rockslab.results.host_facts import Fact
 
 
@@ -18,7 +19,45 @@ class Question(NamedTuple):
     """Sides that differ by less than this share count as equal. The default is the run's `precision`."""
 
 
+class VerdictKind(StrEnum):
+    """What a verdict says of a side's figure against the baseline's. Its words also depend on the metric."""
+
+    BASELINE = "baseline"
+    ABOVE = "above"
+    BELOW = "below"
+    EQUAL = "equal"
+    CANNOT_TELL = "cannot tell"
+
+    @property
+    def differs(self) -> bool:
+        return self in (VerdictKind.ABOVE, VerdictKind.BELOW)
+
+
+class Basis(StrEnum):
+    """What a contrast compared, or why it could compare nothing."""
+
+    HOSTS = "hosts"
+    PAIRED_HOSTS = "paired hosts"
+    ONE_HOST_AGAINST_SEVERAL = "one host against several"
+    RUNS = "runs"
+    REPEATS = "repeats"
+    REPEATS_AND_RUNS = "repeats and runs"
+    ONE_SAMPLE = "one sample"
+    ZERO = "a value of zero"
+
+
+class AnswerKind(StrEnum):
+    WINNER = "winner"
+    DIFFERENCE = "difference"
+    """The sides surely differ in a metric of which neither more nor less is better."""
+    EQUAL = "equal"
+    CANNOT_TELL = "cannot tell"
+    ONE_SAMPLE = "one sample"
+
+
 class HostFigures(NamedTuple):
+    estimate: float
+    """The summary of its values."""
     median: float
     values: list[float]
     per_core: float | None
@@ -31,8 +70,8 @@ class Contrast(NamedTuple):
     ratio: float | None
     interval: Interval | None
     verdict: str
-    basis: str
-    """What was compared, or why nothing could be."""
+    kind: VerdictKind
+    basis: Basis
 
 
 class Group(NamedTuple):
@@ -48,11 +87,11 @@ class Group(NamedTuple):
     per_price: float | None
     contrast: Contrast | None
     hosts: dict[str, HostFigures]
-    estimate: float = 0.0
-    """The figure to show: the geometric mean of the units. `interval` and the contrast's ratio belong to it."""
-    threads: tuple[int, ...] = ()
+    estimate: float
+    """The figure to show: the summary of the units. `interval` and the contrast's ratio belong to it."""
+    threads: tuple[int, ...]
     """The thread counts, where each host chose its own by `cores` or `best`."""
-    limited_by: str = ""
+    limited_by: str
     """The limiter of most of its measurements. Empty if that is not known."""
     to_settle: str = ""
     """What would turn "cannot tell" into a verdict, such as `about 4 more repeats`."""
@@ -68,9 +107,11 @@ class Difference(NamedTuple):
 
 class Outlier(NamedTuple):
     host: str
+    estimate: float
     median: float
     peers: int
     peer_median: float
+    """The median of the peers' estimates. `ratio` is the host's estimate divided by it."""
     ratio: float
     verdict: str
     differences: list[Difference]
@@ -112,6 +153,7 @@ class Standing(NamedTuple):
     interval: Interval | None
     verdict: str
     """`baseline`, `faster`, `slower`, `higher`, `lower`, `equal within 2%` or `cannot tell`."""
+    kind: VerdictKind
     wins: int = 0
     losses: int = 0
     """The rankings in which the side is surely better than the baseline, and surely worse."""
@@ -125,16 +167,19 @@ class Side(NamedTuple):
     interval: Interval | None
     """Both are in the answer's `unit`."""
     standing: Standing
-    per_price: Standing | None = None
-    limited_by: str = ""
-    threads: tuple[int, ...] = ()
+    per_price: Standing | None
+    limited_by: str
+    threads: tuple[int, ...]
 
 
 class Answer(NamedTuple):
     """Which side wins, by how much, and why."""
 
+    kind: AnswerKind
     sentences: list[str]
     """Up to three: the winner and the margin, the reason, and the winner for the price."""
+    asides: list[str]
+    """The parts of the sentences that give an interval. The page sets them in small type."""
     caveats: list[str]
     """Sentences to show directly below: what else differs, what was left out. `Comparison.notes` has none of them."""
     sides: list[Side]
@@ -162,7 +207,7 @@ class Comparison(NamedTuple):
     notes: list[str]
     rankings: list[Ranking]
     hosts: dict[str, Host]
-    answer: Answer | None = None
+    answer: Answer | None
     """None where no ranking has two sides."""
-    alpha: float = ALPHA
+    alpha: float
     """The error rate that the intervals use. It is below 5% for a run that could stop after any of several looks."""

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from rockslab.analysis.comparison import statistics
 from rockslab.analysis.comparison.facts import HARDWARE, differences, usual_facts
-from rockslab.analysis.comparison.metrics import Sense
-from rockslab.analysis.comparison.model import Outlier
+from rockslab.analysis.comparison.model import HostFigures, Outlier
 from rockslab.analysis.comparison.samples import Sample
+from rockslab.metrics import DRIVE_HEALTH, THROTTLED_US_PER_OP, Direction
 from rockslab.results.host_facts import Fact
 
 # A host that has lost memory is a likely outlier, so memory does not separate peers.
@@ -22,7 +22,7 @@ _SMALLEST_GAP = log(1.05)
 _GROSS_GAP = log(1.5)
 _GROSS_RANGES = 3
 FIGURE = re.compile(r"(?<![\w.-])(\d+(?:,\d{3})*(?:\.\d+)?)(?: ([KMGT]?)i?B\b)?")
-_OBSERVED = re.compile("temperature|celsius|mhz|throttl")
+_OBSERVED = {metric.name for metric in (*DRIVE_HEALTH, THROTTLED_US_PER_OP)}
 
 
 class Candidate(NamedTuple):
@@ -30,7 +30,7 @@ class Candidate(NamedTuple):
     group: str
     """Its group, as far as that says what kind of host it is."""
     work: str
-    median: float
+    figures: HostFigures
     samples: list[Sample]
 
     @property
@@ -38,7 +38,7 @@ class Candidate(NamedTuple):
         return max(self.samples, key=lambda sample: sample.run)
 
 
-def outliers(candidates: Sequence[Candidate], sense: Sense, groups_are_kinds: bool = False) -> list[Outlier]:
+def outliers(candidates: Sequence[Candidate], direction: Direction, groups_are_kinds: bool) -> list[Outlier]:
     """The worst first. A host is judged within its group or, if that is small, among all hosts with its hardware.
 
     Where the groups are kinds of host, a difference between them is the result, and makes no host an outlier.
@@ -48,18 +48,25 @@ def outliers(candidates: Sequence[Candidate], sense: Sense, groups_are_kinds: bo
         facts = candidate.latest.facts
         kind = (candidate.work, groups_are_kinds and candidate.group, *(str(facts.get(fact)) for fact in _OF_A_KIND))
         families.setdefault(kind, {}).setdefault(candidate.group, []).append(candidate)
-    found: list[Outlier] = []
+    odd: list[Outlier] = []
     for family in families.values():
         for peers in family.values():
-            found += _among(peers, sense)
-        if len(family) > 1 and (small := [peers for peers in family.values() if len(peers) < _FEWEST_HOSTS]):
-            everyone = list({candidate.host: candidate for peers in family.values() for candidate in peers}.values())
-            odd = {outlier.host: outlier for outlier in _among(everyone, sense)}
-            for peers in small:
-                own = [odd[candidate.host] for candidate in peers if candidate.host in odd]
-                # Two hosts that agree with each other show how fast their group is.
-                found += own if len(own) == 1 else []
-    return sorted(found, key=lambda outlier: -outlier.ratio if sense.better == "lower" else outlier.ratio)
+            odd += _among(peers, direction)
+        odd += _in_small_groups(list(family.values()), direction)
+    return sorted(odd, key=lambda outlier: -outlier.ratio if direction.better == "lower" else outlier.ratio)
+
+
+def _in_small_groups(groups: Sequence[Sequence[Candidate]], direction: Direction) -> Iterator[Outlier]:
+    small = [peers for peers in groups if len(peers) < _FEWEST_HOSTS]
+    if len(groups) < 2 or not small:
+        return
+    everyone = {candidate.host: candidate for peers in groups for candidate in peers}
+    odd = {outlier.host: outlier for outlier in _among(list(everyone.values()), direction)}
+    for peers in small:
+        in_group = [odd[candidate.host] for candidate in peers if candidate.host in odd]
+        # Two hosts that agree with each other show how fast their group is.
+        if len(in_group) == 1:
+            yield in_group[0]
 
 
 def odd_places(values: Sequence[float]) -> list[int]:
@@ -78,28 +85,39 @@ def _gross(logs: list[float]) -> list[int]:
     return [farthest] if gap > max(_GROSS_GAP, _GROSS_RANGES * (max(others) - min(others))) else []
 
 
-def _among(hosts: Sequence[Candidate], sense: Sense) -> Iterator[Outlier]:
-    odd = set(odd_places([candidate.median for candidate in hosts]))
+def _among(hosts: Sequence[Candidate], direction: Direction) -> Iterator[Outlier]:
+    odd = set(odd_places([candidate.figures.estimate for candidate in hosts]))
     if not odd:
         return
     peers = [candidate for place, candidate in enumerate(hosts) if place not in odd]
-    middle, tables = median(candidate.median for candidate in peers), [_facts(candidate) for candidate in peers]
+    middle, tables = (
+        median(candidate.figures.estimate for candidate in peers),
+        [_facts(candidate) for candidate in peers],
+    )
     suspects = [(hosts[place], _facts(hosts[place])) for place in sorted(odd)]
     usual = usual_facts(tables, list(dict.fromkeys([*tables[0], *(name for _, facts in suspects for name in facts)])))
     shared = Counter(kind for candidate in peers for kind in _warnings(candidate))
     for candidate, facts in suspects:
-        ratio = candidate.median / middle
-        own = [warning for kind, warning in _warnings(candidate).items() if 2 * shared[kind] <= len(peers)]
-        verdict = sense.above if ratio > 1 else sense.below
+        ratio = candidate.figures.estimate / middle
+        warnings = [warning for kind, warning in _warnings(candidate).items() if 2 * shared[kind] <= len(peers)]
+        verdict = direction.above if ratio > 1 else direction.below
         yield Outlier(
-            candidate.host, candidate.median, len(peers), middle, ratio, verdict, differences(facts, usual), own
+            host=candidate.host,
+            estimate=candidate.figures.estimate,
+            median=candidate.figures.median,
+            peers=len(peers),
+            peer_median=middle,
+            ratio=ratio,
+            verdict=verdict,
+            differences=differences(facts, usual),
+            warnings=warnings,
         )
 
 
 def _facts(candidate: Candidate) -> dict[str, Fact]:
     """With what was seen of the hardware while it worked."""
     latest = candidate.latest
-    return latest.facts | {name: value for name, value in latest.entry.metrics.items() if _OBSERVED.search(name)}
+    return latest.facts | {name: value for name, value in latest.entry.metrics.items() if name in _OBSERVED}
 
 
 def _warnings(candidate: Candidate) -> dict[str, str]:

@@ -7,10 +7,11 @@ from operator import mul
 from typing import NamedTuple
 
 from rockslab.analysis.comparison import statistics
-from rockslab.analysis.comparison.groups import CANNOT_TELL, Members, Trial, trial
-from rockslab.analysis.comparison.metrics import SPEED, sense_of
-from rockslab.analysis.comparison.model import Contrast, Standing
+from rockslab.analysis.comparison.groups import Members, Trial, trial
+from rockslab.analysis.comparison.model import AnswerKind, Basis, Standing, VerdictKind
 from rockslab.analysis.comparison.statistics import ALPHA
+from rockslab.engines.metrics import metric_named
+from rockslab.metrics import SPEED, Direction
 
 
 class Rules(NamedTuple):
@@ -35,8 +36,12 @@ class Part(NamedTuple):
     sides: Mapping[str, Members]
 
     @property
-    def direction(self) -> int:
-        return -1 if sense_of(self.metric).better == "lower" else 1
+    def direction(self) -> Direction:
+        return metric_named(self.metric).direction
+
+    @property
+    def sign(self) -> int:
+        return _sign(self.direction)
 
 
 class Margin(NamedTuple):
@@ -44,11 +49,15 @@ class Margin(NamedTuple):
 
     standing: Standing
     to_settle: str
-    basis: str
+    basis: Basis
+
+    @property
+    def differs(self) -> bool:
+        return self.standing.kind.differs
 
 
-def differs(found: Standing | Contrast) -> bool:
-    return bool(found.interval and statistics.side_of_one(found.interval))
+def _sign(direction: Direction) -> int:
+    return -1 if direction.better == "lower" else 1
 
 
 class Scoreboard:
@@ -56,21 +65,21 @@ class Scoreboard:
 
     def __init__(self, parts: Sequence[Part], baseline: str, rules: Rules) -> None:
         self.parts, self.baseline, self.rules = parts, baseline, rules
-        senses = {sense_of(part.metric) for part in parts}
+        directions = {part.direction for part in parts}
         # Where some metrics are better when high and others when low, every ratio is turned so that above 1 is better.
-        self.sense = next(iter(senses)) if len(senses) == 1 else SPEED
+        self.direction = next(iter(directions)) if len(directions) == 1 else SPEED
         self.metric = parts[0].metric if len({part.metric for part in parts}) == 1 else ""
         margins = {name: self.margin(name, baseline) for name in parts[0].sides if name != baseline}
-        self.standings = {baseline: Standing(1.0, None, "baseline")}
+        self.standings = {baseline: Standing(1.0, None, "baseline", VerdictKind.BASELINE)}
         self.standings |= {name: margin.standing for name, margin in margins.items()}
         self.bases = {margin.basis for margin in margins.values()}
-        self.ranked = sorted(self.standings, key=self._merit, reverse=self.sense.better != "lower")
+        self.ranked = sorted(self.standings, key=self._merit, reverse=self.direction.better != "lower")
 
     @cached_property
     def rival(self) -> str:
         """The highest side that the best side does not surely beat, or else the second. A noisy side may rank low."""
         others = self.ranked[1:]
-        return next((side for side in others if not differs(self._against_best(side).standing)), others[0])
+        return next((side for side in others if not self._against_best(side).differs), others[0])
 
     @cached_property
     def lead(self) -> Margin:
@@ -82,8 +91,16 @@ class Scoreboard:
         return self.margin(side, best) if best == self.baseline else self.margin(best, side)
 
     @property
+    def kind(self) -> AnswerKind:
+        if self.lead.differs:
+            return AnswerKind.WINNER if self.direction.better else AnswerKind.DIFFERENCE
+        if self.lead.standing.kind is VerdictKind.EQUAL:
+            return AnswerKind.EQUAL
+        return AnswerKind.ONE_SAMPLE if self.lead.basis is Basis.ONE_SAMPLE else AnswerKind.CANNOT_TELL
+
+    @property
     def winner(self) -> str:
-        return self.ranked[0] if self.sense.better and differs(self.lead.standing) else ""
+        return self.ranked[0] if self.kind is AnswerKind.WINNER else ""
 
     @property
     def far_side(self) -> str:
@@ -106,38 +123,41 @@ class Scoreboard:
         else:
             whole = self._combined(trials)
         correction, precision = self.rules.correction(tests), self.rules.precision
-        contrast = whole.contrast(correction, self.sense, precision)
-        outcomes = [part.direction * self._side(found) for found, part in zip(trials, self.parts, strict=True)]
-        return Margin(
-            Standing(contrast.ratio, contrast.interval, contrast.verdict, outcomes.count(1), outcomes.count(-1)),
-            whole.to_settle(correction, precision) if contrast.verdict == CANNOT_TELL else "",
-            whole.basis,
-        )
+        contrast = whole.contrast(correction, self.direction, precision)
+        outcomes = [part.sign * self._side(of_part) for of_part, part in zip(trials, self.parts, strict=True)]
+        wins, losses = outcomes.count(1), outcomes.count(-1)
+        standing = Standing(contrast.ratio, contrast.interval, contrast.verdict, contrast.kind, wins, losses)
+        to_settle = whole.to_settle(correction, precision) if contrast.kind is VerdictKind.CANNOT_TELL else ""
+        return Margin(standing, to_settle, whole.basis)
 
-    def _side(self, found: Trial) -> int:
-        return statistics.side_of_one(found.estimate.interval(self.rules.correction())) if found.estimate else 0
+    def _side(self, of_part: Trial) -> int:
+        return statistics.side_of_one(of_part.estimate.interval(self.rules.correction())) if of_part.estimate else 0
 
     def _combined(self, trials: Sequence[Trial]) -> Trial:
-        direction = -1 if self.sense.better == "lower" else 1
-        weights = [part.share * part.direction * direction for part in self.parts]
-        logs = [log(found.ratio) for found in trials if found.ratio and found.ratio > 0]
+        weights = [part.share * part.sign * _sign(self.direction) for part in self.parts]
+        logs = [log(of_part.ratio) for of_part in trials if of_part.ratio and of_part.ratio > 0]
         ratio = exp(fsum(map(mul, weights, logs))) if len(logs) == len(trials) else None
-        levels = [found.levels for found in trials if found.levels]
+        levels = [of_part.levels for of_part in trials if of_part.levels]
         if len(levels) < len(trials):
-            return Trial(ratio, None, next(found.basis for found in trials if not found.levels))
+            return Trial(ratio, None, next(of_part.basis for of_part in trials if not of_part.levels))
         ours, theirs = (statistics.weighted_sum(side, weights) for side in zip(*levels, strict=True))
         return Trial(ratio, statistics.difference(ours, theirs), trials[0].basis, (ours, theirs))
 
     def per_price(self) -> "Scoreboard | None":
         """Over the rankings of rates, for the sides that have a price. None where price cannot change the order."""
-        rates = [part for part in self.parts if sense_of(part.metric).is_rate]
-        priced = [{name: members.per_price() for name, members in part.sides.items()} for part in rates]
-        names = [name for name in self.standings if rates and all(sides[name] for sides in priced)]
-        if len(names) < 2 or len({frozenset(rates[0].sides[name].hosts) for name in names}) == 1:
+        rates = [part for part in self.parts if part.direction == SPEED]
+        if not rates:
+            return None
+        priced: dict[str, list[Members]] = {}
+        for name in self.standings:
+            groups = [group for part in rates if (group := part.sides[name].per_price())]
+            if len(groups) == len(rates):
+                priced[name] = groups
+        if len({frozenset(rates[0].sides[name].hosts) for name in priced}) < 2:
             return None
         total = sum(part.share for part in rates)
-        parts = [
-            Part(part.title, part.metric, part.share / total, {name: found for name in names if (found := sides[name])})
-            for part, sides in zip(rates, priced, strict=True)
-        ]
-        return Scoreboard(parts, names[0], self.rules)
+        parts = []
+        for place, part in enumerate(rates):
+            sides = {name: groups[place] for name, groups in priced.items()}
+            parts.append(part._replace(share=part.share / total, sides=sides))
+        return Scoreboard(parts, next(iter(priced)), self.rules)

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from rockslab.engines.metrics import metric_named
 from rockslab.findings.deviations import Deviation
 from rockslab.results.model import Measurement
-from rockslab.results.repeats import repeats, typical
+from rockslab.results.repeats import figure_of, repeats
 
 TOLERANCE = 0.1
 REPRODUCED, DIFFERS, NOT_COMPARABLE = "reproduced", "differs", "not comparable"
@@ -37,7 +38,7 @@ class Verdict(NamedTuple):
     metric: str
     published: float
     ours: float | None
-    """The median of the valid repeats."""
+    """The summary of the valid repeats."""
     verdict: str
     reasons: list[str]
     """The likeliest first."""
@@ -62,7 +63,7 @@ def ranked(deviations: Iterable[Deviation]) -> list[Deviation]:
 
 def _agree(metric: str, ours: float, published: float, tolerance: float) -> bool:
     """A share is judged by points of the whole, since 0.5% of kernel time against 0.7% is no disagreement."""
-    return abs(ours - published) <= tolerance * (1 if metric.endswith(("_share", "hit_rate")) else abs(published))
+    return abs(ours - published) <= tolerance * (1 if metric_named(metric).unit.is_share else abs(published))
 
 
 def verdicts(measurements: Iterable[Measurement], tolerance: float = TOLERANCE) -> Iterator[Verdict]:
@@ -72,7 +73,7 @@ def verdicts(measurements: Iterable[Measurement], tolerance: float = TOLERANCE) 
         deviations = ranked(deviation for measurement in group for deviation in measurement.deviations)
         reasons = [f"{deviation.what}: {deviation.published} → {deviation.ours}" for deviation in deviations]
         for metric, published in first.published.items():
-            ours = typical(group, metric)
+            ours = figure_of(group, metric)
             yield Verdict(*about, metric, published, ours, *_judged(group, reasons, metric, ours, tolerance))
 
 

@@ -1,4 +1,4 @@
-"""Sorting samples into sets, one for each piece of work and metric, and the samples of each set into groups."""
+"""Sorting samples into a set for each piece of work and metric, and each set into the groups that are compared."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -7,8 +7,8 @@ from typing import NamedTuple
 from rockslab.analysis.comparison import works
 from rockslab.analysis.comparison.facts import HARDWARE, FactReader
 from rockslab.analysis.comparison.groups import Members
-from rockslab.analysis.comparison.metrics import headline
 from rockslab.analysis.comparison.samples import Pool, Sample
+from rockslab.engines.metrics import main_metric
 from rockslab.phrases import counted, listed
 from rockslab.results.digest import Case
 from rockslab.results.repeats import grouped
@@ -33,7 +33,7 @@ class Sorter:
     """It adds to `notes` whatever it keeps apart or leaves out."""
 
     def __init__(
-        self, pool: Pool, facts: FactReader, by: Sequence[str], notes: list[str], within: Sequence[str] = ()
+        self, pool: Pool, facts: FactReader, by: Sequence[str], notes: list[str], within: Sequence[str]
     ) -> None:
         self._works, self._facts, self._by, self._within, self._notes = pool.works, facts, by, within, notes
         self._naming = [fact for fact in by if fact != "work"]
@@ -46,9 +46,9 @@ class Sorter:
         shared = {case: self._without_axes(case) for case in {sample.case for sample in valid}}
         cases = grouped(valid, lambda sample: shared[sample.case])
         for case, title in case_titles(list(cases)).items():
-            for values, found in grouped(cases[case], self._reader(self._within)).items():
+            for values, of_kind in grouped(cases[case], self._reader(self._within)).items():
                 kind = self._name(self._within, values)
-                yield from self._sets_of(" · ".join(filter(None, [title, kind])), case, found, metrics)
+                yield from self._sets_of(" · ".join(filter(None, [title, kind])), case, of_kind, metrics)
 
     def sides(self, samples: Iterable[Sample]) -> set[str]:
         return {self._name(self._naming, values) for values in set(map(self._reader(self._naming), samples))} - {""}
@@ -89,7 +89,7 @@ class Sorter:
         """Whatever differs within one run on one host is an effect of the variant or the swept value."""
         visits = grouped(samples, lambda sample: (sample.run, sample.host)).values()
         varied = set(self._axes)
-        for names in {frozenset(sample.entry.work for sample in found) for found in visits}:
+        for names in {frozenset(sample.entry.work for sample in visit) for visit in visits}:
             varied |= works.varying([self._works[name] for name in names])
         names = frozenset(sample.entry.work for sample in samples)
         return {name: works.key_without(self._works[name], self._by, varied) for name in names}
@@ -100,10 +100,12 @@ class Sorter:
     def _kept_apart(self, case: Case, parts: list[list[Sample]]) -> list[str]:
         if len(parts) == 1:
             return [""]
-        found = self._differences((part[0] for part in parts), with_build="build" not in self._by)
-        labels = [found[part[0].entry.work] or f"definition {number}" for number, part in enumerate(parts, start=1)]
-        only_builds = len({works.pooling_key(self._works[name], ["build"]) for name in found}) == 1
-        builds_differ = len({tuple(self._works[name].build.items()) for name in found}) > 1
+        differences = self._differences((part[0] for part in parts), with_build="build" not in self._by)
+        labels = [
+            differences[part[0].entry.work] or f"definition {number}" for number, part in enumerate(parts, start=1)
+        ]
+        only_builds = len({works.pooling_key(self._works[name], ["build"]) for name in differences}) == 1
+        builds_differ = len({tuple(self._works[name].build.items()) for name in differences}) > 1
         way = "build" if only_builds and builds_differ and "build" not in self._by else "work"
         self._notes.append(
             f"{case.scenario} did different work, which is kept apart: {listed(labels, joint=' | ')}. "
@@ -116,22 +118,28 @@ class Sorter:
         cells = grouped(samples, lambda sample: (read(sample), self.sameness[sample.entry.work]))
         namesakes = Counter(values for values, _ in cells)
         mixed = len({work for _, work in cells}) > 1
-        found = self._differences((cell[0] for cell in cells.values()), "build" not in self._by) if mixed else {}
-        if "work" not in self._by and not self._axes and any(found.values()):
-            self._notes.append(f"{case.scenario}: the builds got other flags: {listed(found.values(), joint=' | ')}.")
+        differences = self._differences((cell[0] for cell in cells.values()), "build" not in self._by) if mixed else {}
+        if "work" not in self._by and not self._axes and any(differences.values()):
+            self._notes.append(
+                f"{case.scenario}: the builds got other flags: {listed(differences.values(), joint=' | ')}."
+            )
         groups = []
         for (values, _), cell in cells.items():
             parts = [self._name(self._naming, values)]
             if mixed and ("work" in self._by or namesakes[values] > 1):
-                parts.append(found[cell[0].entry.work])
+                parts.append(differences[cell[0].entry.work])
             alone = cell[0].host if all(sample.host == cell[0].host for sample in cell) else EVERYONE
             groups.append(Members(" · ".join(filter(None, parts)) or alone, cell, metric))
         return groups
 
 
 def _default_metric(samples: list[Sample]) -> list[str]:
+    """The main metric of the commonest kind of result, if any result has one."""
     kinds = Counter(tuple(sample.entry.metrics) for sample in samples)
-    return [metric for metrics, _ in kinds.most_common() if (metric := headline(metrics))][:1]
+    for measured, _ in kinds.most_common():
+        if metric := main_metric(samples[0].case.engine, measured):
+            return [metric.name]
+    return []
 
 
 def case_titles(cases: list[Case]) -> dict[Case, str]:
@@ -174,7 +182,7 @@ def default_grouping(facts: FactReader, samples: Sequence[Sample]) -> Grouping:
     hosts = {sample.host for sample in distinct}
     hardware = _telling_hardware(facts, cases) if len(hosts) > 1 else ()
     kinds = _names_of_kinds(facts, cases, hardware)
-    on_one_host = [found for case in cases for found in grouped(case, lambda sample: sample.host).values()]
+    on_one_host = [of_host for case in cases for of_host in grouped(case, lambda sample: sample.host).values()]
 
     if _varies(facts, "build", cases):
         if _varies(facts, "build", on_one_host):
@@ -192,7 +200,7 @@ def default_grouping(facts: FactReader, samples: Sequence[Sample]) -> Grouping:
 
 def _varies(facts: FactReader, fact: str, sets: Sequence[Sequence[Sample]]) -> bool:
     read = facts.reader(fact)
-    return any(len(found) > 1 and len(set(map(read, found))) > 1 for found in sets)
+    return any(len(samples) > 1 and len(set(map(read, samples))) > 1 for samples in sets)
 
 
 def _varied_settings(facts: FactReader, samples: Sequence[Sample]) -> tuple[str, ...]:
@@ -203,16 +211,16 @@ def _varied_settings(facts: FactReader, samples: Sequence[Sample]) -> tuple[str,
 
 
 def _split(facts: FactReader, names: Sequence[str], sets: Sequence[Sequence[Sample]]) -> list[list[Sample]]:
-    parts = [list(found) for found in sets]
+    parts = [list(samples) for samples in sets]
     for read in map(facts.reader, names):
-        parts = [part for found in parts for part in grouped(found, read).values()]
+        parts = [part for samples in parts for part in grouped(samples, read).values()]
     return parts
 
 
 def _telling_hardware(facts: FactReader, sets: Sequence[Sequence[Sample]]) -> tuple[str, ...]:
     """The first facts that are enough to keep all unlike hosts apart."""
     # The scenarios of a suite mostly ran on the same hosts.
-    parts = list({tuple(id(sample.facts) for sample in found): list(found) for found in sets}.values())
+    parts = list({tuple(id(sample.facts) for sample in samples): list(samples) for samples in sets}.values())
     telling = []
     for fact in HARDWARE:
         if any(map(_has_unlike_memory, parts)) if fact == _MEMORY else _varies(facts, fact, parts):
@@ -228,9 +236,9 @@ def _has_unlike_memory(samples: Sequence[Sample]) -> bool:
 
 def _names_of_kinds(facts: FactReader, cases: list[list[Sample]], hardware: tuple[str, ...]) -> tuple[str, ...]:
     """The user's own names are preferred: inventory groups, if no group mixes hardware, and then host names."""
-    kinds = max((len(_split(facts, hardware, [found])) for found in cases), default=0)
+    kinds = max((len(_split(facts, hardware, [samples])) for samples in cases), default=0)
     if _varies(facts, "groups", cases):
-        groups = max(len(facts.values("groups", found)) for found in cases)
+        groups = max(len(facts.values("groups", samples)) for samples in cases)
         is_readable = groups <= max(kinds, _MOST_SIDES_TO_READ)
         if is_readable and not _telling_hardware(facts, _split(facts, ["groups"], cases)):
             return ("groups",)

@@ -14,6 +14,8 @@ from rockslab.results.work import WorkDone
 
 # Two machines are both `localhost` to themselves.
 _MACHINE = ("hostname", "cpu_model")
+_Visits = dict[tuple[str, str], tuple[Digest, HostDigest]]
+"""By run and machine."""
 
 
 class Sample(NamedTuple):
@@ -34,24 +36,28 @@ class Pool(NamedTuple):
     published: dict[Case, dict[str, float]]
     hosts: dict[str, Host]
     notes: list[str]
-    axes: tuple[str, ...] = ()
+    axes: tuple[str, ...]
     """The swept flags, and the axes of the variants."""
-    precision: float | None = None
-    alpha: float = ALPHA
+    precision: float | None
+    alpha: float
     """The strictest of the runs' error rates."""
 
 
 def pool_of(digests: Sequence[Digest]) -> Pool:
     names = _machine_names(digests)
-    visits: dict[tuple[str, str], tuple[Digest, HostDigest]] = {}
+    visits = _visits(digests, names)
+    samples: list[Sample] = []
+    for (_, name), (digest, host) in visits.items():
+        samples += _samples(name, digest, host)
+    works: dict[str, WorkDone] = {}
+    options: dict[str, dict[str, str]] = {}
+    published: dict[Case, dict[str, float]] = {}
+    axes: list[str] = []
     for digest in digests:
-        for name, host in digest.hosts.items():
-            key = digest.run, names.get(_machine(name, host), name)
-            # Of two copies of a run, one may have been collected later.
-            if key not in visits or len(host.entries) > len(visits[key][1].entries):
-                visits[key] = digest, host
-    samples = [sample for (_, name), (digest, host) in visits.items() for sample in _samples(name, digest, host)]
-    works = {name: work for digest in digests for name, work in digest.works.items()}
+        works |= digest.works
+        options |= digest.options
+        published.update(digest.cases)
+        axes += digest.axes
     runs = Counter(digest.run for digest in digests)
     notes = [f"{run} was named {count} times, and counts once." for run, count in runs.items() if count > 1]
     if shared := list(dict.fromkeys(machine[0] for machine, name in names.items() if name != machine[0])):
@@ -60,14 +66,25 @@ def pool_of(digests: Sequence[Digest]) -> Pool:
         runs=list(runs),
         samples=samples,
         works=with_builds_told_apart(works, ((sample.host, sample.entry.work) for sample in samples)),
-        options={name: options for digest in digests for name, options in digest.options.items()},
-        published={case: figures for digest in digests for case, figures in digest.cases},
+        options=options,
+        published=published,
         hosts=_hosts(visits, several_runs=len(runs) > 1),
         notes=notes,
-        axes=tuple(dict.fromkeys(axis for digest in digests for axis in digest.axes)),
+        axes=tuple(dict.fromkeys(axes)),
         precision=min((digest.precision for digest in digests if digest.precision), default=None),
         alpha=min((digest.alpha for digest in digests if digest.alpha), default=ALPHA),
     )
+
+
+def _visits(digests: Sequence[Digest], names: dict[tuple[str, ...], str]) -> _Visits:
+    visits: _Visits = {}
+    for digest in digests:
+        for name, host in digest.hosts.items():
+            key = digest.run, names.get(_machine(name, host), name)
+            # Of two copies of a run, one may have been collected later.
+            if key not in visits or len(host.entries) > len(visits[key][1].entries):
+                visits[key] = digest, host
+    return visits
 
 
 def _samples(name: str, digest: Digest, host: HostDigest) -> list[Sample]:
@@ -98,7 +115,7 @@ def _machine_names(digests: Sequence[Digest]) -> dict[tuple[str, ...], str]:
     return dict(sorted(names.items()))
 
 
-def _hosts(visits: dict[tuple[str, str], tuple[Digest, HostDigest]], several_runs: bool) -> dict[str, Host]:
+def _hosts(visits: _Visits, several_runs: bool) -> dict[str, Host]:
     hosts: dict[str, Host] = {}
     for (run, name), (digest, host) in sorted(visits.items(), key=lambda visit: visit[0][0]):
         known = hosts.get(name) or Host({}, [], {})

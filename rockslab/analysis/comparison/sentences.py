@@ -1,27 +1,34 @@
-"""The answer in words."""
+"""The answer in words: which side wins, by how much, and why."""
 
 from collections.abc import Callable, Sequence
 from math import floor, log
-from statistics import median
 
-from rockslab.analysis.comparison.groups import CANNOT_TELL, ONE_SAMPLE, Members, usual_limiter
-from rockslab.analysis.comparison.overall import Margin, Part, Scoreboard, differs
+from rockslab.analysis.comparison.groups import Members, usual_limiter
+from rockslab.analysis.comparison.model import AnswerKind
+from rockslab.analysis.comparison.overall import Part, Scoreboard
 from rockslab.analysis.comparison.sample_sets import SampleSet
 from rockslab.analysis.comparison.statistics import Interval
 from rockslab.diagnosis.differences import why_they_differ
 from rockslab.diagnosis.model import PHRASES
+from rockslab.metrics import SPEED
 from rockslab.phrases import counted
-from rockslab.results.repeats import grouped
+from rockslab.results.repeats import grouped, summaries
 
 _LARGEST_AS_PERCENTAGE = 2
 _WIDEST_INTERVAL = 1000
 _WIDEST_EQUALITY_PERCENT = 5
+_MOST_SAMPLES = 50
+_MOST_SIDES = 4
+_MOST_COSTS = 2
+_PHRASES = {str(limiter): phrase for limiter, phrase in PHRASES.items()}
 
 
 def scope(sample_sets: Sequence[SampleSet]) -> str:
     if len(sample_sets) == 1:
         return f"in {sample_sets[0].title}"
-    noun = "scenario" if len({found.case.scenario for found in sample_sets}) == len(sample_sets) else "ranking"
+    noun = (
+        "scenario" if len({sample_set.case.scenario for sample_set in sample_sets}) == len(sample_sets) else "ranking"
+    )
     return f"over {counted(len(sample_sets), noun)}"
 
 
@@ -44,72 +51,81 @@ def _span(interval: Interval) -> str:
 class Speaker:
     def __init__(self, label: str) -> None:
         self._label = label
+        self.asides: list[str] = []
+        """Each interval that it has said so far, with its brackets."""
 
     def name(self, side: str) -> str:
         return f"{self._label} {side}".strip() if side[:1].isdigit() or side in ("yes", "no") else side
 
     def result(self, board: Scoreboard, scope: str) -> str:
-        best, second, last, lead = board.ranked[0], board.rival, board.far_side, board.lead
-        if not differs(lead.standing):
-            text = self._no_winner(board, lead, scope)
-        elif board.sense.better:
-            text = f"{self.name(best)} wins {scope}: {self._claim(board, best, second, subject='it')}"
-        else:
-            text = f"{scope[0].upper()}{scope[1:]}, {self._claim(board, best, second)}"
-        if last and differs(board.margin(best, last).standing):
-            text += f"; {self._claim(board, best, last, subject='it' if board.winner else '')}"
-        return f"{text}. {_way_to_a_verdict(lead, board.rules.precision)}".strip()
+        best, second, last = board.ranked[0], board.rival, board.far_side
+        pair = f"{self.name(best)} and {self.name(second)}"
+        openings = {
+            AnswerKind.WINNER: f"{self.name(best)} wins {scope}:",
+            AnswerKind.DIFFERENCE: f"{scope[0].upper()}{scope[1:]},",
+            AnswerKind.EQUAL: f"{pair} are {board.lead.standing.verdict} {scope}:",
+            AnswerKind.ONE_SAMPLE: f"One sample gives no verdict {scope}:",
+            AnswerKind.CANNOT_TELL: f"The lab cannot tell {pair} apart {scope}:",
+        }
+        subject = "it" if board.kind is AnswerKind.WINNER else ""
+        text = f"{openings[board.kind]} {self._claim(board, best, second, subject)}"
+        if last and board.margin(best, last).differs:
+            text += f"; {self._claim(board, best, last, subject)}"
+        return f"{text}. {_way_to_a_verdict(board)}".strip()
 
     def price(self, priced: Scoreboard, board: Scoreboard) -> str:
-        best, second, lead = priced.ranked[0], priced.rival, priced.lead
+        best, second = priced.ranked[0], priced.rival
         opening = "For each unit of price" + (" (rates only)" if len(priced.parts) < len(board.parts) else "")
-        claim = self._claim(priced, best, second, for_price=True)
-        if differs(lead.standing):
+        if priced.kind is AnswerKind.WINNER:
             return f"{opening}, {self.name(best)} wins: {self._claim(priced, best, second, 'it', for_price=True)}."
-        if lead.standing.verdict == CANNOT_TELL:
-            return f"{opening}, there is no clear winner: {claim}."
-        return f"{opening}, {self.name(best)} and {self.name(second)} are {lead.standing.verdict}: {claim}."
+        claim = self._claim(priced, best, second, "", for_price=True)
+        if priced.kind is AnswerKind.EQUAL:
+            return f"{opening}, {self.name(best)} and {self.name(second)} are {priced.lead.standing.verdict}: {claim}."
+        return f"{opening}, there is no clear winner: {claim}."
 
-    def _no_winner(self, board: Scoreboard, lead: Margin, scope: str) -> str:
-        best, second = board.ranked[0], board.rival
-        pair, claim = f"{self.name(best)} and {self.name(second)}", self._claim(board, best, second)
-        if lead.standing.verdict != CANNOT_TELL:
-            return f"{pair} are {lead.standing.verdict} {scope}: {claim}"
-        if lead.basis == ONE_SAMPLE:
-            return f"One sample gives no verdict {scope}: {claim}"
-        return f"The lab cannot tell {pair} apart {scope}: {claim}"
-
-    def _claim(self, board: Scoreboard, best: str, other: str, subject: str = "", for_price: bool = False) -> str:
-        """`a is 12.0% faster than b (95% interval: +9.1% to +15.0%)`
-
-        The tables give each side against the baseline. So does this, unless the gap reads better as a factor.
-        """
+    def _claim(self, board: Scoreboard, best: str, other: str, subject: str, for_price: bool = False) -> str:
+        """`a is 12.0% faster than b (95% interval: +9.1% to +15.0%)`"""
+        if _reads_better_reversed(board, best, other):
+            best, other, subject = other, best, ""
         standing = board.margin(best, other).standing
-        reverse = board.margin(other, best).standing
-        is_small = bool(reverse.ratio) and 1 / _LARGEST_AS_PERCENTAGE < (reverse.ratio or 0) < _LARGEST_AS_PERCENTAGE
-        if (best == board.baseline and is_small) or (not is_small and (reverse.ratio or 0) > 1):
-            best, other, standing, subject = other, best, reverse, ""
         ours, theirs = subject or self.name(best), self.name(other)
         if not standing.ratio:
             return f"{ours} has no ratio to {theirs}, because a result is zero"
-        details = [f"95% interval: {_span(standing.interval)}"] if standing.interval else []
-        if len(board.parts) > 1 and standing.interval:
+        if for_price:
+            present, past = "gives", "gave"
+        elif board.direction == SPEED:
+            present, past = "is", "was"
+        else:
+            present, past = "has", "had"
+        verb = present if standing.kind.differs else past
+        claim = f"{ours} {verb} {_gap(standing.ratio, board, for_price)} {theirs}"
+        if not standing.interval:
+            return claim
+        details = f"95% interval: {_span(standing.interval)}"
+        if len(board.parts) > 1:
             losses = "1 loss" if standing.losses == 1 else f"{standing.losses} losses"
-            details.append(f"{counted(standing.wins, 'win')}, {losses}")
-        gap = _gap(standing.ratio, board, for_price)
-        verb = "gives" if for_price else "is" if board.sense.is_rate else "has"
-        verb = verb if differs(standing) else {"gives": "gave", "is": "was", "has": "had"}[verb]
-        return f"{ours} {verb} {gap} {theirs}" + (f" ({'; '.join(details)})" if details else "")
+            details += f"; {counted(standing.wins, 'win')}, {losses}"
+        self.asides.append(f"({details})")
+        return f"{claim} ({details})"
 
 
-def _way_to_a_verdict(lead: Margin, precision: float | None) -> str:
-    if lead.basis == ONE_SAMPLE:
+def _reads_better_reversed(board: Scoreboard, best: str, other: str) -> bool:
+    """The tables give each side against the baseline. So does the answer, unless the gap reads better as a factor."""
+    reverse = board.margin(other, best).standing.ratio or 0
+    if 1 / _LARGEST_AS_PERCENTAGE < reverse < _LARGEST_AS_PERCENTAGE:
+        return best == board.baseline
+    return reverse > 1
+
+
+def _way_to_a_verdict(board: Scoreboard) -> str:
+    lead = board.lead
+    if board.kind is AnswerKind.ONE_SAMPLE:
         return "Run with `-e repeats=5`."
     if not (lead.to_settle and lead.standing.interval):
         return ""
     need = f"At this gap, a verdict needs {lead.to_settle}"
     percent = floor(100 * (max(1 / lead.standing.interval[0], lead.standing.interval[1]) - 1)) + 1
-    if precision or percent > _WIDEST_EQUALITY_PERCENT:
+    if board.rules.precision or percent > _WIDEST_EQUALITY_PERCENT:
         return f"{need}."
     return f"{need}, but `rockslab compare --precision {percent}%` calls them equal."
 
@@ -118,18 +134,12 @@ def _gap(ratio: float, board: Scoreboard, for_price: bool) -> str:
     share, is_large = f"{abs(ratio - 1):.1%}", ratio >= _LARGEST_AS_PERCENTAGE
     if for_price:
         return f"{_factor(ratio)} as much as" if is_large else f"{share} {'more' if ratio >= 1 else 'less'} than"
-    if board.sense.is_rate:
+    if board.direction == SPEED:
         return f"{_factor(ratio)} as fast as" if is_large else f"{share} {'faster' if ratio >= 1 else 'slower'} than"
     metric = board.metric or "result"
     if is_large:
         return f"{_factor(ratio)} the {metric} of"
     return f"{share} {'higher' if ratio >= 1 else 'lower'} {metric} than"
-
-
-_MOST_SAMPLES = 50
-_MOST_SIDES = 4
-_MOST_COSTS = 2
-_PHRASES = {str(limiter): phrase for limiter, phrase in PHRASES.items()}
 
 
 def cost_differences(ours: Members, theirs: Members) -> tuple[str, ...]:
@@ -138,17 +148,17 @@ def cost_differences(ours: Members, theirs: Members) -> tuple[str, ...]:
 
 
 def _usual_metrics(group: Members) -> dict[str, float]:
-    """The medians of samples from all over the group. More samples would take time, and change little."""
+    """The summaries of samples from all over the group. More samples would take time, and change little."""
     samples = group.all_samples
     tables = [sample.entry.metrics for sample in samples[:: 1 + len(samples) // _MOST_SAMPLES]]
     shared = set(tables[0]).intersection(*tables)
-    return {metric: median(table[metric] for table in tables) for metric in shared}
+    return {metric: value for metric, value in summaries(tables).items() if metric in shared}
 
 
 def reason(board: Scoreboard, name: Callable[[str], str]) -> str:
     """It explains the best side's lead over the first side that is surely behind, where that lead is largest."""
     best, rivals = board.ranked[0], list(filter(None, [board.rival, board.far_side]))
-    rival = next((side for side in rivals if differs(board.margin(best, side).standing)), "")
+    rival = next((side for side in rivals if board.margin(best, side).differs), "")
     part = max(board.parts, key=lambda part: _lead(part, best, rival or board.rival))
     sides = board.ranked if len(board.ranked) <= _MOST_SIDES else [best, *rivals]
     limiters = _limiters({name(side): usual_limiter([part.sides[side]]) for side in sides})
@@ -169,7 +179,7 @@ def _as_clause(sentence: str) -> str:
 
 def _lead(part: Part, best: str, rival: str) -> float:
     ours, theirs = part.sides[best].estimate, part.sides[rival].estimate
-    return part.share * part.direction * log(ours / theirs) if min(ours, theirs) > 0 else 0
+    return part.share * part.sign * log(ours / theirs) if min(ours, theirs) > 0 else 0
 
 
 def _limiters(by_side: dict[str, str]) -> str:

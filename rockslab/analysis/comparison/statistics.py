@@ -2,58 +2,23 @@
 
 from bisect import bisect_left
 from collections.abc import Hashable, Mapping, Sequence
-from functools import cache
 from math import exp, fsum, log, sqrt
 from statistics import fmean, median
 from typing import NamedTuple
 
+from rockslab.host.statistics import RESOLUTION, sum_of_squares, t_quantile, trimmed_mean, welch_freedom
+from rockslab.results.repeats import summary
+
 ALPHA = 0.05
 Interval = tuple[float, float]
 
-_FEWEST_FOR_RANKS = 6
-_FEWEST_TO_TRIM = 15
-_TRIMMED_SHARE = 0.2
-_FEWEST_FOR_WELCH = 5
-# Repeats that agree to the last digit must not turn a rounding error into a verdict.
-_RESOLUTION = 1.001
 _LARGEST_EXPONENT = 700
 # Further units settle a question four times in five if the gap to the limit is this many standard errors larger.
 _POWER_MARGIN = 0.84
 
 
-@cache
-def t_quantile(freedom: float, tail: float) -> float:
-    """The value that Student's t exceeds with this probability."""
-    from scipy.special import stdtrit  # A run with nothing to compare never pays for the import.
-
-    return -float(stdtrit(freedom, tail))
-
-
-def _squares(values: Sequence[float]) -> float:
-    mean = fmean(values)
-    return fsum((value - mean) ** 2 for value in values)
-
-
 def _around(centre: float, margin: float) -> Interval:
     return exp(centre - margin), exp(min(centre + margin, _LARGEST_EXPONENT))
-
-
-def median_interval(values: Sequence[float]) -> Interval | None:
-    """For programs that want the median's own interval. The lab's reports use `Level.interval`.
-
-    It comes from ranks, which assume no distribution. Fewer than six values are taken as log-normal.
-    """
-    count = len(values)
-    if count >= _FEWEST_FOR_RANKS:
-        from scipy.special import bdtr
-
-        outside = int((bdtr(range(count // 2), count, 0.5) <= ALPHA / 2).sum()) - 1
-        ordered = sorted(values)
-        return ordered[outside], ordered[-1 - outside]
-    if count < 2 or min(values) <= 0:
-        return None
-    logs = [log(value) for value in values]
-    return _around(fmean(logs), t_quantile(count - 1, ALPHA / 2) * sqrt(_squares(logs) / (count - 1) / count))
 
 
 class LogRatio(NamedTuple):
@@ -73,7 +38,7 @@ class LogRatio(NamedTuple):
 
 
 def side_of_one(interval: Interval) -> int:
-    return 1 if interval[0] > _RESOLUTION else -1 if interval[1] < 1 / _RESOLUTION else 0
+    return 1 if interval[0] > RESOLUTION else -1 if interval[1] < 1 / RESOLUTION else 0
 
 
 def is_within(interval: Interval, precision: float) -> bool:
@@ -83,7 +48,7 @@ def is_within(interval: Interval, precision: float) -> bool:
 def more_units(estimate: LogRatio, units: int, comparisons: float, precision: float | None, most: int) -> int | None:
     """How many more units on each side would give a verdict, if the gap and the noise stay as they were measured."""
     gap = abs(estimate.centre)
-    room = max(gap - log(_RESOLUTION), log(1 + precision) - gap if precision else 0)
+    room = max(gap - log(RESOLUTION), log(1 + precision) - gap if precision else 0)
 
     def is_enough(more: int) -> bool:
         freedom = estimate.freedom * (units + more - 1) / (units - 1)
@@ -123,27 +88,21 @@ class Level(NamedTuple):
 
 
 def level(units: Mapping[Hashable, Sequence[float]]) -> Level | None:
-    """Each unit counts with the median of its values. None if a median is not above zero."""
-    medians = [median(values) for values in units.values()]
-    if min(medians) <= 0:
+    """Each unit counts with the summary of its values. None if a summary is not above zero."""
+    figures = {unit: summary(values) for unit, values in units.items()}
+    if min(figures.values()) <= 0:
         return None
-    noises = [
-        _squares([log(value) for value in values]) / (len(values) - 1) / len(values)
-        for values in units.values()
-        if len(values) > 1 and min(values) > 0
-    ]
-    found = _trimmed_mean(dict(zip(units, map(log, medians), strict=True)))
-    return found._replace(least_variance=median(noises) / len(units)) if noises else found
+    noises = []
+    for values in units.values():
+        if len(values) > 1 and min(values) > 0:
+            noises.append(sum_of_squares([log(value) for value in values]) / (len(values) - 1) / len(values))
+    of_units = _level_of({unit: log(figure) for unit, figure in figures.items()})
+    return of_units._replace(least_variance=median(noises) / len(units)) if noises else of_units
 
 
-def _trimmed_mean(logs: Mapping[Hashable, float]) -> Level:
-    """The mean. Many values are trimmed, with Yuen's error, so that a few faulty hosts do not move their kind."""
-    count, ordered = len(logs), sorted(logs.values())
-    cut = int(count * _TRIMMED_SHARE) if count >= _FEWEST_TO_TRIM else 0
-    kept = ordered[cut : count - cut]
-    winsorised = {unit: min(max(value, kept[0]), kept[-1]) for unit, value in logs.items()}
-    mean, scale = fmean(winsorised.values()), sqrt(len(kept) * (len(kept) - 1)) or 1
-    return Level(fmean(kept), {unit: (value - mean) / scale for unit, value in winsorised.items()}, 0, len(kept) - 1)
+def _level_of(logs: Mapping[Hashable, float]) -> Level:
+    mean = trimmed_mean(list(logs.values()))
+    return Level(mean.centre, dict(zip(logs, mean.parts, strict=True)), 0, mean.freedom)
 
 
 def weighted_sum(levels: Sequence[Level], weights: Sequence[float]) -> Level:
@@ -166,23 +125,19 @@ def weighted_sum(levels: Sequence[Level], weights: Sequence[float]) -> Level:
 
 def difference(ours: Level, theirs: Level) -> LogRatio:
     """Welch's test. A unit that is on both sides is paired with itself."""
-    centre, freedom = ours.centre - theirs.centre, min(ours.freedom, theirs.freedom)
-    if not ours.parts.keys().isdisjoint(theirs.parts):
-        gaps = (ours.parts.get(unit, 0) - theirs.parts.get(unit, 0) for unit in ours.parts | theirs.parts)
-        variance = max(fsum(gap**2 for gap in gaps), ours.least_variance + theirs.least_variance)
-        return LogRatio(centre, sqrt(variance), freedom)
-    variance = ours.variance + theirs.variance
-    # Welch's degrees of freedom are too high where a few values are compared with many. The smaller side's never are.
-    is_lopsided = abs(ours.freedom - theirs.freedom) > 1 and freedom + 1 < _FEWEST_FOR_WELCH
-    if variance and not is_lopsided:
-        freedom = variance**2 / sum(side.variance**2 / side.freedom for side in (ours, theirs))
-    return LogRatio(centre, sqrt(variance), freedom)
+    centre = ours.centre - theirs.centre
+    if ours.parts.keys().isdisjoint(theirs.parts):
+        freedom = welch_freedom(ours.variance, ours.freedom, theirs.variance, theirs.freedom)
+        return LogRatio(centre, sqrt(ours.variance + theirs.variance), freedom)
+    gaps = (ours.parts.get(unit, 0) - theirs.parts.get(unit, 0) for unit in ours.parts | theirs.parts)
+    variance = max(fsum(gap**2 for gap in gaps), ours.least_variance + theirs.least_variance)
+    return LogRatio(centre, sqrt(variance), min(ours.freedom, theirs.freedom))
 
 
 def independent(ours: Sequence[float], theirs: Sequence[float]) -> LogRatio:
     """Each side needs two values, all above zero."""
     sides = (
-        _trimmed_mean({(side, place): log(value) for place, value in enumerate(values)})
+        _level_of({(side, place): log(value) for place, value in enumerate(values)})
         for side, values in enumerate((ours, theirs))
     )
     return difference(*sides)
@@ -190,8 +145,8 @@ def independent(ours: Sequence[float], theirs: Sequence[float]) -> LogRatio:
 
 def paired(ours: Sequence[float], theirs: Sequence[float]) -> LogRatio:
     pairs = enumerate(zip(ours, theirs, strict=True))
-    found = _trimmed_mean({place: log(our / their) for place, (our, their) in pairs})
-    return LogRatio(found.centre, sqrt(found.variance), found.freedom)
+    ratios = _level_of({place: log(our / their) for place, (our, their) in pairs})
+    return LogRatio(ratios.centre, sqrt(ratios.variance), ratios.freedom)
 
 
 def variation(hosts: Sequence[Sequence[float]]) -> tuple[float | None, float | None]:
@@ -203,7 +158,7 @@ def variation(hosts: Sequence[Sequence[float]]) -> tuple[float | None, float | N
         return None, None
     logs = [[log(value) for value in host] for host in hosts]
     total, count = sum(map(len, logs)), len(logs)
-    within = fsum(map(_squares, logs)) / (total - count) if total > count else None
+    within = fsum(map(sum_of_squares, logs)) / (total - count) if total > count else None
     between = None
     if count > 1:
         mean = fsum(map(fsum, logs)) / total

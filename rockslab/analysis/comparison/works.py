@@ -26,11 +26,11 @@ def with_builds_told_apart(works: Mapping[str, WorkDone], uses: Iterable[tuple[s
             chosen.setdefault(key, {}).setdefault(fact, set()).update(varied)
 
     def told_apart(name: str, work: WorkDone) -> WorkDone:
-        own = {
+        telling = {
             fact: " ".join(word for word in _words(fact, work.made_with.get(fact, "")) if word in varied) or "default"
             for fact, varied in chosen.get(keys[name], {}).items()
         }
-        return work._replace(build=work.build | own)
+        return work._replace(build=work.build | telling)
 
     return {name: told_apart(name, work) for name, work in works.items()}
 

@@ -6,9 +6,8 @@ from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from rockslab.analysis.comparison.facts import FactReader, changed_facts, resolve, show_fact
-from rockslab.analysis.comparison.metrics import sense_of
-from rockslab.analysis.comparison.samples import Sample, pool_of
+from rockslab.analysis.comparison.facts import FactReader, changed_facts, metrics_meant, show_fact
+from rockslab.analysis.comparison.samples import Pool, Sample, pool_of
 from rockslab.analysis.history.levels import FALSE_ALARM_RATE, FEWEST_VALUES, Segment, Segmentation, find_levels
 from rockslab.analysis.history.next_command import bisect_command
 from rockslab.analysis.history.runs import DatedRun
@@ -31,20 +30,20 @@ def suspects(before: RunFigure, after: RunFigure) -> list[Suspect]:
     old_options, new_options = _options(before), _options(after)
     # An option that only one release has was not changed.
     options = [
-        found for found in _differing(old_options, new_options) if found.what in old_options.keys() & new_options
+        suspect for suspect in _differing(old_options, new_options) if suspect.what in old_options.keys() & new_options
     ]
     flags = _differing(before.work.flags, after.work.flags)
-    shown = {found.what.rpartition(".")[2].removeprefix("--") for found in options}
-    plain = {found.what for found in flags}
+    shown = {suspect.what.rpartition(".")[2].removeprefix("--") for suspect in options}
+    plain = {suspect.what for suspect in flags}
     return [
         *_differing(_of_the_build(before), _of_the_build(after)),
         *_of_the_hosts(before, after),
-        *(found._replace(what=f"option {found.what}") for found in options),
+        *(suspect._replace(what=f"option {suspect.what}") for suspect in options),
         # `num (load)` says nothing that `num` has not said.
         *(
-            found._replace(what=f"flag {found.what}")
-            for found in flags
-            if (name := found.what.partition(" (")[0]) not in shown and (name == found.what or name not in plain)
+            suspect._replace(what=f"flag {suspect.what}")
+            for suspect in flags
+            if (name := suspect.what.partition(" (")[0]) not in shown and (name == suspect.what or name not in plain)
         ),
         *_differing({"rockslab": before.run.lab_version}, {"rockslab": after.run.lab_version}),
     ]
@@ -55,8 +54,8 @@ def limiter(figure: RunFigure) -> str:
 
 
 def _differing(before: Mapping[str, str], after: Mapping[str, str]) -> list[Suspect]:
-    found = (Suspect(name, before.get(name, _UNSET), after.get(name, _UNSET)) for name in {**before, **after})
-    return [suspect for suspect in found if suspect.before != suspect.after]
+    pairs = (Suspect(name, before.get(name, _UNSET), after.get(name, _UNSET)) for name in {**before, **after})
+    return [suspect for suspect in pairs if suspect.before != suspect.after]
 
 
 def _of_the_build(figure: RunFigure) -> dict[str, str]:
@@ -77,15 +76,15 @@ def _of_the_hosts(before: RunFigure, after: RunFigure) -> list[Suspect]:
         for fact in changed_facts(earlier, later):
             if fact not in ("groups", "compiler"):
                 hosts.setdefault(Suspect(fact, show_fact(earlier[fact]), show_fact(later[fact])), []).append(host)
-    found = [
+    of_facts = [
         suspect if len(names) == len(pairs) else suspect._replace(what=f"{suspect.what} on {listed(names, 3)}")
         for suspect, names in hosts.items()
     ]
     if old.keys() == new.keys():
-        return found
+        return of_facts
     # The hosts that came or went are named first, so that a shortened list still shows them.
-    own = [listed(sorted(side, key=pairs.__contains__)) for side in (old, new)]
-    return [Suspect("hosts", *own), *found]
+    names_of_hosts = [listed(sorted(side, key=pairs.__contains__)) for side in (old, new)]
+    return [Suspect("hosts", *names_of_hosts), *of_facts]
 
 
 _FALSE_ALARM_RATE_OF_ALL_TRACKS = 0.05
@@ -111,7 +110,7 @@ class LevelChange(NamedTuple):
 
     @property
     def loss(self) -> float:
-        return _loss(self.track.metric, self.ratio)
+        return self.track.direction.loss(self.ratio)
 
     @property
     def limiters(self) -> tuple[str, str]:
@@ -120,24 +119,24 @@ class LevelChange(NamedTuple):
 
 class TrackHistory(NamedTuple):
     track: Track
-    found: Segmentation
+    levels: Segmentation
     changes: list[LevelChange]
 
     @property
     def is_long_enough(self) -> bool:
-        return self.found.noise is not None
+        return self.levels.noise is not None
 
     @property
     def newest_stands_apart(self) -> bool:
-        return len(self.track.figures) - 1 in self.found.outliers
+        return len(self.track.figures) - 1 in self.levels.outliers
 
     @property
     def best(self) -> Segment:
-        return min(self.found.segments, key=lambda segment: _loss(self.track.metric, segment.level))
+        return min(self.levels.segments, key=lambda segment: self.track.direction.loss(segment.level))
 
     def loss_at(self, value: float) -> float:
         """Against the best level."""
-        return _loss(self.track.metric, value / self.best.level)
+        return self.track.direction.loss(value / self.best.level)
 
 
 class RunHistory(NamedTuple):
@@ -148,13 +147,8 @@ class RunHistory(NamedTuple):
     @property
     def changes(self) -> list[LevelChange]:
         """Steps and drifts, in date order."""
-        found = (change for history in self.tracks for change in history.changes)
-        return sorted(found, key=lambda change: (change.first.run.started, change.first.run.name))
-
-
-def _loss(metric: str, ratio: float) -> float:
-    """The share by which a figure became worse. It is negative for a gain, and 0 if neither way is better."""
-    return {"higher": 1 - ratio, "lower": ratio - 1}.get(sense_of(metric).better, 0)
+        changes = (change for history in self.tracks for change in history.changes)
+        return sorted(changes, key=lambda change: (change.first.run.started, change.first.run.name))
 
 
 def follow(
@@ -162,7 +156,22 @@ def follow(
 ) -> RunHistory:
     """`runs` are in date order. With `named`, only the tracks that go through that run are followed."""
     pool = pool_of([run.digest._replace(run=run.name) for run in runs])
-    samples, notes = pool.samples, list[str]()
+    samples = _chosen_samples(pool, runs, only, named)
+    notes: list[str] = []
+    valid = [sample for sample in samples if sample.entry.metrics]
+    tracks = list(Tracker(runs, pool, notes).tracks(valid, metrics_meant(metrics, valid)))
+    if named:
+        tracks, runs = _through(named, tracks, runs)
+    notes += _left_out(runs, samples)
+    if not tracks:
+        raise LabError("\n".join(["There is no valid measurement to follow. `rockslab show RUN` tells more.", *notes]))
+    tested = sum(len(track.figures) >= FEWEST_VALUES for track in tracks)
+    rate = min(FALSE_ALARM_RATE, _FALSE_ALARM_RATE_OF_ALL_TRACKS / max(1, tested))
+    return RunHistory(list(runs), [_history(track, rate) for track in tracks], list(dict.fromkeys(notes)))
+
+
+def _chosen_samples(pool: Pool, runs: Sequence[DatedRun], only: Sequence[str], named: Path | None) -> list[Sample]:
+    samples = pool.samples
     if only:
         facts = FactReader(pool)
         for condition in only:
@@ -170,20 +179,14 @@ def follow(
     if named:
         cases = {case for run in runs if run.folder.path == named for case, _ in run.digest.cases}
         samples = [sample for sample in samples if sample.case in cases]
-    valid = [sample for sample in samples if sample.entry.metrics]
-    known = {name for sample in valid for name in sample.entry.metrics} if metrics else set()
-    wanted = list(dict.fromkeys(resolve("metric", name, known) for name in metrics))
-    tracks = list(Tracker(runs, pool, notes).tracks(valid, wanted))
-    if named:
-        tracks = [track for track in tracks if any(found.run.folder.path == named for found in track.figures)]
-        in_a_track = {found.run.name for track in tracks for found in track.figures}
-        runs = [run for run in runs if run.name in in_a_track]
-    notes += _left_out(runs, samples)
-    if not tracks:
-        raise LabError("\n".join(["There is no valid measurement to follow. `rockslab show RUN` tells more.", *notes]))
-    tested = sum(len(track.figures) >= FEWEST_VALUES for track in tracks)
-    rate = min(FALSE_ALARM_RATE, _FALSE_ALARM_RATE_OF_ALL_TRACKS / max(1, tested))
-    return RunHistory(list(runs), [_history(track, rate) for track in tracks], list(dict.fromkeys(notes)))
+    return samples
+
+
+def _through(named: Path, tracks: list[Track], runs: Sequence[DatedRun]) -> tuple[list[Track], list[DatedRun]]:
+    """The tracks that go through one run, and the runs that are in those tracks."""
+    tracks = [track for track in tracks if any(figure.run.folder.path == named for figure in track.figures)]
+    in_a_track = {figure.run.name for track in tracks for figure in track.figures}
+    return tracks, [run for run in runs if run.name in in_a_track]
 
 
 def _left_out(runs: Sequence[DatedRun], samples: Sequence[Sample]) -> Iterator[str]:
@@ -195,14 +198,14 @@ def _left_out(runs: Sequence[DatedRun], samples: Sequence[Sample]) -> Iterator[s
 
 
 def _history(track: Track, false_alarm_rate: float) -> TrackHistory:
-    found = find_levels([figure.value for figure in track.figures], false_alarm_rate)
+    levels = find_levels([figure.value for figure in track.figures], false_alarm_rate)
 
     def drift_or_step(pair: tuple[Segment, Segment]) -> object:
         """Neighbouring gradual edges in one direction are a single drift."""
         return (pair[1].level > pair[0].level,) if pair[1].is_gradual else pair[1].first
 
-    edges = (list(pairs) for _, pairs in groupby(pairwise(found.segments), drift_or_step))
-    return TrackHistory(track, found, [_change(track, pairs[0][0], pairs[-1][1]) for pairs in edges])
+    edges = (list(pairs) for _, pairs in groupby(pairwise(levels.segments), drift_or_step))
+    return TrackHistory(track, levels, [_change(track, pairs[0][0], pairs[-1][1]) for pairs in edges])
 
 
 def _change(track: Track, old: Segment, new: Segment) -> LevelChange:

@@ -4,7 +4,6 @@ from itertools import pairwise
 from statistics import median
 
 from rockslab.analysis.comparison.gate import Gate
-from rockslab.analysis.comparison.metrics import sense_of
 from rockslab.analysis.history.follow import RunHistory, TrackHistory
 from rockslab.analysis.history.levels import FEWEST_VALUES
 from rockslab.analysis.history.runs import DatedRun
@@ -18,21 +17,21 @@ _MISSED_TURNS = 3
 def judge_history(history: RunHistory, threshold: float) -> Gate:
     """A gate that could not fail is refused, and so is never mistaken for a pass."""
     gate, newest = Gate(threshold, [], []), history.runs[-1]
-    if not any(found.is_long_enough for found in history.tracks):
+    if not any(of_track.is_long_enough for of_track in history.tracks):
         raise LabError(
             f"--threshold needs {FEWEST_VALUES} runs of the same work, and no measurement has that many yet."
         )
-    for found in history.tracks:
-        track = found.track
-        if not sense_of(track.metric).better:
+    for of_track in history.tracks:
+        track = of_track.track
+        if not track.direction.better:
             raise LabError(f"More {track.metric} is neither better nor worse, so it has no regression. Set --metric.")
-        if not found.is_long_enough:
+        if not of_track.is_long_enough:
             if track.figures[-1].run is newest:
                 gate.doubts.append(f"{track.title} is not judged, because it has fewer than {FEWEST_VALUES} runs.")
         elif _is_retired(track, newest):
             gate.doubts.append(f"{track.title} is not judged. Its last valid run is {track.figures[-1].run.name}.")
         else:
-            _judge_track(found, gate)
+            _judge_track(of_track, gate)
     for name, host in newest.digest.hosts.items():
         problems = [host.trouble, *(problem for entry in host.entries for problem in entry.problems)]
         if problem := next(filter(None, problems), ""):
@@ -48,7 +47,7 @@ def _is_retired(track: Track, newest: DatedRun) -> bool:
 
 def _judge_track(history: TrackHistory, gate: Gate) -> None:
     """The newest level is held against the best level. A single good run after a fix is enough to pass."""
-    track, now = history.track, history.found.segments[-1]
+    track, now = history.track, history.levels.segments[-1]
     level_loss, newest_loss = history.loss_at(now.level), history.loss_at(track.figures[-1].value)
     is_back = history.newest_stands_apart and newest_loss <= gate.threshold
     if level_loss > gate.threshold and not is_back:

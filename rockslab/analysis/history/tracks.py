@@ -4,18 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
-from statistics import median
 from typing import NamedTuple
 
 from rockslab.analysis.comparison import works
 from rockslab.analysis.comparison.facts import show_fact
-from rockslab.analysis.comparison.metrics import headline
 from rockslab.analysis.comparison.sample_sets import UNLIKE_MEMORY, case_titles
 from rockslab.analysis.comparison.samples import Pool, Sample
 from rockslab.analysis.history.runs import DatedRun
+from rockslab.engines.metrics import main_metric, metric_named
+from rockslab.metrics import Direction
 from rockslab.phrases import counted, listed
 from rockslab.results.digest import Case
-from rockslab.results.repeats import grouped
+from rockslab.results.repeats import grouped, summary
 from rockslab.results.work import WorkDone, fingerprint
 
 Reader = Callable[[Sample], str]
@@ -34,7 +34,7 @@ class RunFigure(NamedTuple):
 
     run: DatedRun
     value: float
-    """The median over the hosts of each host's median."""
+    """The summary over the hosts of each host's summary, as in a comparison."""
     samples: list[Sample]
 
     @property
@@ -49,6 +49,10 @@ class Track(NamedTuple):
     figures: list[RunFigure]
     """Oldest first."""
 
+    @property
+    def direction(self) -> Direction:
+        return metric_named(self.metric).direction
+
 
 class Tracker:
     """It adds to `notes` whatever it keeps apart or leaves out."""
@@ -62,8 +66,9 @@ class Tracker:
         cases = grouped(samples, lambda sample: sample.case)
         for case, title in case_titles(list(cases)).items():
             for words, part in self._parts(cases[case]):
-                for metric in metrics or filter(None, [headline(part[-1].entry.metrics)]):
-                    name = " · ".join([title, *words])
+                name = " · ".join([title, *words])
+                main = main_metric(case.engine, part[-1].entry.metrics)
+                for metric in metrics or ([main.name] if main else []):
                     if figures := self._figures(name, part, metric):
                         yield Track(name, case, metric, figures)
 
@@ -82,8 +87,8 @@ class Tracker:
 
     def _work(self, samples: list[Sample]) -> Reader:
         """Work is the same if the user asked for the same, although each release may need other flags for it."""
-        own = {self._asked[sample.entry.work]: self._works[sample.entry.work] for sample in samples}
-        names = works.differences({key: work._replace(build={}, flags={}) for key, work in own.items()}, False)
+        asked = {self._asked[sample.entry.work]: self._works[sample.entry.work] for sample in samples}
+        names = works.differences({key: work._replace(build={}, flags={}) for key, work in asked.items()}, False)
         if len(set(names.values())) < len(names):
             names = {key: f"{name} definition {at}".strip() for at, (key, name) in enumerate(names.items(), start=1)}
         if len(names) > 1:
@@ -94,9 +99,9 @@ class Tracker:
     def _build(self, samples: list[Sample]) -> Reader:
         """`main@1a2b3c4d5e` is `main` on each night. Builds that share a run and such a name get their place in it."""
         names = {}
-        for run, found in grouped(samples, lambda sample: sample.run).items():
+        for run, of_run in grouped(samples, lambda sample: sample.run).items():
             seen: Counter[str] = Counter()
-            for title in dict.fromkeys(self._works[sample.entry.work].build_title for sample in found):
+            for title in dict.fromkeys(self._works[sample.entry.work].build_title for sample in of_run):
                 seen[name := _COMMIT_IN_TITLE.sub("", title)] += 1
                 names[run, title] = name if seen[name] == 1 else f"{name}, build {seen[name]}"
         return _unless_in_sequence(
@@ -104,15 +109,15 @@ class Tracker:
         )
 
     def _figures(self, title: str, samples: list[Sample], metric: str) -> list[RunFigure]:
-        found = []
+        figures = []
         having = (sample for sample in samples if metric in sample.entry.metrics)
-        for run, own in grouped(having, lambda sample: sample.run).items():
-            hosts = grouped(own, lambda sample: sample.host).values()
-            value = median(median(sample.entry.metrics[metric] for sample in repeats) for repeats in hosts)
-            found.append(RunFigure(self._runs[run], value, own))
-        if zeros := [figure.run.name for figure in found if figure.value <= 0]:
+        for run, of_run in grouped(having, lambda sample: sample.run).items():
+            hosts = grouped(of_run, lambda sample: sample.host).values()
+            value = summary([summary([sample.entry.metrics[metric] for sample in repeats]) for repeats in hosts])
+            figures.append(RunFigure(self._runs[run], value, of_run))
+        if zeros := [figure.run.name for figure in figures if figure.value <= 0]:
             self._notes.append(f"{title}: a {metric} of zero has no ratio, so it is left out in {listed(zeros, 3)}.")
-        return [figure for figure in found if figure.value > 0]
+        return [figure for figure in figures if figure.value > 0]
 
 
 def _always(fact: str) -> Splitter:
@@ -139,7 +144,7 @@ def _memory(samples: list[Sample]) -> Reader:
 def _unless_in_sequence(read: Reader, samples: list[Sample]) -> Reader:
     """A fact splits a track if its values share a run, or alternate. Otherwise a new value is an event in the track."""
     by_run = grouped(samples, lambda sample: sample.run)
-    values = [frozenset(map(read, found)) for found in by_run.values()]
+    values = [frozenset(map(read, of_run)) for of_run in by_run.values()]
     returns = len(list(groupby(values))) - len(set(values))
     is_alternating = returns > max(_MOST_RETURNS, len(values) / 10)
-    return read if is_alternating or any(len(own) > 1 for own in values) else lambda _: ""
+    return read if is_alternating or any(len(in_one_run) > 1 for in_one_run in values) else lambda _: ""

@@ -1,4 +1,4 @@
-"""A profile: the call stacks that perf sampled in a step, each with its weight."""
+"""A profile, which is the call stacks that perf sampled in a step, and the difference between two profiles."""
 
 import re
 from collections import Counter
@@ -35,10 +35,10 @@ class Profile(NamedTuple):
 
     def by_function(self) -> Counter[str]:
         """Each function's own weight, without the functions that it calls."""
-        own: Counter[str] = Counter()
+        weights: Counter[str] = Counter()
         for stack, weight in self.weights.items():
-            own[stack[-1]] += weight
-        return own
+            weights[stack[-1]] += weight
+        return weights
 
     @property
     def unnamed_share(self) -> float:
@@ -104,10 +104,10 @@ class Differential(NamedTuple):
         )
         # A function's samples are a Poisson count, so the variance of its cost is that cost times one sample's.
         sample_costs = sum(profile.total * self.scale(profile) / profile.samples for profile in self)
-        found = [FunctionChange(name, before.get(name, 0), after.get(name, 0)) for name in before | after]
+        functions = [FunctionChange(name, before.get(name, 0), after.get(name, 0)) for name in before | after]
         sure = [
             function
-            for function in found
+            for function in functions
             if abs(function.change) > _BEYOND_CHANCE * sqrt(sample_costs * (function.before + function.after) / 2)
         ]
         return sorted(sure, key=lambda function: -abs(function.change))

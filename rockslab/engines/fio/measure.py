@@ -6,6 +6,7 @@ import os
 from rockslab.engines.device_counters import why_uncounted
 from rockslab.engines.fio import options, output, thresholds
 from rockslab.engines.fio.commands import LAYOUT, PRECONDITION
+from rockslab.engines.fio.metrics import as_metrics
 from rockslab.engines.fio.output import Json
 from rockslab.engines.raw import RawStep, Reading
 from rockslab.errors import LabError
@@ -23,6 +24,7 @@ _FEWEST_FOR_P99 = 100
 def reading(raw: RawStep, earlier: list[RawStep]) -> Reading:
     expect = raw.command.expect
     blank = Reading(benchmark=expect["job"], parameters={"volume": expect["volume"]}, details={"on": expect["on"]})
+    blank = blank.but(published=as_metrics(raw.command.published))
     try:
         reports = list(output.documents(raw.lines("stdout")))
         found = [output.of_document(report) for report in reports]
@@ -72,7 +74,7 @@ def _of_job(raw: RawStep, earlier: list[RawStep], blank: Reading, job: Json, res
         warnings += [_NOT_STEADY for step in rounds if not steady.is_steady(_rates(step))]
     verdict = {"thresholds": expect["thresholds"], "missed": thresholds.misses(expect["thresholds"], metrics)}
     return blank.but(
-        metrics=metrics,
+        metrics=as_metrics(metrics) | {"mb_per_sec": metrics["mb_per_sec"]},
         problems=tuple(problems),
         warnings=tuple(warnings),
         details=blank.details | {"flags": flags, "bound_by_cpu": _is_bound_by_cpu(job)} | verdict,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from rockslab.engines.fio.metrics import BY_FIO_NAME
 from rockslab.engines.target import Target
 from rockslab.errors import LabError, unknown
 
@@ -13,14 +14,13 @@ _RATES = {"": 1.0} | {
     for unit, size in {"kb": 1e3, "mb": 1e6, "gb": 1e9, "kib": 2**10, "mib": 2**20, "gib": 2**30}.items()
     for rest in ("", "/s")
 }
-# The end of a threshold's name: the metric that it bounds, its units, and examples.
+# The end of a threshold's name: the figure that it bounds, its units, and examples.
 _FIGURES = {
     "iops": ("ops_per_sec", _COUNTS, "150000 or 150k"),
     "mb_per_sec": ("mb_per_sec", _RATES, "800, 800MB/s or 1.5GiB/s"),
     **{name: (name, _TIMES, "500, 500us or 2ms") for name in ("p50_us", "p99_us", "p999_us")},
 }
 _NUMBER = r"([1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|\d{0,15}\.?\d{1,15}(?:e[+-]?\d{1,2})?)"
-_WORDS = {"ops_per_sec": "IOPS", "mb_per_sec": "MB/s", "p50_us": "µs p50", "p99_us": "µs p99", "p999_us": "µs p99.9"}
 
 Limits = dict[str, dict[str, float]]
 
@@ -84,17 +84,20 @@ def _limit(name: str, figure: str, value: object) -> float | None:
     return round(number * units[match[2]], 9)
 
 
-def is_met(metric: str, limit: float, value: float | None) -> bool:
-    return value is not None and (value <= limit if metric.endswith("_us") else value >= limit)
+def is_met(figure: str, limit: float, value: float | None) -> bool:
+    if value is None:
+        return False
+    return value <= limit if BY_FIO_NAME[figure].direction.better == "lower" else value >= limit
 
 
-def in_words(metric: str, limit: float) -> str:
-    return f"{'≤' if metric.endswith('_us') else '≥'} {limit:,.10g} {_WORDS[metric]}"
+def in_words(figure: str, limit: float) -> str:
+    metric = BY_FIO_NAME[figure]
+    return f"{'≤' if metric.direction.better == 'lower' else '≥'} {limit:,.10g} {metric.caption}"
 
 
 def misses(limits: dict[str, float], metrics: dict[str, float]) -> list[str]:
     return [
-        f"It gave {f'{metrics[metric]:,.1f}' if metric in metrics else 'no'} {_WORDS[metric]}, "
+        f"It gave {f'{metrics[metric]:,.1f}' if metric in metrics else 'no'} {BY_FIO_NAME[metric].caption}, "
         f"and `thresholds` asks for {in_words(metric, limit)}."
         for metric, limit in limits.items()
         if not is_met(metric, limit, metrics.get(metric))

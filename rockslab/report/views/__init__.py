@@ -1,72 +1,63 @@
-"""Views: how a kind of measurement is shown. Each module here has `tables` and `charts`, and may have `panels`."""
+"""Views: how measurements are shown. Each module here has `tables`, and may have `charts`.
+
+A scenario is shown by the module that its `view` or its engine names. Without such a module it is shown by
+`throughput`, which takes its columns from the engine.
+"""
 
 import pkgutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib import import_module
-from typing import NamedTuple, Protocol, cast
+from types import ModuleType
+from typing import NamedTuple
 
 from rockslab.phrases import show_pairs
-from rockslab.report.figures import Chart, Panel
+from rockslab.report.charts import BarChart, Chart
 from rockslab.report.table import Table
-from rockslab.request.model import DEFAULT_ENGINE
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import grouped
 
-
-class View(Protocol):
-    def tables(self, measurements: list[Measurement], results: Results) -> list[Table]: ...
-
-    def charts(self, measurements: list[Measurement], results: Results) -> list[Chart]: ...
+_DEFAULT_VIEW = "throughput"
 
 
 class Section(NamedTuple):
-    name: str
-    """The name of the view's module."""
+    view: str
     measurements: list[Measurement]
     results: Results
     point: str = ""
+    """Its place in a sweep, which is added to its titles."""
 
     @property
-    def _view(self) -> View:
-        return cast(View, import_module(f"{__name__}.{self.name}"))
+    def _module(self) -> ModuleType:
+        return import_module(f"{__name__}.{self.view}")
 
     def _titled(self, title: str) -> str:
         return f"{title} · {self.point}" if self.point else title
 
     def tables(self) -> list[Table]:
-        return [
-            table._replace(title=self._titled(table.title))
-            for table in self._view.tables(self.measurements, self.results)
-        ]
+        tables: list[Table] = self._module.tables(self.measurements, self.results)
+        return [table._replace(title=self._titled(table.title)) for table in tables]
 
-    def charts(self) -> list[Chart]:
-        return [
-            chart._replace(title=self._titled(chart.title))
-            for chart in self._view.charts(self.measurements, self.results)
-        ]
-
-    def panels(self) -> list[Panel]:
-        found = self._view.panels(self.measurements, self.results) if hasattr(self._view, "panels") else []
-        return [panel._replace(title=self._titled(panel.title)) for panel in found]
+    def charts(self) -> Sequence[Chart | BarChart]:
+        if not hasattr(self._module, "charts"):
+            return []
+        charts = self._module.charts(self.measurements, self.results)
+        return [chart._replace(title=self._titled(chart.title)) for chart in charts]
 
 
 def sections(results: Results) -> Iterator[Section]:
-    known = {module.name for module in pkgutil.iter_modules(__path__)}
+    views = {module.name for module in pkgutil.iter_modules(__path__)}
 
     def view_and_point(measurement: Measurement) -> tuple[str, str]:
         """Only the default view tells the points of a sweep apart. Every other view gets each point separately."""
         scenario = results.run.request.scenarios[measurement.scenario]
-        view = next((name for name in (scenario.view, scenario.engine) if name in known), DEFAULT_ENGINE)
-        return view, "" if view == DEFAULT_ENGINE else show_pairs(measurement.point)
+        for view in (scenario.view, scenario.engine):
+            if view in views and view != _DEFAULT_VIEW:
+                return view, show_pairs(measurement.point)
+        return _DEFAULT_VIEW, ""
 
     yield Section("sweep", results.measurements, results)
     for (view, point), measurements in grouped(results.measurements, view_and_point).items():
-        yield Section(
-            view, [measurement.but(point={}) for measurement in measurements] if point else measurements, results, point
-        )
-    yield Section("decisions", results.measurements, results)
-    yield Section("tree", results.measurements, results)
-    yield Section("published", results.measurements, results)
-    yield Section("drive_logs", results.measurements, results)
-    if results.baselines:
-        yield Section("baseline", results.baselines, results)
+        shown = [measurement.but(point={}) for measurement in measurements] if point else measurements
+        yield Section(view, shown, results, point)
+    for view in ("circumstances", "published", "devices"):
+        yield Section(view, results.measurements, results)

@@ -1,31 +1,45 @@
-"""The paced load: throughput and both latencies beside the published tables, and the load curve."""
+"""The paced load: throughput and both latencies beside the published tables, the percentiles, and the load curve."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from math import ceil, floor, log10
 from typing import Any
 
 from rockslab.engines.paced.latency import PERCENTILES
+from rockslab.engines.paced.metrics import COLUMNS, HIGHEST_RATE, LATENCIES, LATENCY, TARGET
 from rockslab.engines.paced.operations import OPERATIONS
-from rockslab.engines.paced.records import Kind
-from rockslab.report import paced_charts
-from rockslab.report.figures import Chart, median_note, namer, published_label, valid_share
-from rockslab.report.paced_charts import kinds_of, latencies_by_operation, show_ms
-from rockslab.report.table import ABSENT, Row, Table, cell
-from rockslab.report.views import db_bench
+from rockslab.engines.paced.records import KINDS, Kind
+from rockslab.metrics import OPS_PER_SEC
+from rockslab.report.charts import Axis, Band, Chart, Trace, colour
+from rockslab.report.figures import (
+    Line,
+    by_step,
+    column,
+    figures_table,
+    measured_line,
+    namer,
+    published_line,
+    valid_share,
+)
+from rockslab.report.table import ABSENT, Table
 from rockslab.results.model import Measurement, Results
-from rockslab.results.repeats import grouped, repeats, typical
+from rockslab.results.repeats import figures_of, grouped, repeats
 
-_THROUGHPUT = {
-    "target_ops_per_sec": ("target", ",.0f"),
-    "ops_per_sec": ("ops/s", ",.0f"),
-    **{f"{operation}s_per_sec": (f"{operation}s/s", ",.0f") for operation in OPERATIONS},
-    "read_mb_per_sec": ("read MB/s", ",.1f"),
-    "write_mb_per_sec": ("write MB/s", ",.1f"),
+_MOST_DRAWN = 5
+_LIMIT = column("p99_limit_us", "p99 limit, ms", LATENCY)
+_CURVE_COLUMNS = (
+    column("service_p99_us", "service p99", LATENCY),
+    column("response_p50_us", "response p50", LATENCY),
+    column("response_p99_us", "response p99", LATENCY),
+)
+_CURVE_TRACES = {
+    "response_p99_us": Trace((), "", "response time, p99", "dashed", "dot"),
+    "service_p99_us": Trace((), "", "service time, p99", "solid", "dot"),
+    "response_p50_us": Trace((), "", "response time, p50", "dotted"),
 }
-_CURVE_COLUMNS = {"service_p99_us": "service p99", "response_p50_us": "response p50", "response_p99_us": "response p99"}
 
 
 def tables(measurements: list[Measurement], results: Results) -> list[Table]:
-    found = [
+    every = [
         _throughput(measurements),
         _latency(measurements, "service", "From sending a request to its answer, so queueing does not count."),
         _latency(measurements, "response", "From the moment at which a request was due, so queueing counts."),
@@ -33,121 +47,233 @@ def tables(measurements: list[Measurement], results: Results) -> list[Table]:
         _latency_at_highest_rates(measurements),
         _curve_points(measurements),
     ]
-    return [table for table in found if table.rows]
+    return [table for table in every if table.rows]
 
 
 def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
     valid = [measurement for measurement in measurements if measurement.valid]
-    found = []
-    for scenario, group in grouped(valid, lambda measurement: measurement.scenario).items():
-        found += paced_charts.load_curve(scenario, group) + paced_charts.percentiles(scenario, group)
-    # On one scale with those in memory, the runs on disk would lie flat on the axis.
-    for place, group in grouped(valid, lambda measurement: measurement.details["data_claimed"]).items():
-        where = f", {place.replace('-', ' ')}" if place else ", paced"
-        found += [chart._replace(title=chart.title + where) for chart in db_bench.charts(group, results)]
-    return found
+    every = []
+    for scenario, of_scenario in grouped(valid, lambda measurement: measurement.scenario).items():
+        if with_curve := _with_curve(of_scenario):
+            every.append(_load_curve(scenario, with_curve))
+        every.append(_percentiles(scenario, of_scenario))
+    return every
 
 
-def _steps(measurements: list[Measurement]) -> Iterator[tuple[list[Measurement], str]]:
-    """The measurements of each step, and the label for its published row."""
-    for same_step in grouped(measurements, lambda measurement: (measurement.scenario, measurement.step)).values():
-        yield same_step, published_label(measurement.comparable for measurement in same_step)
+def _kinds_of(measurement: Measurement) -> tuple[Kind, ...]:
+    """Without a target rate no request is ever late, so the response times would only repeat the service times."""
+    return KINDS if TARGET.name in measurement.metrics else ("service",)
+
+
+def _with_curve(measurements: list[Measurement]) -> list[Measurement]:
+    return [measurement for measurement in measurements if measurement.valid and "curve" in measurement.details]
+
+
+def _by_operation(point: dict[str, Any]) -> dict[str, dict[str, float]]:
+    """Results of release 0.1.0 hold only the worse of reads and writes."""
+    return point.get("by_operation") or {"worst": point}
+
+
+def _middle(group: list[Measurement]) -> Measurement:
+    """Distributions and curves have no summary, so the repeat with the middle result stands for them."""
+
+    def result(measurement: Measurement) -> float:
+        return measurement.metrics.get(HIGHEST_RATE.name, measurement.metrics[OPS_PER_SEC.name])
+
+    return sorted(group, key=result)[(len(group) - 1) // 2]
+
+
+def _throughput(measurements: list[Measurement]) -> Table:
+    name = namer(measurements, "scenario")
+    lines = []
+    for of_step in by_step(measurements):
+        for group in repeats(of_step):
+            place = _agreed(group, "data_seen", lambda seen: str(seen).replace("-", " "))
+            reached = _agreed(group, "target_reached", lambda reached: "yes" if reached else "NO")
+            lines.append(measured_line([name(group[0]) + valid_share(group), place, reached], group))
+        if published := of_step[0].published:
+            lines.append(published_line([ABSENT, _reached_as_published(published)], published, of_step))
+    note = "Where the data was is judged from the device's reads. MB/s counts the workload's values, never the load's."
+    return figures_table("Paced load", ["scenario", "data was", "reached"], COLUMNS, lines, note)
 
 
 def _agreed(group: list[Measurement], detail: str, word: Callable[[object], str]) -> str:
     values = {measurement.details[detail] for measurement in group if measurement.valid}
-    return "varies" if len(values) > 1 else ABSENT if values == {None} else word(values.pop())
+    if len(values) > 1:
+        return "varies"
+    return ABSENT if values <= {None} else word(values.pop())
 
 
-def _throughput(measurements: list[Measurement]) -> Table:
-    name, rows = namer(measurements, "scenario"), []
-    for same_step, label_of_published in _steps(measurements):
-        for group in repeats(same_step):
-            label = name(group[0]) + valid_share(group)
-            if not any(measurement.valid for measurement in group):
-                rows.append(Row([label, "invalid", *[ABSENT] * (len(_THROUGHPUT) + 1)], "invalid"))
-                continue
-            place = _agreed(group, "data_seen", lambda seen: str(seen).replace("-", " "))
-            reached = _agreed(group, "target_reached", lambda reached: "yes" if reached else "NO")
-            figures = [cell(typical(group, metric), form) for metric, (_, form) in _THROUGHPUT.items()]
-            rows.append(Row([label, place, reached, *figures]))
-        if published := same_step[0].published:
-            figures = [cell(published.get(metric), form) for metric, (_, form) in _THROUGHPUT.items()]
-            target = published.get("target_ops_per_sec")
-            reached = ABSENT if not target else "yes" if published.get("ops_per_sec", 0) >= 0.99 * target else "no"
-            rows.append(Row([label_of_published, ABSENT, reached, *figures], "published"))
-    columns = ["scenario", "data was", "reached", *(heading for heading, _ in _THROUGHPUT.values())]
-    note = "Where the data was is judged from the device's reads. MB/s counts the workload's values, never the load's."
-    table = Table("Paced load", columns, rows, note, text_columns=3)
-    return table.with_notes(median_note(measurements)).without_empty_columns()
+def _reached_as_published(published: Mapping[str, float]) -> str:
+    if not (target := published.get(TARGET.name)):
+        return ABSENT
+    return "yes" if published.get(OPS_PER_SEC.name, 0) >= 0.99 * target else "no"
 
 
 def _latency(measurements: list[Measurement], kind: Kind, note: str) -> Table:
-    name, rows = namer(measurements, "scenario"), []
-    for same_step, label_of_published in _steps(measurements):
+    name = namer(measurements, "scenario")
+    lines, any_fell_behind = [], False
+    for of_step in by_step(measurements):
+        groups = [group for group in repeats(of_step) if any(kind in _kinds_of(repeat) for repeat in group)]
         for operation in OPERATIONS:
-            metrics = [f"{operation}_{kind}_{rank}_us" for rank in PERCENTILES]
-            for group in repeats(same_step):
-                shown = any(kind in kinds_of(measurement) for measurement in group)
-                if shown and any(ours := [typical(group, metric) for metric in metrics]):
-                    label = name(group[0]) + (" †" if kind == "response" and _fell_behind(group) else "")
-                    rows.append(Row([label, operation, *(cell(value, show_ms) for value in ours)]))
-            if any(measurement.valid for measurement in same_step) and any(
-                theirs := list(map(same_step[0].published.get, metrics))
-            ):
-                rows.append(
-                    Row([label_of_published, operation, *(cell(value, show_ms) for value in theirs)], "published")
-                )
-    if any(row.cells[0].endswith("†") for row in rows):
+            for group in groups:
+                if ours := _by_rank(figures_of(group), operation, kind):
+                    fell_behind = kind == "response" and _fell_behind(group)
+                    any_fell_behind |= fell_behind
+                    label = f"{name(group[0])} †" if fell_behind else name(group[0])
+                    lines.append(Line([label, operation], ours, repeats=len(group)))
+            theirs = _by_rank(of_step[0].published, operation, kind)
+            if theirs and any(measurement.valid for measurement in of_step):
+                lines.append(published_line([operation], theirs, of_step))
+    if any_fell_behind:
         note += " † The target was not reached, so the queue grew for as long as the run lasted."
-    columns = ["scenario", "op", *(rank.replace("_", ".") for rank in PERCENTILES)]
-    return Table(f"{kind.capitalize()} time, ms", columns, rows, note, text_columns=2).with_notes(
-        median_note(measurements)
-    )
+    columns = [metric._replace(name=rank) for rank, metric in LATENCIES["read", kind].items()]
+    return figures_table(f"{kind.capitalize()} time, ms", ["scenario", "op"], columns, lines, note)
+
+
+def _by_rank(figures: Mapping[str, float], operation: str, kind: Kind) -> dict[str, float]:
+    """Each operation has a row of its own, so all operations share the columns."""
+    metrics = LATENCIES[operation, kind]
+    return {rank: figures[metric.name] for rank, metric in metrics.items() if metric.name in figures}
 
 
 def _fell_behind(group: list[Measurement]) -> bool:
     return any(measurement.details["target_reached"] is False for measurement in group if measurement.valid)
 
 
-def _swept(measurements: list[Measurement]) -> list[Measurement]:
-    return [measurement for measurement in measurements if measurement.valid and "curve" in measurement.details]
-
-
 def _highest_rates(measurements: list[Measurement]) -> Table:
-    name, rows = namer(measurements, "scenario"), []
-    for group in repeats(_swept(measurements)):
-        limit = show_ms(group[0].details["curve"]["p99_limit_us"])
-        rows.append(Row([name(group[0]), limit, cell(typical(group, "highest_ops_per_sec_within_limit"))]))
+    def with_limit(measurement: Measurement) -> dict[str, float]:
+        return measurement.metrics | {_LIMIT.name: measurement.details["curve"]["p99_limit_us"]}
+
+    name = namer(measurements, "scenario")
+    lines = [measured_line([name(group[0])], group, with_limit) for group in repeats(_with_curve(measurements))]
     note = "The highest rate that was reached with the response-time p99 of every operation within the limit."
-    columns = ["scenario", "p99 limit, ms", "ops/s"]
-    return Table("Highest rate within the p99 limit", columns, rows, note).with_notes(median_note(measurements))
+    return figures_table("Highest rate within the p99 limit", ["scenario"], [_LIMIT, HIGHEST_RATE], lines, note)
 
 
-def _rows_of_point(point: dict[str, Any], first_cells: list[str]) -> Iterator[Row]:
-    """A row for each operation. Only the first row repeats what they share."""
-    for index, (operation, latencies) in enumerate(latencies_by_operation(point).items()):
-        shared = [""] * len(first_cells) if index else first_cells
-        yield Row(
-            [*shared, operation, *(show_ms(latencies[name]) for name in _CURVE_COLUMNS)], "" if index else "first"
-        )
+def _lines_of_point(point: dict[str, Any], labels: list[str]) -> Iterator[Line]:
+    """A line for each operation. Only the first has what they share."""
+    for index, (operation, latencies) in enumerate(_by_operation(point).items()):
+        if index:
+            yield Line([*[""] * len(labels), operation], {**latencies, TARGET.name: "", OPS_PER_SEC.name: ""})
+        else:
+            yield Line([*labels, operation], point | latencies, "first")
 
 
 def _latency_at_highest_rates(measurements: list[Measurement]) -> Table:
-    name, rows = namer(measurements, "scenario"), list[Row]()
-    for measurement in paced_charts.middle_repeats(_swept(measurements)):
+    name = namer(measurements, "scenario")
+    groups = repeats(_with_curve(measurements))
+    lines: list[Line] = []
+    for measurement in map(_middle, groups):
         if holding := [point for point in measurement.details["curve"]["points"] if point["within_limit"]]:
-            rows += _rows_of_point(holding[-1], [name(measurement)])
-    note = "Of repeats, the middle one is shown." if median_note(measurements) else ""
-    return Table("Latency at that rate, ms", ["scenario", "op", *_CURVE_COLUMNS.values()], rows, note, text_columns=2)
+            lines += _lines_of_point(holding[-1], [name(measurement)])
+    note = "Of repeats, the middle one is shown." if any(len(group) > 1 for group in groups) else ""
+    return figures_table("Latency at that rate, ms", ["scenario", "op"], _CURVE_COLUMNS, lines, note)
 
 
 def _curve_points(measurements: list[Measurement]) -> Table:
-    name, rows = namer(measurements, "scenario"), list[Row]()
-    for measurement in paced_charts.middle_repeats(_swept(measurements)):
+    name = namer(measurements, "scenario")
+    lines: list[Line] = []
+    for measurement in map(_middle, repeats(_with_curve(measurements))):
         for point in measurement.details["curve"]["points"]:
             verdict = "holds" if point["within_limit"] else "p99 too high" if point["reached"] else "not reached"
-            rates = [cell(point[rate]) for rate in ("target_ops_per_sec", "ops_per_sec")]
-            rows += _rows_of_point(point, [name(measurement), verdict, *rates])
-    columns = ["scenario", "verdict", "target", "ops/s", "op", *_CURVE_COLUMNS.values()]
-    return Table("Points of the load curve", columns, rows, "Latencies are in ms.", text_columns=2, in_terminal=False)
+            lines += _lines_of_point(point, [name(measurement), verdict])
+    headings, columns = ["scenario", "verdict", "op"], [TARGET, OPS_PER_SEC, *_CURVE_COLUMNS]
+    table = figures_table("Points of the load curve", headings, columns, lines, "Latencies are in ms.")
+    return table._replace(in_terminal=False)
+
+
+def _drawn(measurements: list[Measurement]) -> tuple[dict[str, list[Measurement]], str]:
+    """The repeats of the measurements that a chart has room for, by the start of their labels, and a note."""
+    groups = repeats(measurements)
+    notes = ["Of repeats, the middle one is drawn."] if len(groups) < len(measurements) else []
+    if len(groups) > _MOST_DRAWN:
+        notes.append(f"The first {_MOST_DRAWN} of {len(groups)}.")
+    name = namer([group[0] for group in groups[:_MOST_DRAWN]])
+    return {f"{name(group[0])} · ".removeprefix(" · "): group for group in groups[:_MOST_DRAWN]}, " ".join(notes)
+
+
+def _latency_axis(traces: Sequence[Trace], *other_us: float) -> Axis:
+    latencies = [latency for trace in traces for _, latency in trace.points if latency > 0]
+    latencies = [*latencies, *other_us] or [1]
+    lowest, highest = floor(log10(min(latencies))), ceil(log10(max(latencies)))
+    ticks = []
+    for power in range(lowest, max(highest, lowest + 1) + 1):
+        scale, unit = (6, "s") if power >= 6 else (3, "ms") if power >= 3 else (0, "µs")
+        ticks.append((10.0**power, f"{10.0 ** (power - scale):g} {unit}"))
+    return Axis(ticks=ticks, is_log=True, margin=0)
+
+
+def _nines(percent: float) -> float:
+    return -log10(1 - percent / 100)
+
+
+def _percentiles(scenario: str, measurements: list[Measurement]) -> Chart:
+    groups, note = _drawn(measurements)
+    shown = {prefix: _middle(group) for prefix, group in groups.items()}
+    counted = {name for measurement in shown.values() for name in measurement.details["requests"]}
+    operations = [operation for operation in OPERATIONS if f"{operation}_service" in counted]
+    traces: list[Trace] = []
+    for index, (prefix, measurement) in enumerate(shown.items()):
+        for offset, operation in enumerate(operations):
+            traces += _spectra(measurement, operation, prefix, colour(len(operations) * index + offset))
+    for offset, operation in enumerate(operations):
+        if published := _published_percentiles(measurements[0], operation):
+            traces.append(Trace(published, colour(offset), f"{operation}, published service time", "", "ring"))
+    if any(trace.line == "dashed" for trace in traces):
+        note = f"The gap between a dashed line and its solid one is time spent waiting to be sent. {note}"
+    return Chart(f"Latency by percentile: {scenario}", _nines_axis(traces), _latency_axis(traces), traces, note=note)
+
+
+def _spectra(measurement: Measurement, operation: str, prefix: str, shade: str) -> Iterator[Trace]:
+    for kind in _kinds_of(measurement):
+        if spectrum := measurement.details["spectra_us"].get(f"{operation}_{kind}"):
+            points = [(_nines(percent), latency) for percent, latency in spectrum]
+            yield Trace(points, shade, f"{prefix}{operation}, {kind} time", "solid" if kind == "service" else "dashed")
+
+
+def _published_percentiles(measurement: Measurement, operation: str) -> list[tuple[float, float]]:
+    published = _by_rank(measurement.published, operation, "service")
+    return [(_nines(PERCENTILES[rank]), latency) for rank, latency in published.items() if rank != "max" and latency]
+
+
+def _nines_axis(traces: Sequence[Trace]) -> Axis:
+    most = max((nines for trace in traces for nines, _ in trace.points), default=0)
+    ticks = [(0.0, "0"), (_nines(50), "50%")]
+    for nines in range(1, max(3, int(most)) + 1):
+        ticks.append((nines, f"{100 - 100 / 10**nines:.{max(0, nines - 2)}f}%"))
+    return Axis("percentile", ticks, margin=0.02)
+
+
+def _load_curve(scenario: str, measurements: list[Measurement]) -> Chart:
+    groups, note = _drawn(measurements)
+    traces, bands, colours_used = [], [], 0
+    for prefix, group in groups.items():
+        points = _middle(group).details["curve"]["points"]
+        first_colour = colour(colours_used)
+        curves = _reached_by_operation(points)
+        for offset, (operation, reached) in enumerate(curves.items()):
+            for latency, look in _CURVE_TRACES.items():
+                through = [(figures["ops_per_sec"], figures[latency]) for figures in reached]
+                label = f"{prefix}{operation}, {look.label}"
+                traces.append(look._replace(points=through, colour=colour(colours_used + offset), label=label))
+        colours_used += max(1, len(curves))
+        missed = [(point["ops_per_sec"], point["response_p99_us"]) for point in points if not point["reached"]]
+        traces.append(Trace(missed, first_colour, line="", marker="cross"))
+        if best := figures_of(group)[HIGHEST_RATE.name]:
+            bands.append(Band(first_colour, f"{prefix}{HIGHEST_RATE.show(best)} ops/s holds", x=(best, best)))
+    limit_us = measurements[0].details["curve"]["p99_limit_us"]
+    bands.append(Band("bad", f"p99 limit, {limit_us / 1000:g} ms", y=(limit_us, limit_us)))
+    note = f"A cross marks the highest p99 at a target that was not reached. {note}"
+    x = Axis(OPS_PER_SEC.caption, from_zero=True)
+    return Chart(f"Load curve: {scenario}", x, _latency_axis(traces, limit_us), traces, bands, note)
+
+
+def _reached_by_operation(points: list[dict[str, Any]]) -> dict[str, list[dict[str, float]]]:
+    """Each operation's latencies, with the rate of all operations, at each target that was reached."""
+    curves: dict[str, list[dict[str, float]]] = {}
+    for point in points:
+        if point["reached"]:
+            for operation, latencies in _by_operation(point).items():
+                curves.setdefault(operation, []).append({"ops_per_sec": point["ops_per_sec"]} | latencies)
+    return curves

@@ -4,25 +4,26 @@ from collections.abc import Sequence
 
 from rockslab.analysis.comparison.reproduction import TOLERANCE, Verdict, verdicts
 from rockslab.phrases import listed, show_pairs
-from rockslab.report.figures import Chart
 from rockslab.report.table import Row, Table, change, number
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import grouped
 
 
-def _subjects(found: Sequence[Verdict]) -> list[str]:
-    fields = [name for name in ("host", "build") if len({getattr(verdict, name) for verdict in found}) > 1]
-    if len({verdict[1:4] for verdict in found}) > len({verdict.scenario for verdict in found}):
+def _subjects(judged: Sequence[Verdict]) -> list[str]:
+    fields = [name for name in ("host", "build") if len({getattr(verdict, name) for verdict in judged}) > 1]
+    if len({(verdict.scenario, verdict.step, verdict.benchmark) for verdict in judged}) > len(
+        {verdict.scenario for verdict in judged}
+    ):
         fields += ["step", "benchmark"]
     words = (
         [verdict.scenario, *(getattr(verdict, name) for name in fields), show_pairs(verdict.parameters)]
-        for verdict in found
+        for verdict in judged
     )
     return [" · ".join(dict.fromkeys(filter(None, row))) for row in words]
 
 
-def verdict_tables(found: Sequence[Verdict], tolerance: float) -> list[Table]:
-    named = list(zip(_subjects(found), found, strict=True))
+def verdict_tables(judged: Sequence[Verdict], tolerance: float) -> list[Table]:
+    named = list(zip(_subjects(judged), judged, strict=True))
     rows = []
     for subject, group in grouped(named, lambda pair: pair[0]).items():
         for index, (_, verdict) in enumerate(group):
@@ -31,7 +32,7 @@ def verdict_tables(found: Sequence[Verdict], tolerance: float) -> list[Table]:
             rows.append(
                 Row(["" if index else subject, verdict.metric, *figures, verdict.verdict], "" if index else "first")
             )
-    note = f"Reproduced means the published work, and a median within {100 * tolerance:g}% of the figure."
+    note = f"Reproduced means the published work, and a figure within {100 * tolerance:g}% of the published one."
     note += " A share may differ by that many points."
     columns = ["scenario", "figure", "published", "ours", "change", "verdict"]
     reasons = [
@@ -50,13 +51,5 @@ def verdict_tables(found: Sequence[Verdict], tolerance: float) -> list[Table]:
 def tables(measurements: list[Measurement], results: Results) -> list[Table]:
     """Work that is not comparable gets no verdict, because the remarks already say what differs."""
     steps = {(measurement.scenario, measurement.step) for measurement in measurements if measurement.comparable}
-    return verdict_tables(
-        list(
-            verdicts(measurement for measurement in measurements if (measurement.scenario, measurement.step) in steps)
-        ),
-        TOLERANCE,
-    )
-
-
-def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
-    return []
+    judged = [measurement for measurement in measurements if (measurement.scenario, measurement.step) in steps]
+    return verdict_tables(list(verdicts(judged)), TOLERANCE)

@@ -1,129 +1,128 @@
 """The scaling curve: a sweep's main figure against the swept value."""
 
 import re
-from collections.abc import Iterable
-from functools import partial
-from statistics import geometric_mean
-from typing import TYPE_CHECKING, NamedTuple
+from collections import Counter
+from typing import NamedTuple
 
-from rockslab.analysis.comparison.metrics import headline
-from rockslab.phrases import show_bytes
-from rockslab.report.figures import Chart, namer
-from rockslab.report.overview import unit_of
-from rockslab.report.table import ABSENT, Row, Table, number
+from rockslab.engines.metrics import main_metric
+from rockslab.metrics import Metric, Unit
+from rockslab.phrases import show_bytes, show_number
+from rockslab.report.charts import MOST_COLOURS, Axis, Chart, Trace, colour
+from rockslab.report.figures import Line, by_step, column, figures_table, namer
+from rockslab.report.table import Table
 from rockslab.results.model import Measurement, Results
-from rockslab.results.repeats import grouped
+from rockslab.results.repeats import grouped, summary
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-_MOST_LINES = 10
+_OF_THE_FIRST = column("of_the_first", "of the first", Unit("", "{:.2f}×".format))
+_LEAST_RANGE_FOR_LOGARITHMS = 16
 
 
 class Sweep(NamedTuple):
     title: str
     axis: str
-    metric: str
-    lines: dict[str, dict[str, list[Measurement]]]
-    """By name, then by the axis's value."""
+    values: list[str]
+    """Of the axis, in order."""
+    metric: Metric
+    curves: dict[str, dict[str, list[float]]]
+    """The figures of the valid repeats, by the curve's name and then by the axis's value."""
 
-    @property
-    def values(self) -> list[str]:
-        values = list(dict.fromkeys(value for line in self.lines.values() for value in line))
-        return sorted(values, key=float) if _are_numbers(values) else values
-
-    def label(self, value: str) -> str:
+    def _label(self, value: str) -> str:
         if value.isdigit() and int(value) % 1024 == 0 and int(value) and re.search("size|bytes", self.axis):
             return show_bytes(int(value)).replace(".0", "")
         return f"{int(value):,}" if value.isdigit() else value
+
+    def _summaries(self, name: str) -> dict[str, float]:
+        curve = self.curves[name]
+        return {value: summary(curve[value]) for value in self.values if value in curve}
+
+    def table(self) -> Table:
+        lines = []
+        for name in self.curves:
+            summaries = self._summaries(name)
+            first = summaries.get(self.values[0])
+            for index, value in enumerate(self.values):
+                figures = {self.metric.name: summaries[value]} if value in summaries else {}
+                if first and summaries.get(value):
+                    figures[_OF_THE_FIRST.name] = summaries[value] / first
+                lines.append(Line(["" if index else name, self._label(value)], figures))
+        as_stored = column(self.metric.name, self.metric.name, Unit("", show_number))
+        return figures_table(self.title, ["", self.axis], [as_stored, _OF_THE_FIRST], lines)
+
+    def chart(self, note: str) -> Chart:
+        is_numeric = _are_numbers(self.values)
+        places = {value: float(value) if is_numeric else index for index, value in enumerate(self.values)}
+        traces = []
+        for index, name in enumerate(list(self.curves)[:MOST_COLOURS]):
+            through = [(places[value], figure) for value, figure in self._summaries(name).items()]
+            curve = Trace(through, colour(index), name)
+            traces.append(curve if is_numeric else curve._replace(line="", marker="dash"))
+            dots = [(places[value], figure) for value, figures in self.curves[name].items() for figure in figures]
+            traces.append(Trace(dots, colour(index), line="", marker="dot"))
+        x = Axis(self.axis, [(place, self._label(value)) for value, place in places.items()])
+        if not is_numeric:
+            x = x._replace(margin=0.3)
+        elif 0 < _LEAST_RANGE_FOR_LOGARITHMS * float(self.values[0]) <= float(self.values[-1]):
+            x = x._replace(is_log=True)
+        if len(self.curves) > MOST_COLOURS:
+            note += f" The first {MOST_COLOURS} lines."
+        return Chart(self.title, x, Axis(self.metric.caption, from_zero=True), traces, note=note, table=self.table())
+
+
+def tables(measurements: list[Measurement], results: Results) -> list[Table]:
+    return [sweep.table() for sweep in sweeps_in(measurements, "Scaling")]
+
+
+def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
+    note = "The line joins the geometric means; each dot is a valid repeat."
+    return [sweep.chart(note) for sweep in sweeps_in(measurements, "Scaling")]
+
+
+def sweeps_in(measurements: list[Measurement], heading: str) -> list[Sweep]:
+    steps = by_step(measurement for measurement in measurements if measurement.point and measurement.valid)
+    step_counts = Counter(of_step[0].scenario for of_step in steps)
+    sweeps = []
+    for of_step in steps:
+        first = of_step[0]
+        axis, values = _main_axis(of_step)
+        metric = main_metric(first.engine, first.metrics)
+        if len(values) < 2 or not metric:
+            continue
+        title = f"{heading}: {first.scenario}"
+        if step_counts[first.scenario] > 1:
+            title += f" · {first.step} · {first.benchmark}"
+        sweeps.append(Sweep(title, axis, values, metric, _curves(of_step, axis, metric)))
+    return sweeps
 
 
 def _are_numbers(values: list[str]) -> bool:
     return all(re.fullmatch(r"-?\d+(\.\d+)?", value) for value in values)
 
 
-def _sweeps(measurements: list[Measurement]) -> list[Sweep]:
-    found = []
-    swept = [measurement for measurement in measurements if measurement.point and measurement.valid]
-    cases = grouped(swept, lambda measurement: (measurement.scenario, measurement.step, measurement.benchmark))
-    for (scenario, step, benchmark), case in cases.items():
-        # A run stored by rockslab 0.1.0 may label a step with an axis at only some of its points.
-        shared = [name for name in case[0].point if all(name in measurement.point for measurement in case)]
-        if not (values := {name: sorted({measurement.point[name] for measurement in case}) for name in shared}):
-            continue
-        axis = max(values, key=lambda name: (len(values[name]) > 1 and _are_numbers(values[name]), len(values[name])))
-        metric = headline(case[0].metrics)
-        if len(values[axis]) < 2 or not metric:
-            continue
-        rest = [
-            measurement.but(point={k: v for k, v in measurement.parameters.items() if k != axis})
-            for measurement in case
-        ]
-        lines = grouped(rest, namer(rest))
-        several = sum(key[0] == scenario for key in cases) > 1
-        title = f"Scaling: {scenario}" + (f" · {step} · {benchmark}" if several else "")
-        by_value = {name: grouped(line, partial(_value, axis)) for name, line in lines.items()}
-        found.append(Sweep(title, axis, metric, by_value))
-    return found
+def _main_axis(measurements: list[Measurement]) -> tuple[str, list[str]]:
+    """Of the axes that all the measurements have, the one with the most values. Numbers are preferred to words."""
+    axes = {}
+    for axis in measurements[0].point:
+        if all(axis in measurement.point for measurement in measurements):
+            values = list(dict.fromkeys(measurement.point[axis] for measurement in measurements))
+            axes[axis] = sorted(values, key=float) if _are_numbers(values) else values
+
+    def merit(axis: str) -> tuple[bool, int]:
+        return len(axes[axis]) > 1 and _are_numbers(axes[axis]), len(axes[axis])
+
+    main = max(axes, key=merit, default="")
+    return main, axes.get(main, [])
 
 
-def _value(axis: str, measurement: Measurement) -> str:
-    return measurement.parameters[axis]
-
-
-def _mean(repeats: Iterable[Measurement], metric: str) -> float | None:
-    """The estimator of the verdicts, so that the curve agrees with the answer above it."""
-    values = [repeat.metrics[metric] for repeat in repeats if metric in repeat.metrics]
-    return (geometric_mean(values) if min(values) > 0 else 0) if values else None
-
-
-def tables(measurements: list[Measurement], results: Results) -> list[Table]:
-    return [_table(sweep) for sweep in _sweeps(measurements)]
-
-
-def _table(sweep: Sweep) -> Table:
-    rows, named = [], any(sweep.lines)
-    for name, line in sweep.lines.items():
-        means = {value: _mean(line.get(value, ()), sweep.metric) for value in sweep.values}
-        first = means[sweep.values[0]]
-        for index, (value, mean) in enumerate(means.items()):
-            ratio = f"{mean / first:.2f}×" if mean and first else ABSENT
-            rows.append(Row([*(["" if index else name] if named else []), sweep.label(value), number(mean), ratio]))
-    return Table(
-        sweep.title, [*([""] if named else []), sweep.axis, sweep.metric, "of the first"], rows, text_columns=1 + named
-    )
-
-
-def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
-    note = "The line joins the geometric means; each dot is a valid repeat."
-    return [
-        Chart(
-            sweep.title,
-            partial(_draw, sweep),
-            note + (f" The first {_MOST_LINES} lines." if len(sweep.lines) > _MOST_LINES else ""),
-        )
-        for sweep in _sweeps(measurements)
-    ]
-
-
-def _draw(sweep: Sweep, axes: "Axes") -> None:
-    values, numeric = sweep.values, _are_numbers(sweep.values)
-    places = {value: float(value) if numeric else index for index, value in enumerate(values)}
-    for index, (name, line) in enumerate(list(sweep.lines.items())[:_MOST_LINES]):
-        means = {places[value]: mean for value in values if (mean := _mean(line.get(value, ()), sweep.metric))}
-        style = "-" if numeric else "_"
-        axes.plot(list(means), list(means.values()), style, color=f"C{index}", markersize=30, label=name or None)
-        dots = [
-            (places[value], measurement.metrics.get(sweep.metric))
-            for value, group in line.items()
-            for measurement in group
-        ]
-        axes.plot(*zip(*dots, strict=True), "o", color=f"C{index}", alpha=0.6, markersize=5, markeredgewidth=0)
-    if numeric and 0 < 16 * float(values[0]) <= float(values[-1]):
-        axes.set_xscale("log", base=2)
-        axes.minorticks_off()
-    ticks = values[:: 1 + len(values) // 16]
-    axes.set_xticks([places[value] for value in ticks], list(map(sweep.label, ticks)))
-    axes.set(xlabel=sweep.axis, ylabel=unit_of(sweep.metric), ylim=(0, axes.get_ylim()[1] * 1.05))
-    axes.margins(x=0.05 if numeric else 0.3)
-    axes.yaxis.set_major_formatter("{x:,.10g}")
+def _curves(measurements: list[Measurement], axis: str, metric: Metric) -> dict[str, dict[str, list[float]]]:
+    """There is a curve for each host, each build and each combination of the other parameters."""
+    off_the_axis = []
+    for measurement in measurements:
+        others = {name: value for name, value in measurement.parameters.items() if name != axis}
+        off_the_axis.append(measurement.but(point=others))
+    curves: dict[str, dict[str, list[float]]] = {}
+    for name, of_curve in grouped(off_the_axis, namer(off_the_axis)).items():
+        curves[name] = {}
+        for measurement in of_curve:
+            if metric.name in measurement.metrics:
+                curves[name].setdefault(measurement.parameters[axis], []).append(measurement.metrics[metric.name])
+    return curves

@@ -1,0 +1,49 @@
+"""Finding a metric's declaration, which is in rockslab/metrics.py or in the `metrics.py` of an engine."""
+
+from collections.abc import Collection
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
+
+from rockslab.engines import engine_names
+from rockslab.metrics import AMOUNT, DECLARED, MB_PER_SEC, OPERATIONS_DONE, OPS_PER_SEC, SPEED, STEP_SECONDS, Metric
+
+
+@cache
+def _declarations(engine: str) -> ModuleType | None:
+    """None for an engine that has no metric or column of its own."""
+    module = f"rockslab.engines.{engine}.metrics"
+    return import_module(module) if engine in engine_names() and find_spec(module) else None
+
+
+@cache
+def metric_named(name: str) -> Metric:
+    """A name that is not declared, such as a later release may have stored, has no unit and no direction."""
+    for engine in engine_names():  # An engine takes time to import, so none is imported without need.
+        if name not in DECLARED:
+            _declarations(engine)
+    return DECLARED.get(name) or Metric(name, name, AMOUNT)
+
+
+def metrics_among(engine: str, measured: Collection[str]) -> list[Metric]:
+    """The declarations of a measurement's metrics."""
+    _declarations(engine)
+    return [DECLARED[name] for name in measured if name in DECLARED]
+
+
+def main_metric(engine: str, measured: Collection[str]) -> Metric | None:
+    """The figure that stands for a measurement with these metrics, unless the user chooses another."""
+    _declarations(engine)
+    declared = [metric for metric in DECLARED.values() if metric.name in measured]
+    preferred = [metric for metric in declared if metric.main_with in measured]
+    speeds = [metric for metric in declared if metric.direction == SPEED]
+    for metric in (*preferred, OPS_PER_SEC, OPERATIONS_DONE, MB_PER_SEC, *speeds, STEP_SECONDS):
+        if metric.name in measured:
+            return metric
+    return None
+
+
+def columns_of(engine: str) -> tuple[Metric, ...]:
+    """The engine's own columns in the table of its results."""
+    return getattr(_declarations(engine), "COLUMNS", ())

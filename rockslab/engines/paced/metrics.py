@@ -1,0 +1,80 @@
+"""The metrics that only the paced driver gives, and its columns."""
+
+from rockslab.engines.paced.latency import PERCENTILES
+from rockslab.engines.paced.operations import OPERATIONS
+from rockslab.engines.paced.records import KINDS
+from rockslab.metrics import (
+    AMOUNT,
+    BYTES,
+    COST,
+    COUNT,
+    DECLARED,
+    MB_PER_SECOND,
+    OPERATIONS_PER_SECOND,
+    OPS_PER_SEC,
+    SECONDS,
+    SPEED,
+    TIME,
+    WRITES_PER_SEC,
+    Metric,
+    Unit,
+    declare,
+    per_second,
+)
+
+
+def _show_ms(microseconds: float) -> str:
+    """To the microsecond, as the published tables are, from a microsecond up to a second."""
+    decimals = 4 if microseconds < 1 else 3 if microseconds < 1e6 else 0
+    return f"{microseconds / 1000:,.{decimals}f}"
+
+
+LATENCY = Unit("µs", _show_ms, in_heading=False)
+"""The tables are in ms, and say so in their titles."""
+
+TARGET = declare("target_ops_per_sec", "target", OPERATIONS_PER_SECOND, heading="target")
+HIGHEST_RATE = declare(
+    "highest_ops_per_sec_within_limit",
+    "within the p99 limit",
+    OPERATIONS_PER_SECOND,
+    SPEED,
+    heading="ops/s",
+    main_with="highest_ops_per_sec_within_limit",
+)
+
+LATENCIES: dict[tuple[str, str], dict[str, Metric]] = {}
+"""By operation and kind of time, and then by percentile."""
+for _operation in OPERATIONS:
+    if f"{_operation}s_per_sec" != WRITES_PER_SEC.name:
+        declare(f"{_operation}s_per_sec", "", per_second(f"{_operation}s"), SPEED)
+    for _kind in KINDS:
+        LATENCIES[_operation, _kind] = {
+            rank: declare(
+                f"{_operation}_{_kind}_{rank}_us",
+                f"{_operation} {_kind} {rank.replace('_', '.')}",
+                LATENCY,
+                TIME,
+                heading=rank.replace("_", "."),
+                # A load that is held to a target has the same throughput on every host that keeps up.
+                main_with=TARGET.name if (_kind, rank) == ("response", "p99") else "",
+            )
+            for rank in PERCENTILES
+        }
+
+declare("rows_per_scan", "rows for each scan", AMOUNT)
+declare("device_reads_per_lookup", "device reads for each lookup", AMOUNT, COST)
+declare("requests_unsent", "requests not sent", COUNT, COST)
+declare("misses", "requests that missed their key", COUNT, COST)
+declare("failures", "failed requests", COUNT, COST)
+declare("corrupt", "corrupt values", COUNT, COST)
+declare("load_seconds", "for the load", SECONDS, TIME)
+declare("compaction_seconds", "for the compaction", SECONDS, TIME)
+declare("loaded_bytes", "loaded", BYTES, COST)
+
+COLUMNS = (
+    TARGET,
+    OPS_PER_SEC,
+    *(DECLARED[f"{operation}s_per_sec"] for operation in OPERATIONS),
+    declare("read_mb_per_sec", "read", MB_PER_SECOND, SPEED),
+    declare("write_mb_per_sec", "write", MB_PER_SECOND, SPEED),
+)
