@@ -1,17 +1,21 @@
-"""A history in words, as a table and as JSON."""
+"""A history in words, as a table, as JSON, and as a page with a chart for each track."""
 
 import shlex
 from typing import Any, NamedTuple
+
+from jinja2.utils import htmlsafe_json_dumps
 
 from rockslab.analysis.history.follow import LevelChange, RunHistory, TrackHistory
 from rockslab.analysis.history.levels import FEWEST_VALUES
 from rockslab.analysis.history.runs import DatedRun
 from rockslab.phrases import at_most, clipped, counted, listed
 from rockslab.report.table import ABSENT, Row, Table, change, number, printable, show_table, wrapped
+from rockslab.templates import render_html
 
 _MOST_SUSPECTS = 8
 _MOST_CHANGES = 20
 _MOST_ROWS = 60
+_MOST_CHARTS = 100
 
 
 class Told(NamedTuple):
@@ -22,17 +26,17 @@ class Told(NamedTuple):
     command: str
 
 
-def when(run: DatedRun) -> str:
+def _when(run: DatedRun) -> str:
     return f"{run.started:%Y-%m-%d %H:%M}"
 
 
-def scope(history: RunHistory) -> str:
-    first, last = when(history.runs[0]), when(history.runs[-1])
+def _scope(history: RunHistory) -> str:
+    first, last = _when(history.runs[0]), _when(history.runs[-1])
     runs = f"{counted(len(history.runs), 'run')} from {first} to {last} UTC"
     return f"{counted(len(history.tracks), 'measurement')} over {runs}"
 
 
-def summary(history: RunHistory) -> list[str]:
+def _summary(history: RunHistory) -> list[str]:
     """The answer first: what changed, and where things stand now."""
     tested = [of_track for of_track in history.tracks if of_track.is_long_enough]
     if not tested:
@@ -63,7 +67,7 @@ def _newest_change(history: TrackHistory) -> str:
     return change(history.track.figures[-1].value / history.levels.segments[-1].level)
 
 
-def told(shift: LevelChange) -> Told:
+def _told(shift: LevelChange) -> Told:
     track, before, after = shift.track, shift.surely_before.run, shift.surely_after.run
     if shift.ratio >= 2:
         size = f"{shift.ratio:,.2f} times as high"
@@ -74,7 +78,7 @@ def told(shift: LevelChange) -> Told:
         heading = f"{track.title} slowly became {size}"
         lines = [f"{figures}, between {before.name} and {after.name}. No single run stands out."]
     else:
-        heading = f"{when(shift.first.run)}: {track.title} became {size}"
+        heading = f"{_when(shift.first.run)}: {track.title} became {size}"
         lines = [f"{figures}. The first run at the new level is {shift.first.run.name}."]
         if track.figures.index(shift.surely_after) - track.figures.index(shift.surely_before) > 1:
             lines.append(f"The noise allows any run after {before.name}, up to {after.name}.")
@@ -90,17 +94,17 @@ def told(shift: LevelChange) -> Told:
     return Told(heading, lines, shift.bisect or shlex.join(["rockslab", "compare", *paths]))
 
 
-def worth_showing(history: RunHistory) -> list[TrackHistory]:
+def _worth_showing(history: RunHistory) -> list[TrackHistory]:
     """The tracks that changed come first. A track of a single run is shown only if all tracks are like that."""
     tracks = [of_track for of_track in history.tracks if len(of_track.track.figures) > 1] or history.tracks
     return sorted(tracks, key=lambda of_track: (not of_track.changes, not of_track.is_long_enough))
 
 
-def levels_table(history: RunHistory, most_rows: int = _MOST_ROWS) -> Table:
-    shown, rows = worth_showing(history)[:most_rows], []
+def _levels_table(history: RunHistory, most_rows: int = _MOST_ROWS) -> Table:
+    shown, rows = _worth_showing(history)[:most_rows], []
     for of_track in shown:
         track, (segments, outliers, noise) = of_track.track, of_track.levels
-        cells = [track.title, track.metric, when(track.figures[segments[-1].first].run)]
+        cells = [track.title, track.metric, _when(track.figures[segments[-1].first].run)]
         cells += [f"{len(track.figures):,}", number(segments[-1].level)]
         cells += [change(segments[-1].level / segments[0].level) if of_track.changes else ABSENT]
         cells += [ABSENT if noise is None else f"{noise:.1%}", str(len(outliers) or ABSENT)]
@@ -116,13 +120,13 @@ def levels_table(history: RunHistory, most_rows: int = _MOST_ROWS) -> Table:
 
 
 def show_history(history: RunHistory) -> str:
-    parts = ["\n".join(wrapped(line, "") for line in [f"History of {scope(history)}", *summary(history)])]
+    parts = ["\n".join(wrapped(line, "") for line in [f"History of {_scope(history)}", *_summary(history)])]
     if (older := len(history.changes) - _MOST_CHANGES) > 0:
         parts.append(f"The newest {_MOST_CHANGES} follow. The page and --json also have the other {older:,}.")
-    for heading, lines, command in map(told, history.changes[-_MOST_CHANGES:]):
+    for heading, lines, command in map(_told, history.changes[-_MOST_CHANGES:]):
         body = [wrapped(f"  {line}", "    ") for line in lines]
         parts.append("\n".join([wrapped(heading), *body, printable(f"  Next: {command}").replace("\n", " ")]))
-    parts.append(show_table(levels_table(history)))
+    parts.append(show_table(_levels_table(history)))
     parts.append("\n".join(wrapped(f"Note: {note}") for note in at_most(history.notes, 20)))
     return "\n\n".join(filter(None, parts))
 
@@ -163,4 +167,48 @@ def _track_json(of_track: TrackHistory) -> dict[str, Any]:
         "levels": [{"run": names[segment.first], "value": segment.level} for segment in of_track.levels.segments],
         "outliers": [names[index] for index in of_track.levels.outliers],
         "values": {run_figure.run.name: run_figure.value for run_figure in of_track.track.figures},
+    }
+
+
+def history_html(history: RunHistory) -> str:
+    tracks = _worth_showing(history)[:_MOST_CHARTS]
+    places = {run.name: place for place, run in enumerate(history.runs)}
+    data = {
+        "runs": [[run.name, _when(run)] for run in history.runs],
+        "tracks": [_chart(of_track, places) for of_track in tracks],
+    }
+    return render_html(
+        "report/history.html.j2",
+        scope=_scope(history),
+        summary=_summary(history),
+        notes=history.notes,
+        charts=[
+            (of_track.track, of_track.track.direction.better, [_told(step) for step in of_track.changes])
+            for of_track in tracks
+        ],
+        table=_levels_table(history, _MOST_CHARTS),
+        data=htmlsafe_json_dumps(data, separators=(",", ":")),
+    )
+
+
+def _chart(history: TrackHistory, places: dict[str, int]) -> dict[str, Any]:
+    """`runs` points into the page's list of runs. The other indexes count the track's own runs."""
+    figures = history.track.figures
+    indexes = {run_figure.run.name: index for index, run_figure in enumerate(figures)}
+    return {
+        "runs": [places[name] for name in indexes],
+        "values": [float(f"{run_figure.value:.6g}") for run_figure in figures],
+        "commits": [run_figure.work.build.get("commit", "") for run_figure in figures],
+        "outliers": history.levels.outliers,
+        "levels": [[segment.first, segment.last, segment.level] for segment in history.levels.segments],
+        "changes": [
+            {
+                "at": indexes[step.first.run.name],
+                "between": [indexes[step.surely_before.run.name], indexes[step.surely_after.run.name]],
+                "label": change(step.ratio),
+                "colour": "bad" if step.loss > 0 else "good" if step.loss < 0 else "faint",
+            }
+            for step in history.changes
+            if not step.is_drift
+        ],
     }

@@ -81,7 +81,7 @@ class Trials:
             "".join(f"rockslab_{name}: {_literal(value)}\n" for name, value in (self._variables | of_batch).items())
         )
         program = which("ansible-playbook", path=str(Path(sys.executable).parent)) or "ansible-playbook"
-        command = [program, str(ROOT / "playbooks/bench.yml"), *self._arguments, "-e", f"@{settings}"]
+        command = [program, "rockslab.lab.bench", *self._arguments, "-e", f"@{settings}"]
         config = next(path for path in (lab_folder() / "ansible.cfg", ROOT / "ansible.cfg") if path.exists())
         with log.open("w") as output:
             process = subprocess.Popen(
