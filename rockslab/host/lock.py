@@ -27,7 +27,7 @@ def holder(name: str) -> Optional[str]:
 def in_use(who: Optional[str]) -> str:
     return (
         f"The host is in use by {who or 'another run'}. Nothing was changed.\n"
-        "Wait for it, or have its owner end it with `ansible-playbook playbooks/stop.yml`."
+        "Wait for it, or have its owner end it with `ansible-playbook rockslab.lab.stop`."
     )
 
 

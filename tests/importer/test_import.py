@@ -27,7 +27,8 @@ def test_a_published_command_renders_as_the_flags_that_a_shell_would_pass(lab, p
     shell = subprocess.run(["sh", "-c", path.read_text().replace("./db_bench", "echo")], capture_output=True, text=True)
     scenario = lab.path / "imported.yml"
     scenario.write_text(CliRunner().invoke(cli.lab, ["import", str(path)]).stdout)
-    rendered = CliRunner().invoke(cli.lab, ["render", str(scenario), "--size", "published", "--rocksdb", "c90d446"])
+    release = [] if "leveldb" in path.stem else ["--rocksdb", "c90d446"]
+    rendered = CliRunner().invoke(cli.lab, ["render", str(scenario), "--size", "published", *release])
     ours, theirs = (
         dict(word[2:].split("=") for word in shlex.split(text) if "=" in word)
         for text in (rendered.stdout, shell.stdout)

@@ -34,7 +34,7 @@ def provision(order: Json, journal: str, fstab: str, lock_name: str) -> None:
                 _mount(record)
         except (Refusal, OSError) as error:
             raise Refusal(
-                f"{error}\nProvisioning stopped halfway. Run it again to go on, or playbooks/teardown.yml to undo it."
+                f"{error}\nProvisioning stopped halfway. Run it again to go on, or rockslab.lab.teardown to undo it."
             ) from None
 
 

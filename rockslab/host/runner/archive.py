@@ -33,7 +33,7 @@ def pack(folder: str, documents: List[str], have: List[str]) -> Json:
             failures.append(f"{place}: {error.strerror}")
     raise Refusal(
         f"The results cannot be packed for the copy ({'; '.join(failures)}). They are safe on the host.\n"
-        "Make room in state_dir or /var/tmp, then run `ansible-playbook playbooks/collect.yml`."
+        "Make room in state_dir or /var/tmp, then run `ansible-playbook rockslab.lab.collect`."
     )
 
 

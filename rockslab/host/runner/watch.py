@@ -2,7 +2,6 @@
 
 import glob
 import os
-import time
 
 from rockslab.host import Json
 from rockslab.host.files import read_json
@@ -23,10 +22,6 @@ def follow(folder: str, wait_seconds: float = 0) -> Json:
         {name: outcome.get(name) for name in ("step", "status", "seconds", "shared_with", "reason", "work", "build")}
         for outcome in map(read_json, outcomes)
     ]
-    if alive and "step" in status:
-        status["seconds"] = time.monotonic() - status["since"]
-        for stream in ("stdout", "stderr"):
-            status[stream] = tail(folder, status["step_folder"], stream)
     return status
 
 

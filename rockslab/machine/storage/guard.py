@@ -133,7 +133,7 @@ def obstacle(uses: tuple[Use, ...]) -> tuple[str, str] | None:
 def refusal(named: NamedDrive, drive: Drive | None, wipe: Wipe) -> str | None:
     """Why a drive must not be written to, with the way on. None if it may."""
     if drive is None:
-        return f"{named.path} is not a drive of this host.\n`ansible-playbook playbooks/drives.yml` lists them."
+        return f"{named.path} is not a drive of this host.\n`ansible-playbook rockslab.lab.drives` lists them."
     title = str(drive) if named.path == drive.device else f"{named.path}, now {drive},"
     if use := obstacle(drive.uses):
         return f"{title} {use[0]}.\nNo `wipe` overrides that. {use[1]}"

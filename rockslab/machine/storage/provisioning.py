@@ -14,7 +14,7 @@ from rockslab.phrases import show_bytes
 # mkfs.xfs refuses less than 300 MiB, and it would do so after the wipe.
 _SMALLEST_BYTES = {"xfs": 320 << 20, "ext4": 32 << 20}
 _EXT4_BLOCK_BYTES = 4096
-_TEARDOWN = "`ansible-playbook playbooks/teardown.yml`"
+_TEARDOWN = "`ansible-playbook rockslab.lab.teardown`"
 
 
 class Creation(Model):
