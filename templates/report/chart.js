@@ -13,6 +13,8 @@
   };
   const ruler = Object.assign(document.createElement("canvas").getContext("2d"), { font });
   const widthOf = (text) => ruler.measureText(text).width;
+  const widthOfLabels = (labels) => 8 + Math.ceil(Math.max(0, ...labels.map(widthOf)));
+  const heightOfLabels = (labels) => (labels.some((label) => label.includes("\n")) ? 40 : 22);
 
   function circle(path, x, y, radius) {
     path.moveTo(x + radius, y);
@@ -40,15 +42,16 @@
     return { time: false, distr: axis.is_log ? 3 : 1, range: () => range };
   }
 
-  // A label that would touch the one before it is left out.
+  // A label that would touch the one before it goes on a second line below the x axis, or else is left out.
   function labelsThatFit(plot, ticks, direction) {
-    let taken = -Infinity;
+    const taken = direction === "x" ? [-Infinity, -Infinity] : [-Infinity];
     return ticks.map(([place, label]) => {
       const position = plot.valToPos(place, direction) * (direction === "x" ? 1 : -1);
       const half = direction === "x" ? widthOf(label) / 2 + 3 : 7;
-      if (position - half < taken) return "";
-      taken = position + half;
-      return label;
+      const line = taken.findIndex((end) => position - half >= end);
+      if (line < 0) return "";
+      taken[line] = position + half;
+      return "\n".repeat(line) + label;
     });
   }
 
@@ -64,7 +67,7 @@
       grid: { stroke: colour("line"), width: 1 },
       ticks: { show: false },
       space: direction === "x" ? 70 : 34,
-      size: direction === "x" ? 22 : (_, labels) => 8 + Math.ceil(Math.max(0, ...(labels ?? []).map(widthOf))),
+      size: (_, labels) => (direction === "x" ? heightOfLabels : widthOfLabels)(labels ?? []),
       values: (_, places) => places.map(plain),
     };
     if (!ticks.length) return axis;

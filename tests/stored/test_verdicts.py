@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from rockslab.engines.metrics import metrics_among
 from rockslab.results.derive import derive
 from rockslab.results.digest import read_digest
 from rockslab.results.store import RunFolder
@@ -20,11 +21,23 @@ def unpacked(name, path):
     return RunFolder(next(path.iterdir()))
 
 
-@pytest.mark.parametrize("name", INVALID)
-def test_a_stored_run_gets_its_right_verdicts(tmp_path, name):
-    measurements = derive(unpacked(name, tmp_path)).measurements
-    assert measurements
-    assert sorted({found.scenario for found in measurements if not found.valid}) == INVALID[name]
+@pytest.fixture(scope="module", params=INVALID)
+def stored(request, tmp_path_factory):
+    return request.param, derive(unpacked(request.param, tmp_path_factory.mktemp("run")))
+
+
+def test_a_stored_run_gets_its_right_verdicts(stored):
+    name, results = stored
+    assert results.measurements
+    assert sorted({found.scenario for found in results.measurements if not found.valid}) == INVALID[name]
+
+
+def test_every_metric_of_a_stored_run_is_declared(stored):
+    _, results = stored
+    for host in results.hosts:
+        for measurement in (*host.measurements, *host.baselines, *host.trials):
+            names = [*measurement.metrics, *measurement.published]
+            assert [metric.name for metric in metrics_among(measurement.engine, names)] == names
 
 
 def test_a_comparison_does_not_use_the_wrong_verdicts_that_a_run_was_stored_with(tmp_path):
