@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Self
 
 from ansible import constants, context, errors
 from ansible.module_utils import basic
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.plugins.loader import callback_loader
 from ansible.release import __version__
 from ansible.utils.display import Display
@@ -51,8 +52,12 @@ class AnsibleTask:
         self.play: Any = self._play
 
     def valid_arguments(self, specification: dict[str, Any]) -> Any:
-        """The arguments with their defaults. Ansible fails the task if they do not meet the specification."""
-        return plain_data(self._action.validate_argument_spec(specification)[1])
+        """The arguments with their defaults. The specification has the form of a module's `options`."""
+        validation = ArgumentSpecValidator(specification).validate(self.arguments)
+        if validation.error_messages:
+            problems = " ".join(validation.error_messages)
+            raise LabError(f"{self.action} got wrong arguments: {problems}\n`ansible-doc {self.action}` lists them.")
+        return validation.validated_parameters
 
     def hosts_move_together(self) -> bool:
         return self._play.strategy.rpartition(".")[2] not in ("free", "host_pinned")
@@ -221,7 +226,7 @@ def replace_default_output(name: str) -> None:
     default = getattr(queue, "_stdout_callback", None) or queue._callback_plugins[0]
     default.disabled = True
     callback = callback_loader.get(name)
-    callback.set_options(direct={"display_ok_hosts": False, "display_skipped_hosts": False})
+    callback.set_options(direct={"display_ok_hosts": False, "display_skipped_hosts": False, "result_format": "yaml"})
     if hasattr(callback, "_init_callback_methods"):
         callback._init_callback_methods()
     queue._callback_plugins.append(callback)

@@ -7,7 +7,14 @@ from rockslab.actions.draft import Draft, DraftFolder, Members, alone_with_draft
 from rockslab.actions.ledger import Ledger
 from rockslab.actions.registered import Begun
 from rockslab.actions.task import Result, Task
-from rockslab.actions.variables import given_to_run, own_names, read_settings, refuse_misspelt, warn_of_misspelt
+from rockslab.actions.variables import (
+    asked_for,
+    given_to_run,
+    own_names,
+    read_settings,
+    refuse_misspelt,
+    warn_of_misspelt,
+)
 from rockslab.errors import LabError
 from rockslab.plan import environment, stored
 from rockslab.plan.offline import offline_plan
@@ -102,7 +109,7 @@ def _draft(task: Task, each: dict[str, Settings]) -> Draft:
 
 
 def _new(task: Task, each: dict[str, Settings]) -> Run:
-    request = make_request(next(iter(each.values())), settings_by_host(each))
+    request = make_request(next(iter(each.values())), settings_by_host(each), asked_for(task))
     return Run.begin(request, list(each))
 
 

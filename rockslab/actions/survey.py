@@ -73,8 +73,7 @@ def go_without(task: Task, survey: Surveyed, extras: dict[str, str]) -> Result:
 
 def host_settings(run: Begun, host: str) -> HostSettings:
     """From the draft, because `command_prefix` may hold a secret."""
-    given = DraftFolder(run.draft).members().given[host]
-    return HostSettings.read({name: given[name] for name in HostSettings.model_fields if name in given}, "Variables")
+    return HostSettings.among(DraftFolder(run.draft).members().given[host])
 
 
 def recipes_for(request: Request, facts: Facts) -> list[tuple[Recipe, str | None]]:

@@ -18,10 +18,10 @@ from rockslab.actions.ansible_api import AnsibleError, AnsibleTask, Unreachable,
 from rockslab.errors import LabError
 from rockslab.host import aliases
 from rockslab.phrases import show_seconds
+from rockslab.request.variables import PREFIX
 from rockslab.values import truth
 
 Result = dict[str, Any]
-PREFIX = "rockslab_"
 Answer = TypeVar("Answer")
 
 # Runs on the host: unpack the agent from standard input into a file that has no name, and so ends with the call.

@@ -125,7 +125,7 @@ def test_each_kind_of_host_builds_once_with_no_network_and_stop_ends_a_detached_
         for host in bed.hosts:
             host.boot()
         bed.scenario("engine: leveldb\nsteps: {load: {flags: {benchmarks: fillrandom, num: 500000000, value_size: 1}}}")
-        process = bed.start("bench.yml", keys="100M", detach=True)
+        process = bed.start("bench.yml", keys="100M", detach=True, rocksdb=None)
         output = read_until(process, "PLAY RECAP")
         started = bed.lab.finish(process)
         stopped = bed.play("stop.yml")

@@ -3,9 +3,21 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import uuid
+from pathlib import Path
+
+FIRST_LAB = Path(__file__).with_name("lab-0.2.0")
+"""What `rockslab init` made before there was a collection, less its examples and its other playbooks."""
+
+
+def first_lab(folder, target):
+    """`target` is where that release pointed the lab's link."""
+    shutil.copytree(FIRST_LAB, folder)
+    (folder / ".rockslab").symlink_to(target)
+    return folder
 
 
 class Installation:
@@ -34,9 +46,25 @@ class Installation:
         assert "fatal:" not in done.stdout, done.stdout
         return done
 
-    def play(self, playbook, **variables):
+    def play(self, playbook, *arguments, cwd=None, **variables):
         small = {"rocksdb": "system", "keys": "50k", "duration": 1, "lock_name": uuid.uuid4().hex}
-        return self.run("ansible-playbook", playbook, "-e", json.dumps(small | variables, default=str))
+        return self.run(
+            "ansible-playbook", playbook, *arguments, "-e", json.dumps(small | variables, default=str), cwd=cwd
+        )
+
+    def assert_runs_in_any_folder(self):
+        (folder := self.lab.parent / "empty").mkdir()
+        here = {"ansible_connection": "local", "ansible_python_interpreter": self.bin / "python"}
+        self._assert_runs_one_scenario("rockslab.lab.bench_inmem", "-i", "localhost,", cwd=folder, **here)
+
+    def assert_runs_a_lab_from_before_the_upgrade(self):
+        (data,) = self.bin.parent.glob("lib/*/site-packages/rockslab/data")
+        self._assert_runs_one_scenario("bench_inmem.yml", cwd=first_lab(self.lab.parent / "old", data))
+
+    def _assert_runs_one_scenario(self, playbook, *arguments, cwd, **variables):
+        played = self.play(playbook, *arguments, cwd=cwd, scenarios="inmem-point-10k", **variables)
+        assert (played.returncode, played.stdout.count(f"Report: {cwd}/results/")) == (0, 1), played.stdout
+        assert "TASK [" not in played.stdout
 
     def assert_runs_the_suite(self, **variables):
         played = self.play("bench_inmem.yml", **variables)

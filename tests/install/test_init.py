@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from rockslab import ROOT
+from tests.install.installation import first_lab
 from tests.lab import BIN
 
 
@@ -17,6 +18,14 @@ def test_a_new_lab_plans_its_own_scenario_and_keeps_its_own_results(lab):
     checked = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     assert (checked.returncode, "--value_size=400" in checked.stdout) == (0, True), checked.stdout
     assert lab.cli("list", cwd=folder / "inventory").stdout.startswith(f"{folder}/results holds no run")
+
+
+def test_a_lab_from_before_the_collection_still_plans_with_its_playbooks_and_the_short_role_names(lab):
+    lab.cwd = first_lab(lab.path / "old", ROOT)
+    (lab.cwd / "site.yml").write_text("[import_playbook: bench_inmem.yml, {hosts: all, roles: [login]}]")
+    played = lab.play("site.yml", "--check")
+    assert (played.code, "localhost: plan:" in played.output, "TASK [" in played.output) == (0, True, False)
+    assert "WARNING" not in played.output
 
 
 def test_init_replaces_no_file(lab):

@@ -53,7 +53,7 @@ def test_the_example_in_the_manual_works_in_another_project_with_its_own_size_la
 ):
     page = (ROOT / "docs/roles.md").read_text()
     (lab.path / "site.yml").write_text(re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1])
-    (lab.path / "ansible.cfg").write_text(re.search(r"```ini\n(.*?)```", page, re.DOTALL)[1].replace("LAB", str(ROOT)))
+    (lab.path / "ansible.cfg").write_text(re.search(r"```ini\n(.*?)```", page, re.DOTALL)[1])
     monkeypatch.setenv("ANSIBLE_CONFIG", str(lab.path / "ansible.cfg"))
     theirs = {
         "size": "xlarge",
@@ -101,6 +101,15 @@ def test_the_build_playbook_only_builds_even_for_work_that_would_not_fit(play, l
 def test_a_role_works_alone(play, roles):
     played = play({"roles": roles}, inventory={"rockslab_scenarios": None} if roles == ["build"] else {})
     assert (played.code, played.folder) == (0, None), played.output
+
+
+@slow
+def test_the_role_java_alone_asks_for_a_jdk_and_after_probe_only_for_a_scenario_that_needs_one(play):
+    no_jdk = {"environment": {"JAVA_HOME": "/nonexistent"}}
+    alone = play(no_jdk | {"roles": ["java"]}, arguments=["--check"])
+    assert (alone.code, "jdk" in alone.output) == (0, True), alone.output
+    after_probe = play(no_jdk | {"roles": ["probe", "java"]}, arguments=["--check"])
+    assert (after_probe.code, "jdk" in after_probe.output) == (0, False), after_probe.output
 
 
 @slow

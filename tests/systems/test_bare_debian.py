@@ -12,7 +12,7 @@ pytestmark = pytest.mark.nightly
 
 ROCKSDB = "9.10.0" if os.environ.get("FROM_SOURCE") == "yes" else "system"
 SMALL = {"keys": "20k", "duration": 1, "repeats": 1}
-ON_DISK = SMALL | {"scenarios": "standard-fillseq", "rocksdb": "system", "baseline": True}
+ON_DISK = SMALL | {"scenarios": "standard-fillseq", "rocksdb": "system", "baseline": True, "duration": None}
 HOLD_THE_LOCK = """
 python3 -c 'import fcntl, sys; lock = open("/var/lib/dpkg/lock-frontend", "w"); fcntl.lockf(lock, fcntl.LOCK_EX)
 print(flush=True); sys.stdin.read()'
