@@ -46,7 +46,8 @@ lint: setup ## Run ruff, mypy, ansible-lint and shellcheck
 	@if command -v shellcheck >/dev/null; then set -x; shellcheck .ci/run $$(find make templates tests -name '*.sh'); \
 	else echo 'shellcheck is not installed, so the scripts were not checked'; fi
 
-format: setup ## Format the Python code
+format: setup ## Format the Python code, and write the files that come from the variables' declarations
+	$(BIN)/python -m rockslab.cli.reference
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 

@@ -1,4 +1,4 @@
-"""All that the lab uses of Ansible's Python, much of which is private. Check it against each new Ansible."""
+"""All that the actions and callbacks use of Ansible's Python. Much of it is private, and can change in a release."""
 
 import inspect
 import json
@@ -49,7 +49,6 @@ class AnsibleTask:
         self.arguments: dict[str, Any] = plain_data(action._task.args)
         self.check_mode: bool = action._task.check_mode
         self.play_id: str = self._play._uuid
-        self.play: Any = self._play
 
     def valid_arguments(self, specification: dict[str, Any]) -> Any:
         """The arguments with their defaults. The specification has the form of a module's `options`."""

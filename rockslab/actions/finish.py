@@ -11,6 +11,7 @@ from rockslab.actions.ledger import Ledger
 from rockslab.analysis.comparison.compare import compare
 from rockslab.analysis.comparison.model import Question
 from rockslab.command_lines import extra_variables
+from rockslab.report.comparison_page import comparison_html
 from rockslab.report.publish import publish
 from rockslab.report.terminal import show_comparison, show_results
 from rockslab.results.derive import derive
@@ -40,8 +41,6 @@ def stop_jobs() -> None:
 
 
 def _beside_the_original(folder: RunFolder, results: Results) -> list[str]:
-    from rockslab.report.comparison_page import comparison_html  # matplotlib takes a second to import.
-
     original = RunFolder(Path(results.run.request.settings.rerun))
     if not (original.path / "run.json").exists():
         return [f"The original run is not at {original.path}. `rockslab compare` takes both runs."]

@@ -8,7 +8,7 @@ from rockslab.actions.profiling import refuse_without_permission
 from rockslab.actions.registered import Begun, Login, Needs, NeedsByRole, Surveyed
 from rockslab.actions.targets import find_targets
 from rockslab.actions.task import Result, Task
-from rockslab.actions.variables import known_variables, own_names
+from rockslab.actions.variables import own_names
 from rockslab.build.recipe import Recipe
 from rockslab.build.requirements import GIVEN_COMPILER, JAVA
 from rockslab.command_lines import extra_variables
@@ -21,6 +21,7 @@ from rockslab.machine.tuning.wanted import Wanted, read_wanted
 from rockslab.plan.facts import Facts
 from rockslab.plan.request import BASELINE, Request
 from rockslab.plan.sizing import shortages
+from rockslab.plan.variables import all_variables
 from rockslab.request.settings import HostSettings
 from rockslab.results.store import Run
 
@@ -173,7 +174,7 @@ def _wanted_tuning(task: Task) -> Wanted:
     # One that is set may be so through the variable, as in `governor: "{{ governor }}"`.
     unset = set(Wanted.model_fields) - wanted.model_fields_set
     for name, short in own_names(task, task.extra_variables()).items():
-        if short.startswith("tuning.") or (short in unset and short not in known_variables()):
+        if short.startswith("tuning.") or (short in unset and short not in all_variables()):
             key = f"{name.removesuffix(short)}tuning"
             example = extra_variables(**{key: {short.removeprefix("tuning."): task.variable(name)}})
             raise LabError(f"Ansible would ignore {name!r}. Put it inside `tuning`, in the inventory or as {example}.")

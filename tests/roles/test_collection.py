@@ -85,7 +85,10 @@ def test_one_file_uses_ansibles_python():
         if path.parent.name in ("actions", "action", "callback"):
             names |= _private_attributes_of_others(nodes)
         uses |= {(path.name, name) for name in names}
-    assert {file for file, _ in uses} == {"ansible_api.py"}, [use for use in uses if use[0] != "ansible_api.py"]
+    assert ("ansible_api.py", "_task") in uses
+    # `rockslab render -e` splits its text as Ansible does, and would start slowly if it loaded Ansible's plugins.
+    of_render = {("extra_variables.py", "ansible.errors"), ("extra_variables.py", "ansible.parsing.splitter")}
+    assert {use for use in uses if use[0] != "ansible_api.py"} == of_render
 
 
 def _private_attributes_of_others(nodes):
