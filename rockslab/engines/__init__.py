@@ -3,9 +3,12 @@
 import pkgutil
 from functools import cache
 from importlib import import_module
+from typing import TYPE_CHECKING
 
-from rockslab.engines.engine import Engine
 from rockslab.errors import unknown
+
+if TYPE_CHECKING:  # A command that needs only the names must start quickly.
+    from rockslab.engines.engine import Engine
 
 
 def engine_names() -> list[str]:
@@ -13,7 +16,7 @@ def engine_names() -> list[str]:
 
 
 @cache
-def engine_named(name: str) -> Engine:
+def engine_named(name: str) -> "Engine":
     if name not in engine_names():
         raise unknown("engine", name, engine_names())
     engine: Engine = import_module(f"{__name__}.{name}").ENGINE
