@@ -236,7 +236,6 @@ def history_of_runs(
     from rockslab.analysis.history.gate import judge_history
     from rockslab.analysis.history.runs import read_runs, select_runs
     from rockslab.report import history as shown
-    from rockslab.report.history_page import history_html
 
     limit, root = None if threshold is None else share(threshold), results_root(results_dir)
     selection = select_runs(runs, root)
@@ -249,7 +248,7 @@ def history_of_runs(
     history = history._replace(notes=[*notes, *history.notes])
     written = ""
     try:
-        write_text(page, history_html(history))
+        write_text(page, shown.history_html(history))
         written = str(page)
     except OSError as error:
         if output:

@@ -85,9 +85,8 @@ def render(scenario: str, extra_vars: tuple[str, ...], as_json: bool, **as_optio
 
     given = _given(read_extra_variables(extra_vars), as_options)
     settings = settings_from(given | {"scenarios": [scenario], "baseline": False})  # A baseline needs a real disk.
-    request, facts = make_request(settings, asked=given), offline_facts()
-    if given.keys() & HostSettings.declared():
-        facts = _with_host_settings(facts, HostSettings.among(given))
+    request = make_request(settings, asked=given)
+    facts = _with_host_settings(offline_facts(), HostSettings.among(given))
     request, works = sized(request, [facts], paces={})
     plan = make_plan("run", request, works, facts, builds={})
     for name in given:
@@ -115,8 +114,8 @@ def _given(after_e: dict[str, Any], as_options: dict[str, str | None]) -> dict[s
 def _with_host_settings(facts: Facts, settings: HostSettings) -> Facts:
     """The user's folders are taken to be on a disk that has as much room as this machine's."""
     disk = next(volume for volume in facts.volumes if volume.kind == "disk")
-    folders = settings.model_dump(include={"data_dir", "wal_dir"}, exclude_defaults=True)
-    volumes = [disk.but(offer=offer, path=path, promised_kind="") for offer, path in folders.items()]
+    folders = {"data_dir": settings.data_dir, "wal_dir": settings.wal_dir}
+    volumes = [disk.but(offer=offer, path=path, promised_kind="") for offer, path in folders.items() if path]
     return facts.but(volumes=(*facts.volumes, *volumes), command_prefix=settings.command_prefix)
 
 

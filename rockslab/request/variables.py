@@ -10,7 +10,7 @@ import re
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cache
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self, cast
 
 from pydantic import BeforeValidator
 
@@ -108,4 +108,6 @@ class Variables(Model):
     @classmethod
     def among(cls, given: dict[str, Any]) -> Self:
         """Read this model's variables, and leave the others."""
-        return cls.read({name: value for name, value in given.items() if name in cls.declared()}, "Variables")
+        values = {name: value for name, value in given.items() if name in cls.declared()}
+        # Building a model's checks takes milliseconds, and the defaults need none.
+        return cls.read(values, "Variables") if values else cast(Self, cls.model_construct())

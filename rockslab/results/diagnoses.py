@@ -18,8 +18,8 @@ from rockslab.results.store import HostRecord, Run
 
 BASELINE_FIGURES = {
     "reads_per_sec": ("randread", "ops_per_sec", 1),
-    "read_bytes_per_sec": ("seqread", "mb_per_sec", 1e6),
-    "written_bytes_per_sec": ("seqwrite", "mb_per_sec", 1e6),
+    "read_bytes_per_sec": ("seqread", "io_mb_per_sec", 1e6),
+    "written_bytes_per_sec": ("seqwrite", "io_mb_per_sec", 1e6),
     "read_us": ("oneread", "micros_per_op", 1),
     "sync_us": ("fsync", "micros_per_op", 1),
 }
