@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, mod
 
 from rockslab.errors import LabError, unknown
 
-_STORED = "stored"
+STORED = "stored"
 
 
 class Model(BaseModel):
@@ -20,7 +20,7 @@ class Model(BaseModel):
     def _know_every_key(cls, data: Any, info: ValidationInfo) -> Any:
         if not isinstance(data, Mapping) or data.keys() <= cls.model_fields.keys():
             return data
-        if info.context != _STORED:
+        if info.context != STORED:
             raise unknown("key", next(str(key) for key in data if key not in cls.model_fields), cls.model_fields)
         return {key: value for key, value in data.items() if key in cls.model_fields}
 
@@ -35,7 +35,7 @@ class Model(BaseModel):
     @classmethod
     def read_stored(cls, data: object, origin: str) -> Self:
         """A later release may have stored keys that this one does not know. They are ignored, at every depth."""
-        return cls.read(data, origin, _STORED)
+        return cls.read(data, origin, STORED)
 
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)

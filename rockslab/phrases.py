@@ -40,11 +40,6 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def longer_duration(factor: float) -> str:
-    """The advice for a step that was too short by this factor."""
-    return f"Make `duration` {max(2, math.ceil(factor)):,} times as long."
-
-
 def at_most(lines: Sequence[str], most: int) -> list[str]:
     return [*lines[:most], *([f"and {len(lines) - most:,} more"] if len(lines) > most else [])]
 

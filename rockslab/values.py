@@ -144,14 +144,9 @@ def listed_values(text: str, always: bool = False) -> list[str]:
     return parts if always or is_plausible else [text]
 
 
-def comma_reading(name: str, text: str, always: bool = False) -> str | None:
-    """How a value was read whose commas could separate either values or thousands, and how to write the other."""
-    if always or not re.fullmatch(r"\d{1,3}(,[1-9]\d\d)+", text):
-        return None
-    number, several = text.replace(",", ""), f"[{text}]"
-    if len(listed_values(text)) > 1:
-        return f"{name}={text} was read as the values {several.replace(',', ', ')}. For one number, write {number}."
-    return f"{name}={text} was read as the number {number}. For several values, write {several}."
+def has_doubtful_commas(text: str) -> bool:
+    """Whether they could separate either values or thousands."""
+    return bool(re.fullmatch(r"\d{1,3}(,[1-9]\d\d)+", text))
 
 
 Count = Annotated[int, BeforeValidator(count)]

@@ -19,7 +19,7 @@ from rockslab.build.compilers import refuse_old_compiler
 from rockslab.build.pin import UPSTREAM, known_release
 from rockslab.build.recipe import Build, BuildFailure, Recipe
 from rockslab.engines import engine_named
-from rockslab.engines.engine import Progress
+from rockslab.engines.abilities import Progress, VetsBuilds
 from rockslab.errors import LabError
 from rockslab.host.builder.cache import is_stray
 from rockslab.host.files import sha256
@@ -96,8 +96,8 @@ def _vetted(
         needs=tuple(builds[needed.title] for needed in recipe.needs),
         **cached["record"],
     )
-    if engine:
-        engine_named(engine).vet(made)
+    if engine and isinstance(vetting := engine_named(engine), VetsBuilds):
+        vetting.vet(made)
     return made
 
 

@@ -162,7 +162,7 @@ def _judged(task: Task, folder: RunFolder, must_be_whole: bool) -> Result:
                 for measurement in invalid[:10]
             )
         )
-    if missed := [text for measurement in results.measurements for text in measurement.misses]:
+    if missed := [miss.text for measurement in results.measurements for miss in measurement.misses]:
         raise LabError("\n".join(dict.fromkeys(missed)))
     if results.trouble and (must_be_whole or results.status.state != "running"):
         raise LabError(f"The run is not whole: {results.trouble}")

@@ -13,7 +13,7 @@ from typing import Any
 from rockslab.actions.registered import Login, Started
 from rockslab.actions.task import Result, Task
 from rockslab.engines import engine_named
-from rockslab.engines.engine import Progress
+from rockslab.engines.abilities import Progress, ShowsProgress
 from rockslab.host.runner import glance
 from rockslab.host.runner.schedule import DECIDED
 from rockslab.phrases import show_pairs, show_seconds
@@ -123,5 +123,7 @@ class Narrator:
         if "seconds" in status and status["step"] not in self._told:
             (series, command), seconds = self._steps[status["step"]], status["seconds"]
             command = command.but(flags=status.get("flags") or command.flags)  # With the choice that a rule has made.
-            progress = self._engines[series.engine].progress(command, seconds, status["stdout"], status["stderr"])
+            progress = Progress()
+            if isinstance(engine := self._engines[series.engine], ShowsProgress):
+                progress = engine.progress(command, seconds, status["stdout"], status["stderr"])
             self._task.say(progress_line(self._title(status["step"]), seconds, progress))

@@ -13,6 +13,7 @@ from rockslab.build.recipe import Recipe
 from rockslab.build.requirements import GIVEN_COMPILER, JAVA
 from rockslab.command_lines import extra_variables
 from rockslab.engines import engine_named
+from rockslab.engines.abilities import own_database_of
 from rockslab.errors import LabError
 from rockslab.machine.storage import inventory, raw
 from rockslab.machine.tuning.decision import tuned
@@ -158,7 +159,7 @@ def _facts(
 def _own_database_bytes(task: Task, request: Request) -> int:
     """It refuses a database that cannot be copied."""
     for scenario in request.scenarios.values():
-        if path := engine_named(scenario.engine).own_database(request.settings):
+        if path := own_database_of(engine_named(scenario.engine), request.settings):
             return int(task.call("probe.databases.size_bytes", folder=path))
     return 0
 

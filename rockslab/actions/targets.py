@@ -3,8 +3,8 @@
 from rockslab.actions.draft import Draft
 from rockslab.actions.task import Task
 from rockslab.actions.variables import read_fstab, read_journal_path, read_wipe
-from rockslab.engines import engine_named
-from rockslab.engines.target import Target
+from rockslab.engines import engine_named, measures_storage
+from rockslab.engines.abilities import MeasuresStorage, Target
 from rockslab.errors import LabError
 from rockslab.machine.storage import inventory, raw
 from rockslab.machine.storage.facts import Drive
@@ -18,7 +18,7 @@ def find_targets(task: Task, draft: Draft, facts: Facts, is_first_survey: bool) 
     request, names = draft.run.request, _names_by_path(task, facts)
     targets = _of_baseline(request, names, facts) if request.baseline else []
     for scenario in request.scenarios.values():
-        if engine_named(scenario.engine).measures_storage:
+        if measures_storage(scenario.engine):
             drives = _raw_drives(task, scenario.name, is_first_survey)
             targets += _of_qualification(task, scenario, drives, names, facts)
     if draft.is_resumed and (record := draft.folder.host(task.host).record()):
@@ -54,7 +54,9 @@ def _of_qualification(
     if any(target.refusal for target in targets):
         return targets
     steps = [name for name, step in scenario.steps_of(scenario.engine).items() if step.timed]
-    return engine_named(scenario.engine).with_thresholds(targets, task.setting("thresholds"), steps)
+    engine = engine_named(scenario.engine)
+    assert isinstance(engine, MeasuresStorage)
+    return engine.with_thresholds(targets, task.setting("thresholds"), steps)
 
 
 def _require_still_named(stored: tuple[Target, ...], targets: list[Target]) -> None:

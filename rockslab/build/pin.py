@@ -13,6 +13,8 @@ from rockslab.build import git, working_tree
 from rockslab.build.releases import PACKAGED_PATCHES, Release, releases, version_of
 from rockslab.build.source import default_cache
 from rockslab.errors import LabError, nearest
+from rockslab.findings import Finding
+from rockslab.findings.notes import Note
 from rockslab.model import Model
 from rockslab.phrases import listed
 from rockslab.text import user_path
@@ -38,7 +40,7 @@ class Pin(Model):
     compiler: str = ""
     cxxflags: str = ""
     """Each is empty for the usual build. `compiler` is set only where a run has several."""
-    note: str = ""
+    finding: Finding | None = None
     diff: str = Field(default="", exclude=True)
     """A working tree's uncommitted changes. The request keeps them once."""
 
@@ -82,20 +84,16 @@ def resolve(name: str, repo: str = "", published: str = "") -> Pin:
     pin = Pin(label=f"{name}@{commit[:10]}", commit=commit, repo=repo, by_commit=True)
     pin = resolve(commit, repo) if known_release(commit) else pin
     if (local := git.local_path(repo)) and commit == git.commit_of(repo, "HEAD") and working_tree.has_changes(local):
-        return pin.but(note=f"rocksdb={name} leaves out the uncommitted changes in {local}. rocksdb={local} has them.")
+        return pin.but(finding=Note.CHANGES_LEFT_OUT(name=name, path=str(local)))
     return pin
 
 
 def _of_checkout(path: Path) -> Pin:
     taken = working_tree.snapshot(path, default_cache().with_name("checkouts"))
     label = f"{path.name}@{taken.base[:10]}" + (f"+{taken.commit[:6]}" if taken.diff else "")
-    note = ""
-    if taken.untracked:
-        note = (
-            f"{path} has untracked files, which go to the hosts and into run.json: "
-            f"{listed(taken.untracked, _MOST_FILES_NAMED)}. To keep one out, have git ignore it."
-        )
-    return Pin(label=label, commit=taken.commit, repo=str(taken.repo), by_commit=True, note=note, diff=taken.diff)
+    files = listed(taken.untracked, _MOST_FILES_NAMED)
+    note = Note.UNTRACKED_FILES(path=str(path), files=files) if files else None
+    return Pin(label=label, commit=taken.commit, repo=str(taken.repo), by_commit=True, finding=note, diff=taken.diff)
 
 
 def variations(pin: Pin, allocators: Sequence[str], compilers: Sequence[str], flag_sets: Sequence[str]) -> list[Pin]:

@@ -10,6 +10,7 @@ import click
 
 from rockslab.cli import options
 from rockslab.engines import engine_named, engine_names
+from rockslab.engines.abilities import Parses
 from rockslab.engines.pasted import holds_any
 from rockslab.errors import LabError
 from rockslab.report.table import ABSENT, Row, Table, printable, show_table, wrapped
@@ -22,7 +23,7 @@ _OF_A_TABLE = ("benchmark", "ops_per_sec", "micros_per_op", "mb_per_sec", "p50_u
 
 def _results(path: Path, name: str) -> Iterator[dict[str, Any]]:
     for engine in map(engine_named, engine_names()):
-        results = iter(engine.parse(path) if engine.signs and holds_any(path, engine.signs) else ())
+        results = iter(engine.parse(path) if isinstance(engine, Parses) and holds_any(path, engine.signs) else ())
         if first := next(results, None):
             return chain([first], results)
     raise LabError(

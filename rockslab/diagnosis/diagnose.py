@@ -8,7 +8,7 @@ from rockslab.diagnosis.evidence import evidence_for
 from rockslab.diagnosis.model import PHRASES, Diagnosis
 from rockslab.diagnosis.observation import Capacity, Observation
 from rockslab.diagnosis.stretch import Stretch
-from rockslab.engines.demand import Demand
+from rockslab.engines.abilities import Demand
 from rockslab.engines.raw import RawStep, Reading
 
 

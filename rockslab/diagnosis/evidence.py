@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Mapping
 from rockslab.diagnosis.account import Account, State
 from rockslab.diagnosis.costs import background_cpus
 from rockslab.diagnosis.model import Limiter
-from rockslab.diagnosis.observation import STALL_CAUSES, Observation
+from rockslab.diagnosis.observation import Observation
 from rockslab.diagnosis.rules import DISTURBED_SHARE, share
+from rockslab.engines.rocksdb.log import STALL_CAUSES
 from rockslab.phrases import counted, show_bytes
 
 Costs = Mapping[str, float]

@@ -73,7 +73,7 @@ def command(rerun: Rerun, changes: Mapping[str, Any]) -> str:
         variables[name] = _changed(variables.pop(name, None), value)
     if "threads" in changes and "threads" in variables.get("flags", {}):
         variables["flags"] = {flag: value for flag, value in variables["flags"].items() if flag != "threads"}
-    words = ["ansible-playbook", "playbooks/bench.yml", *(["--limit", rerun.host] if rerun.host else [])]
+    words = ["ansible-playbook", "rockslab.lab.bench", *(["--limit", rerun.host] if rerun.host else [])]
     return command_line(words, variables)
 
 

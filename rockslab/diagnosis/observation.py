@@ -7,16 +7,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from rockslab.diagnosis.stretch import Stretch
-from rockslab.engines.demand import Demand
+from rockslab.engines.abilities import Demand
 from rockslab.engines.raw import RawStep
-
-_STALL_SIGNS = ("] Stalling writes because", "] Stopping writes because")
-STALL_CAUSES = {
-    "immutable memtables": "memtables were waiting for a flush",
-    "level-0 files": "level 0 had too many files",
-    "pending compaction bytes": "too many bytes were waiting for compaction",
-}
-"""By the words in the LOG."""
+from rockslab.engines.rocksdb import log
 
 
 class DriveSpeed(NamedTuple):
@@ -91,8 +84,7 @@ class Observation:
     @cached_property
     def logged_stalls(self) -> Counter[str]:
         """The number of slowdowns and stops in the step's LOG, by cause."""
-        lines = self.raw.lines_with("LOG", _STALL_SIGNS) if self.demand.has_background_work else ()
-        return Counter(next((cause for cause in STALL_CAUSES if cause in line), "") for line in lines)
+        return log.stalls_by_cause(self.raw) if self.demand.has_background_work else Counter()
 
     @property
     def stall_cause(self) -> str:

@@ -4,8 +4,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any
 
-from rockslab.engines.device_counters import why_uncounted
-from rockslab.engines.raw import RawStep
+from rockslab.engines.raw import RawStep, why_uncounted
 
 _SHORTEST_SECONDS = 0.5
 _LEAST_COVERAGE = 0.3

@@ -4,22 +4,24 @@ import json
 import re
 import shlex
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any, Literal
 
+from rockslab.findings import Finding, of_kind
+from rockslab.findings.clauses import Clause, longer_duration
 from rockslab.findings.deviations import Deviation
 from rockslab.model import Model
-from rockslab.phrases import longer_duration
 
 StepStatus = Literal["finished", "failed", "time-limit", "hung", "stopped", "lost"]
 Timeline = tuple[tuple[float, float], ...]
 """Pairs of seconds and a value."""
 
-HOW_TO_LENGTHEN = "how_to_lengthen"
-"""The key in `Command.expect` of the advice for a step whose length `duration` does not set."""
+LENGTH_SET_BY = "length_set_by"
+"""The key in `Command.expect` that names what sets a step's length, where `duration` does not."""
+_HOW_TO_LENGTHEN = {"keys": Clause.MORE_KEYS, "trace": Clause.LONGER_TRACE, "baseline": Clause.LONGER_THAN_BASELINE}
 
 
 class Inspection(Model):
@@ -54,16 +56,17 @@ class Command(Model):
     """Whatever the engine's checks need to know."""
     published: dict[str, float] = {}
     note: str = ""
-    warnings: tuple[str, ...] = ()
-    """Those that are known before it runs. Its measurements get them too."""
+    findings: tuple[Finding, ...] = ()
+    """The warnings that are known before it runs. Its measurements get them too."""
 
     def step_among(self, names: Iterable[str]) -> str:
         """The scenario's step that it comes from. An engine may make several commands of one, with longer names."""
         return max((name for name in names if name in self.step), key=len, default="")
 
-    def how_to_lengthen(self, factor: float) -> str:
+    def how_to_lengthen(self, factor: float) -> Finding:
         """The advice for a step that was too short by this factor."""
-        return str(self.expect.get(HOW_TO_LENGTHEN) or longer_duration(factor))
+        advice = _HOW_TO_LENGTHEN.get(self.expect.get(LENGTH_SET_BY, ""))
+        return advice() if advice else longer_duration(factor)
 
     @property
     def whole_argv(self) -> tuple[str, ...]:
@@ -84,17 +87,27 @@ class Reading(Model):
     """Each name carries its unit."""
     published: dict[str, float] = {}
     """The command's published figures are used if this is empty."""
-    problems: tuple[str, ...] = ()
-    """Any problem makes the measurement invalid."""
+    findings: tuple[Finding, ...] = ()
+    """Problems and warnings. Any problem makes the measurement invalid."""
     host_fault: bool = False
     """The host caused a problem, so the step may be valid when `resume` runs it again."""
-    warnings: tuple[str, ...] = ()
     deviations: tuple[Deviation, ...] = ()
     """The deviations that were found only when the step ran."""
     timelines: dict[str, Timeline] = {}
     details: dict[str, Any] = {}
     window: tuple[float, float] | None = None
     """The seconds of the step in which this was measured, for CPU and disk figures. None means the whole step."""
+
+    @property
+    def problems(self) -> tuple[Finding, ...]:
+        return of_kind("problem", self.findings)
+
+    @property
+    def warnings(self) -> tuple[Finding, ...]:
+        return of_kind("warning", self.findings)
+
+    def with_findings(self, findings: Iterable[Finding]) -> "Reading":
+        return self.but(findings=(*self.findings, *findings))
 
 
 class RawStep:
@@ -117,7 +130,7 @@ class RawStep:
         with (self.folder / name).open(encoding="utf-8", errors="replace") as file:
             while block := file.read(1 << 20) + file.readline():
                 present = [re.escape(sign) for sign in signs if sign in block]
-                places = (found.start() for sign in present for found in re.finditer(sign, block))
+                places = (match.start() for sign in present for match in re.finditer(sign, block))
                 for start in sorted({block.rfind("\n", 0, place) + 1 for place in places}):
                     yield block[start : block.find("\n", start) + 1 or None]
 
@@ -144,3 +157,20 @@ class RawStep:
         """The time of the first sample at which `stdout` or `stderr` had reached this size."""
         index = bisect_left(self.samples, offset, key=lambda sample: sample[stream + "_bytes"])
         return float(self.samples[index]["seconds"]) if index < len(self.samples) else None
+
+
+COUNTERS = ("reads", "read_bytes", "writes", "written_bytes")
+
+
+def why_uncounted(samples: Sequence[Mapping[str, Any]], role: str) -> str:
+    """Why the samples' counters of a device cannot be trusted. Empty if they can, and if there is no device."""
+    disks = [sample["disks"].get(role, {}) for sample in samples]
+    if reason := next((disk["uncounted"] for disk in disks if "uncounted" in disk), ""):
+        return str(reason)
+    counts = [[disk[name] for name in COUNTERS] for disk in disks if "reads" in disk]
+    # They count from boot, and mounting the filesystem has read the device.
+    if counts and not any(counts[-1]):
+        return "this kernel keeps no count for it"
+    if any(new < old for before, after in pairwise(counts) for old, new in zip(before, after, strict=True)):
+        return "its counters were reset during the step"
+    return ""

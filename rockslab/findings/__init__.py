@@ -10,12 +10,12 @@ Code decides by `Finding.code` and `Finding.values`, and only people read `Findi
 from collections.abc import Iterable, Sequence
 from enum import Enum
 from string import Formatter
-from typing import Any, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from rockslab.model import Model
 from rockslab.phrases import listed, show_bytes, show_seconds
 
-FindingKind = Literal["problem", "warning", "note", "deviation", "skip", "clause"]
+FindingKind = Literal["problem", "warning", "miss", "note", "deviation", "skip", "clause"]
 UNCODED = "uncoded"
 """The code of a finding that an older release stored as a sentence."""
 
@@ -40,8 +40,34 @@ class Finding(Model):
     def __hash__(self) -> int:
         return hash((self.code, self.text))
 
+    # A model can be iterated over, so `"words" in finding` would be false and no error.
+    __contains__: ClassVar[None] = None
+
 
 Value = int | float | str | tuple[str, ...] | Finding
+
+
+class Reasoned(Model):
+    """The base of a record whose `reason` is a finding: a deviation, a skipped step, or a decision of the runner."""
+
+    reason: str = ""
+    """The words of the `code`."""
+    code: str = UNCODED
+    values: dict[str, Value] = {}
+
+    def because(self, finding: Finding) -> Self:
+        return self.but(reason=finding.text, code=finding.code, values=finding.values)
+
+    def is_because(self, *codes: "Code") -> bool:
+        return any(self.code == code.code for code in codes)
+
+    def as_finding(self, kind: FindingKind) -> Finding:
+        if self.code == UNCODED:
+            return Finding.uncoded(kind, self.reason)
+        return Finding(code=self.code, kind=kind, values=self.values, text=self.reason)
+
+    def __hash__(self) -> int:
+        return hash(str(self))
 
 
 class _Range(NamedTuple):

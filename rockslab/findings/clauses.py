@@ -14,8 +14,14 @@ class Clause(Code):
     LONGER_DURATION = "Make `duration` {factor:,} times as long."
     MORE_KEYS = "More `keys` make the step longer."
     LONGER_TRACE = "Record a longer trace."
-    LONGER_THAN_BASELINE = "`ansible-playbook playbooks/qualify.yml -e size=fit` measures the drive for longer."
+    LONGER_THAN_BASELINE = "`ansible-playbook rockslab.lab.qualify -e size=fit` measures the drive for longer."
     DURATION_AUTO = "Set duration=auto to run until it is steady."
+
+    # What to do about a paced run whose response times say little.
+    SET_A_RATE = "To include it, set `rate` or `p99_limit`."
+    CURVE_HAS_QUEUEING = "The load curve includes it."
+    SET_A_LIMIT = "set p99_limit"
+    READ_THE_CURVE = "read the load curve"
 
     CHECK_THE_LOAD = "Check use_existing_db, and that key_size, num and the seed fit the load."
     LAST_OUTPUT = "Its last output: {output}"

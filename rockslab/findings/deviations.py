@@ -2,8 +2,7 @@
 
 from typing import Literal
 
-from rockslab.findings import UNCODED, Code, Finding, FindingKind, Value
-from rockslab.model import Model
+from rockslab.findings import Code, Finding, FindingKind, Reasoned
 
 Effect = Literal["none", "minor", "major"]
 """`none` keeps the meaning. `minor` may move the number. `major` is other work: the figures are not comparable."""
@@ -77,45 +76,23 @@ class Because(Code):
     EMPTY_METHOD = "the published suite times an empty method there"
 
 
-class Deviation(Model):
+class Deviation(Reasoned):
     what: str
     """The `name`, followed by the `step` in brackets if there is one."""
     published: str
     ours: str
-    reason: str
-    """The words of the `code`."""
     effect: Effect = "major"
     name: str = ""
     """The flag, or whatever else differs."""
     step: str = ""
     """Empty if it holds for the whole scenario."""
-    code: str = UNCODED
-    values: dict[str, Value] = {}
 
     @classmethod
     def of(
         cls, name: str, published: str, ours: str, because: Finding, effect: Effect = "major", step: str = ""
     ) -> "Deviation":
-        return cls(
-            what=f"{name} ({step})" if step else name,
-            published=published,
-            ours=ours,
-            reason=because.text,
-            effect=effect,
-            name=name,
-            step=step,
-            code=because.code,
-            values=because.values,
-        )
-
-    def because(self, reason: Finding) -> "Deviation":
-        return self.but(reason=reason.text, code=reason.code, values=reason.values)
-
-    def is_because(self, *reasons: Because) -> bool:
-        return any(self.code == reason.code for reason in reasons)
+        what = f"{name} ({step})" if step else name
+        return cls(what=what, published=published, ours=ours, effect=effect, name=name, step=step).because(because)
 
     def __str__(self) -> str:
         return f"{self.what}: {self.published} → {self.ours} ({self.reason})"
-
-    def __hash__(self) -> int:
-        return hash((self.what, self.published, self.ours, self.reason))

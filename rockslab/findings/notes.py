@@ -19,7 +19,7 @@ class Note(Code):
     )
 
     # A variable that does not apply to all of a run.
-    NOTHING_TO_SETTLE = "`settle` does not apply to {scenario}, which has no separate load before a measurement."
+    NOT_APPLIED = "`{variable}` does not apply to {scenarios}, because it needs {needs}."
     NO_RATE_FOR_PRECISION = (
         "`precision` does not apply to {scenario}, because the lab cannot read its rate during the run."
     )
@@ -29,6 +29,11 @@ class Note(Code):
     NO_PROGRESS_FOR_DURATION = (
         "duration=auto does not apply to all of {scenario}, because the lab cannot follow its progress."
     )
+
+    # How a run differs from its scenario, in short.
+    SIZE_SET = "size={size} set {changes}."
+    SIZE_SCALED = "size={size} set {changes}, and scaled buffers and files with the data."
+    UNLIKE_PUBLISHED = "It differs from the published run in: {causes:list}."
 
     # What a budget chose.
     BUDGET_SHAPE = (

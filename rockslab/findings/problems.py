@@ -101,3 +101,7 @@ class Problem(Code):
     HOST_NOT_BEGUN = "{state}. {error}"
     RUN_DAMAGED = "{faults:few}. Restore the run's folder from a copy."
     RUN_UNCHECKED = "{faults:few}. The results are those stored in results.json, and cannot be checked."
+
+    # Why a comparison leaves results out.
+    SCENARIO_INVALID = "{scenario} is invalid. {problem}"
+    IN_RUN = "{problem} ({run})"

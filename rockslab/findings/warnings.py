@@ -35,7 +35,6 @@ class Warn(Code):
     ROUNDS_TOO_SHORT = "Rounds of {seconds} s are too short for SNIA's steady state. Use size=fit or duration=60."
 
     # The host and its drives.
-    THRESHOLD_MISSED = "{step} fails: {miss}"
     KNOB_MOVED = "Something changed {knob} from {before} to {after} during the step. Stop it, be it tuned or udev."
     KNOB_NOT_AS_RECORDED = "The step ran with {knob} {value}, not the recorded {recorded}. Something else changed it."
     DEVICE_UNCOUNTED = "The I/O figures of the {role} device are left out: {why}."
@@ -136,3 +135,13 @@ class Warn(Code):
 
     # This is true of every run of the engine.
     CLOSED_LOOP = "db_bench waits for each operation before the next, so its percentiles leave out queueing."
+
+
+class Missed(Code):
+    """The measurement is valid, and fails a threshold of the user's."""
+
+    @classmethod
+    def kind(cls) -> FindingKind:
+        return "miss"
+
+    THRESHOLD_MISSED = "{step} fails: {shortfall}"

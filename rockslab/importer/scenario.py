@@ -11,6 +11,7 @@ import yaml
 from rockslab.build.pin import known_release
 from rockslab.build.releases import releases
 from rockslab.engines import engine_named, engine_names
+from rockslab.engines.abilities import Imports
 from rockslab.engines.db_bench.program import flag_types, in_release
 from rockslab.engines.pasted import clean_lines
 from rockslab.errors import LabError
@@ -105,8 +106,11 @@ def _lines(path: Path) -> list[str]:
 
 def _engine(steps: Sequence[Pasted], header: dict[str, str], name: str) -> str:
     names, flags = [name, *(step.call.prefix[-1] for step in steps)], [step.flags for step in steps]
-    others = (other for other in engine_names() if engine_named(other).recognises(header.get("version"), names, flags))
-    return next(others, DEFAULT_ENGINE)
+    for other in engine_names():
+        engine = engine_named(other)
+        if isinstance(engine, Imports) and engine.recognises(header.get("version"), names, flags):
+            return other
+    return DEFAULT_ENGINE
 
 
 def _source(header: dict[str, str], engine: str, name: str) -> dict[str, Any]:

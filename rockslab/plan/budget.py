@@ -12,11 +12,15 @@ from typing import NamedTuple
 from rockslab.engines import engine_named
 from rockslab.engines.engine import Work
 from rockslab.errors import LabError
+from rockslab.findings import Finding
+from rockslab.findings.deviations import Because
+from rockslab.findings.notes import Note
 from rockslab.phrases import counted, listed, show_seconds
 from rockslab.plan import estimates
 from rockslab.plan.estimates import Paces
 from rockslab.plan.facts import Facts
 from rockslab.plan.looks import most_repeats
+from rockslab.plan.model import Series
 from rockslab.plan.planner import make_plan
 from rockslab.plan.request import Request
 from rockslab.plan.rules import seconds_for_steps
@@ -88,8 +92,12 @@ def sized(
     limit = most_repeats(settings) if settings.precision or settings.repeats else _MOST_REPEATS
     most = min(limit, max(2, min(ceil(fastest.repeats_in(seconds)), _MOST_STEPS // cost.steps)))
     expected = min(most, max(1, int(cost.repeats_in(seconds))))
-    note = _note(request, shape, works, expected, given_up, known=all(name in paces for name in request.scenarios))
-    works = [work.but(repeats=min(most, work.settings.repeats or most), notes=(*work.notes, note)) for work in works]
+    notes = [_note_on_shape(request, shape, works, expected, is_known=all(name in paces for name in request.scenarios))]
+    if given_up := [*_given_up(settings, shape, works, expected), *given_up]:
+        notes.append(Note.BUDGET_GAVE_UP(given_up=", and ".join(given_up)))
+    works = [
+        work.but(repeats=min(most, work.settings.repeats or most), findings=(*work.findings, *notes)) for work in works
+    ]
     return _with_settings(request, size=shape.size), [*baseline, *works]
 
 
@@ -121,6 +129,11 @@ def _is_open(works: Sequence[Work], variable: str) -> bool:
     )
 
 
+def _seconds_of_repeat(course: list[Series], repeat: int, paces: Paces) -> float:
+    of_repeat = [series for series in course if series.repeat == repeat]
+    return sum(estimates.seconds_by_scenario(of_repeat, paces).values())
+
+
 class _BudgetSizer:
     def __init__(self, request: Request, hosts: Sequence[Facts], paces: Paces) -> None:
         self._request, self._hosts, self._paces = request, hosts, paces
@@ -148,29 +161,23 @@ class _BudgetSizer:
             changes["duration"] = min(shape.duration, _largest(self._usual_works(scenario, "fit"), "duration_flag"))
         for work in self._sized(scenario, size=shape.size, **changes) if changes else usual:
             chosen = [getattr(engine_named(work.engine), f"{variable}_flag") for variable in changes]
-            deviations = (
-                found.but(reason="chosen for the budget") if found.what in chosen else found
-                for found in work.deviations
-            )
+            deviations = [
+                deviation.because(Because.BUDGET()) if deviation.what in chosen else deviation
+                for deviation in work.deviations
+            ]
             yield work.but(deviations=tuple(deviations))
 
     def cost(self, works: list[Work], speed: float = 1) -> _Cost:
         """Hosts that have the same settings have much the same plan, so the first of them stands for all."""
         paces = {name: self._paces.get(name, 1) / speed for name in self._request.scenarios}
+        twice = [work.but(repeats=2) for work in works]
+        by_settings = {self._request.for_host(host.name).settings.model_dump_json(): host for host in self._hosts}
         costs = []
-        for host in {
-            self._request.for_host(host.name).settings.model_dump_json(): host for host in self._hosts
-        }.values():
-            twice = [work.but(repeats=2) for work in works]
+        for host in by_settings.values():
             plan = make_plan("run", self._request, twice, host, builds={}, is_estimate=True)
             course = estimates.shortest_course(plan)
-            first, further = (
-                sum(
-                    estimates.seconds_by_scenario((found for found in course if found.repeat == repeat), paces).values()
-                )
-                for repeat in (1, 2)
-            )
-            costs.append(_Cost(first, further, sum(len(found.steps) for found in plan.series if found.repeat == 2)))
+            steps = sum(len(series.steps) for series in plan.series if series.repeat == 2)
+            costs.append(_Cost(_seconds_of_repeat(course, 1, paces), _seconds_of_repeat(course, 2, paces), steps))
         return max(costs)
 
     def baseline(self, size: str) -> tuple[list[Work], float]:
@@ -228,33 +235,36 @@ class _BudgetSizer:
         return shape._replace(duration=duration)
 
 
-def _note(request: Request, shape: _Shape, works: list[Work], repeats: int, given_up: list[str], known: bool) -> str:
+def _chosen(variable: str, settings: Settings, works: list[Work]) -> list[int]:
+    """The values that the budget gave `keys` or `duration`."""
+    if getattr(settings, variable):
+        return []
+    return list(dict.fromkeys(filter(None, (getattr(work.settings, variable) for work in works))))
+
+
+def _note_on_shape(request: Request, shape: _Shape, works: list[Work], repeats: int, is_known: bool) -> Finding:
     settings = request.settings
-    assert settings.budget
-    changed = {
-        variable: list(dict.fromkeys(value for work in works if (value := getattr(work.settings, variable))))
-        for variable in ("keys", "duration")
-        if not getattr(settings, variable)
-    }
-    chosen = [f"size={shape.size}"] if settings.size_is_open else []
-    chosen += [f"{listed(f'{keys:,}' for keys in found)} keys" for found in [changed.get("keys")] if found]
-    chosen += [f"steps of {listed(map(show_seconds, found))}" for found in [changed.get("duration")] if found]
+    chosen = []
+    if settings.size_is_open:
+        chosen.append(f"size={shape.size}")
+    if key_counts := _chosen("keys", settings, works):
+        chosen.append(f"{listed(f'{keys:,}' for keys in key_counts)} keys")
+    if durations := _chosen("duration", settings, works):
+        chosen.append(f"steps of {listed(map(show_seconds, durations))}")
     chosen.append(f"{'up to ' if settings.precision else ''}about {counted(repeats, 'repeat')}")
-    lost = ["the data size of size=fit"] if settings.size_is_open and shape.size != "fit" else []
-    published = [
-        int(found.published)
-        for work in works
-        for found in work.deviations
-        if found.what == engine_named(work.engine).duration_flag and found.published.isdigit()
-    ]
-    if changed.get("duration") and published:
-        lost.append(f"the scenario's duration of {show_seconds(max(published))}")
+    source = "earlier runs on these hosts" if is_known else "a guess"
+    return Note.BUDGET_SHAPE(budget_seconds=settings.budget or 0, chosen=chosen, source=source)
+
+
+def _given_up(settings: Settings, shape: _Shape, works: list[Work], repeats: int) -> Iterator[str]:
+    if settings.size_is_open and shape.size != "fit":
+        yield "the data size of size=fit"
+    written_seconds = []
+    for work in works:
+        for deviation in work.deviations:
+            if deviation.what == engine_named(work.engine).duration_flag and deviation.published.isdigit():
+                written_seconds.append(int(deviation.published))
+    if written_seconds and _chosen("duration", settings, works):
+        yield f"the scenario's duration of {show_seconds(max(written_seconds))}"
     if repeats < (settings.repeats or 0):
-        lost.append(f"some of the {settings.repeats} repeats")
-    lost += given_up
-    source = "earlier runs on these hosts" if known else "a guess"
-    return (
-        f"For a budget of {show_seconds(settings.budget)} the lab chose {', '.join(chosen)}. "
-        + (f"It gave up {', and '.join(lost)}. " if lost else "")
-        + f"The estimate comes from {source}; the time of the first repeats decides how many more run."
-    )
+        yield f"some of the {settings.repeats} repeats"

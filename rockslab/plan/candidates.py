@@ -7,7 +7,9 @@ from typing import NamedTuple
 from rockslab.engines import engine_named
 from rockslab.engines.engine import Work
 from rockslab.errors import LabError
-from rockslab.findings.deviations import Deviation
+from rockslab.findings import Finding
+from rockslab.findings.deviations import Because, Deviation
+from rockslab.findings.notes import Note
 from rockslab.plan.cores import on_cores_of
 from rockslab.plan.facts import Facts
 from rockslab.plan.looks import most_repeats
@@ -25,8 +27,6 @@ _SHORTEST_TRIAL_SECONDS, _LONGEST_TRIAL_SECONDS = 2, 30
 _QUICK_DURATIONS = (20, 60, 180, 540)
 _DURATIONS = (60, 180, 540, 1620, 4860)
 _PROGRESS_LINES = 60
-CHOSEN_BY_A_RULE = ("threads=best", "duration=auto")
-"""The reasons of the deviations in which candidates differ."""
 
 
 class CandidateWork(NamedTuple):
@@ -55,14 +55,15 @@ def _asks_for_best(work: Work) -> list[str]:
 
 
 def steps_until_steady(work: Work) -> list[str]:
+    if not work.settings.until_steady:
+        return []
     engine = engine_named(work.engine)
-    return [
-        name
-        for name in (steps_with_rates(work) if work.settings.until_steady else ())
-        if (patterns := engine.rate_patterns(flags := work.steps[name].flags))
-        and patterns.progress
-        and not engine.is_load(flags)
-    ]
+    names = []
+    for name, step in work.steps.items():
+        patterns = engine.rate_patterns(step.flags) if step.timed else None
+        if patterns and patterns.progress and not engine.is_load(step.flags):
+            names.append(name)
+    return names
 
 
 def with_most_repeats(work: Work) -> Work:
@@ -85,21 +86,21 @@ def candidates(number: int, work: Work, facts: Facts, only_first: bool = False) 
     choices = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
     if not axes:
         return [CandidateWork(work, number, {})]
-    found: list[CandidateWork] = []
+    fitting: list[CandidateWork] = []
     for choice in choices[:1] if only_first else choices:
         chosen = _with_choice(work, choice)
         needs = engine_named(work.engine).needs(on_cores_of(chosen, facts))
         # More threads or a longer step can write more. The first candidate stays, so that its shortage is reported.
-        if not (found and shortages_for(needs, chosen, facts)):
-            found.append(CandidateWork(chosen, number, choice, space_bytes=sum(needs.space_bytes.values())))
+        if not (fitting and shortages_for(needs, chosen, facts)):
+            fitting.append(CandidateWork(chosen, number, choice, space_bytes=sum(needs.space_bytes.values())))
     counts = axes.get("threads", ())
     if counts and not only_first:
-        counts = tuple(dict.fromkeys(candidate.choice["threads"] for candidate in found))
+        counts = tuple(dict.fromkeys(candidate.choice["threads"] for candidate in fitting))
     trials = [
         CandidateWork(_shortened(_with_choice(work, {"threads": count})), number, {"threads": count}, is_trial=True)
         for count in counts
     ]
-    return [*trials, *found]
+    return [*trials, *fitting]
 
 
 def of_repeat(every: list[CandidateWork], repeat: int) -> list[CandidateWork]:
@@ -168,16 +169,16 @@ def refuse_unreadable(works: list[Work]) -> None:
         )
 
 
-def notes_on(work: Work) -> Iterator[str]:
+def notes_on(work: Work) -> Iterator[Finding]:
     """The parts of a run that a rule cannot govern."""
-    engine, name = engine_named(work.engine), work.scenario.name
+    engine, scenario = engine_named(work.engine), work.scenario.name
     if work.settings.precision and not steps_with_rates(work):
-        yield f"`precision` does not apply to {name}, because the lab cannot read its rate during the run."
+        yield Note.NO_RATE_FOR_PRECISION(scenario=scenario)
     if set(_asks_for_best(work)) - set(steps_at_best(work)):
-        yield f"{name} gets one thread for each core, because the lab cannot read its rate for threads=best."
-    lasting = [step for step, found in work.steps.items() if found.timed and not engine.is_load(found.flags)]
+        yield Note.NO_RATE_FOR_THREADS(scenario=scenario)
+    lasting = [name for name, step in work.steps.items() if step.timed and not engine.is_load(step.flags)]
     if work.settings.until_steady and set(lasting) - set(steps_until_steady(work)):
-        yield f"duration=auto does not apply to all of {name}, because the lab cannot follow its progress."
+        yield Note.NO_PROGRESS_FOR_DURATION(scenario=scenario)
 
 
 def _wants_best(work: Work) -> bool:
@@ -197,24 +198,38 @@ def _with_flags(step: Step, flags: dict[str, int]) -> Step:
 
 
 def _with_choice(work: Work, choice: dict[str, int]) -> Work:
-    engine, steps, deviations = engine_named(work.engine), dict(work.steps), work.deviations
+    if steps_at_best(work):
+        work = _with_threads(work, choice["threads"])
+    if "duration" in choice:
+        work = _with_duration(work, choice["duration"])
+    return work
+
+
+def _with_threads(work: Work, threads: int) -> Work:
+    flag, steps = str(engine_named(work.engine).threads_flag), dict(work.steps)
     for name in steps_at_best(work):
-        steps[name] = _with_flags(steps[name], {str(engine.threads_flag): choice["threads"]})
-        counted = str(choice["threads"])
-        deviations = tuple(
-            found.but(ours=counted, reason="threads=best") if found.ours == BEST else found for found in deviations
-        )
-    for name in steps_until_steady(work) if "duration" in choice else ():
-        flag, patterns = str(engine.duration_flag), engine.rate_patterns(steps[name].flags)
-        assert patterns
-        every = max(1, choice["duration"] // _PROGRESS_LINES)
-        progress = {patterns.progress_flag: every} if patterns.progress_flag else {}
-        steps[name] = _with_flags(steps[name], {flag: choice["duration"]} | progress)
-        sized = [found.published for found in deviations if found.what == flag]
-        published = sized[0] if sized else work.steps[name].flags.get(flag, "unset")
-        chosen = Deviation(what=flag, published=published, ours=str(choice["duration"]), reason="duration=auto")
-        deviations = (*(found for found in deviations if found.what != flag), chosen)
-    return work.but(steps=steps, deviations=deviations)
+        steps[name] = _with_flags(steps[name], {flag: threads})
+    deviations = []
+    for deviation in work.deviations:
+        if deviation.ours == BEST:
+            deviation = deviation.but(ours=str(threads)).because(Because.BEST_THREADS())
+        deviations.append(deviation)
+    return work.but(steps=steps, deviations=tuple(deviations))
+
+
+def _with_duration(work: Work, seconds: int) -> Work:
+    engine, steps, names = engine_named(work.engine), dict(work.steps), steps_until_steady(work)
+    flag = str(engine.duration_flag)
+    for name in names:
+        flags = {flag: seconds}
+        if (patterns := engine.rate_patterns(steps[name].flags)) and patterns.progress_flag:
+            flags[patterns.progress_flag] = max(1, seconds // _PROGRESS_LINES)
+        steps[name] = _with_flags(steps[name], flags)
+    sized = [deviation.published for deviation in work.deviations if deviation.what == flag]
+    published = sized[0] if sized else work.steps[names[0]].flags.get(flag, "unset")
+    others = [deviation for deviation in work.deviations if deviation.what != flag]
+    chosen = Deviation.of(flag, published, str(seconds), Because.UNTIL_STEADY())
+    return work.but(steps=steps, deviations=(*others, chosen))
 
 
 def _shortened(work: Work) -> Work:

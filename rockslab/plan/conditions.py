@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from rockslab.engines.target import Target
+from rockslab.engines.abilities import Target
 from rockslab.host.probe.knobs import OF_HOST
 from rockslab.plan.facts import Facts, Volume
 

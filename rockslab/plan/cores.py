@@ -2,6 +2,7 @@
 
 from rockslab.engines import engine_named
 from rockslab.engines.engine import Work
+from rockslab.findings.notes import Note
 from rockslab.plan.facts import Facts
 from rockslab.values import BEST, per_core
 
@@ -26,13 +27,10 @@ def on_cores_of(work: Work, facts: Facts) -> Work:
     counts = {str(text): factor * facts.usable_cores for text in given if (factor := _factor(text))}
     if not counts:
         return work
-    return work.but(
-        settings=work.settings.but(threads=counts.get(str(work.settings.threads), work.settings.threads)),
-        steps={
-            name: step.but(flags=step.flags | {flag: str(counts[step.flags[flag]])})
-            if step.flags.get(flag) in counts
-            else step
-            for name, step in work.steps.items()
-        },
-        notes=(*work.notes, *(f"threads={text} is {count} here." for text, count in counts.items() if text != BEST)),
-    )
+    steps = {}
+    for name, step in work.steps.items():
+        count = counts.get(step.flags.get(flag, ""))
+        steps[name] = step.but(flags=step.flags | {flag: str(count)}) if count else step
+    notes = [Note.THREADS_ON_HOST(typed=typed, threads=count) for typed, count in counts.items() if typed != BEST]
+    settings = work.settings.but(threads=counts.get(str(work.settings.threads), work.settings.threads))
+    return work.but(settings=settings, steps=steps, findings=(*work.findings, *notes))

@@ -4,7 +4,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
-from rockslab.engines.target import Target
+from rockslab.engines.abilities import Target
+from rockslab.findings import Finding
 from rockslab.findings.deviations import Deviation
 from rockslab.host.probe.machine import ARM_CORES
 from rockslab.model import Model
@@ -92,6 +93,10 @@ class Facts(Model):
     """The size of the user's database that the run copies."""
     price: float | None = None
     """The inventory's, in any one currency."""
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [Finding.uncoded("warning", self.no_baseline)] if self.no_baseline else []
 
     @property
     def usable_threads(self) -> int:

@@ -5,7 +5,9 @@ from itertools import takewhile
 from typing import Any, TypeVar
 
 from rockslab.engines import engine_named
+from rockslab.engines.abilities import SharesLoads
 from rockslab.engines.engine import Needs, Work
+from rockslab.findings.deviations import Because
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Series, SharedLoad
 from rockslab.plan.sizing import shortages_for
@@ -21,6 +23,8 @@ def load_steps(work: Work) -> list[str]:
 
 def _identity(work: Work) -> str:
     engine, steps = engine_named(work.engine), [work.steps[name] for name in load_steps(work)]
+    if not isinstance(engine, SharesLoads):
+        return ""
     flags = [engine.flags_that_shape_data(step.flags) for step in steps]
     if not flags or None in flags:
         return ""
@@ -46,24 +50,29 @@ def shared(series: list[Series], works: list[Work], facts: Facts) -> list[Series
     # A load that begins with a TRIM prepares the drive as well as the database.
     if not loading[0].conditions and not shortages_for(needs, works[0], facts):
         engine, load = engine_named(first.engine), {name: works[0].steps[name] for name in load_steps(works[0])}
+        assert isinstance(engine, SharesLoads)
         seconds = engine.needs(works[0].but(steps=load)).seconds
         changes["shared_load"] = SharedLoad(
             name=first.name, steps=count, immutable=engine.immutable_files, guessed_seconds=seconds
         )
-        changes["places"] = {
-            role: place.but(space_bytes=size, tmpfs_bytes=place.tmpfs_bytes and size)
-            for role, place in first.places.items()
-            for size in [needs.space_bytes[role]]
-        }
+        places = {}
+        for role, place in first.places.items():
+            space_bytes = needs.space_bytes[role]
+            places[role] = place.but(space_bytes=space_bytes, tmpfs_bytes=space_bytes if place.tmpfs_bytes else 0)
+        changes["places"] = places
     return [_loading_like(first, planned, count).but(**changes) for planned in series]
 
 
 def _loading_like(first: Series, series: Series, count: int) -> Series:
     pairs = list(zip(series.steps, first.steps.values(), strict=False))[:count]
     steps = {name: command.but(step=series.steps[name].step) for name, command in pairs}
-    seeds = {f"seed ({command.step})": command.flags.get("seed", "") for command in steps.values()}
-    deviations = tuple(deviation.but(ours=seeds.get(deviation.what, deviation.ours)) for deviation in series.deviations)
-    return series.but(steps=series.steps | steps, deviations=deviations)
+    seeds = {command.step: command.flags.get("seed", "") for command in steps.values()}
+    deviations = []
+    for deviation in series.deviations:
+        if deviation.is_because(Because.SEED) and deviation.step in seeds:
+            deviation = deviation.but(ours=seeds[deviation.step])
+        deviations.append(deviation)
+    return series.but(steps=series.steps | steps, deviations=tuple(deviations))
 
 
 def _needs_with_a_copy(works: Iterable[Work]) -> Needs:

@@ -4,7 +4,9 @@ from collections.abc import Collection
 from typing import Any
 
 from rockslab.engines import engine_named
+from rockslab.engines.abilities import demand_of
 from rockslab.engines.raw import Command
+from rockslab.findings import Finding, Reasoned
 from rockslab.findings.deviations import Deviation
 from rockslab.host.rules.choice import carried_over
 from rockslab.model import Model
@@ -81,17 +83,19 @@ class Series(Model):
         """They come from the engine and are not stored, so a run from elsewhere cannot choose them."""
         # Rounds to steady state give no one rate.
         has_rate = command.timed and "steady_state" not in command.conditions
-        found = engine_named(self.engine).rate_patterns(command.flags) if has_rate else None
-        return found and (found if command.expect.get(UNTIL_STEADY) else found._replace(progress=""))._asdict()
+        if not (has_rate and (patterns := engine_named(self.engine).rate_patterns(command.flags))):
+            return None
+        if not command.expect.get(UNTIL_STEADY):
+            patterns = patterns._replace(progress="")
+        return patterns._asdict()
 
 
-class Skip(Model):
+class Skip(Reasoned):
     """A step that a release cannot run. It is neither a measurement nor a failure."""
 
     scenario: str
     step: str
     rocksdb: str
-    reason: str
 
     def __str__(self) -> str:
         return f"{self.scenario} {self.step}: {self.reason}"
@@ -102,8 +106,8 @@ class Plan(Model):
     profiled: tuple[Series, ...] = ()
     """The extra repeat under perf. It runs last, and gives no measurement."""
     skipped: tuple[Skip, ...] = ()
-    notes: tuple[str, ...] = ()
-    """How the settings were read."""
+    findings: tuple[Finding, ...] = ()
+    """Notes on how the settings were read."""
     rules: tuple[Rule, ...] = ()
     """With rules, `series` has all that may run, and the runner leaves some out."""
     conditions: dict[str, Any] = {}
@@ -113,20 +117,24 @@ class Plan(Model):
     def cautions(self) -> list[str]:
         """What a user should read before the run starts."""
         commands = [command for series in self.series for command in series.steps.values()]
-        warnings = dict.fromkeys(f"warning: {text}" for command in commands for text in command.warnings)
-        return [*(f"note: {note}" for note in self.notes), *warnings, *(f"skipped: {skip}" for skip in self.skipped)]
+        findings = [*self.findings, *(finding for command in commands for finding in command.findings)]
+        lines = [f"{finding.kind}: {finding}" for finding in dict.fromkeys(findings)]
+        return [*lines, *(f"skipped: {skip}" for skip in self.skipped)]
 
     def subject(self, work: int | None, build: str | None) -> str:
         """The name of what a rule governs: a scenario, its point in a sweep, and its build if it has several."""
-        own = [series for series in self.series if series.work == work]
-        if not own:
+        governed = [series for series in self.series if series.work == work]
+        if not governed:
             return ""
-        point = {axis: value for command in own[0].steps.values() for axis, value in command.point.items()}
-        several = len({series.build for series in self.series if series.scenario == own[0].scenario}) > 1
-        on_build = (
-            f"on {build or own[0].build}" if several and (build or all(s.build == own[0].build for s in own)) else ""
-        )
-        return " ".join(filter(None, [own[0].scenario, show_pairs(point), on_build]))
+        first = governed[0]
+        words = [first.scenario]
+        if point := {axis: value for command in first.steps.values() for axis, value in command.point.items()}:
+            words.append(show_pairs(point))
+        builds_of_scenario = {series.build for series in self.series if series.scenario == first.scenario}
+        has_one_build = all(series.build == first.build for series in governed)
+        if len(builds_of_scenario) > 1 and (build or has_one_build):
+            words.append(f"on {build or first.build}")
+        return " ".join(words)
 
     def as_decided(self, left_out: Collection[str]) -> "Plan":
         """Each later repeat that is not left out gets the choice of the first candidate that is not."""
@@ -168,16 +176,19 @@ class Plan(Model):
 
     def _steps_for_runner(self, series: Series, hang_limit_seconds: int) -> list[dict[str, Any]]:
         engine = engine_named(series.engine)
-        return [
-            command.plain()
-            | {
+        steps = []
+        for name, command in series.steps.items():
+            demand = demand_of(engine, command.flags) if command.timed else None
+            duration = command.flags.get(engine.duration_flag or "", "")
+            for_runner = {
                 "id": name,
                 "hang_limit_seconds": hang_limit_seconds,
                 "data_use": engine.data_use(command.flags),
-                "measured_threads": engine.measured_threads(command),
-                "asked_seconds": engine.asked_seconds(command),
+                # The sampler follows that many threads, and spreads its looks at them over that time.
+                "measured_threads": demand.threads if demand else 0,
+                "asked_seconds": int(duration) if duration.isdecimal() else 0,
                 "patterns": series.rate_patterns(command) if self.rules else None,
                 "conditions": self.conditions | command.conditions | series.conditions,
             }
-            for name, command in series.steps.items()
-        ]
+            steps.append(command.plain() | for_runner)
+        return steps

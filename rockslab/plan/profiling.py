@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rockslab.engines import engine_named
+from rockslab.engines import measures_storage
 from rockslab.engines.raw import Command
 from rockslab.errors import LabError
 from rockslab.plan.facts import Facts
@@ -17,9 +17,7 @@ _LOWEST_HZ, _HIGHEST_HZ = 9, 999
 def profiled_repeat(measured: Sequence[Series], facts: Facts) -> tuple[Series, ...]:
     """The first repeat again, with the same seeds, and with each timed step under perf."""
     chosen = [
-        series
-        for series in measured
-        if series.repeat == 1 and not series.trial and not engine_named(series.engine).measures_storage
+        series for series in measured if series.repeat == 1 and not series.trial and not measures_storage(series.engine)
     ]
     if not chosen:
         raise LabError("profile=cpu profiles a database, but these scenarios measure only storage. Leave it out.")

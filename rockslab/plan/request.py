@@ -6,7 +6,8 @@ from functools import cache
 from rockslab import values
 from rockslab.build.pin import Pin, resolve, variations
 from rockslab.build.recipe import Recipe
-from rockslab.engines import engine_named
+from rockslab.engines import engine_named, measures_storage
+from rockslab.engines.abilities import inputs_of
 from rockslab.errors import LabError, Unsupported, unknown
 from rockslab.model import Model
 from rockslab.plan.variables import all_variables, applied_by, refuse_unapplied
@@ -70,7 +71,7 @@ class Request(Model):
         by_title: dict[str, tuple[Recipe, str | None]] = {}
         for scenario in self.with_baseline():
             for engine in scenario.engines():
-                for recipe in engine_named(engine).inputs(applied_by(scenario, self.settings)):
+                for recipe in inputs_of(engine_named(engine), applied_by(scenario, self.settings)):
                     by_title[recipe.title] = (recipe, None)
                 for _, recipe in self.builds(scenario.name, engine):
                     for needed in recipe.with_needs():
@@ -148,7 +149,7 @@ def pins_of(settings: Settings, scenarios: Iterable[Scenario]) -> dict[str, tupl
     resolve_once = cache(resolve)
     pins = {}
     for scenario in scenarios:
-        if all(engine_named(name).measures_storage for name in scenario.engines()):
+        if all(measures_storage(name) for name in scenario.engines()):
             wanted = Settings(rocksdb=("system",))
         else:
             wanted = settings

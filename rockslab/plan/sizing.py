@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 from rockslab import values
 from rockslab.engines import engine_named
-from rockslab.engines.engine import Needs, Work
+from rockslab.engines.abilities import Scales, SetsFlags
+from rockslab.engines.engine import Engine, Needs, Work
 from rockslab.errors import LabError
-from rockslab.findings.deviations import Deviation
+from rockslab.findings import Finding
+from rockslab.findings.deviations import Because, Deviation
 from rockslab.machine.storage import guard
 from rockslab.plan import storage
 from rockslab.plan.cores import normalised, on_cores_of
@@ -21,6 +23,7 @@ from rockslab.request.settings import Settings
 
 _QUICK = Size(keys=1_000_000, duration=10)
 """For a scenario that gives no `quick` size."""
+_YOU_SET_IT = Because.YOU_SET_IT()
 
 
 def size_request(request: Request, hosts: Sequence[Facts], stored: Sequence[Work] = ()) -> list[Work]:
@@ -54,8 +57,10 @@ def _sized(sizers: list["_Sizer"]) -> list[Work]:
     keys = [sizer.keys() for sizer in sizers]
     if not sizers[0].sweeps_keys:
         keys = [min(filter(None, keys), default=None)] * len(keys)
-    for sizer in sizers if sizers[0].is_fitted and not sizers[0].sweeps_duration else ():
-        sizer.limit_duration(min(filter(None, (other.most_duration for other in sizers)), default=None))
+    if sizers[0].is_fitted and not sizers[0].sweeps_duration:
+        shortest = min(filter(None, (sizer.most_duration for sizer in sizers)), default=None)
+        for sizer in sizers:
+            sizer.limit_duration(shortest)
     every = [work for sizer, count in zip(sizers, keys, strict=True) for work in sizer.works(count)]
     swept = {
         engine: _swept_axes([work for work in every if work.engine == engine]) for engine in {w.engine for w in every}
@@ -75,17 +80,28 @@ def _swept_axes(works: list[Work]) -> dict[str, set[str]]:
     """By step: the chosen variants, and each axis of the sweep that changes its flags or the data that it meets."""
     first, engine = works[0], engine_named(works[0].engine)
     variants = set(first.scenario.variants) if first.engine == first.scenario.engine else set()
-    found, inherited = {}, set[str]()
+    axes = {axis for work in works for axis in work.point}
+    by_step = {}
+    of_the_data: set[str] = set()
     for name, step in first.steps.items():
-        own = set()
-        for axis in {axis for work in works for axis in work.point}:
-            others = (repr([pair for pair in work.point.items() if pair[0] != axis]) for work in works)
-            cases = {(rest, repr(work.steps[name].flags)) for rest, work in zip(others, works, strict=True)}
-            own |= {axis} if len(cases) > len(dict(cases)) else set()
         use = engine.data_use(step.flags)
-        found[name] = variants | own | (set() if use == "replaces" else inherited)
-        inherited = inherited if use == "reads" else found[name]
-    return found
+        by_step[name] = variants | {axis for axis in axes if _changes_step(axis, name, works)}
+        if use != "replaces":
+            by_step[name] |= of_the_data
+        if use != "reads":
+            of_the_data = by_step[name]
+    return by_step
+
+
+def _changes_step(axis: str, step: str, works: list[Work]) -> bool:
+    """Whether two works that differ only along this axis give the step different flags."""
+    flags_by_rest: dict[str, str] = {}
+    for work in works:
+        rest = repr([pair for pair in work.point.items() if pair[0] != axis])
+        flags = repr(work.steps[step].flags)
+        if flags_by_rest.setdefault(rest, flags) != flags:
+            return True
+    return False
 
 
 def shortages(work: Work, facts: Facts) -> list[str]:
@@ -114,6 +130,7 @@ class _Sizer:
         counts = [step.flags[flag] for step in scenario.steps_of(scenario.engine).values() if flag in step.flags]
         self._written_keys = max(map(values.count, counts), default=None)
         self.sweeps_keys, self.sweeps_duration = flag in self._point, self._engine.duration_flag in self._point
+        self._by_size = Because.SIZE(size=settings.size)
         self.is_fitted = settings.size == "fit"
 
     def keys(self) -> int | None:
@@ -124,29 +141,33 @@ class _Sizer:
             return None
         if self._settings.size != "fit":
             return min(self._written_keys, self._size.keys or self._written_keys)
-        keys, source = self._written_keys, self._scenario.source
+        return self._fitted_keys(self._written_keys)
+
+    def _fitted_keys(self, keys: int) -> int:
+        source = self._scenario.source
         if source and source.machine.memory:
             keys = _rounded(keys * min(host.memory_bytes for host in self._hosts) / source.machine.memory)
         keys = min(keys, self._size.keys or keys)
+        fewest_keys = min(keys, self._scenario.sizes.get("quick", _QUICK).keys or keys)
+        seconds, shortest = self._duration(), self._shortest_duration()
         # A host that cannot take even a quick run is refused; it must not shrink everyone's work.
         # If no host can, the work shrinks as far as it may, so that the refusal names the least room that would do.
-        least = min(keys, self._scenario.sizes.get("quick", _QUICK).keys or keys)
-        whole, shortest = self._duration(), self._shortest_duration()
         self.limit_duration(shortest)
-        able = [host for host in self._hosts if self._fits(least, [host])] or self._hosts
-        # Where writes outgrow the disk, a shorter step may save more room than fewer keys do.
-        self.limit_duration(whole)
+        able = [host for host in self._hosts if self._fits(fewest_keys, [host])] or self._hosts
+        self.limit_duration(seconds)
         while not self._fits(keys, able):
-            fewer, shorter = max(least, _rounded(keys * 0.9)), whole and max(shortest or whole, round(whole * 0.9))
-            if (fewer, shorter) == (keys, whole):
+            fewer = max(fewest_keys, _rounded(keys * 0.9))
+            shorter = max(shortest or seconds, round(seconds * 0.9)) if seconds else None
+            if (fewer, shorter) == (keys, seconds):
                 break
-            with_fewer_keys = self._space(fewer)
+            # Where writes outgrow the disk, a shorter step may save more room than fewer keys do.
+            space_with_fewer_keys = self._space(fewer)
             self.limit_duration(shorter)
-            if fewer == keys or self._space(keys) < with_fewer_keys:
-                whole = shorter
+            if fewer == keys or self._space(keys) < space_with_fewer_keys:
+                seconds = shorter
             else:
                 keys = fewer
-                self.limit_duration(whole)
+                self.limit_duration(seconds)
         return keys
 
     def _duration(self) -> int | None:
@@ -195,60 +216,88 @@ class _Sizer:
                     repeats=self._settings.repeats or self._size.repeats,
                     deviations=tuple(dict.fromkeys([*self._scenario.changes, *changes, *self._of_repeats()])),
                     point=self._point,
-                    notes=self._notes,
+                    findings=self._notes,
                     shares_load=self._settings.share_loads,
                 )
             )
         return works
 
     def _of_repeats(self) -> list[Deviation]:
-        usual, ours = str(self._size.repeats), str(self._settings.repeats)
-        change = Deviation(what="repeats", published=usual, ours=ours, reason="you set it", effect="none")
-        return [change] if self._settings.repeats else []
+        if not self._settings.repeats:
+            return []
+        return [Deviation.of("repeats", str(self._size.repeats), str(self._settings.repeats), _YOU_SET_IT, "none")]
 
     def _step(self, step: Step, keys: int | None, scale: float, settles: bool) -> tuple[Step, list[Deviation]]:
         engine, settings = engine_named(step.engine), self._settings
-        written = normalised(step.engine, step.flags)
-        flags, reasons, by_size = dict(written), {}, f"size={settings.size}"
-
-        def change(new: dict[str, str], reason: str) -> None:
-            reasons.update({name: reason for name, value in new.items() if flags.get(name) != value})
-            flags.update(new)
-
-        def bound(flag: str | None, asked: int | str | None, most: int | None, reason: str) -> None:
-            if flag and asked:
-                change({flag: str(asked)}, "you set it")
-            elif flag and most and flags.get(flag, "0").isdigit() and int(flags.get(flag, 0)) > most:
-                change({flag: str(most)}, reason)
-
-        is_load = settles or engine.is_load(flags)
+        flags = _ChangingFlags(normalised(step.engine, step.flags))
+        is_load = settles or engine.is_load(flags.now)
         if not is_load:
-            smallest = min(self._hosts, key=lambda host: host.usable_threads)
-            cpus = None if settings.size == "published" else smallest.usable_threads
-            whose = f" of {smallest.name}, the smallest host" if len(self._hosts) > 1 else ""
-            bound(engine.duration_flag, settings.duration, self._size.duration, by_size)
-            bound(engine.threads_flag, settings.threads, cpus, f"{by_size}: at most one for each CPU{whose}")
-        if keys and engine.keys_flag and (scale != 1 or not self._written_keys):
-            count = max(1, round(int(flags[engine.keys_flag]) * scale)) if engine.keys_flag in flags else keys
-            change(
-                {engine.keys_flag: str(count)},
-                "you set it" if settings.keys or self._overrides.get(engine.keys_flag) else by_size,
-            )
-            change(engine.rescale(flags, scale), "scaled with the data")
+            flags.bound(engine.duration_flag, settings.duration, self._size.duration, self._by_size)
+            flags.bound(engine.threads_flag, settings.threads, *self._most_threads())
+        if keys and (scale != 1 or not self._written_keys):
+            self._scale(flags, engine, keys, scale)
         if step.engine == self._scenario.engine:
-            change(engine.normalise(self._size.flags), by_size)
-            # No size may change a value that the scenario sweeps: the results are labelled with it.
-            change({name: value for name, value in self._point.items() if written.get(name) == value}, "swept")
-            # Like the variables of their names, these two leave loads alone.
-            spared = (engine.duration_flag, engine.threads_flag) if is_load else ()
-            change({name: value for name, value in self._overrides.items() if name not in spared}, "you set it")
-        change(engine.overrides(settings), "you set it")
-        limit = step.time_limit
-        limit = limit and (settings.time_limit or min(limit, self._size.time_limit or limit))
-        return step.but(flags=flags, time_limit=limit), [
-            Deviation(what=name, published=written.get(name, "unset"), ours=flags[name], reason=reason)
-            for name, reason in reasons.items()
-            if written.get(name) != flags[name]
+            self._apply_flags(flags, engine, is_load)
+        if isinstance(engine, SetsFlags):
+            flags.change(engine.overrides(settings), _YOU_SET_IT)
+        time_limit = step.time_limit
+        if time_limit:
+            time_limit = settings.time_limit or min(time_limit, self._size.time_limit or time_limit)
+        return step.but(flags=flags.now, time_limit=time_limit), flags.deviations()
+
+    def _most_threads(self) -> tuple[int | None, Finding]:
+        smallest = min(self._hosts, key=lambda host: host.usable_threads)
+        whose = f" of {smallest.name}, the smallest host" if len(self._hosts) > 1 else ""
+        most = None if self._settings.size == "published" else smallest.usable_threads
+        return most, Because.SIZE_CPUS(size=self._settings.size, whose=whose)
+
+    def _scale(self, flags: "_ChangingFlags", engine: Engine, keys: int, scale: float) -> None:
+        if not (flag := engine.keys_flag):
+            return
+        count = max(1, round(int(flags.now[flag]) * scale)) if flag in flags.now else keys
+        is_asked = self._settings.keys or self._overrides.get(flag)
+        flags.change({flag: str(count)}, _YOU_SET_IT if is_asked else self._by_size)
+        if isinstance(engine, Scales):
+            flags.change(engine.rescale(flags.now, scale), Because.SCALED())
+
+    def _apply_flags(self, flags: "_ChangingFlags", engine: Engine, is_load: bool) -> None:
+        """Those of the size, of the sweep and of the user, each over the one before."""
+        flags.change(engine.normalise(self._size.flags), self._by_size)
+        # No size may change a value that the scenario sweeps: the results are labelled with it.
+        swept = {name: value for name, value in self._point.items() if flags.written.get(name) == value}
+        flags.change(swept, Because.SWEPT())
+        # Like the variables of their names, these two leave loads alone.
+        spared = (engine.duration_flag, engine.threads_flag) if is_load else ()
+        flags.change({name: value for name, value in self._overrides.items() if name not in spared}, _YOU_SET_IT)
+
+
+class _ChangingFlags:
+    """A step's flags, with the reason for the last change of each."""
+
+    def __init__(self, written: dict[str, str]) -> None:
+        self.written, self.now = written, dict(written)
+        self._reasons: dict[str, Finding] = {}
+
+    def change(self, flags: dict[str, str], because: Finding) -> None:
+        for name, value in flags.items():
+            if self.now.get(name) != value:
+                self.now[name], self._reasons[name] = value, because
+
+    def bound(self, flag: str | None, asked: int | str | None, most: int | None, because: Finding) -> None:
+        """What the user asked for wins. Otherwise the flag is held to `most`."""
+        if not flag:
+            return
+        value = self.now.get(flag, "0")
+        if asked:
+            self.change({flag: str(asked)}, _YOU_SET_IT)
+        elif most and value.isdigit() and int(value) > most:
+            self.change({flag: str(most)}, because)
+
+    def deviations(self) -> list[Deviation]:
+        return [
+            Deviation.of(name, self.written.get(name, "unset"), self.now[name], because)
+            for name, because in self._reasons.items()
+            if self.written.get(name) != self.now[name]
         ]
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from rockslab.engines.engine import Needs
-from rockslab.findings.deviations import Deviation
+from rockslab.findings.deviations import Because, Deviation
 from rockslab.host.disks.media import WORDS
 from rockslab.phrases import show_bytes
 from rockslab.plan.facts import Facts, Volume
@@ -66,8 +66,7 @@ def _choose(role: str, kind: str, facts: Facts) -> Choice:
 def deviations(role: str, kind: str, choice: Choice) -> list[Deviation]:
     what, volume = f"{_ROLES[role]} storage", choice.volume
     if volume.offer == "shm":
-        reason = "the lab may not mount a tmpfs of its own here"
-        return [Deviation(what=what, published="its own tmpfs", ours=volume.path, reason=reason, effect="minor")]
+        return [Deviation.of(what, "its own tmpfs", volume.path, Because.SHARED_TMPFS(), "minor")]
     unlike = choice.media - _FITTING_MEDIA.get(kind, choice.media)
     if (choice.kind == kind and not unlike) or (kind == "disk" and choice.kind not in ("tmpfs", "unknown")):
         return []
@@ -77,20 +76,16 @@ def deviations(role: str, kind: str, choice: Choice) -> list[Deviation]:
         ours = f"{ours}, each member {drives}" if choice.kind == "raid0" else drives
     if choice.kind not in ("tmpfs", "unknown") and not choice.awaits_provisioning:
         ours = f"{volume.fstype} on {ours}"
-    reason = (
-        "the disk does not spin, or is virtual"
-        if kind == "spinning" and not choice.media
-        else "the wrong kind of storage"
-    )
-    return [Deviation(what=what, published=_NAMES[kind], ours=ours, reason=f"{reason}; name one in `storage`")]
+    because = Because.DISK_DOES_NOT_SPIN() if kind == "spinning" and not choice.media else Because.WRONG_STORAGE()
+    return [Deviation.of(what, _NAMES[kind], ours, because)]
 
 
 def shortages(needs: Needs, choices: dict[str, Choice], facts: Facts) -> list[str]:
     """Each way in which the host cannot take the work, with the numbers."""
     in_memory = sum(needs.space_bytes[role] for role, choice in choices.items() if choice.kind == "tmpfs")
-    found = []
+    lacking = []
     if needs.memory_bytes + in_memory > facts.memory_available_bytes:
-        found.append(
+        lacking.append(
             f"needs {show_bytes(needs.memory_bytes + in_memory)} of memory"
             + (f" ({show_bytes(in_memory)} of it as tmpfs)" if in_memory else "")
             + f", and the host has {show_bytes(facts.memory_bytes)}"
@@ -105,5 +100,5 @@ def shortages(needs: Needs, choices: dict[str, Choice], facts: Facts) -> list[st
     for point, volume in volumes.items():
         if space[point] > volume.free_bytes:
             free = show_bytes(volume.free_bytes)
-            found.append(f"needs {show_bytes(space[point])} in {volume.path}, which has {free} free")
-    return found
+            lacking.append(f"needs {show_bytes(space[point])} in {volume.path}, which has {free} free")
+    return lacking

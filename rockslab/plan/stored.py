@@ -10,9 +10,10 @@ from rockslab import values
 from rockslab.build.pin import Pin, known_release, resolve
 from rockslab.command_lines import extra_variables
 from rockslab.engines import engine_named
+from rockslab.engines.abilities import SetsFlags
 from rockslab.engines.engine import Work
 from rockslab.errors import LabError
-from rockslab.findings.deviations import Deviation
+from rockslab.findings.deviations import Because, Deviation
 from rockslab.plan.cores import normalised
 from rockslab.plan.request import BASELINE, Request, baseline_for, pins_of
 from rockslab.plan.variables import all_variables, applied_by, engine_variables, settings_from
@@ -59,7 +60,7 @@ def again(stored: Request, works: Iterable[Work], given: Settings, is_own: bool 
     stored = stored.but(scenarios=scenarios)
     works = [_checked(work) for work in works if work.scenario.name in scenarios and work.repeats > 0]
     if not works:
-        raise LabError("That run has none of these scenarios. Start playbooks/bench.yml, without `scenarios`.")
+        raise LabError("That run has none of these scenarios. Start rockslab.lab.bench, without `scenarios`.")
     _refuse_paths(stored, works, given)
     for name in _path_variables():
         if len(_files_named(works, name)) > 1:
@@ -124,7 +125,9 @@ def _upgraded(work: Work) -> Work:
     """rockslab 0.1.0 stored a work with the lists of its run, and without the engine's overrides and the labels."""
     own = {name: value for name, value in work.point.items() if name in work.settings.flags}
     settings = work.settings.but(flags=work.settings.flags | own, thread_counts=())
-    overrides, steps, changes, labels = engine_named(work.engine).overrides(settings), {}, [], {}
+    engine = engine_named(work.engine)
+    overrides = engine.overrides(settings) if isinstance(engine, SetsFlags) else {}
+    steps, changes, labels = {}, [], {}
     variants = work.scenario.variants if work.engine == work.scenario.engine else ()
     for name, step in work.steps.items():
         steps[name] = step.but(flags=step.flags | overrides)
@@ -132,7 +135,7 @@ def _upgraded(work: Work) -> Work:
             axis: value for axis, value in work.point.items() if axis in variants or step.flags.get(axis) == value
         }
         changes += [
-            Deviation(what=flag, published=step.flags.get(flag, "unset"), ours=value, reason="you set it")
+            Deviation.of(flag, step.flags.get(flag, "unset"), value, Because.YOU_SET_IT())
             for flag, value in overrides.items()
             if step.flags.get(flag) != value
         ]

@@ -1,15 +1,18 @@
 """Sweeps: a list of values, or of variants, becomes one point for each combination."""
 
+from collections.abc import Iterator
 from itertools import product
 from math import prod
 from typing import NamedTuple
 
 from rockslab.engines import engine_named
 from rockslab.errors import LabError
+from rockslab.findings import Finding
+from rockslab.findings.notes import Note
 from rockslab.plan.cores import normalised
 from rockslab.request.model import Scenario, Variant
 from rockslab.request.settings import Settings
-from rockslab.values import comma_reading, listed_values
+from rockslab.values import has_doubtful_commas, listed_values
 
 MAX_POINTS = 256
 MAX_STEPS = 10_000
@@ -22,7 +25,7 @@ class Point(NamedTuple):
     settings: Settings
     values: dict[str, str]
     """By flag, or by the variants' axis. Empty where nothing is swept or chosen."""
-    notes: tuple[str, ...] = ()
+    notes: tuple[Finding, ...] = ()
     """How each value was read whose commas could mean two things."""
 
 
@@ -68,7 +71,9 @@ def _varied(scenario: Scenario, chosen: dict[str, str]) -> Scenario:
 def _lists(scenario: Scenario, flags: dict[str, str]) -> dict[str, list[str]]:
     engine, lists = engine_named(scenario.engine), {}
     for name, text in flags.items():
-        values = listed_values(text, always=name == engine.threads_flag) if "," in text and engine.sweeps(name) else []
+        if "," not in text or engine.unswept_flags.fullmatch(name):
+            continue
+        values = listed_values(text, always=name == engine.threads_flag)
         if len(values) > 1:
             _refuse_too_many_points(len(values))
             normal = (normalised(scenario.engine, {name: value}).get(name, value) for value in values)
@@ -111,9 +116,7 @@ def _of_flags(scenario: Scenario, settings: Settings, variants: dict[str, str], 
     combinations = _combinations(free | counts | asked)
     _refuse_too_many_points(points_before + len(combinations))
     refuse_too_many_steps((points_before + len(combinations)) * len(steps))
-    typed = [pair for step in steps.values() for pair in (step.flags | settings.flags).items() if "," in pair[1]]
-    readings = (comma_reading(name, text, name == engine.threads_flag) for name, text in typed if engine.sweeps(name))
-    notes = tuple(dict.fromkeys(filter(None, readings)))
+    notes = tuple(dict.fromkeys(_notes_on_commas(scenario, settings)))
     found = []
     for point in combinations:
         own = {name: point[name] if name in free else values[0] for name, values in written.items()}
@@ -124,6 +127,19 @@ def _of_flags(scenario: Scenario, settings: Settings, variants: dict[str, str], 
         )
         found.append(Point(_with_values(scenario, own), single, variants | point, notes))
     return found
+
+
+def _notes_on_commas(scenario: Scenario, settings: Settings) -> Iterator[Finding]:
+    engine = engine_named(scenario.engine)
+    for step in scenario.steps_of(scenario.engine).values():
+        for name, typed in (step.flags | settings.flags).items():
+            if not has_doubtful_commas(typed) or name == engine.threads_flag or engine.unswept_flags.fullmatch(name):
+                continue
+            number, values = typed.replace(",", ""), listed_values(typed)
+            if len(values) > 1:
+                yield Note.COMMAS_READ_AS_LIST(name=name, typed=typed, values=values, number=number)
+            else:
+                yield Note.COMMAS_READ_AS_NUMBER(name=name, typed=typed, number=number)
 
 
 def _with_values(scenario: Scenario, values: dict[str, str]) -> Scenario:

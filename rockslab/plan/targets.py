@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from rockslab.engines.abilities import TargetedWork
 from rockslab.engines.engine import Work
-from rockslab.engines.target import TargetedWork
 from rockslab.plan.cores import on_cores_of
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Series

@@ -8,6 +8,8 @@ from typing import Any
 from rockslab.command_lines import extra_variables
 from rockslab.engines import engine_named, engine_names
 from rockslab.errors import LabError
+from rockslab.findings import Finding
+from rockslab.findings.notes import Note
 from rockslab.phrases import listed
 from rockslab.plan.settling import can_settle
 from rockslab.plan.sweep import with_variants
@@ -109,7 +111,7 @@ def _refusal(name: str, scenarios: Collection[Scenario]) -> str:
     return f"{fact} Leave it out, or choose other scenarios."
 
 
-def notes_on_unapplied(scenarios: Collection[Scenario], settings: Settings) -> list[str]:
+def notes_on_unapplied(scenarios: Collection[Scenario], settings: Settings) -> list[Finding]:
     """One for each variable that some of the scenarios do not apply."""
     given = settings.as_variables()
     left_out: dict[str, list[str]] = {}
@@ -117,7 +119,7 @@ def notes_on_unapplied(scenarios: Collection[Scenario], settings: Settings) -> l
         for name in unapplied(scenario, settings, given):
             left_out.setdefault(name, []).append(scenario.name)
     return [
-        f"`{name}` does not apply to {listed(names, 8)}, because it needs {needs_in_words(all_variables()[name])}."
+        Note.NOT_APPLIED(variable=name, scenarios=listed(names, 8), needs=needs_in_words(all_variables()[name]))
         for name, names in left_out.items()
         if name in all_variables()  # A later release may have stored another.
     ]

@@ -7,6 +7,7 @@ from rockslab.analysis.comparison.facts import show_fact
 from rockslab.analysis.comparison.model import Comparison, Group, Ranking
 from rockslab.analysis.comparison.sentences import thread_counts
 from rockslab.analysis.comparison.statistics import ALPHA
+from rockslab.findings import Finding, texts
 from rockslab.report import comparison_tables
 from rockslab.report.remarks import comparison_remarks
 from rockslab.report.table import Table
@@ -19,8 +20,12 @@ def as_json(comparison: Comparison) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, dict) or hasattr(value, "_asdict"):
-        return {key: _plain(item) for key, item in (value if isinstance(value, dict) else value._asdict()).items()}
+    if isinstance(value, Finding):
+        return value.text
+    if hasattr(value, "_asdict"):
+        return _plain(value._asdict())
+    if isinstance(value, dict):
+        return {_plain(key): _plain(item) for key, item in value.items()}
     return [_plain(item) for item in value] if isinstance(value, list | tuple) else value
 
 
@@ -75,7 +80,7 @@ def hosts_csv(comparison: Comparison) -> str:
     measured = {row["host"] for row in rows}
     rows += [{"host": name} for name in comparison.hosts if name not in measured]
     about = {
-        name: {"troubles": " ".join(host.troubles)}
+        name: {"troubles": " ".join(texts(host.troubles))}
         | {fact: show_fact(value) if isinstance(value, list) else value for fact, value in host.facts.items()}
         for name, host in comparison.hosts.items()
     }

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from rockslab.analysis.comparison.facts import show_fact
 from rockslab.analysis.comparison.model import Comparison, Ranking
 from rockslab.engines.metrics import metric_named
+from rockslab.findings import texts
 from rockslab.phrases import show_bytes
 from rockslab.report import bars, comparison_tables, overview
 from rockslab.report.remarks import comparison_remarks
@@ -49,7 +50,7 @@ def page_parts(comparison: Comparison) -> dict[str, Any]:
             kind=show_fact(host.facts.get(_kind_fact(comparison))),
             state="outlier" if name in outliers else "partial" if host.troubles else "warning" if host.warnings else "",
             figures=[values.get(name) for values in columns.values()],
-            remarks=[*lines.get(name, []), *host.troubles, *list(host.warnings)[:10]],
+            remarks=[*lines.get(name, []), *texts(host.troubles), *texts(host.warnings)[:10]],
             facts=distinctive[name],
         )
         for name, host in comparison.hosts.items()

@@ -163,10 +163,6 @@ def lead_of(results: Results, measurement: Measurement) -> Lead:
     # The run deleted its database directories, so the commands start by creating them again.
     folders = [f"{place.path}/db" for place in series.places.values()]
     commands = [*([("mkdir", "-p", *folders)] if folders else []), *shown, measurement.commands[-1]]
-    elsewhere = {f"{step})" for step in named} | {f"{later.step})" for later in steps[position:]}
-    deviations = [
-        found
-        for found in measurement.deviations
-        if found.effect != "none" or found.what.partition(" (")[2] not in elsewhere
-    ]
+    elsewhere = {*named, *(later.step for later in steps[position:])}
+    deviations = [found for found in measurement.deviations if found.effect != "none" or found.step not in elsewhere]
     return Lead(commands, deviations, named)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from rockslab.findings.deviations import Because
 from rockslab.phrases import show_bytes, show_pairs, show_seconds
 from rockslab.plan import estimates
-from rockslab.plan.candidates import CHOSEN_BY_A_RULE
 from rockslab.plan.estimates import Paces
 from rockslab.plan.model import Plan, Series
 from rockslab.plan.rule_types import BudgetRule
@@ -12,6 +12,7 @@ from rockslab.plan.rules import rules_in_words
 from rockslab.report.table import Row, Table, show_table
 from rockslab.results.repeats import grouped
 
+_URGENT = (Because.WRONG_STORAGE, Because.DISK_DOES_NOT_SPIN, Because.SHARED_TMPFS, Because.TUNED)
 _Courses = tuple[list[Series], list[Series]]
 """The least and the most that may run."""
 
@@ -49,18 +50,15 @@ def _space(plan: Plan) -> Iterator[str]:
 def _deviations(plan: Plan, in_full: bool, with_commands: bool) -> list[str]:
     shown = estimates.first_repeat(plan) if plan.rules else plan.series
     found = dict.fromkeys(
-        deviation.but(ours="chosen during the run") if deviation.reason in CHOSEN_BY_A_RULE else deviation
+        deviation.but(ours="chosen during the run")
+        if deviation.is_because(Because.BEST_THREADS, Because.UNTIL_STEADY)
+        else deviation
         for series in shown
         for deviation in series.deviations
-        if with_commands or not deviation.what.startswith("seed")
+        if with_commands or not deviation.is_because(Because.SEED)
     )
     if not in_full:
-        urgent = [
-            deviation
-            for deviation in found
-            if deviation.what.endswith("storage") or deviation.what.startswith("tuning.")
-        ]
-        return [f"  {deviation}" for deviation in urgent]
+        return [f"  {deviation}" for deviation in found if deviation.is_because(*_URGENT)]
     return ["deviations", *(f"  {deviation}" for deviation in found)]
 
 

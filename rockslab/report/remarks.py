@@ -1,26 +1,26 @@
 """What a reader must know before trusting the figures. Each remark appears once, and the most serious comes first."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from rockslab.analysis.comparison.model import Comparison
-from rockslab.analysis.comparison.outliers import FIGURE, wording
 from rockslab.analysis.comparison.reproduction import ranked
+from rockslab.findings import Finding, declared, of_kind, with_ranges, without_figures
+from rockslab.findings.deviations import Because
+from rockslab.findings.notes import Note
 from rockslab.phrases import clipped, listed
 from rockslab.report.figures import namer
 from rockslab.report.overview import is_fleet
 from rockslab.results.model import Measurement, Results
 
 _MOST_WORDINGS = 2
-_KINDS = ("host", "damaged", "failed", "invalid", "left out", "skipped", "warning", "note", "changed", "not comparable")
-"""From the most serious to the least."""
-_WARNING_RANKS = (
-    ("swapped|was busy|hypervisor|throttl|quota", 0),  # Something else changed the figure.
-    ("not steady|steady state", 1),  # The figure depends on the step's length.
-    ("leave out queueing", 3),  # This is true of every run of the engine.
-)
-_USUAL_WARNING_RANK = 2
+_MOST_SUBJECTS = 4
+# A figure in what another program said, such as a time or a port.
+_FIGURE = re.compile(r"(?<![\w.-])\d+(?:[,.]\d+)*")
+
+Said = list[tuple[str, Finding]]
+"""Findings, each after its subject."""
 
 
 class Remark(NamedTuple):
@@ -29,124 +29,151 @@ class Remark(NamedTuple):
     text: str
 
 
-def _by_seriousness(found: Iterable[Remark]) -> list[Remark]:
-    def rank(remark: Remark) -> tuple[int, int]:
-        ranks = (rank for words, rank in _WARNING_RANKS if remark.kind == "warning" and re.search(words, remark.text))
-        return _KINDS.index(remark.kind), next(ranks, _USUAL_WARNING_RANK)
+class _Heading(NamedTuple):
+    """How the remarks of one kind are gathered."""
 
-    return sorted(dict.fromkeys(found), key=rank)
+    names_every_subject: bool = False
+    gives_every_wording: bool = False
+    gives_ranges: bool = False
 
 
-def _notes(comparison: Comparison | None) -> list[Remark]:
-    return [Remark("note", "", note) for note in (comparison.notes if comparison else ())]
+_HEADINGS = {
+    "host": _Heading(names_every_subject=True),
+    "damaged": _Heading(),
+    "failed": _Heading(names_every_subject=True),
+    "invalid": _Heading(),
+    "left out": _Heading(names_every_subject=True),
+    "skipped": _Heading(names_every_subject=True, gives_every_wording=True),
+    "warning": _Heading(gives_ranges=True),
+    "note": _Heading(gives_every_wording=True),
+    "changed": _Heading(gives_every_wording=True),
+    "not comparable": _Heading(),
+}
+"""From the most serious to the least."""
 
 
 def remarks(results: Results, comparison: Comparison | None = None) -> list[Remark]:
-    measurements = results.measurements
-    name = namer(measurements, "scenario")
-    valid = [measurement for measurement in measurements if measurement.valid]
-    surveyed = [(host.name, host.record.facts) for host in results.hosts if host.record]
-    plans = [(host.name, host.record.plan) for host in results.hosts if host.record]
-    unlike = [
-        (
-            measurement.scenario if len(results.hosts) > 1 else name(measurement),
-            f"It differs from the published run in: {causes}.",
-        )
-        for measurement in valid
-        if measurement.published and not measurement.comparable
-        for causes in [
-            ", ".join({found.what: None for found in ranked(measurement.deviations) if found.effect == "major"})
-        ]
-    ]
-    scenarios = {measurement.scenario for measurement in valid}
-    wholes = {frozenset(map(name, valid)): "all results", frozenset(scenarios): "all scenarios"}
-    found = [
-        *_gathered("host", ((host.name, host.trouble) for host in results.hosts if host.trouble)),
-        *_gathered("damaged", ((host.name, host.damage_note) for host in results.hosts if host.damage)),
-        *_gathered(
-            "failed",
-            ((measurement.host, text) for measurement in valid for text in measurement.misses if is_fleet(results)),
-        ),
-        *_gathered(
-            "invalid",
-            ((name(measurement), problem) for measurement in measurements for problem in measurement.problems),
-        ),
-        *_gathered("skipped", ((f"{skip.scenario} · {skip.step}", skip.reason) for skip in results.skipped)),
-        *_gathered(
-            "warning", ((name(measurement), text) for measurement in valid for text in measurement.warnings), wholes
-        ),
-        *_gathered("warning", ((name, facts.no_baseline) for name, facts in surveyed if facts.no_baseline)),
-        *_gathered("warning", (shortfall for host in results.hosts for shortfall in host.shortfalls)),
-        *_gathered("note", ((name, note) for name, plan in plans for note in plan.notes)),
-        *_gathered(
-            "changed",
-            dict.fromkeys(
-                (measurement.scenario, text) for measurement in valid if (text := _changed_by_size(measurement))
-            ),
-            wholes,
-        ),
-        *_gathered("not comparable", unlike, wholes),
-    ]
-    return _by_seriousness([*_notes(comparison), *found])
+    said: dict[str, Said] = {heading: [] for heading in _HEADINGS}
+    name = namer(results.measurements, "scenario")
+    said["note"] += _notes_of(comparison) if comparison else []
+    for measurement in results.measurements:
+        for heading, subject, finding in _of_measurement(measurement, results, name):
+            said[heading].append((subject, finding))
+    for heading, subject, finding in _of_hosts(results):
+        said[heading].append((subject, finding))
+    valid = [measurement for measurement in results.measurements if measurement.valid]
+    wholes = {
+        frozenset(map(name, valid)): "all results",
+        frozenset(measurement.scenario for measurement in valid): "all scenarios",
+    }
+    return _gathered(said, wholes)
 
 
-def _changed_by_size(measurement: Measurement) -> str:
+def comparison_remarks(comparison: Comparison) -> list[Remark]:
+    said: dict[str, Said] = {"left out": [], "warning": [], "note": _notes_of(comparison)}
+    for name, host in comparison.hosts.items():
+        said["left out"] += [(name, trouble) for trouble in host.troubles]
+        said["warning"] += [(f"{scenario} · {name}", warning) for warning, scenario in host.warnings.items()]
+    return _gathered(said, wholes={})
+
+
+def _notes_of(comparison: Comparison) -> Said:
+    return [("", Finding.uncoded("note", note)) for note in comparison.notes]
+
+
+def _of_hosts(results: Results) -> Iterator[tuple[str, str, Finding]]:
+    """Each finding after its heading and its subject."""
+    for host in results.hosts:
+        if host.trouble:
+            yield "host", host.name, host.trouble
+        if host.damage_note:
+            yield "damaged", host.name, host.damage_note
+        for subject, warning in host.shortfalls:
+            yield "warning", subject, warning
+        for finding in (*host.record.facts.findings, *host.record.plan.findings) if host.record else ():
+            yield finding.kind, host.name, finding
+    for skip in results.skipped:
+        yield "skipped", f"{skip.scenario} · {skip.step}", skip.as_finding("skip")
+
+
+def _of_measurement(
+    measurement: Measurement, results: Results, name: Callable[[Measurement], str]
+) -> Iterator[tuple[str, str, Finding]]:
+    for problem in of_kind("problem", measurement.findings):
+        yield "invalid", name(measurement), problem
+    if not measurement.valid:
+        return
+    for warning in of_kind("warning", measurement.findings):
+        yield "warning", name(measurement), warning
+    if measurement.misses and is_fleet(results):
+        for miss in measurement.misses:
+            yield "failed", measurement.host, miss
+    if changed := _changed_by_size(measurement):
+        yield "changed", measurement.scenario, changed
+    if measurement.published and not measurement.comparable:
+        causes = dict.fromkeys(cause.what for cause in ranked(measurement.deviations) if cause.effect == "major")
+        subject = measurement.scenario if len(results.hosts) > 1 else name(measurement)
+        yield "not comparable", subject, Note.UNLIKE_PUBLISHED(causes=list(causes))
+
+
+def _changed_by_size(measurement: Measurement) -> Finding | None:
     """The values of a scenario that the lab changed by itself. The page lists them all, with the scaled values."""
-    changes: dict[str, list[str]] = {}
-    for found in measurement.deviations:
-        if found.reason.startswith("size="):
-            size, _, why = found.reason.partition(": ")
-            change = f"{found.what} {_short(found.published)} → {_short(found.ours)}" + (f" ({why})" if why else "")
-            changes.setdefault(size, []).append(change)
-    scaled = any(found.reason == "scaled with the data" for found in measurement.deviations)
-    ending = ", and scaled buffers and files with the data." if scaled else "."
-    return " ".join(f"{size} set {listed(found, 8)}{ending}" for size, found in changes.items())
+    changes, size = [], ""
+    for deviation in measurement.deviations:
+        if not deviation.is_because(Because.SIZE, Because.SIZE_CPUS):
+            continue
+        size = str(deviation.values["size"])
+        change = f"{deviation.what} {_short(deviation.published)} → {_short(deviation.ours)}"
+        if deviation.is_because(Because.SIZE_CPUS):
+            change += f" (at most one for each CPU{deviation.values['whose']})"
+        changes.append(change)
+    if not changes:
+        return None
+    if any(deviation.is_because(Because.SCALED) for deviation in measurement.deviations):
+        return Note.SIZE_SCALED(size=size, changes=listed(changes, 8))
+    return Note.SIZE_SET(size=size, changes=listed(changes, 8))
 
 
 def _short(value: str) -> str:
     return f"{int(value):,}" if value.isdigit() else clipped(value)
 
 
-def comparison_remarks(comparison: Comparison) -> list[Remark]:
-    hosts = comparison.hosts.items()
-    found = [
-        *_gathered("left out", ((name, text) for name, host in hosts for text in host.troubles)),
-        *_gathered(
-            "warning",
-            ((f"{scenario} · {name}", text) for name, host in hosts for text, scenario in host.warnings.items()),
-        ),
-    ]
-    return _by_seriousness([*_notes(comparison), *found])
+def _gathered(said: Mapping[str, Said], wholes: Mapping[frozenset[str], str]) -> list[Remark]:
+    """`wholes` has a short name for some complete sets of subjects."""
+    gathered = []
+    for kind, heading in _HEADINGS.items():
+        for alike in _alike(said.get(kind, ()), heading):
+            for text, subjects in _by_text(alike, heading).items():
+                if heading.names_every_subject:
+                    subject = listed(subjects, len(subjects))
+                elif kind in ("warning", "changed", "not comparable") and len(set(subjects)) > 2:
+                    subject = wholes.get(frozenset(subjects)) or listed(subjects, _MOST_SUBJECTS)
+                else:
+                    subject = listed(subjects, _MOST_SUBJECTS)
+                gathered.append(Remark(kind, subject, text))
+    return list(dict.fromkeys(gathered))
 
 
-def _gathered(
-    kind: str, said: Iterable[tuple[str, str]], wholes: Mapping[frozenset[str], str] = {}
-) -> Iterator[Remark]:
-    """Many messages that differ only in their figures are one remark. A host that failed is always named.
-
-    `wholes` has a short name for some complete sets of subjects.
-    """
-    alike: dict[str, dict[str, list[str]]] = {}
-    for subject, text in said:
-        alike.setdefault(wording(text), {}).setdefault(text, []).append(subject)
-    for texts in alike.values():
-        if kind == "warning":
-            texts = {_with_ranges(list(texts)): [subject for subjects in texts.values() for subject in subjects]}
-        elif len(texts) > _MOST_WORDINGS and kind not in ("skipped", "note", "changed"):
-            example = f"{next(iter(texts))} (The first of {len(texts):,} such messages.)"
-            texts = {example: [subject for subjects in texts.values() for subject in subjects]}
-        for text, subjects in texts.items():
-            most = len(subjects) if kind in ("host", "failed", "skipped", "left out") else 4
-            whole = wholes.get(frozenset(subjects)) if len(set(subjects)) > 2 else None
-            yield Remark(kind, whole or listed(subjects, most), text)
+def _alike(said: Iterable[tuple[str, Finding]], heading: _Heading) -> list[Said]:
+    """Groups of findings that differ only in their figures. Warnings come in the order of their declaration."""
+    groups: dict[object, Said] = {}
+    for subject, finding in said:
+        key = without_figures(finding)
+        groups.setdefault(key if heading.gives_ranges else _FIGURE.sub("", repr(key)), []).append((subject, finding))
+    if not heading.gives_ranges:
+        return list(groups.values())
+    places = {code: place for place, code in enumerate(declared())}
+    return sorted(groups.values(), key=lambda group: places.get(group[0][1].code, len(places)))
 
 
-def _with_ranges(texts: list[str]) -> str:
-    """One text that stands for all the texts. Each figure that differs between them becomes a range."""
-
-    def size(figure: re.Match[str]) -> tuple[int, float]:
-        return " KMGT".index(figure[2] or " "), float(figure[1].replace(",", ""))
-
-    columns = zip(*map(FIGURE.finditer, texts), strict=False)
-    ranges = ("–".join(dict.fromkeys([min(found, key=size)[0], max(found, key=size)[0]])) for found in columns)
-    return FIGURE.sub(lambda figure: next(ranges, figure[0]), texts[0])
+def _by_text(alike: Said, heading: _Heading) -> dict[str, list[str]]:
+    """The texts to show for a group, each with its subjects."""
+    every_subject = [subject for subject, _ in alike]
+    if heading.gives_ranges:
+        return {with_ranges([finding for _, finding in alike]): every_subject}
+    subjects: dict[str, list[str]] = {}
+    for subject, finding in alike:
+        subjects.setdefault(finding.text, []).append(subject)
+    if len(subjects) <= _MOST_WORDINGS or heading.gives_every_wording:
+        return subjects
+    return {f"{next(iter(subjects))} (The first of {len(subjects):,} such messages.)": every_subject}

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from jinja2.utils import htmlsafe_json_dumps
 
 from rockslab.engines import engine_named
-from rockslab.engines.device_counters import why_uncounted
+from rockslab.engines.abilities import HasOwnClock
 from rockslab.engines.metrics import main_metric
-from rockslab.engines.raw import RawStep, Timeline
-from rockslab.engines.rocksdb_log import Spans, background_work
+from rockslab.engines.raw import RawStep, Timeline, why_uncounted
+from rockslab.engines.rocksdb.log import Spans, background_work
 from rockslab.report.figures import namer
 from rockslab.report.overview import is_fleet
 from rockslab.results.model import HostResults, Measurement, Results
@@ -262,7 +262,9 @@ def _timeline(measurement: Measurement, host: HostResults, run_path: Path | None
     """Without raw files that can be trusted, there is only the throughput that the results hold."""
     throughput, raw = measurement.timelines.get("ops_per_sec", ()), _raw_step(measurement, host, run_path)
     if raw and len(raw.samples) > 1:
-        zero, throughput = engine_named(measurement.engine).throughput_over_time(raw, throughput)
+        zero = 0.0
+        if isinstance(engine := engine_named(measurement.engine), HasOwnClock):
+            zero, throughput = engine.throughput_over_time(raw, throughput)
         axis = _time_axis(zero, raw.samples[-1]["seconds"], throughput)
         others = [_cpu_lane(axis, raw.samples), *_device_lanes(axis, raw.samples), _memory_lane(axis, raw.samples)]
         others += _logged_lanes(axis, raw)

@@ -8,7 +8,7 @@ from typing import Any
 
 from rockslab import ROOT
 from rockslab.errors import LabError, unknown
-from rockslab.findings.deviations import Deviation
+from rockslab.findings.deviations import Because, Deviation
 from rockslab.request.document import read_document
 from rockslab.request.flags import read_flags
 from rockslab.request.model import Scenario
@@ -130,20 +130,25 @@ def _extend(inherited: dict[str, Any], written: dict[str, Any]) -> dict[str, Any
 
 
 def _changes(published: Scenario, ours: Scenario) -> tuple[Deviation, ...]:
-    def settings(scenario: Scenario) -> dict[str, str]:
-        found = {f"{role} storage": kind for role, kind in scenario.storage.items()}
-        found["steps"] = ", ".join(scenario.steps)
-        found |= {} if scenario.settle is None else {"settle": f"after {scenario.settle:.0%} overwritten"}
-        found |= {name: str(value) for name, value in scenario.extra.items()}
-        for engine in scenario.engines():
-            for name, step in scenario.steps_of(engine).items():
-                if name in published.steps and name in ours.steps:
-                    found |= {f"{flag} ({name})": value for flag, value in step.flags.items()}
-        return found
+    before, after = _compared(published, ours), _compared(ours, published)
+    changes = []
+    for name, step in before | after:
+        was, now = (values.get((name, step), "unset") for values in (before, after))
+        if before.get((name, step)) != after.get((name, step)):
+            changes.append(Deviation.of(name, was, now, Because.YOUR_SCENARIO(), step=step))
+    return tuple(changes)
 
-    before, after = settings(published), settings(ours)
-    return tuple(
-        Deviation(what=what, published=before.get(what, "unset"), ours=after.get(what, "unset"), reason="your scenario")
-        for what in before | after
-        if before.get(what) != after.get(what)
-    )
+
+def _compared(scenario: Scenario, other: Scenario) -> dict[tuple[str, str], str]:
+    """Its settings, by name and step. Of the steps, only those count that the other scenario has too."""
+    of_whole = {f"{role} storage": kind for role, kind in scenario.storage.items()}
+    of_whole["steps"] = ", ".join(scenario.steps)
+    if scenario.settle is not None:
+        of_whole["settle"] = f"after {scenario.settle:.0%} overwritten"
+    of_whole |= {name: str(value) for name, value in scenario.extra.items()}
+    settings = {(name, ""): value for name, value in of_whole.items()}
+    for engine in scenario.engines():
+        for name, step in scenario.steps_of(engine).items():
+            if name in other.steps:
+                settings |= {(flag, name): value for flag, value in step.flags.items()}
+    return settings

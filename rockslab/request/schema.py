@@ -33,7 +33,7 @@ def _as_typed(node: dict[str, Any]) -> dict[str, Any]:
 
 def scenario_schema(engines: list[str]) -> dict[str, Any]:
     model = Scenario.model_json_schema()
-    parts = {name: _as_typed(part) for name, part in model["$defs"].items() if name != "Deviation"}
+    parts = {name: _as_typed(part) for name, part in model["$defs"].items() if name not in ("Deviation", "Finding")}
     schema = _as_typed(model)
     keys = schema["properties"]
     del keys["changes"]

@@ -53,7 +53,7 @@ def _budget(value: object) -> int:
 def _keys(value: object) -> object:
     if isinstance(value, float) and value < 1000 and value.is_integer():  # YAML made it of `1.000`.
         return f"{value:.3f}"
-    if isinstance(value, str) and len(listed_values(value)) > 1 and values.comma_reading("", value):
+    if isinstance(value, str) and len(listed_values(value)) > 1 and values.has_doubtful_commas(value):
         raise values.Ambiguous(value, value.replace(",", ""), _as_sweep("num", value))
     return value
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from rockslab.engines import engine_named
 from rockslab.engines.raw import RawStep, Reading
+from rockslab.findings.problems import Problem
+from rockslab.findings.warnings import Warn
 from rockslab.host.runner.step import was_killed
 from rockslab.plan.model import Series
 from rockslab.results import steadiness
@@ -34,10 +36,9 @@ def judge_series(series: Series, folders: RawFolders) -> dict[str, Judged]:
             if step not in by_step:
                 by_step[step] = judged
             elif by_step[step].is_spoilt_by_host:
-                first = next(problem for reading in by_step[step].readings for problem in reading.problems)
-                note = f"It was run again, because an earlier attempt was invalid: {first}"
-                noted = [reading.but(warnings=(*reading.warnings, note)) for reading in judged.readings]
-                by_step[step] = Judged(judged.raw, noted)
+                problems = [problem for reading in by_step[step].readings for problem in reading.problems]
+                warning = Warn.RUN_AGAIN(problem=problems[0])
+                by_step[step] = Judged(judged.raw, [reading.with_findings([warning]) for reading in judged.readings])
     return by_step
 
 
@@ -61,29 +62,27 @@ def _judge_attempt(series: Series, folders: RawFolders, attempt: int) -> Iterato
         if spoiler and spoiler.raw:
             if not judged.raw and all(raw.status == "finished" for raw in earlier):
                 return  # The runner had no reason to leave this step out, so it was interrupted before it.
-            problem = f"It depends on step {spoiler.raw.command.step}, which did not end well."
+            problem = Problem.EARLIER_STEP_FAILED(step=spoiler.raw.command.step)
             by_host = spoiler.is_spoilt_by_host or judged.is_spoilt_by_host
-            spoilt = [found.but(problems=(*found.problems, problem), host_fault=by_host) for found in judged.readings]
+            spoilt = [reading.with_findings([problem]).but(host_fault=by_host) for reading in judged.readings]
             judged = Judged(judged.raw, spoilt)
-        elif use != "reads" and (raw.status != "finished" or any(found.problems for found in judged.readings)):
+        elif use != "reads" and (raw.status != "finished" or any(reading.problems for reading in judged.readings)):
             spoiler = judged
         yield step, judged
 
 
 def _readings(series: Series, raw: RawStep, earlier: list[RawStep]) -> list[Reading]:
-    nothing = Reading(
-        benchmark=raw.command.step, problems=("It printed no result.",) if raw.status == "finished" else ()
-    )
+    nothing = Reading(benchmark=raw.command.step, findings=(Problem.NO_RESULT(),) if raw.status == "finished" else ())
     readings = []
     for reading in engine_named(series.engine).measure(raw, list(earlier)) or [nothing]:
         usage = Usage(raw, reading.window)
         reading = steadiness.judged(series, raw, reading)
+        sampled = {name: value for name, value in usage.metrics().items() if name not in reading.metrics}
         readings.append(
             reading.but(
-                metrics=reading.metrics | {k: v for k, v in usage.metrics().items() if k not in reading.metrics},
-                problems=(*usage.problems(), *reading.problems),
+                metrics=reading.metrics | sampled,
+                findings=(*usage.problems(), *raw.command.findings, *reading.findings, *usage.warnings()),
                 host_fault=reading.host_fault or _was_ended_by_host(raw) or bool(usage.faults_of_host()),
-                warnings=(*raw.command.warnings, *reading.warnings, *usage.warnings()),
                 details=reading.details | usage.details(),
             )
         )

@@ -1,25 +1,24 @@
 """What the runner decided by a plan's rules, and what it must know of that to go on after an interruption."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from rockslab.errors import LabError
+from rockslab.findings import Reasoned
 from rockslab.host.runner import rates
 from rockslab.host.runner.schedule import DEADLINE
 from rockslab.host.runner.step import was_killed
-from rockslab.model import Model
 from rockslab.plan.model import Plan, Series
 from rockslab.results.store import HostFolder, read_json
 
 
-class Decided(Model):
+class Decided(Reasoned):
     """The raw file that rockslab/host/runner/schedule.py writes for a decision."""
 
     kind: str
-    reason: str
     subject: str = ""
     """Not in the file: the name of the work and the build."""
     rule: int | None = None
@@ -34,12 +33,12 @@ class Decided(Model):
 
 def read_decisions(folders: dict[tuple[str, int], Path]) -> list[Decided]:
     """In the order in which they were made. The check of the raw files reports a file that cannot be read."""
-    found = []
+    decisions = []
     for _, name, folder in sorted((attempt, name, folder) for (name, attempt), folder in folders.items()):
         if name.startswith("decision-"):
             with suppress(LabError):
-                found.append(Decided.read_stored(read_json(folder / "outcome.json"), name))
-    return found
+                decisions.append(Decided.read_stored(read_json(folder / "outcome.json"), name))
+    return decisions
 
 
 def left_out_by(decisions: Collection[Decided]) -> set[str]:
@@ -68,34 +67,59 @@ def rules_for_runner(plan: Plan, host: HostFolder, to_run: Collection[Series], s
         return {}
     folders = host.raw_folders()
     decisions = read_decisions(folders)
-    left_out, waiting = left_out_by(decisions), {series.name for series in to_run}
     outcomes = {key: _outcome(folder) for key, folder in folders.items()}
-    spent += sum(outcome.get("seconds") or 0 for outcome in outcomes.values() if "shared_with" not in outcome)
-    closed = {decision.rule for decision in decisions if decision.is_final}
-    rules = [rule.plain() | {"number": number} for number, rule in enumerate(plan.rules) if number not in closed]
-    # Once the budget has ended, only the rest of the first repeat is left, and the user has asked for that.
-    if any(decision.kind == DEADLINE for decision in decisions):
-        rules = [rule for rule in rules if rule["kind"] != "budget"]
-    finished = {step: (step, at) for step, at in sorted(folders) if outcomes[step, at].get("status") == "finished"}
-    killed = {step for (step, _), outcome in outcomes.items() if was_killed(outcome)}
-    rows = []
+    spent += _seconds_of(outcomes.values())
+    left_out, waiting = left_out_by(decisions), {series.name for series in to_run}
     measured = {series.name for series in plan.series}
-    for series in (*plan.series, *(extra for extra in to_run if extra.name not in measured)):
-        if series.name in left_out:
-            continue
-        done = {step: finished[step] for step in series.steps if step in finished and series.name not in waiting}
-        rows.append(
-            series.model_dump(include={"work", "build", "choice", "trial"})
-            | {"name": series.name, "ended": series.name not in waiting}
-            | {"repeat": series.repeat if series.name in measured else 0}
-            | {"seconds": sum(outcomes[key]["seconds"] for key in done.values() if "shared_with" not in outcomes[key])}
-            | {"was_killed_before": any(step in killed for step in series.steps)}
-            | {"readings": _readings(series, {step: folders[key] for step, key in done.items()})}
-        )
+    extras = [series.but(repeat=0) for series in to_run if series.name not in measured]
+    history = _History(folders, outcomes)
     return {
-        "rules": [rule | {"seconds": rule["seconds"] - spent} if rule.get("seconds") else rule for rule in rules],
-        "rows": rows,
+        "rules": list(_open_rules(plan, decisions, spent)),
+        "rows": [
+            history.row(series, series.name in waiting)
+            for series in (*plan.series, *extras)
+            if series.name not in left_out
+        ],
     }
+
+
+def _open_rules(plan: Plan, decisions: list[Decided], spent_seconds: float) -> Iterator[dict[str, Any]]:
+    closed = {decision.rule for decision in decisions if decision.is_final}
+    # Once the budget has ended, only the rest of the first repeat is left, and the user has asked for that.
+    budget_has_ended = any(decision.kind == DEADLINE for decision in decisions)
+    for number, rule in enumerate(plan.rules):
+        if number in closed or (budget_has_ended and rule.kind == "budget"):
+            continue
+        for_runner = rule.plain() | {"number": number}
+        if for_runner.get("seconds"):
+            for_runner["seconds"] -= spent_seconds
+        yield for_runner
+
+
+class _History:
+    """What earlier attempts did. Both arguments are by step and attempt."""
+
+    def __init__(self, folders: dict[tuple[str, int], Path], outcomes: dict[tuple[str, int], dict[str, Any]]) -> None:
+        self._killed = {step for (step, _), outcome in outcomes.items() if was_killed(outcome)}
+        self._finished: dict[str, tuple[Path, dict[str, Any]]] = {}
+        for step, attempt in sorted(folders):
+            if outcomes[step, attempt].get("status") == "finished":
+                self._finished[step] = folders[step, attempt], outcomes[step, attempt]
+
+    def row(self, series: Series, is_waiting: bool) -> dict[str, Any]:
+        done = {} if is_waiting else {step: self._finished[step] for step in series.steps if step in self._finished}
+        return series.model_dump(include={"work", "build", "repeat", "choice", "trial"}) | {
+            "name": series.name,
+            "ended": not is_waiting,
+            "seconds": _seconds_of(outcome for _, outcome in done.values()),
+            "was_killed_before": not self._killed.isdisjoint(series.steps),
+            "readings": _readings(series, {step: folder for step, (folder, _) in done.items()}),
+        }
+
+
+def _seconds_of(outcomes: Iterable[dict[str, Any]]) -> float:
+    """A shared load counts once."""
+    return sum(outcome.get("seconds") or 0 for outcome in outcomes if "shared_with" not in outcome)
 
 
 def _outcome(folder: Path) -> dict[str, Any]:
@@ -105,9 +129,9 @@ def _outcome(folder: Path) -> dict[str, Any]:
 
 
 def _readings(series: Series, folders: dict[str, Path]) -> dict[str, Any]:
-    found = {}
+    readings = {}
     for step, folder in folders.items():
         if patterns := series.rate_patterns(series.steps[step]):
             with suppress(OSError):
-                found[series.steps[step].step] = rates.read(str(folder), patterns)
-    return found
+                readings[series.steps[step].step] = rates.read(str(folder), patterns)
+    return readings

@@ -1,17 +1,21 @@
 """From raw files to measurements. Nothing here is stored as truth, so a better reader improves old runs."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import chain, takewhile
+from typing import Any
 
 from rockslab.diagnosis.diagnose import Diagnosed
 from rockslab.engines import engine_named
-from rockslab.engines.raw import RawStep, Reading
+from rockslab.engines.abilities import demand_of
+from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.findings.deviations import Deviation
-from rockslab.plan.model import Series
+from rockslab.findings.problems import Problem
+from rockslab.plan.model import Plan, Series
 from rockslab.plan.request import BASELINE
 from rockslab.results.attempts import Judged, RawFolders, judge_series
-from rockslab.results.decisions import left_out_by, open_trials, read_decisions
+from rockslab.results.decisions import Decided, left_out_by, open_trials, read_decisions
 from rockslab.results.diagnoses import Diagnoser
 from rockslab.results.folders import refuse_links
 from rockslab.results.model import HostResults, Measurement, Results
@@ -37,52 +41,98 @@ def derive_host(
 ) -> HostResults:
     """If raw files were lost, the stored results replace them. Without the run, no measurement is diagnosed."""
     record, folders, files = host.record(), host.raw_folders(), check_raw_files(host)
-    by_step: dict[str, list[Measurement]] = {}
-    left: list[str] = []
-    to_redo: list[str] = []
-    diagnoser = Diagnoser(host.name, record, run, began_here) if record and run else None
-    decisions, trials = read_decisions(folders), list[Measurement]()
-    left_out = left_out_by(decisions)
-    record = record and record.but(plan=record.plan.as_decided(left_out))
-    undecided = open_trials(record.plan, decisions) if record else set()
-    for series in record.plan.series if record else ():
-        if series.trial or series.name in left_out:
-            judged_steps = _series_despite_damage(series, folders, files.faults)
-            trials += _trials(host, series, judged_steps)
-            left += [] if series.name in left_out else [step for step in series.steps if step not in judged_steps]
-            if series.name in undecided:
-                to_redo += [step for step, judged in judged_steps.items() if judged.is_spoilt_by_host]
-            continue
-        for step, judged in _series_despite_damage(series, folders, files.faults).items():
-            shown = [reading for reading in judged.readings if series.steps[step].timed or reading.problems]
-            by_step[step] = [_measurement(host, series, step, judged.raw, reading, diagnoser) for reading in shown]
-            to_redo += [step] if judged.is_spoilt_by_host else []
-        left += [step for step in series.steps if step not in by_step]
-    if record and record.plan.rules:
-        decisions = [found.but(subject=record.plan.subject(found.work, found.build)) for found in decisions]
-        in_force = tuple(series for series in record.plan.series if not (series.trial or series.name in left_out))
-        profiled = tuple(series for series in record.plan.profiled if series.name not in left_out)
-        record = record.but(plan=record.plan.but(series=in_force, profiled=profiled))
-    damage, measurements = files.damage, list(chain(*by_step.values()))
-    may_have_lost = (damage or left or not record) and not files.were_edited
-    kept = (stored or StoredResults(host.path.parent)).of_host(host.name) if may_have_lost else None
-    damage = damage or (_lost_since(kept, host, folders) if kept else [])
-    if kept and damage:
-        later = (by_step.get(step, ()) for step in kept.steps_left)
-        measurements = list(chain(kept.baselines, kept.measurements, *later))
-        left = [step for step in kept.steps_left if step not in by_step]
-    return HostResults(
+    decisions = read_decisions(folders)
+    steps = _Steps()
+    if record:
+        diagnoser = Diagnoser(host.name, record, run, began_here) if run else None
+        plan = record.plan.as_decided(left_out_by(decisions))
+        steps = _judge_steps(
+            host, plan, decisions, lambda series: _series_despite_damage(series, folders, files.faults), diagnoser
+        )
+        decisions = [decision.but(subject=plan.subject(decision.work, decision.build)) for decision in decisions]
+        record = record.but(plan=_in_force(plan, left_out_by(decisions)))
+    measurements = list(chain(*steps.measurements.values()))
+    results = HostResults(
         name=host.name,
-        status=kept.status if kept and damage and not record else host.status(),
+        status=host.status(),
         record=record,
-        steps_left=tuple(left),
-        steps_to_redo=tuple(to_redo),
-        measurements=tuple(found for found in measurements if found.scenario != BASELINE),
-        baselines=tuple(found for found in measurements if found.scenario == BASELINE),
-        trials=tuple(trials),
+        steps_left=tuple(steps.left),
+        steps_to_redo=tuple(steps.to_redo),
+        trials=tuple(steps.trials),
         decisions=tuple(decisions),
+        damage=tuple(files.damage),
+        **_split(measurements),
+    )
+    may_have_lost = (files.damage or steps.left or not record) and not files.were_edited
+    if may_have_lost and (kept := (stored or StoredResults(host.path.parent)).of_host(host.name)):
+        return _falling_back(results, kept, steps, files.damage or _lost_since(kept, host, folders))
+    return results
+
+
+@dataclass
+class _Steps:
+    """What became of the steps of a host's plan."""
+
+    measurements: dict[str, list[Measurement]] = field(default_factory=dict)
+    """By step, for each that has ended."""
+    trials: list[Measurement] = field(default_factory=list)
+    left: list[str] = field(default_factory=list)
+    to_redo: list[str] = field(default_factory=list)
+
+
+def _judge_steps(
+    host: HostFolder,
+    plan: Plan,
+    decisions: list[Decided],
+    judge: Callable[[Series], dict[str, Judged]],
+    diagnoser: Diagnoser | None,
+) -> _Steps:
+    steps = _Steps()
+    left_out, undecided = left_out_by(decisions), open_trials(plan, decisions)
+    for series in plan.series:
+        by_step = judge(series)
+        counts = not series.trial and series.name not in left_out
+        if series.name not in left_out:
+            steps.left += [step for step in series.steps if step not in by_step]
+        if counts or series.name in undecided:
+            steps.to_redo += [step for step, judged in by_step.items() if judged.is_spoilt_by_host]
+        if not counts:
+            steps.trials += _trials(host, series, by_step)
+            continue
+        for step, judged in by_step.items():
+            shown = [reading for reading in judged.readings if series.steps[step].timed or reading.problems]
+            steps.measurements[step] = [_measurement(host, series, step, judged.raw, one, diagnoser) for one in shown]
+    return steps
+
+
+def _in_force(plan: Plan, left_out: set[str]) -> Plan:
+    """Without the trials, and without what the rules left out."""
+    return plan.but(
+        series=tuple(series for series in plan.series if not series.trial and series.name not in left_out),
+        profiled=tuple(series for series in plan.profiled if series.name not in left_out),
+    )
+
+
+def _split(measurements: list[Measurement]) -> dict[str, Any]:
+    return {
+        "measurements": tuple(measurement for measurement in measurements if measurement.scenario != BASELINE),
+        "baselines": tuple(measurement for measurement in measurements if measurement.scenario == BASELINE),
+    }
+
+
+def _falling_back(results: HostResults, kept: HostResults, steps: _Steps, damage: list[str]) -> HostResults:
+    """The stored results, and whatever has been measured since they were stored."""
+    if not damage:
+        return results
+    measurements = [*kept.baselines, *kept.measurements]
+    for step in kept.steps_left:
+        measurements += steps.measurements.get(step, ())
+    return results.but(
+        status=results.status if results.record else kept.status,
+        steps_left=tuple(step for step in kept.steps_left if step not in steps.measurements),
         damage=tuple(damage),
-        from_stored=bool(kept and damage),
+        from_stored=True,
+        **_split(measurements),
     )
 
 
@@ -103,39 +153,59 @@ def _lost_since(kept: HostResults, host: HostFolder, folders: RawFolders) -> lis
         if not path.exists():
             return [f"{path.relative_to(host.path.parent)} is missing"]
     listed = {f"{host.path.name}/raw/{folder.name}" for folder in folders.values()}
-    used = {found.raw for found in (*kept.baselines, *kept.measurements) if found.raw}
+    used = {measurement.raw for measurement in (*kept.baselines, *kept.measurements) if measurement.raw}
     return [f"{raw} is not in hashes.json" for raw in sorted(used - listed)]
 
 
 def _series_despite_damage(series: Series, folders: RawFolders, faults: dict[str, list[str]]) -> dict[str, Judged]:
     """A damaged step is invalid. So are the later ones of its attempt, whose checks read its files."""
-    unusable: dict[tuple[str, int], str] = {}
-    for attempt in {attempt for _, attempt in folders} if faults else ():
-        found: list[str] = []
-        for step in (step for step in series.steps if (step, attempt) in folders):
-            if found := found or faults.get(folders[step, attempt].name, []):
-                unusable[step, attempt] = f"Its raw files cannot be trusted: {found[0]}."
+    unusable = _unusable(series, folders, faults) if faults else {}
     if not unusable:
         return judge_series(series, folders)
     by_step = judge_series(series, {key: folder for key, folder in folders.items() if key not in unusable})
     shown: dict[str, list[Reading]] = {}
     with suppress(Exception):  # A damaged file may hold anything. Only the problems that it shows are taken from it.
         shown = {step: judged.readings for step, judged in judge_series(series, folders).items()}
-    for (step, _), problem in unusable.items():
-        problems = (problem, *dict.fromkeys(text for reading in shown.get(step, ()) for text in reading.problems))
-        by_step.setdefault(step, Judged(None, [Reading(benchmark=series.steps[step].step, problems=problems)]))
+    for (step, _), fault in unusable.items():
+        problems = dict.fromkeys(problem for reading in shown.get(step, ()) for problem in reading.problems)
+        findings = (Problem.RAW_FILES_DAMAGED(fault=fault), *problems)
+        by_step.setdefault(step, Judged(None, [Reading(benchmark=series.steps[step].step, findings=findings)]))
     return by_step
 
 
+def _unusable(series: Series, folders: RawFolders, faults: dict[str, list[str]]) -> dict[tuple[str, int], str]:
+    """By step and attempt: the first fault in its own files or in those of a step before it."""
+    unusable = {}
+    for attempt in {attempt for _, attempt in folders}:
+        so_far: list[str] = []
+        for step in series.steps:
+            if (step, attempt) in folders:
+                so_far += faults.get(folders[step, attempt].name, [])
+                if so_far:
+                    unusable[step, attempt] = so_far[0]
+    return unusable
+
+
 def _deviations(series: Series, shown_steps: set[str]) -> Iterable[Deviation]:
-    """A step's deviation is named `flag (step)`. In a long series, the other steps give one example of each kind."""
-    others = {f"{command.step})" for command in series.steps.values() if command.step not in shown_steps}
+    """In a long series, the other steps give one example of each kind."""
+    if len(series.steps) <= _MOST_STEPS_IN_FULL:
+        return dict.fromkeys(series.deviations)
+    other_steps = {command.step for command in series.steps.values()} - shown_steps
     kept: dict[object, Deviation] = {}
-    for found in series.deviations:
-        flag, _, step = found.what.partition(" (")
-        is_example = len(series.steps) > _MOST_STEPS_IN_FULL and step in others
-        kept.setdefault((flag, found.effect) if is_example else found, found)
+    for deviation in series.deviations:
+        kept.setdefault((deviation.name, deviation.effect) if deviation.step in other_steps else deviation, deviation)
     return kept.values()
+
+
+def _threads(series: Series, command: Command) -> int:
+    """Those that the step ran with. 0 if its engine has no such flag."""
+    engine = engine_named(series.engine)
+    if not engine.threads_flag:
+        return 0
+    if (given := command.flags.get(engine.threads_flag, "")).isdigit():
+        return int(given)
+    demand = demand_of(engine, command.flags)
+    return demand.threads if demand else 1
 
 
 def _measurement(
@@ -149,7 +219,7 @@ def _measurement(
     figures = {name.removeprefix(f"{reading.benchmark}."): value for name, value in command.published.items()}
     published = reading.published or {name: value for name, value in figures.items() if "." not in name}
     valid = not reading.problems
-    deviations = (*_deviations(series, {found.step for found in (*shown, command)}), *reading.deviations)
+    deviations = (*_deviations(series, {listed.step for listed in (*shown, command)}), *reading.deviations)
     diagnosis, costs = diagnoser(series, raw, reading) if diagnoser else Diagnosed()
     return Measurement(
         host=host.name,
@@ -162,20 +232,19 @@ def _measurement(
         benchmark=reading.benchmark,
         parameters=command.point | reading.parameters,
         point=command.point,
-        threads=engine_named(series.engine).threads(command.flags),
+        threads=_threads(series, command),
         valid=valid,
-        problems=reading.problems,
-        warnings=reading.warnings,
+        findings=reading.findings,
         metrics=reading.metrics | {name: cost for name, cost in costs.items() if name not in reading.metrics},
         limited_by=diagnosis.limited_by,
         diagnosis=diagnosis,
         published=published,
-        comparable=valid and bool(published) and all(found.effect != "major" for found in deviations),
+        comparable=valid and bool(published) and all(deviation.effect != "major" for deviation in deviations),
         deviations=deviations,
         timelines=reading.timelines,
         details=reading.details,
         note=command.note,
-        commands=tuple(found.whole_argv for found in (*shown, command)),
+        commands=tuple(listed.whole_argv for listed in (*shown, command)),
         commands_left_out=len(earlier) - len(shown),
         raw=str(raw.folder.relative_to(host.path.parent)) if raw else "",
     )

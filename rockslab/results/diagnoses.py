@@ -9,6 +9,7 @@ from rockslab.diagnosis.diagnose import Diagnosed, diagnose
 from rockslab.diagnosis.experiments import Rerun
 from rockslab.diagnosis.observation import Capacity, DriveSpeed
 from rockslab.engines import engine_named
+from rockslab.engines.abilities import MeasuresStorage, demand_of
 from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.plan.model import Series
 from rockslab.plan.request import BASELINE
@@ -45,12 +46,12 @@ class Diagnoser:
             )
             if reading.benchmark in ("randread", "seqread") and reading.details.get("bound_by_cpu"):
                 self._speeds[_volume(series, "data")]["reads_were_bound_by_cpu"] = True
-        if not raw or engine.measures_storage or reading.problems:
+        if not raw or isinstance(engine, MeasuresStorage) or reading.problems:
             return Diagnosed()
         of_wal = self._speeds.get(_volume(series, "wal") or _volume(series, "data"), {})
         drive = DriveSpeed(**self._speeds.get(_volume(series, "data"), {}))._replace(sync_us=of_wal.get("sync_us"))
         machine = Capacity(self._facts.usable_threads, self._facts.memory_bytes, drive)
-        demand = engine.demand(raw.command.flags, reading.benchmark)
+        demand = demand_of(engine, raw.command.flags, reading.benchmark)
         return diagnose(raw, reading, demand, machine, self._rerun(series, raw.command))
 
     def _rerun(self, series: Series, command: Command) -> Rerun:

@@ -4,23 +4,30 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, partial
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
 
-from pydantic import TypeAdapter
+from pydantic import BeforeValidator, TypeAdapter
 
 from rockslab.build.recipe import Build
+from rockslab.engines import engine_named
+from rockslab.engines.abilities import RecordsOptions
+from rockslab.findings import Finding, of_kind
+from rockslab.model import STORED
 from rockslab.phrases import listed
 from rockslab.plan.looks import significance_level
 from rockslab.plan.model import Series
+from rockslab.results import older_formats
 from rockslab.results.derive import derive
 from rockslab.results.host_facts import Fact, flat_facts
 from rockslab.results.model import HostResults, Measurement, Results
-from rockslab.results.options import in_force
-from rockslab.results.store import Run, RunFolder
+from rockslab.results.store import HostRecord, Run, RunFolder
 from rockslab.results.work import WorkDone, asked_of, fingerprint, open_threads, with_choices, work_of
 
-KEY = "digest_7"
+KEY = "digest_8"
 """Its key in results.json. Raise the number when a digest's form or meaning changes: older runs are derived again."""
+_Problem = Annotated[Finding, BeforeValidator(partial(older_formats.finding, "problem"))]
+_Warning = Annotated[Finding, BeforeValidator(partial(older_formats.finding, "warning"))]
 
 
 class Case(NamedTuple):
@@ -40,8 +47,9 @@ class Entry(NamedTuple):
     work: str
     repeat: int
     metrics: dict[str, float]
-    problems: tuple[str, ...]
-    warnings: tuple[str, ...]
+    problems: tuple[_Problem, ...]
+    warnings: tuple[_Warning, ...]
+    """With the thresholds that it misses."""
     comparable: bool
     threads: int = 0
     """0 where the engine has no such flag."""
@@ -56,7 +64,7 @@ class Entry(NamedTuple):
 
 class HostDigest(NamedTuple):
     facts: dict[str, Fact]
-    trouble: str
+    trouble: Annotated[Finding | None, BeforeValidator(partial(older_formats.finding, "problem"))]
     entries: list[Entry]
 
 
@@ -98,13 +106,19 @@ def digest_of(results: Results) -> Digest:
                 digest.cases.append((case, measurement.published))
             digest.works[name := fingerprint(work)] = work
             if measurement.valid and results.path and host.record and not host.damage and name not in digest.options:
-                build = host.record.builds.get(measurement.build, Build(title=measurement.build))
-                digest.options[name] = in_force(results.path / measurement.raw, work.flags, build, measurement.engine)
+                digest.options[name] = _options(measurement, work, host.record, results.path)
             digest.hosts[host.name].entries.append(_entry(measurement, cases[case], name, series, threads))
     axes = dict.fromkeys(axis for measurement in results.measurements for axis in measurement.point)
     settings = [request.settings, *(own.settings for own in request.by_host)]
     alpha = min(map(significance_level, settings))
     return digest._replace(axes=tuple(axes), precision=request.settings.precision, alpha=alpha)
+
+
+def _options(measurement: Measurement, work: WorkDone, record: HostRecord, run_path: Path) -> dict[str, str]:
+    if not isinstance(engine := engine_named(measurement.engine), RecordsOptions):
+        return {}
+    build = record.builds.get(measurement.build, Build(title=measurement.build))
+    return engine.options_in_force(run_path / measurement.raw, work.flags, build)
 
 
 def _entry(measurement: Measurement, case: int, work: str, series: Series, own_threads: bool) -> Entry:
@@ -113,8 +127,8 @@ def _entry(measurement: Measurement, case: int, work: str, series: Series, own_t
         work=work,
         repeat=measurement.repeat,
         metrics=measurement.metrics if measurement.valid else {},
-        problems=measurement.problems,
-        warnings=(*measurement.misses, *measurement.warnings),
+        problems=of_kind("problem", measurement.findings),
+        warnings=(*measurement.misses, *of_kind("warning", measurement.findings)),
         comparable=measurement.comparable,
         threads=measurement.threads,
         own_threads=own_threads,
@@ -160,7 +174,7 @@ def read_digest(folder: RunFolder) -> Digest:
     with suppress(OSError, ValueError), path.open("rb") as file:
         file.readline()
         key, _, text = file.readline().partition(b": ")
-        digest = _digest_reader().validate_json(text.rstrip(b",\r\n"))
+        digest = _digest_reader().validate_json(text.rstrip(b",\r\n"), context=STORED)
         measured = [name for name, host in digest.hosts.items() if host.entries]
         bare = listed(name for name in measured if not any(folder.host(name).path.glob("raw/*")))
         is_stale = digest.notes or _collected_since(folder, digest, path.stat().st_mtime)
@@ -172,7 +186,7 @@ def read_digest(folder: RunFolder) -> Digest:
 
 def results_json(document: dict[str, Any], digest: Digest) -> str:
     """The digest has the file's second line to itself, so that a comparison reads no further."""
-    dumps = partial(json.dumps, ensure_ascii=False)
+    dumps = partial(json.dumps, ensure_ascii=False, default=Finding.plain)
     lines = [
         f'"{key}": ' + ("[\n" + ",\n".join(map(dumps, value)) + "\n]" if isinstance(value, list) else dumps(value))
         for key, value in ({KEY: digest} | document).items()

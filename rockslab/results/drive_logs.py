@@ -1,10 +1,11 @@
 """What each drive's own log says of a step: the difference between a reading before it and one after."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from rockslab.phrases import show_seconds
+from rockslab.findings import Finding
+from rockslab.findings.warnings import Warn
 
 Figures = dict[str, float]
 
@@ -136,20 +137,17 @@ def log_metrics(logs: list[DriveLog]) -> Figures:
     return metrics
 
 
-def log_warnings(logs: list[DriveLog]) -> list[str]:
-    warnings = []
-    for drive, _, figures, alarms, _, outside in logs:
-        if outside and figures.keys() & {"written_bytes", "read_bytes"}:
-            warnings.append(
-                f"The SMART figures of {drive} are its whole controller's, and include any I/O on {', '.join(outside)}."
-            )
-        if seconds := figures.get("throttled_seconds", 0) or figures.get("throttle_events", 0):
-            span = f" for {show_seconds(seconds)}" if figures.get("throttled_seconds") else ""
-            warnings.append(f"The drive {drive} throttled itself{span} because of heat. Cool it and run again.")
-        elif figures.get("overheated_seconds"):
-            warnings.append(f"The drive {drive} was above its warning temperature, and may have slowed. Cool it.")
-        if errors := figures.get("errors"):
-            warnings.append(f"The drive {drive} logged new errors ({errors:,.0f}). Check it and its cable.")
-        if alarms:
-            warnings.append(f"The drive {drive} reports {' and '.join(alarms)}. Check it before trusting its figures.")
-    return warnings
+def log_warnings(logs: list[DriveLog]) -> Iterator[Finding]:
+    for log in logs:
+        if log.outside and log.figures.keys() & {"written_bytes", "read_bytes"}:
+            yield Warn.CONTROLLER_SHARED(drive=log.drive, others=log.outside)
+        if seconds := log.figures.get("throttled_seconds"):
+            yield Warn.DRIVE_THROTTLED_FOR(drive=log.drive, seconds=seconds)
+        elif log.figures.get("throttle_events"):
+            yield Warn.DRIVE_THROTTLED(drive=log.drive)
+        elif log.figures.get("overheated_seconds"):
+            yield Warn.DRIVE_HOT(drive=log.drive)
+        if errors := log.figures.get("errors"):
+            yield Warn.DRIVE_ERRORS(drive=log.drive, errors=errors)
+        if log.alarms:
+            yield Warn.DRIVE_ALARM(drive=log.drive, alarms=" and ".join(log.alarms))

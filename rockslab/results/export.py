@@ -5,7 +5,7 @@ import io
 from typing import Any
 
 from rockslab.results.folders import FORMAT_VERSION
-from rockslab.results.model import Results
+from rockslab.results.model import HostResults, Results
 
 _IDENTITY = ("host", "scenario", "step", "benchmark", "engine", "rocksdb", "repeat", "valid", "comparable")
 
@@ -16,20 +16,23 @@ def as_json(results: Results) -> dict[str, Any]:
         "run": results.run.id,
         "size": results.run.request.settings.size,
         "state": results.state,
-        "hosts": {
-            host.name: host.status.plain() | host.model_dump(include={"steps_left", "damage", "from_stored"})
-            for host in results.hosts
-        },
+        "hosts": {host.name: _host_as_json(host) for host in results.hosts},
         "measurements": [measurement.plain() for measurement in results.measurements],
         "trials": [trial.plain() for host in results.hosts for trial in host.trials],
         "decisions": [
-            {"host": host.name} | decision.model_dump(include={"subject", "kind", "reason", "falls_short"})
+            {"host": host.name}
+            | decision.model_dump(include={"subject", "kind", "reason", "code", "values", "falls_short"})
             for host in results.hosts
             for decision in host.decisions
         ],
         "skipped": [skip.plain() for skip in results.skipped],
         "baselines": [baseline.plain() for baseline in results.baselines],
     }
+
+
+def _host_as_json(host: HostResults) -> dict[str, Any]:
+    progress = host.status.plain() | host.model_dump(include={"steps_left", "damage", "from_stored"})
+    return progress | {"findings": [finding.plain() for finding in host.findings]}
 
 
 def as_text(text: str) -> str:

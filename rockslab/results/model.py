@@ -3,11 +3,16 @@
 from pathlib import Path
 from typing import Any
 
+from pydantic import computed_field
+
 from rockslab.diagnosis.model import Diagnosis, Limiter
 from rockslab.engines.raw import Timeline
+from rockslab.findings import Finding, of_kind, texts
 from rockslab.findings.deviations import Deviation
+from rockslab.findings.problems import Problem
+from rockslab.findings.warnings import Warn
 from rockslab.model import Model
-from rockslab.phrases import at_most, listed, show_pairs
+from rockslab.phrases import at_most, show_pairs
 from rockslab.plan.model import Skip
 from rockslab.results.decisions import Decided
 from rockslab.results.store import HostRecord, Run, Status
@@ -29,9 +34,8 @@ class Measurement(Model):
     threads: int = 0
     """The threads that the step asked for. 0 where the engine has no such flag."""
     valid: bool
-    problems: tuple[str, ...] = ()
-    """Why it is invalid."""
-    warnings: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    """Its problems, its warnings and the thresholds that it misses."""
     metrics: dict[str, float] = {}
     limited_by: Limiter = "unknown"
     diagnosis: Diagnosis = Diagnosis()
@@ -50,10 +54,20 @@ class Measurement(Model):
     raw: str = ""
     """The directory of its raw files, relative to the run's directory."""
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
-    def misses(self) -> list[str]:
-        """The user's thresholds that it fails."""
-        return [f"{self.step} fails: {text}" for text in self.details.get("missed", ())]
+    def problems(self) -> tuple[str, ...]:
+        """Why it is invalid, in words."""
+        return texts(of_kind("problem", self.findings))
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return texts(of_kind("warning", self.findings))
+
+    @property
+    def misses(self) -> tuple[Finding, ...]:
+        return of_kind("miss", self.findings)
 
 
 class HostResults(Model):
@@ -75,31 +89,44 @@ class HostResults(Model):
     """Because of the damage, the measurements are those of `results.json`."""
 
     @property
-    def shortfalls(self) -> list[tuple[str, str]]:
-        """Where a rule did not get what the user asked for, or a trial was invalid: the subject and the reason."""
-        found = [(decision.subject, decision.reason) for decision in self.decisions if decision.falls_short]
-        found += [
-            (trial.scenario, f"The trial with {show_pairs(trial.parameters)} is invalid. {trial.problems[0]}")
-            for trial in self.trials
-            if not trial.valid
-        ]
-        return [(f"{subject} · {self.name}", reason) for subject, reason in found]
+    def shortfalls(self) -> list[tuple[str, Finding]]:
+        """Where a rule did not get what the user asked for, or a trial was invalid: the subject and the warning."""
+        shortfalls = []
+        for decision in self.decisions:
+            if decision.falls_short:
+                shortfalls.append((f"{decision.subject} · {self.name}", decision.as_finding("warning")))
+        for trial in self.trials:
+            for problem in of_kind("problem", trial.findings)[:1]:
+                warning = Warn.TRIAL_INVALID(tried=show_pairs(trial.parameters), problem=problem)
+                shortfalls.append((f"{trial.scenario} · {self.name}", warning))
+        return shortfalls
 
     @property
-    def damage_note(self) -> str:
+    def damage_note(self) -> Finding | None:
         if not self.damage:
-            return ""
-        if self.from_stored:
-            return f"{listed(self.damage)}. The results are those stored in results.json, and cannot be checked."
-        return f"{listed(self.damage)}. Restore the run's folder from a copy."
+            return None
+        return (
+            Problem.RUN_UNCHECKED(faults=self.damage) if self.from_stored else Problem.RUN_DAMAGED(faults=self.damage)
+        )
 
     @property
-    def trouble(self) -> str:
-        """Why the host's results are not whole; empty if they are."""
-        if (self.record or self.from_stored) and not self.steps_left:
-            return self.status.error
-        left = f", {len(self.steps_left)} steps left" if self.steps_left else ""
-        return f"{self.status.state}{left}. {self.status.error}".strip()
+    def trouble(self) -> Finding | None:
+        """Why the host's results are not whole."""
+        state, error = self.status.state, self.status.error
+        if self.steps_left:
+            return Problem.HOST_UNFINISHED(state=state, steps_left=len(self.steps_left), error=error)
+        if not (self.record or self.from_stored):
+            return Problem.HOST_NOT_BEGUN(state=state, error=error)
+        return Problem.HOST_FAILED(error=error) if error else None
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Those that belong to no single measurement."""
+        findings = [finding for finding in (self.trouble, self.damage_note) if finding]
+        findings += [warning for _, warning in self.shortfalls]
+        if self.record:
+            findings += [*self.record.facts.findings, *self.record.plan.findings]
+        return findings
 
 
 class Results(Model):
@@ -123,7 +150,7 @@ class Results(Model):
 
     @property
     def damage_notes(self) -> list[str]:
-        return at_most([host.damage_note for host in self.hosts if host.damage], 10)
+        return at_most([str(host.damage_note) for host in self.hosts if host.damage], 10)
 
     @property
     def state(self) -> str:

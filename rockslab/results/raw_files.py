@@ -15,11 +15,8 @@ class RawFiles(NamedTuple):
     """By the name of a step's folder: each of its files that is missing, empty or changed."""
     strays: list[str]
     """Files and folders that are no part of the run."""
-
-    @property
-    def were_edited(self) -> bool:
-        """A file that is missing or empty was lost. One with other content contradicts the stored results."""
-        return any(fault.endswith(("was changed", "was added")) for fault in self.damage)
+    were_edited: bool = False
+    """A file that is missing or empty was lost. One with other content contradicts the stored results."""
 
     @property
     def damage(self) -> list[str]:
@@ -28,7 +25,7 @@ class RawFiles(NamedTuple):
 
 def check_raw_files(host: HostFolder) -> RawFiles:
     """Only files that lie in the folder are read, whatever names the list holds."""
-    found = {path.relative_to(host.path).as_posix(): path for path in host.path.glob("raw/**/*") if path.is_file()}
+    present = {path.relative_to(host.path).as_posix(): path for path in host.path.glob("raw/**/*") if path.is_file()}
     try:
         hashes = host.hashes()
     except LabError:
@@ -38,22 +35,25 @@ def check_raw_files(host: HostFolder) -> RawFiles:
     steps, file_names = {_step(name) for name in hashes}, {Path(name).name for name in hashes}
     faults: dict[str, list[str]] = {}
     strays: dict[str, None] = {}
-    for name in sorted(hashes | found):
-        if name not in found:
+    were_edited = False
+    for name in sorted(hashes | present):
+        fault = ""
+        if name not in present:
             fault = f"{_first_missing(host, name)} is missing"
         elif name in hashes:
-            changed = sha256(found[name]) != hashes[name]
-            fault = f"{name} {'was changed' if found[name].stat().st_size else 'is empty'}" if changed else ""
-        elif _step(name) in steps and found[name].name in file_names:
+            if sha256(present[name]) == hashes[name]:
+                continue
+            is_empty = not present[name].stat().st_size
+            fault = f"{name} is empty" if is_empty else f"{name} was changed"
+            were_edited |= not is_empty
+        elif _step(name) in steps and present[name].name in file_names:
             # An engine would read a file with such a name, for example a LOG in a step that left none.
-            fault = f"{name} was added"
-        else:
-            fault = ""
-            if not found[name].name.startswith("."):
-                strays[name if _step(name) in steps else f"raw/{_step(name)}"] = None
+            fault, were_edited = f"{name} was added", True
+        elif not present[name].name.startswith("."):
+            strays[name if _step(name) in steps else f"raw/{_step(name)}"] = None
         if fault:
             faults.setdefault(_step(name), []).append(f"{host.path.name}/{fault}")
-    return RawFiles(len(hashes), faults, [f"{host.path.name}/{name}" for name in strays])
+    return RawFiles(len(hashes), faults, [f"{host.path.name}/{name}" for name in strays], were_edited)
 
 
 def _step(name: str) -> str:

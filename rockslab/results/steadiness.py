@@ -6,6 +6,9 @@ from statistics import fmean
 
 from rockslab.engines import engine_named
 from rockslab.engines.raw import Command, RawStep, Reading, Timeline
+from rockslab.findings import Finding
+from rockslab.findings.clauses import Clause
+from rockslab.findings.warnings import Warn
 from rockslab.host import statistics
 from rockslab.host.runner import rates
 from rockslab.plan.model import UNTIL_STEADY, Series
@@ -27,8 +30,7 @@ def judged(series: Series, raw: RawStep, reading: Reading) -> Reading:
         return _without_warm_up(series, raw, reading)
     patterns = engine_named(series.engine).rate_patterns(raw.command.flags)
     can_follow = bool(patterns and patterns.progress) and "curve" not in reading.details
-    found = warnings(raw.command, reading, can_follow)
-    return reading.but(warnings=(*reading.warnings, *found))
+    return reading.with_findings(warnings(raw.command, reading, can_follow))
 
 
 def _without_warm_up(series: Series, raw: RawStep, reading: Reading) -> Reading:
@@ -37,8 +39,7 @@ def _without_warm_up(series: Series, raw: RawStep, reading: Reading) -> Reading:
     if not (patterns and (whole := reading.metrics.get("ops_per_sec"))):
         return reading
     if not (warm := rates.warm_up_of(str(raw.folder), patterns)):
-        doubt = "The step printed too few progress lines to tell whether its rate was steady. Give `duration` a time."
-        return reading.but(warnings=(*reading.warnings, doubt))
+        return reading.with_findings([Warn.STEADINESS_UNKNOWN()])
     steady = whole * warm.later_rate_share
     metrics = reading.metrics | {"warm_up_seconds": round(warm.seconds, 1)}
     if warm.seconds:
@@ -48,15 +49,21 @@ def _without_warm_up(series: Series, raw: RawStep, reading: Reading) -> Reading:
         metrics |= {"warm_up_ops_per_sec": round(whole * warm.rate_share), "whole_step_ops_per_sec": whole}
         if "mb_per_sec" in metrics:
             metrics["mb_per_sec"] = round(metrics["mb_per_sec"] * warm.later_rate_share, 1)
-    unsettled = (
-        f"The rate did not settle: after the warm-up it still {'rose' if warm.trend > 0 else 'fell'} by "
-        f"{abs(warm.trend):.0%} of its mean, so the result depends on the step's length. "
-        f"Try duration={3 * int(raw.command.flags[str(engine_named(series.engine).duration_flag)])}s."
+    reading = reading.but(metrics=metrics)
+    if warm.is_steady:
+        return reading
+    longer_seconds = 3 * int(raw.command.flags[str(engine_named(series.engine).duration_flag)])
+    unsettled = Warn.RATE_DID_NOT_SETTLE(
+        direction=_direction(warm.trend), change=abs(warm.trend), longer_seconds=longer_seconds
     )
-    return reading.but(metrics=metrics, warnings=(*reading.warnings, *([] if warm.is_steady else [unsettled])))
+    return reading.with_findings([unsettled])
 
 
-def warnings(command: Command, reading: Reading, can_follow: bool = False) -> list[str]:
+def _direction(change: float) -> str:
+    return "rose" if change > 0 else "fell"
+
+
+def warnings(command: Command, reading: Reading, can_follow: bool = False) -> list[Finding]:
     """An engine exempts any other step with `expect={"steady": False}`.
 
     `can_follow` says that the runner can read the step's progress, as `duration=auto` needs.
@@ -66,11 +73,8 @@ def warnings(command: Command, reading: Reading, can_follow: bool = False) -> li
     rate = next((line for name, line in reading.timelines.items() if name.endswith(("per_sec", "iops"))), ())
     if not (change := late_change(rate)):
         return []
-    return [
-        f"The rate was not steady: it {'rose' if change > 0 else 'fell'} by {abs(change):.0%} of its mean in the last "
-        "two thirds of the step, so the result depends on the step's length. "
-        + ("Set duration=auto to run until it is steady." if can_follow else command.how_to_lengthen(3))
-    ]
+    advice = Clause.DURATION_AUTO() if can_follow else command.how_to_lengthen(3)
+    return [Warn.RATE_NOT_STEADY(direction=_direction(change), change=abs(change), advice=advice)]
 
 
 def late_change(timeline: Timeline) -> float | None:

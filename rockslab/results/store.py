@@ -5,10 +5,11 @@ import json
 import os
 import re
 import uuid
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from rockslab import VERSION
 from rockslab.build.recipe import Build
@@ -19,10 +20,11 @@ from rockslab.plan.facts import Facts
 from rockslab.plan.model import Plan
 from rockslab.plan.request import Request
 from rockslab.redaction import redacted
-from rockslab.results.folders import FORMAT_VERSION as FORMAT_VERSION
-from rockslab.results.folders import label_of, label_slug, run_path, slug
+from rockslab.results import older_formats
+from rockslab.results.folders import FORMAT_VERSION, label_of, label_slug, run_path, slug
 
 _TIME_IN_ID = "%Y%m%dT%H%M%SZ"
+_Record = TypeVar("_Record", bound=Model)
 
 
 class Run(Model):
@@ -109,6 +111,13 @@ def in_known_format(document: Any, origin: str) -> Any:
     return document
 
 
+def read_record(model: type[_Record], bring_up_to_date: Callable[[Any], Any], document: Any, path: Path) -> _Record:
+    # A document that has the wrong shape is left as it is, so that the model can say what is wrong with it.
+    with suppress(AttributeError, KeyError, TypeError):
+        document = bring_up_to_date(document)
+    return model.read_stored(document, str(path))
+
+
 class HostFolder(NamedTuple):
     name: str
     path: Path
@@ -120,7 +129,7 @@ class HostFolder(NamedTuple):
         parts = {part: read_json(self.path / f"{part}.json") for part in HostRecord.model_fields}
         if isinstance(parts["builds"], dict):  # Its keys are titles, so only its values tell a build from a new key.
             parts["builds"] = {key: value for key, value in parts["builds"].items() if isinstance(value, dict)}
-        return HostRecord.read_stored(parts, str(self.path))
+        return read_record(HostRecord, older_formats.host_record, parts, self.path)
 
     def save_record(self, record: HostRecord) -> None:
         for part, value in record.plain().items():
@@ -156,7 +165,7 @@ class RunFolder(NamedTuple):
 
     def run(self) -> Run:
         path = self.path / "run.json"
-        return Run.read_stored(read_json(path), str(path))
+        return read_record(Run, older_formats.run, read_json(path), path)
 
     def save_run(self, run: Run) -> None:
         write_json(self.path / "run.json", run.plain())

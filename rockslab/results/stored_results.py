@@ -5,8 +5,9 @@ from pathlib import Path
 
 from rockslab.errors import LabError
 from rockslab.model import Model
+from rockslab.results import older_formats
 from rockslab.results.model import HostResults, Measurement
-from rockslab.results.store import Status, read_json
+from rockslab.results.store import Status, read_json, read_record
 
 
 class _Host(Status):
@@ -29,7 +30,7 @@ class StoredResults:
     def document(self) -> _Document | None:
         """None if the file is missing or cannot be read."""
         try:
-            return _Document.read_stored(read_json(self.path), str(self.path))
+            return read_record(_Document, older_formats.results, read_json(self.path), self.path)
         except LabError:
             return None
 
@@ -43,8 +44,8 @@ class StoredResults:
             status=Status(state=host.state, error=host.error),
             record=None,
             steps_left=host.steps_left,
-            measurements=tuple(found for found in self.document.measurements if found.host == name),
-            baselines=tuple(found for found in self.document.baselines if found.host == name),
+            measurements=tuple(measurement for measurement in self.document.measurements if measurement.host == name),
+            baselines=tuple(baseline for baseline in self.document.baselines if baseline.host == name),
             from_stored=True,
         )
         return results if results.measurements or results.baselines else None

@@ -1,15 +1,18 @@
 """What the samples show about a step: the CPU, memory and disks that it used, and any disturbance on the host."""
 
 import signal
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from rockslab.engines.device_counters import COUNTERS, why_uncounted
-from rockslab.engines.raw import RawStep
-from rockslab.phrases import show_bytes, show_seconds
+from rockslab.engines.raw import COUNTERS, RawStep, why_uncounted
+from rockslab.findings import Finding
+from rockslab.findings.clauses import Clause
+from rockslab.findings.problems import Problem
+from rockslab.findings.warnings import Warn
 from rockslab.results.drive_logs import log_metrics, log_warnings, read_logs
-from rockslab.results.host_state import state_warnings
 
 _FULL_BYTES = 1 << 20
+_NOTICEABLE_QUOTA_SHARE = 0.01
 
 
 class Usage:
@@ -48,65 +51,79 @@ class Usage:
         metrics["sampled_seconds"] = round(seconds, 3)
         return {name: value for name, value in metrics.items() if value is not None} | log_metrics(self._logs)
 
-    def problems(self) -> list[str]:
-        return [*self._ending(), *self.faults_of_host()]
+    def problems(self) -> list[Finding]:
+        ending = self._bad_ending()
+        return [ending, *self.faults_of_host()] if ending else self.faults_of_host()
 
-    def faults_of_host(self) -> list[str]:
-        roles = {
-            role for s in self._raw.samples for role, disk in s["disks"].items() if disk["free_bytes"] < _FULL_BYTES
-        }
-        return [
-            *self._clock_jump(),
-            *(f"The {role} filesystem filled up. Make room, or lower `keys`." for role in sorted(roles)),
-        ]
+    def faults_of_host(self) -> list[Finding]:
+        full_roles = set()
+        for sample in self._raw.samples:
+            full_roles |= {role for role, disk in sample["disks"].items() if disk["free_bytes"] < _FULL_BYTES}
+        return [*self._clock_jump(), *(Problem.FILESYSTEM_FULL(role=role) for role in sorted(full_roles))]
 
-    def _clock_jump(self) -> list[str]:
+    def _clock_jump(self) -> Iterator[Finding]:
         """db_bench and fio measure time with the wall clock, so a change of that clock falsifies their results."""
         offsets = [sample.get("clock_offset_seconds", 0) for sample in self._raw.samples] or [0]
         jump = max(offsets) - min(offsets)
-        if not self._raw.command.timed or jump <= max(0.01, 0.002 * self._raw.outcome.get("seconds", 0)):
-            return []
-        return [f"The host's clock jumped by {jump:,.2f} s while it ran. Let the clock settle, and run again."]
+        if self._raw.command.timed and jump > max(0.01, 0.002 * self._raw.outcome.get("seconds", 0)):
+            yield Problem.CLOCK_JUMPED(seconds=jump)
 
-    def _ending(self) -> list[str]:
+    def _bad_ending(self) -> Finding | None:
         raw, code = self._raw, self._raw.outcome.get("exit_code", 0)
         if raw.status == "hung":
-            return [
-                f"It hung, and was killed after {show_seconds(raw.outcome['seconds'])}. `hang_limit` sets the wait."
-            ]
+            return Problem.HUNG(seconds=raw.outcome["seconds"])
         if raw.status != "failed":
-            return []
+            return None
         if "error" in raw.outcome:
-            return [raw.outcome["error"]]
+            return Problem.NOT_STARTED(error=raw.outcome["error"])
         if code == -signal.SIGKILL and raw.samples and raw.samples[-1]["oom_kills"] > raw.samples[0]["oom_kills"]:
-            return ["The kernel killed it for lack of memory. Lower `keys`, or free some."]
-        ending = f"It was killed by signal {-code} ({signal.strsignal(-code)})" if code < 0 else f"It exited {code}"
+            return Problem.OUT_OF_MEMORY()
         said = [line.strip() for line in raw.lines("stderr") if line.strip() and "ops/second" not in line]
-        return [f"{ending}. Its last output: {' | '.join(said[-2:])[-400:]}" if said else f"{ending}."]
+        output = Clause.LAST_OUTPUT(output=" | ".join(said[-2:])[-400:]) if said else ""
+        if code < 0:
+            return Problem.KILLED(signal=-code, signal_name=str(signal.strsignal(-code)), output=output)
+        return Problem.EXITED(exit_code=code, output=output)
 
-    def warnings(self) -> list[str]:
-        state = state_warnings(self._conditions.get("host_state", {}), self._raw.outcome.get("seconds", 0))
-        left_out = [
-            f"The I/O figures of the {role} device are left out: {reason}." for role, reason in self._uncounted.items()
-        ]
-        return [*self._disturbances(), *state, *left_out, *log_warnings(self._logs)]
+    def warnings(self) -> Iterator[Finding]:
+        yield from self._disturbances()
+        yield from state_warnings(self._conditions.get("host_state", {}), self._raw.outcome.get("seconds", 0))
+        for role, why in self._uncounted.items():
+            yield Warn.DEVICE_UNCOUNTED(role=role, why=why)
+        yield from log_warnings(self._logs)
 
-    def _disturbances(self) -> list[str]:
-        warnings, seconds = [], self._growth("seconds") or 0.0
-        if swapped := self._growth("swapped_bytes"):
-            warnings.append(f"The host swapped {show_bytes(swapped)}. Free some memory, or turn swap off.")
-        if seconds < 2:
-            return warnings
-        cpus = sum(self._growth(f"host_{state}_seconds") or 0 for state in ("user", "kernel", "idle")) / seconds
+    def _disturbances(self) -> Iterator[Finding]:
+        if swapped_bytes := self._growth("swapped_bytes"):
+            yield Warn.HOST_SWAPPED(swapped_bytes=swapped_bytes)
+        if (seconds := self._growth("seconds") or 0.0) < 2:
+            return
+        user, kernel, idle, stolen = (
+            (self._growth(f"host_{state}_seconds") or 0) / seconds for state in ("user", "kernel", "idle", "stolen")
+        )
         # Kernel time outside the process is mostly its own writeback, so only user time shows other programs.
-        others = ((self._growth("host_user_seconds") or 0) - (self._growth("user_seconds") or 0)) / seconds
-        if others > max(0.15, 0.02 * cpus):
-            warnings.append(f"The host was busy: other programs used {others:.1f} CPUs. Stop them and run again.")
+        others = user - (self._growth("user_seconds") or 0) / seconds
+        if others > max(0.15, 0.02 * (user + kernel + idle)):
+            yield Warn.HOST_BUSY(cpus=round(others, 3))
         # Only a CPU that has work can be withheld, so idle CPUs do not count.
-        busy = cpus - (self._growth("host_idle_seconds") or 0) / seconds
-        if (stolen := (self._growth("host_stolen_seconds") or 0) / seconds) > max(0.06, 0.03 * busy):
-            warnings.append(f"The hypervisor withheld {stolen:.1f} CPUs. Use a dedicated machine.")
-        return warnings
+        if stolen > max(0.06, 0.03 * (user + kernel)):
+            yield Warn.CPUS_STOLEN(cpus=round(stolen, 3))
 
     def details(self) -> dict[str, Any]:
         return {"drive_logs": [log._asdict() for log in self._logs]} if self._logs else {}
+
+
+def state_warnings(record: Mapping[str, Any], seconds: float) -> Iterator[Finding]:
+    """CPUs that were held back, and knobs that moved. `record` is that of rockslab/host/conditions/host_state.py."""
+    if "after" not in record:
+        return
+    before, after = record["before"], record["after"]
+    if after["thermal_events"] > before["thermal_events"]:
+        yield Warn.CPUS_HOT()
+    held = [last - before["quota_seconds"].get(path, last) for path, last in after["quota_seconds"].items()]
+    if max(held, default=0) > _NOTICEABLE_QUOTA_SHARE * seconds:
+        yield Warn.CPU_QUOTA()
+    for knob, first in before["knobs"].items():
+        last, expected = after["knobs"].get(knob, first), record["expected"].get(knob, first)
+        if last != first:
+            yield Warn.KNOB_MOVED(knob=knob, before=first, after=last)
+        elif first != expected:
+            yield Warn.KNOB_NOT_AS_RECORDED(knob=knob, value=first, recorded=expected)

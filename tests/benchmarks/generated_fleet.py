@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rockslab.build.recipe import Build
-from rockslab.engines import engine_named
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Plan, Series
 from rockslab.plan.offline import offline_plan
@@ -145,7 +144,7 @@ def _measurement(host: str, series: Series, rate: float) -> Measurement:
         build=series.build,
         repeat=series.repeat,
         point=command.point,
-        threads=engine_named(series.engine).threads(command.flags),
+        threads=int(command.flags.get("threads", 1)),
         parameters=command.point,
         benchmark=command.flags["benchmarks"],
         valid=True,

@@ -16,7 +16,7 @@ MEAN_100 = geometric_mean(NEAR_100)
 def host(*values, metric="ops_per_sec", **facts):
     metrics = [value if isinstance(value, dict) else {metric: value} for value in values]
     entries = [Entry(0, "work", repeat, one, (), (), False) for repeat, one in enumerate(metrics, start=1)]
-    return HostDigest({"cpu_model": "A", "cores": 4} | facts, "", entries)
+    return HostDigest({"cpu_model": "A", "cores": 4} | facts, None, entries)
 
 
 def kind(name, values, **facts):

@@ -5,9 +5,10 @@ import pytest
 from rockslab import ROOT
 from rockslab.analysis.comparison.gate import judge
 from rockslab.build.recipe import Build
+from rockslab.engines import engine_named
 from rockslab.errors import LabError
+from rockslab.findings.problems import Problem
 from rockslab.report.comparison_tables import options_tables
-from rockslab.results.options import in_force
 from rockslab.values import share
 from tests.comparison.digests import WORK, ask, host, run
 
@@ -50,9 +51,9 @@ def test_a_gate_that_could_not_fail_is_refused():
 
 def test_a_side_whose_measurements_are_invalid_fails_the_gate():
     broken = host(1)
-    broken.entries[0] = broken.entries[0]._replace(metrics={}, problems=("It crashed.",))
+    broken.entries[0] = broken.entries[0]._replace(metrics={}, problems=(Problem.NO_RESULT(),))
     found = judge(ask(run({"a": host(*STEADY)}, "before"), run({"a": broken}, "after"), by="run"), 0.05)
-    assert "It crashed." in found.regressions[0]
+    assert "It printed no result." in found.regressions[0]
 
 
 @pytest.mark.parametrize("text", ["5%", "5", "0.05", " 5,0 %"])
@@ -74,7 +75,9 @@ def test_options_that_differ_between_builds_are_listed_and_paths_are_not(tmp_pat
     for name, folder, cache in (("old", old, 8), ("new", new, 32)):
         digest = run({"a": host(*STEADY)}, name)
         digest.hosts["a"].entries[:] = [entry._replace(work=name) for entry in digest.hosts["a"].entries]
-        options = in_force(folder, {}, Build(title=name, facts={"flag": f"cache_size int64 {cache}"}))
+        options = engine_named("db_bench").options_in_force(
+            folder, {}, Build(title=name, facts={"flag": f"cache_size int64 {cache}"})
+        )
         work = WORK._replace(build_title=name, build={"commit": name})
         digests.append(digest._replace(works={name: work}, options={name: options}))
     (table,) = options_tables(ask(*digests))

@@ -12,6 +12,7 @@ from markdown_it import MarkdownIt
 
 from rockslab.cli import lab as rockslab
 from rockslab.errors import LabError
+from rockslab.findings.warnings import Missed, Warn
 from rockslab.report.page import report_html
 from rockslab.report.terminal import show_results
 from tests.benchmarks.fleet_report import fleet
@@ -149,19 +150,22 @@ print({{"scipy", "numpy"}} & set(sys.modules))
 
 def test_a_fleets_summary_names_every_host_that_fails_a_threshold():
     results = generate(fleet(8))
-    failing = [
-        host.but(measurements=(host.measurements[0].but(details={"missed": [f"{at} IOPS is under 9"]}),))
-        for at, host in enumerate(results.hosts[:6])
-    ]
+    failing = []
+    for at, host in enumerate(results.hosts[:6]):
+        miss = Missed.THRESHOLD_MISSED(step="read", shortfall=f"{at} IOPS is under 9")
+        failing.append(host.but(measurements=(host.measurements[0].but(findings=(miss,)),)))
     text = " ".join(show_results(results.but(hosts=(*failing, *results.hosts[6:]))).split())
     assert f"Failed ({', '.join(host.name for host in failing)}): read fails: 0 IOPS is under 9" in text
 
 
 def test_warnings_that_differ_only_in_their_figures_are_one_with_a_range():
     results = generate([Machine("a"), Machine("b")])
-    texts = ("It swapped 2.0 GiB in 5 s, at 9.5%.", "It swapped 900.0 MiB in 5 s, at 10.5%.")
+    warnings = (
+        Warn.CUT_SHORT(keys=900, seconds=5),
+        Warn.CUT_SHORT(keys=1200, seconds=5),
+    )
     hosts = [
-        host.but(measurements=(host.measurements[0].but(warnings=(text,)),))
-        for host, text in zip(results.hosts, texts, strict=True)
+        host.but(measurements=(host.measurements[0].but(findings=(warning,)),))
+        for host, warning in zip(results.hosts, warnings, strict=True)
     ]
-    assert "It swapped 900.0 MiB–2.0 GiB in 5 s, at 9.5–10.5%." in show_results(results.but(hosts=tuple(hosts)))
+    assert "at least 900–1,200 keys in 5 s" in " ".join(show_results(results.but(hosts=tuple(hosts))).split())

@@ -1,17 +1,22 @@
 import pytest
 
 from rockslab.analysis.comparison.reproduction import verdicts
-from rockslab.findings.deviations import Deviation
+from rockslab.findings.deviations import Because, Deviation
+from rockslab.findings.problems import Problem
 from rockslab.results.model import Measurement
 
 
+def reason_for(name, effect):
+    return Because.SHARED_TMPFS() if (name, effect) == ("data storage", "minor") else Because.YOU_SET_IT()
+
+
 def measured(rate, *deviations, valid=True):
-    found = [Deviation(what=what, published="a", ours="b", reason="", effect=effect) for what, effect in deviations]
+    found = [Deviation.of(name, "a", "b", reason_for(name, effect), effect) for name, effect in deviations]
     return Measurement(
         **dict.fromkeys(("host", "scenario", "step", "engine", "rocksdb", "build", "benchmark"), "x"),
         repeat=1,
         valid=valid,
-        problems=() if valid else ("It crashed.",),
+        findings=() if valid else (Problem.NO_RESULT(),),
         metrics={"ops_per_sec": rate},
         published={"ops_per_sec": 100},
         comparable=valid and all(one.effect != "major" for one in found),
@@ -33,7 +38,7 @@ def measured(rate, *deviations, valid=True):
             "not comparable",
             ["data storage", "duration"],
         ),
-        ([measured(100, valid=False)], "not comparable", ["It crashed."]),
+        ([measured(100, valid=False)], "not comparable", ["It printed no result."]),
     ],
 )
 def test_a_figure_gets_its_verdict_and_the_likeliest_reason_first(repeats, verdict, reasons):

@@ -48,8 +48,8 @@ FALLING = list(range(1000, 400, -10))
 
 
 def test_a_falling_rate_gets_a_warning_with_its_size():
-    assert "fell by 66%" in unsteady("readwhilewriting", FALLING)[0]
-    assert "rose by" in unsteady("paced", FALLING[::-1])[0]
+    assert "fell by 66%" in unsteady("readwhilewriting", FALLING)[0].text
+    assert "rose by" in unsteady("paced", FALLING[::-1])[0].text
 
 
 def test_loads_warm_ups_small_drifts_and_very_short_steps_get_none():

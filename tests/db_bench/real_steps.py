@@ -32,6 +32,6 @@ def judged_steps(folder, db_bench, steps, release, shared=""):
     (folder / "raw").mkdir()
     job = Plan(series=(series,)).for_runner([series.name], hang_limit_seconds=60)
     stop = threading.Event()
-    worker._run_group(job["series"], Schedule({"attempt": 1}, str(folder), stop), str(folder), stop)
+    worker._Group(job["series"], Schedule({"attempt": 1}, str(folder), stop), str(folder), stop).run()
     folders = {(path.name, 1): path for path in (folder / "raw").iterdir()}
     return {series.steps[key].step: judged for key, judged in judge_series(series, folders).items()}

@@ -13,6 +13,7 @@ from rockslab.build.pin import resolve
 from rockslab.build.recipe import Build
 from rockslab.engines.db_bench.program import program_of
 from tests.db_bench.real_steps import judged_steps
+from tests.said import codes
 
 RELEASE = os.environ.get("DB_BENCH_RELEASE", "7.8.3")
 SHARED = "num: 3000, threads: 2, write_buffer_size: 128K, stats_interval: 100, compression_type: snappy"
@@ -165,7 +166,7 @@ def test_one_that_fills_an_empty_database_as_it_goes_gets_a_warning(run, name):
     steps = run(empty=step(name, 0, long_enough), load=LOAD % "", loaded=step(name, 1, long_enough))
     for judged, warned in ((steps["loaded"], False), (steps["empty"], True)):
         assert_right(judged)
-        assert any("started on an empty database" in text for text in judged.readings[0].warnings) == warned
+        assert ("started-empty" in codes(judged.readings[0].warnings)) == warned
 
 
 @pytest.mark.parametrize("name", present(ERASE + NEED_NOTHING + CPU_BOUND))
@@ -173,7 +174,7 @@ def test_one_that_needs_no_data_is_valid_with_or_without_any(run, name):
     steps = run(empty=step(name, 0), load=LOAD % "", loaded=step(name, int(name not in ERASE)))
     for judged in (steps["empty"], steps["loaded"]):
         assert_right(judged)
-        assert not any("empty" in text for text in judged.readings[0].warnings)
+        assert "started-empty" not in codes(judged.readings[0].warnings)
 
 
 def test_those_that_print_no_result_change_no_verdict(run):
@@ -215,7 +216,7 @@ def test_the_background_scanner_is_no_part_of_the_rate(run, threads, duration):
 
 def test_a_read_after_everything_was_deleted_is_invalid(run):
     delete, read = run(load=LOAD % "", both=step("deleteseq,readseq"))["both"].readings
-    assert (delete.problems, "empty database" in read.problems[0]) == ((), True)
+    assert (delete.problems, read.problems[0].code) == ((), "empty-database")
 
 
 @pytest.mark.parametrize(
@@ -260,7 +261,7 @@ def test_a_mixed_benchmark_keeps_the_percentiles_of_each_kind_of_operation(run):
 def test_a_benchmark_that_ignores_the_duration_is_valid_and_says_so(run):
     (reading,) = run(load=LOAD % "", scan=step("readseq", 1, "duration: 30"))["scan"].readings
     assert reading.problems == ()
-    assert "readseq ignores `duration`" in reading.warnings[0]
+    assert "readseq ignores `duration`" in reading.warnings[0].text
 
 
 def test_an_invalid_step_costs_only_the_steps_that_need_its_data(run):

@@ -13,6 +13,7 @@ from rockslab.host.disks import filesystems
 from rockslab.host.runner import step
 from rockslab.results.usage import Usage
 from tests.planning import host, planned
+from tests.said import words
 
 
 def run_steps(tmp_path, db_bench, data, steps, before_read=lambda: None, **limits):
@@ -49,7 +50,7 @@ def test_a_load_that_fills_the_disk_with_the_wal_off_is_invalid_though_it_exits_
     flags = "benchmarks: fillseq, num: 50000, disable_wal: 1, compression_type: none"
     raw = run_steps(tmp_path, db_bench, small_disk, f"{{load: {{flags: {{{flags}}}}}}}")
     assert raw.outcome["exit_code"] == 0
-    assert "Only 0 of 50,000 writes were stored" in ENGINE.measure(raw, [])[0].problems[0]
+    assert "Only 0 of 50,000 writes were stored" in ENGINE.measure(raw, [])[0].problems[0].text
 
 
 def test_open_files_cut_below_the_number_of_tables_is_invalid(tmp_path, db_bench):
@@ -64,7 +65,7 @@ def test_open_files_cut_below_the_number_of_tables_is_invalid(tmp_path, db_bench
         )
     finally:
         resource.setrlimit(resource.RLIMIT_NOFILE, limits)
-    assert "open_files=5000 was cut to the process's limit of 80" in " ".join(ENGINE.measure(raw, [])[0].problems)
+    assert "open_files=5000 was cut to the process's limit of 80" in words(ENGINE.measure(raw, [])[0].problems)
 
 
 @pytest.mark.parametrize(
@@ -77,4 +78,4 @@ def test_a_program_that_hangs_dies_or_says_nothing_is_invalid(tmp_path, fault, r
     steps = "{load: {flags: {benchmarks: fillseq}}}"
     raw = run_steps(tmp_path, str(tmp_path / "fake"), tmp_path, steps, hang_limit_seconds=1)
     problems = [*Usage(raw, None).problems(), *(text for one in ENGINE.measure(raw, []) for text in one.problems)]
-    assert reason in problems[0]
+    assert reason in problems[0].text

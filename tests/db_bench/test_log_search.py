@@ -32,4 +32,4 @@ def test_a_search_finds_the_lines_that_a_look_at_each_would(raw, text):
 )
 def test_an_error_is_found_where_it_straddles_two_blocks(raw, line):
     (raw.folder / "LOG").write_text("." * (2**20 - 5) + f"\n{line}\nthe next line\n")
-    assert logged_error(raw, "", {}) == f"RocksDB reported an error in LOG: {line}"
+    assert logged_error(raw).text == f"RocksDB reported an error in LOG: {line}"

@@ -7,16 +7,18 @@ import subprocess
 
 import pytest
 
+from rockslab.engines.abilities import Target
 from rockslab.engines.db_bench import trace
 from rockslab.engines.db_bench.given_options import given_options
-from rockslab.engines.target import Target
 from rockslab.errors import LabError
+from rockslab.findings import texts
 from rockslab.plan import stored
 from rockslab.plan.request import BASELINE, make_request
 from rockslab.plan.sizing import size_request
 from rockslab.request.settings import Settings
 from tests.db_bench.real_steps import judged_steps
 from tests.planning import flags_of, host, planned
+from tests.said import codes
 
 LOAD = "timed: no, flags: {benchmarks: %s}"
 
@@ -42,7 +44,7 @@ def test_an_options_file_is_used_without_its_paths_and_says_what_it_overrides(tm
     judged = judged_steps(tmp_path, db_bench, {"load": "flags: {benchmarks: fillseq}"}, "7.8.3", shared)["load"]
     assert judged.readings[0].problems == ()
     assert "write_buffer_size=70000" in (judged.raw.folder / "OPTIONS").read_text()
-    overridden, unused, *_ = judged.readings[0].warnings
+    overridden, unused, *_ = texts(judged.readings[0].warnings)
     assert overridden.endswith("left out: write_buffer_size.")
     assert "column_family_name_000001" in unused
     assert digest(tmp_path / "their-wal") == before
@@ -87,9 +89,7 @@ def test_the_advice_for_a_short_step_names_what_sets_its_length(tmp_path, db_ben
         [host().but(targets=(Target(scenario=BASELINE, name="", path="/scratch", room_bytes=1 << 40),))],
     )
     advice = [list(series.steps.values())[-1].how_to_lengthen(3) for series in (replay, load, baseline, read)]
-    assert [word in text for word, text in zip(("trace", "`keys`", "qualify", "`duration`"), advice, strict=True)] == [
-        True
-    ] * 4
+    assert codes(advice) == ["longer-trace", "more-keys", "longer-than-baseline", "longer-duration"]
 
 
 def test_a_rerun_of_two_options_files_needs_a_copy_of_each(tmp_path, db_bench):
@@ -150,8 +150,8 @@ def test_a_trace_is_neither_missing_nor_unused_nor_another_file(tmp_path):
     ("flags", "ignored"), [("key_dist_a=0", "keyrange_num"), ("sine_d=4500", "sine_d"), ("sync=0", None)]
 )
 def test_flags_that_mixgraph_ignores_get_a_warning(flags, ignored):
-    warnings = list(planned("mixgraph", flags=flags, baseline="no")[0].steps.values())[-1].warnings
-    assert [ignored in text for text in warnings] == ([True] if ignored else [])
+    warnings = list(planned("mixgraph", flags=flags, baseline="no")[0].steps.values())[-1].findings
+    assert [ignored in warning.values["flags"] for warning in warnings] == ([True] if ignored else [])
 
 
 def test_a_mix_on_keys_of_another_size_is_invalid_though_it_finds_its_own_writes(tmp_path, db_bench):
@@ -159,7 +159,7 @@ def test_a_mix_on_keys_of_another_size_is_invalid_though_it_finds_its_own_writes
     steps = judged_steps(tmp_path, db_bench, {"load": LOAD % "fillrandom", "mix": mix}, "7.8.3", "num: 500")
     (reading,) = steps["mix"].readings
     assert reading.metrics["hit_rate"] > 0.63
-    assert "read none of the load" in reading.problems[0]
+    assert reading.problems[0].code == "other-key-size"
 
 
 def test_a_load_leaves_a_debt_that_a_compaction_pays(tmp_path, db_bench):

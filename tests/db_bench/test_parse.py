@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from rockslab.engines.db_bench import ENGINE
 from rockslab.engines.db_bench.output import Tick, results
-from rockslab.engines.db_bench.timeline import throughput
 from rockslab.engines.pasted import clean_lines
+from rockslab.engines.rocksdb.timing import throughput
 
 SAMPLES = Path(__file__).with_name("samples")
 

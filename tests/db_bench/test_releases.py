@@ -7,6 +7,7 @@ import pytest
 from rockslab.engines.db_bench import ENGINE
 from rockslab.engines.raw import RawStep
 from rockslab.errors import LabError
+from rockslab.findings import texts
 from rockslab.plan.offline import offline_plan
 from rockslab.plan.request import make_request
 from rockslab.request.settings import Settings
@@ -164,7 +165,7 @@ def test_a_release_that_prints_no_time_can_still_end_early(printed):
     line = "readrandom : 4.0 micros/op 250000 ops/sec; (510999 of 510999 found)"
     tick = "thread 0: (25000,500000) ops and (250000.0,250000.0) ops/second in (0.100000,2.000000) seconds\n"
     reading = printed("benchmarks: readrandom, duration: 10", line, tick, release="5.18", seconds=2.3)
-    assert reading.problems == ("It ran for 2.0 s of the 10 s asked for. See its stderr.",)
+    assert texts(reading.problems) == ("It ran for 2.0 s of the 10 s asked for. See its stderr.",)
 
 
 @pytest.mark.parametrize(("release", "seconds"), [("5.18", 8), ("6.0", 2)])

@@ -12,6 +12,7 @@ from rockslab.diagnosis.observation import Capacity, DriveSpeed
 from rockslab.engines import engine_named
 from rockslab.engines.raw import Reading
 from rockslab.results.usage import Usage
+from tests.said import codes
 
 SECONDS = 10
 READS = {"benchmarks": "readrandom", "use_existing_db": "1", "duration": "10"}
@@ -81,7 +82,7 @@ def test_a_thread_that_loses_half_its_time_to_the_hypervisor_is_throttled(thread
     diagnosis, costs = diagnosed(raw, READS)
     assert (diagnosis.limited_by, diagnosis.account["held back by the hypervisor"]) == ("throttled", 0.5)
     assert costs["cpu_us_per_op"] == pytest.approx(1e6 * on_cpus / 2 / 10_000, rel=0.01)
-    assert any("hypervisor withheld" in warning for warning in Usage(raw, None).warnings())
+    assert "cpus-stolen" in codes(Usage(raw, None).warnings())
 
 
 @pytest.mark.parametrize("in_kernel", [0.6, None], ids=["with the threads' kernel time", "in an old run"])

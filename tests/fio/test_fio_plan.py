@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rockslab.engines.abilities import Target
 from rockslab.engines.fio.thresholds import misses, read_thresholds
-from rockslab.engines.target import Target
 from rockslab.errors import LabError
 from rockslab.host.runner import steady
 from rockslab.plan.facts import Facts, Volume

@@ -8,6 +8,7 @@ import pytest
 
 from rockslab.engines import engine_named
 from rockslab.engines.raw import Command, RawStep
+from tests.said import words
 
 SMALL = {"duration": 1, "flags": "size=16M"}
 STEPS = ["randread", "seqread", "randwrite", "seqwrite", "fsync"]
@@ -60,7 +61,7 @@ def reread(qualified, tmp_path, name, change, step="randread"):
 
 def test_reads_that_never_reached_the_device_are_invalid(qualified, tmp_path):
     reading = reread(qualified, tmp_path, "samples.jsonl", lambda text: text.splitlines(keepends=True)[0] * 3)
-    assert "a cache answered" in reading.problems[0]
+    assert "a cache answered" in reading.problems[0].text
 
 
 def test_syncs_without_percentiles_do_not_borrow_the_writes_and_miss_their_threshold(qualified, tmp_path):
@@ -73,12 +74,12 @@ def test_syncs_without_percentiles_do_not_borrow_the_writes_and_miss_their_thres
     reading = reread(qualified, tmp_path, "stdout", as_fio_3_16, "fsync")
     assert not {"p50_us", "p99_us", "p99_9_us"} & set(reading.metrics)
     assert reading.details["missed"][0].startswith("It gave no µs p99")
-    assert "no percentiles for the syncs" in " ".join(reading.warnings)
+    assert "no percentiles for the syncs" in words(reading.warnings)
 
 
 def test_an_io_error_is_invalid_whatever_the_exit_status(qualified, tmp_path):
     reading = reread(qualified, tmp_path, "stdout", lambda text: text.replace('"error" : 0', '"error" : 5'))
-    assert "Input/output error" in reading.problems[0]
+    assert "Input/output error" in reading.problems[0].text
 
 
 @pytest.mark.parametrize(
@@ -89,7 +90,7 @@ def test_a_figure_that_fio_itself_limited_has_a_warning(qualified, tmp_path, cha
         report = json.loads(text)
         return json.dumps(report | {"jobs": [report["jobs"][0] | change]})
 
-    assert warning in " ".join(reread(qualified, tmp_path, "stdout", edit).warnings)
+    assert warning in words(reread(qualified, tmp_path, "stdout", edit).warnings)
 
 
 @pytest.mark.slow

@@ -6,9 +6,10 @@ import subprocess
 
 import pytest
 
-from rockslab.engines.db_bench import amplification, counters, timing
+from rockslab.engines.db_bench import counters
 from rockslab.engines.leveldb import measure, output
 from rockslab.engines.raw import Command, RawStep
+from rockslab.engines.rocksdb import amplification, log
 from rockslab.report.views import flash
 from rockslab.results.model import Measurement
 
@@ -51,7 +52,7 @@ def test_rocksdbs_log_agrees_with_its_statistics(db_bench, tmp_path):
     ).stdout
     tickers = {name: int(count) for name, count in re.findall(r"^rocksdb\.(\S+) COUNT : (\d+)", said, re.M)}
     logged, printed = (
-        counters.of_log((tmp_path / "LOG").read_text().splitlines()),
+        log.counters((tmp_path / "LOG").read_text().splitlines()),
         counters.of_output(said.splitlines()),
     )
     flushed = tickers["flush.write.bytes"]
@@ -80,7 +81,7 @@ def test_stall_time_comes_from_whatever_the_release_prints():
 
 
 def test_a_log_too_old_to_list_its_tables_gives_no_zeros():
-    assert counters.of_log(["2013/11/07-10:00:00.000000 1 Level-0 flush table #5: 100 bytes OK"]) == {}
+    assert log.counters(["2013/11/07-10:00:00.000000 1 Level-0 flush table #5: 100 bytes OK"]) == {}
 
 
 def test_a_device_that_took_more_than_the_engine_wrote_is_flagged():
@@ -128,7 +129,7 @@ def test_leveldbs_rate_follows_the_slowest_thread(tmp_path):
 )
 def test_a_leveldb_step_that_lost_data_is_invalid(tmp_path, fault, problem):
     (reading,) = measure.readings(leveldb_step(tmp_path, **fault))
-    assert [problem in found for found in reading.problems] == [True] * bool(problem)
+    assert [problem in found.text for found in reading.problems] == [True] * bool(problem)
 
 
 @pytest.mark.parametrize(("last", "has_ratio"), [(200_000, False), (2_000_000, True)])
@@ -136,8 +137,7 @@ def test_a_step_cut_short_has_an_amplification_only_if_its_count_is_exact_enough
     stderr = finished(*range(100_000, last + 1, 100_000))
     (reading,) = measure.readings(leveldb_step(tmp_path, status="time-limit", stderr=stderr))
     assert ("write_amp" in reading.metrics) == has_ratio
-    assert timing.keys_in(last, 86400) == f"{last:,} keys in 24 h"
-    assert timing.keys_in(last, 86400) in reading.warnings[0]
+    assert f"{last:,} keys in 24 h" in reading.warnings[0].text
 
 
 def measured(engine, repeat=1, valid=True, **metrics):

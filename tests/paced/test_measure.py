@@ -5,14 +5,14 @@ import pytest
 
 from rockslab.engines.paced import ENGINE
 from rockslab.engines.paced.curve import Curve, CurvePoint
-from rockslab.engines.paced.measure import reading_of
-from rockslab.engines.paced.progress import progress
+from rockslab.engines.paced.measure import progress, reading_of
 from rockslab.engines.paced.records import read_output
 from rockslab.engines.raw import Command
 from rockslab.phrases import show_number
 from rockslab.report.views import paced as view
 from rockslab.results.model import Measurement
 from tests.paced.driver import Driver
+from tests.said import words
 
 BLOOM = "block_based_table_factory={filter_policy=bloomfilter:10:false}"
 
@@ -44,13 +44,13 @@ def test_the_loads_bytes_never_count_toward_the_workloads_bandwidth(clean):
 @pytest.mark.parametrize("fault", ["misses", "failures", "corrupt"])
 def test_any_fault_makes_the_run_invalid(clean, fault):
     (problem,) = reading(with_every_second(clean, **{fault: 1})).problems
-    assert problem.startswith(f"{len(clean.workload.seconds)} ")
+    assert problem.text.startswith(f"{len(clean.workload.seconds)} ")
 
 
 def test_a_run_that_was_cut_short_is_invalid_and_keeps_its_figures(clean):
     found = reading(clean.stdout.splitlines()[:-3], oom_kills=1, bytes=2**20)
-    assert "memory limit of 1.0 MiB" in found.problems[0]
-    assert "did not run to its end" in found.problems[1]
+    assert "memory limit of 1.0 MiB" in found.problems[0].text
+    assert "did not run to its end" in found.problems[1].text
     assert found.metrics["read_service_p50_us"] > 0
 
 
@@ -58,7 +58,7 @@ def test_a_run_that_was_cut_short_is_invalid_and_keeps_its_figures(clean):
     "damage", [{"reads": "many"}, {"read_service_ns": "HISTFAAAAsF4AS1T"}, {"read_service_ns": "?"}]
 )
 def test_a_damaged_record_makes_the_run_invalid(clean, damage):
-    assert "is damaged" in reading(with_every_second(clean, **damage)).problems[0]
+    assert "is damaged" in reading(with_every_second(clean, **damage)).problems[0].text
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_the_datas_place_is_judged_from_the_devices_reads(clean, device_reads, p
     for claim in ("on-disk", "in-memory"):
         found = reading(lines, claim)
         assert found.details["data_seen"] == seen
-        assert any("The run was NOT" in warning for warning in found.warnings) == (seen != claim)
+        assert any("The run was NOT" in warning.text for warning in found.warnings) == (seen != claim)
         assert [one.effect for one in found.deviations] == ["major"] * (seen != claim)
 
 
@@ -80,17 +80,17 @@ def test_device_that_keeps_no_count_gives_no_zeros_and_does_not_put_the_data_in_
     found = reading(lines, "on-disk")
     assert (found.details["data_seen"], found.deviations) == ("on-disk", ())
     assert "data_device_reads" not in found.metrics
-    assert "counted as pages" in " ".join(found.warnings)
+    assert "counted as pages" in words(found.warnings)
 
 
 def test_place_of_the_data_is_not_taken_as_shown_by_a_run_without_lookups(clean):
-    assert "nothing shows that its data was on disk" in " ".join(
+    assert "nothing shows that its data was on disk" in words(
         reading(with_every_second(clean, reads=0), "on-disk").warnings
     )
 
 
 def test_a_missing_cgroup_is_said(clean):
-    assert "Memory could not be limited" in " ".join(reading(clean.stdout.splitlines(), unavailable="no").warnings)
+    assert "Memory could not be limited" in words(reading(clean.stdout.splitlines(), unavailable="no").warnings)
 
 
 def test_parse_reads_a_pasted_log_and_leaves_other_programs_output_alone(clean, tmp_path):
@@ -138,7 +138,7 @@ def test_a_limit_that_no_rate_can_hold_sends_the_search_downward_and_is_said(dri
     assert rates[-4:] == pytest.approx([rates[2] / 2**halvings for halvings in (1, 2, 3, 4)], abs=1)
     found = reading_of(output, None, {})
     assert found.metrics["highest_ops_per_sec_within_limit"] == 0
-    assert "No rate kept p99 within" in found.warnings[-1]
+    assert "No rate kept p99 within" in found.warnings[-1].text
 
 
 @pytest.mark.parametrize(
@@ -149,4 +149,4 @@ def test_a_load_curve_of_a_doubtful_shape_is_said(holds, doubt):
     points = [CurvePoint(rate, rate, 1, 1, 1, True, within, 10**6) for rate, within in enumerate(holds, start=1)]
     curve = Curve(1000, points)
     assert curve.best.target_ops_per_sec == 2
-    assert [doubt in said for said in curve.doubts()] == ([True] if doubt else [])
+    assert [doubt in said.text for said in curve.warnings()] == ([True] if doubt else [])

@@ -9,6 +9,7 @@ import pytest
 from rockslab.engines.paced import residence
 from rockslab.host.conditions import Scope, memory_limit
 from rockslab.host.runner import cgroups
+from tests.said import codes
 
 MIB = 2**20
 
@@ -97,6 +98,6 @@ def test_the_same_database_is_on_disk_under_the_limit_and_in_memory_without_it(d
         join = ["sh", "-c", 'echo $$ >"$0" && exec "$@"', str(cgroup / "cgroup.procs")]
         limited = driver.run(join, load=False, **shape).workload
 
-    assert residence.doubts("on-disk", limited, {}) == []
-    assert "NOT in memory" in residence.doubts("in-memory", limited, {})[0]
-    assert "NOT on disk" in residence.doubts("on-disk", cached, {})[0]
+    assert codes(residence.warnings("on-disk", limited, {})) == []
+    assert codes(residence.warnings("in-memory", limited, {})) == ["not-in-memory"]
+    assert codes(residence.warnings("on-disk", cached, {})) == ["not-on-disk"]

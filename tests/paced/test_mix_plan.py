@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from rockslab.engines.metrics import main_metric
 from rockslab.engines.paced.flags import normalise
-from rockslab.engines.paced.operations import OPERATIONS
+from rockslab.engines.paced.shares import OPERATIONS
 from rockslab.errors import LabError
 from tests.paced.test_plan import GB, command, options_of, plan
 

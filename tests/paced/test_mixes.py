@@ -9,12 +9,13 @@ import pytest
 from scipy import stats
 
 from rockslab.engines.paced.measure import reading_of
-from rockslab.engines.paced.operations import OF_MIX
+from rockslab.engines.paced.shares import OF_MIX
 from rockslab.report.views import paced as view
 from rockslab.results.model import Measurement
 from tests.paced.test_driver import ldb, pairs_in
 from tests.paced.test_plan import command
 from tests.paced.trace import calls_in
+from tests.said import codes
 
 YCSB = {"key_format": "ycsb", "duration": 0.2}
 SIGNIFICANT = 1e-6
@@ -188,7 +189,7 @@ def test_every_operation_has_its_own_response_times_and_load_curve_in_results_ta
     ran = driver.run(**YCSB | {"duration": 0.1}, mix=mix, rate=2000, p99_limit_us=10**6)
     found = reading_of(ran.output, None, {})
     assert found.problems == ()
-    assert "no filter" not in " ".join(found.warnings)
+    assert "no-filter" not in codes(found.warnings)
     for operation in OF_MIX:
         assert found.metrics[f"{operation}_response_p50_us"] >= found.metrics[f"{operation}_service_p50_us"] > 0
     assert sum(found.metrics[f"{name}s_per_sec"] for name in OF_MIX) == pytest.approx(

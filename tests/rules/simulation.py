@@ -113,7 +113,7 @@ def _verdicts(rates):
         for (work, build), found in rates.items()
         for repeat, rate in enumerate(found, start=1)
     ]
-    digest = Digest("run", cases, works, {"host": HostDigest({}, "", entries)}, {})
+    digest = Digest("run", cases, works, {"host": HostDigest({}, None, entries)}, {})
     rankings = ask(digest._replace(precision=PRECISION, alpha=significance_level(Settings(precision="2%")))).rankings
     return [[group.contrast.verdict for group in ranking.groups if group.contrast] for ranking in rankings]
 

@@ -151,8 +151,9 @@ def test_a_slow_build_is_not_charged_to_the_budget_and_the_printed_plan_is_what_
     slow = program(paced, "db_bench", f'#!/bin/sh\n[ "$1" != --help ] || sleep 21\nexec {db_bench} "$@"')
     played = paced.play("playbooks/bench.yml", rocksdb=slow, budget="1m", repeats=2, flags="duration=0,reads=1000")
     assert (played.code, len(played.measurements)) == (0, 2), played.output
-    (note,) = (note for note in json.loads((played.folder / "localhost/plan.json").read_text())["notes"])
-    assert note in played.output.partition("[repeat 1]")[0]
+    notes = json.loads((played.folder / "localhost/plan.json").read_text())["findings"]
+    assert notes[0]["code"] == "budget-shape"
+    assert all(note["text"] in played.output.partition("[repeat 1]")[0] for note in notes)
 
 
 @pytest.mark.nightly

@@ -115,8 +115,8 @@ def test_a_budget_is_mostly_used_and_never_passed_even_if_the_guess_was_wrong(sl
 def test_a_budget_keeps_what_the_user_set_and_says_what_it_chose():
     plan = within_budget(budget="1h", keys="1M", size="quick")
     assert flags_of(plan.series[0])["load"]["num"] == "1000000"
-    assert "the lab chose steps of 7 min" in plan.notes[0]
-    assert "It gave up the scenario's duration of 30 min" in plan.notes[0]
+    assert "the lab chose steps of 7 min" in plan.findings[0].text
+    assert "gave up the scenario's duration of 30 min" in plan.findings[1].text
 
 
 def test_a_host_that_was_slow_in_an_earlier_run_gets_fewer_keys():

@@ -8,7 +8,7 @@ import pytest
 from rockslab import ROOT
 from rockslab.analysis.comparison.works import sameness_key
 from rockslab.build.recipe import Build
-from rockslab.findings.deviations import Deviation
+from rockslab.findings.deviations import Because, Deviation
 from rockslab.host.files import sha256
 from rockslab.report.publish import write_results
 from rockslab.results.derive import derive
@@ -26,7 +26,7 @@ def long_run(path, count):
     steps, deviations = {load_name: load}, list(series.deviations)
     for step in (f"read{number}" for number in range(100, 100 + count)):
         steps[step] = read.but(step=step, argv=(*read.argv, f"--report_file={step}"))
-        deviations.append(Deviation(what=f"reads ({step})", published="1", ours="2", reason="you set it"))
+        deviations.append(Deviation.of("reads", "1", "2", Because.YOU_SET_IT(), step=step))
         shutil.copytree(host.path / "raw" / read_name, host.path / "raw" / step)
     shutil.rmtree(host.path / "raw" / read_name)
     host.save_record(record.but(plan=record.plan.but(series=(series.but(steps=steps, deviations=tuple(deviations)),))))

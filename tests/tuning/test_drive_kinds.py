@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from rockslab.engines.raw import Command, RawStep
+from rockslab.findings import texts
 from rockslab.plan import storage
 from rockslab.plan.facts import Facts, Volume
 from rockslab.results.usage import Usage
@@ -82,7 +83,9 @@ def test_counter_that_cannot_be_trusted_is_left_out_with_a_note(tmp_path, disks,
     (tmp_path / "samples.jsonl").write_text("".join(json.dumps(sample) + "\n" for sample in samples))
     usage = Usage(RawStep(Command(step="step", argv=()), tmp_path), None)
     assert usage.metrics().get("data_device_reads") == figure
-    assert usage.warnings() == ([f"The I/O figures of the data device are left out: {reason}."] if reason else [])
+    assert list(texts(usage.warnings())) == (
+        [f"The I/O figures of the data device are left out: {reason}."] if reason else []
+    )
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,9 @@
 
 import pytest
 
+from rockslab.findings import texts
 from rockslab.results.drive_logs import log_metrics, log_warnings, read_logs
+from tests.said import codes
 
 NVME = {
     "critical_warning": 0,
@@ -30,7 +32,7 @@ def test_array_sums_its_drives_and_shows_the_hottest():
     metrics = log_metrics(logs)
     assert metrics["data_smart_written_bytes"] == 12 * 512_000
     assert (metrics["data_smart_start_temperature_celsius"], metrics["data_smart_temperature_celsius"]) == (40, 60)
-    assert log_warnings(logs) == []
+    assert codes(log_warnings(logs)) == []
 
 
 @pytest.mark.parametrize("other", [nvme(data_units_written=7), nvme() | {"after": {"absent": "nvme failed"}}])
@@ -50,12 +52,12 @@ def test_array_has_no_total_when_one_of_its_drives_gives_none(other):
     ],
 )
 def test_trouble_in_an_nvme_log_is_a_warning(changes, said):
-    (warning,) = log_warnings(read_logs({"a": nvme(**changes)}))
+    (warning,) = texts(log_warnings(read_logs({"a": nvme(**changes)})))
     assert said in warning
 
 
 def test_command_that_the_drive_turned_down_is_no_error():
-    assert log_warnings(read_logs({"a": nvme(num_err_log_entries="4")})) == []
+    assert codes(log_warnings(read_logs({"a": nvme(num_err_log_entries="4")}))) == []
 
 
 def test_sata_drive_counts_in_its_own_sectors_and_only_by_standard_counters():
@@ -94,12 +96,12 @@ def namespace(role="data", of=("n1", "n2")):
 def test_namespaces_of_one_controller_are_counted_once():
     logs = read_logs({"n1": namespace(), "n2": namespace(), "other": namespace(of=["other"])})
     assert [log.drive for log in logs] == ["n1 + n2", "other"]
-    assert (log_metrics(logs)["data_smart_written_bytes"], log_warnings(logs)) == (20 * 512_000, [])
+    assert (log_metrics(logs)["data_smart_written_bytes"], codes(log_warnings(logs))) == (20 * 512_000, [])
 
 
 @pytest.mark.parametrize("record", [{"n1": namespace()}, {"n1": namespace(), "n2": namespace("wal")}])
 def test_namespace_outside_the_volume_is_named(record):
-    (warning,) = log_warnings(read_logs(record))
+    (warning,) = texts(log_warnings(read_logs(record)))
     assert "whole controller's" in warning
     assert warning.endswith("n2.")
 

@@ -9,9 +9,10 @@ import threading
 import pytest
 
 from rockslab.engines.raw import Command, RawStep
+from rockslab.findings import texts
 from rockslab.host.runner import step
-from rockslab.results.host_state import state_warnings
-from rockslab.results.usage import Usage
+from rockslab.results.usage import Usage, state_warnings
+from tests.said import codes
 
 COMMAND = Command(step="step", argv=("true",))
 BURN = "import time\nwhile time.process_time() < {}: sum(range(10**5))"
@@ -32,7 +33,7 @@ def test_pinned_step_and_its_children_stay_on_their_cpus_and_the_runner_is_not_p
 
 def test_step_does_not_run_on_fewer_cpus_than_it_was_pinned_to(tmp_path):
     raw = run_step(tmp_path, "true", pinning={"cpus": [*os.sched_getaffinity(0), 8000], "memory_policy": ""})
-    assert "gone offline" in Usage(raw, None).problems()[0]
+    assert "gone offline" in Usage(raw, None).problems()[0].text
 
 
 def test_grandchild_in_a_session_of_its_own_counts_as_the_step_while_it_runs(tmp_path):
@@ -45,7 +46,7 @@ def test_other_program_on_the_cpus_is_flagged(tmp_path):
     with subprocess.Popen([sys.executable, "-c", BURN.format(20)]) as other:
         raw = run_step(tmp_path, "sleep", "2.2")
         other.kill()
-    assert any("The host was busy" in warning for warning in Usage(raw, None).warnings())
+    assert "host-busy" in codes(Usage(raw, None).warnings())
 
 
 @pytest.mark.parametrize(
@@ -62,7 +63,7 @@ def test_only_what_the_step_did_not_cause_is_flagged(tmp_path, growth, said):
     last = quiet | growth
     (tmp_path / "outcome.json").write_text('{"status": "finished"}')
     (tmp_path / "samples.jsonl").write_text(f"{json.dumps(dict.fromkeys(last, 0))}\n{json.dumps(last)}\n")
-    assert [warning.partition(". ")[0] for warning in Usage(RawStep(COMMAND, tmp_path), None).warnings()] == said
+    assert [warning.text.partition(". ")[0] for warning in Usage(RawStep(COMMAND, tmp_path), None).warnings()] == said
 
 
 @pytest.mark.parametrize(
@@ -77,7 +78,9 @@ def test_only_what_the_step_did_not_cause_is_flagged(tmp_path, growth, said):
 def test_heat_and_knobs_that_move_are_flagged(host, script, expected, said):
     job, runner = host.start_job(script, {"host_state": {"expected": {"swappiness": expected}}})
     runner.communicate()
-    warnings = [text for text in Usage(RawStep(COMMAND, job / "raw/step"), None).warnings() if "quota" not in text]
+    warnings = [
+        text for text in texts(Usage(RawStep(COMMAND, job / "raw/step"), None).warnings()) if "quota" not in text
+    ]
     assert len(warnings) == len(said)
     assert all(part in text for part, text in zip(said, warnings, strict=True))
 
@@ -88,4 +91,4 @@ def test_cpu_quota_is_flagged_when_it_held_the_step_for_a_noticeable_time(held_s
         return {"knobs": {}, "thermal_events": 0, "quota_seconds": {"cpu.stat": seconds}}
 
     record = {"expected": {}, "before": state(500), "after": state(500 + held_seconds)}
-    assert bool(state_warnings(record, seconds=10)) == flagged
+    assert ("cpu-quota" in codes(state_warnings(record, seconds=10))) == flagged

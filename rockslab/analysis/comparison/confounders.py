@@ -8,6 +8,7 @@ from rockslab.analysis.comparison.groups import Members
 from rockslab.analysis.comparison.sample_sets import SampleSet
 from rockslab.analysis.comparison.works import described_build
 from rockslab.engines import engine_named
+from rockslab.engines.abilities import Settles
 from rockslab.phrases import clipped, listed
 from rockslab.plan.settling import SETTLE
 from rockslab.results.host_facts import Fact
@@ -133,7 +134,7 @@ def tree_differences(sample_sets: Sequence[SampleSet], works: Mapping[str, WorkD
         if any(max(count) and max(count) >= _UNLIKE_TREES * min(count) for count in counts):
             unlike[sample_set.title] = trees
             are_settled = all(_was_settled(works[group.all_samples[0].entry.work]) for group in sample_set.groups)
-            could_settle |= not are_settled and bool(engine_named(sample_set.case.engine).settling(keys=1, overwrite=0))
+            could_settle |= not are_settled and isinstance(engine_named(sample_set.case.engine), Settles)
     if not unlike:
         return []
     title, trees = next(iter(unlike.items()))

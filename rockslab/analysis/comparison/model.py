@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from rockslab.analysis.comparison.statistics import Interval
+from rockslab.findings import Finding
 from rockslab.results.host_facts import Fact
 
 
@@ -140,9 +141,9 @@ class Ranking(NamedTuple):
 class Host(NamedTuple):
     facts: dict[str, Fact]
     """As its latest run recorded them."""
-    troubles: list[str]
+    troubles: list[Finding]
     """Why some of its results are missing or invalid."""
-    warnings: dict[str, str]
+    warnings: dict[Finding, str]
     """Each with a scenario in which it was given."""
 
 

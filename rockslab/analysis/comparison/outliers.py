@@ -1,6 +1,5 @@
 """Hosts that are much slower or faster than similar hosts, and what else sets them apart."""
 
-import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from math import log
@@ -11,6 +10,7 @@ from rockslab.analysis.comparison import statistics
 from rockslab.analysis.comparison.facts import HARDWARE, differences, usual_facts
 from rockslab.analysis.comparison.model import HostFigures, Outlier
 from rockslab.analysis.comparison.samples import Sample
+from rockslab.findings import without_figures
 from rockslab.metrics import DRIVE_HEALTH, THROTTLED_US_PER_OP, Direction
 from rockslab.results.host_facts import Fact
 
@@ -21,7 +21,6 @@ _FEWEST_HOSTS = 3
 _SMALLEST_GAP = log(1.05)
 _GROSS_GAP = log(1.5)
 _GROSS_RANGES = 3
-FIGURE = re.compile(r"(?<![\w.-])(\d+(?:,\d{3})*(?:\.\d+)?)(?: ([KMGT]?)i?B\b)?")
 _OBSERVED = {metric.name for metric in (*DRIVE_HEALTH, THROTTLED_US_PER_OP)}
 
 
@@ -120,10 +119,5 @@ def _facts(candidate: Candidate) -> dict[str, Fact]:
     return latest.facts | {name: value for name, value in latest.entry.metrics.items() if name in _OBSERVED}
 
 
-def _warnings(candidate: Candidate) -> dict[str, str]:
-    return {wording(warning): warning for sample in candidate.samples for warning in sample.entry.warnings}
-
-
-def wording(text: str) -> str:
-    """A message without its figures."""
-    return FIGURE.sub("#", text)
+def _warnings(candidate: Candidate) -> dict[object, str]:
+    return {without_figures(warning): warning.text for sample in candidate.samples for warning in sample.entry.warnings}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from rockslab.engines.metrics import metric_named
-from rockslab.findings.deviations import Deviation
+from rockslab.findings.deviations import Because, Deviation
 from rockslab.results.model import Measurement
 from rockslab.results.repeats import figure_of, repeats
 
@@ -46,17 +46,15 @@ class Verdict(NamedTuple):
 
 def ranked(deviations: Iterable[Deviation]) -> list[Deviation]:
     def factor(deviation: Deviation) -> float:
-        flag = deviation.what.partition(" (")[0]
-        if (flag, deviation.effect) == ("data storage", "minor"):  # The right kind, as /dev/shm is for a tmpfs.
+        flag = deviation.name
+        if deviation.is_because(Because.SHARED_TMPFS):  # The right kind, as /dev/shm is for a tmpfs.
             return _OTHER_FACTORS["minor"]
         return next(
             (size for name, size in _USUAL_FACTORS if re.fullmatch(name, flag)), _OTHER_FACTORS[deviation.effect]
         )
 
     telling = (
-        deviation
-        for deviation in deviations
-        if deviation.effect != "none" and deviation.reason != "scaled with the data"
+        deviation for deviation in deviations if deviation.effect != "none" and not deviation.is_because(Because.SCALED)
     )
     return sorted(dict.fromkeys(telling), key=factor, reverse=True)
 

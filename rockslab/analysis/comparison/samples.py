@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rockslab.analysis.comparison.model import Host
 from rockslab.analysis.comparison.statistics import ALPHA
 from rockslab.analysis.comparison.works import with_builds_told_apart
+from rockslab.findings.problems import Problem
 from rockslab.phrases import listed
 from rockslab.results.digest import Case, Digest, Entry, HostDigest
 from rockslab.results.host_facts import Fact
@@ -119,12 +120,14 @@ def _hosts(visits: _Visits, several_runs: bool) -> dict[str, Host]:
     hosts: dict[str, Host] = {}
     for (run, name), (digest, host) in sorted(visits.items(), key=lambda visit: visit[0][0]):
         known = hosts.get(name) or Host({}, [], {})
-        when = f" ({run})" if several_runs else ""
-        if host.trouble:
-            known.troubles.append(host.trouble + when)
+        troubles = [host.trouble] if host.trouble else []
         for entry in host.entries:
             scenario = digest.cases[entry.case][0].scenario
-            known.troubles.extend(f"{scenario} is invalid. {problem}{when}" for problem in entry.problems[:1])
+            if entry.problems:
+                troubles.append(Problem.SCENARIO_INVALID(scenario=scenario, problem=entry.problems[0]))
             known.warnings.update(dict.fromkeys(entry.warnings, scenario))
+        known.troubles.extend(
+            Problem.IN_RUN(problem=trouble, run=run) if several_runs else trouble for trouble in troubles
+        )
         hosts[name] = Host(host.facts or known.facts, known.troubles, known.warnings)
     return {name: host._replace(troubles=list(dict.fromkeys(host.troubles))) for name, host in hosts.items()}

@@ -34,7 +34,7 @@ def judge_history(history: RunHistory, threshold: float) -> Gate:
             _judge_track(of_track, gate)
     for name, host in newest.digest.hosts.items():
         problems = [host.trouble, *(problem for entry in host.entries for problem in entry.problems)]
-        if problem := next(filter(None, problems), ""):
+        if problem := next(filter(None, problems), None):
             gate.doubts.append(f"The newest run, {newest.name}, lacks results of {name}: {problem}")
     return gate
 

@@ -1,5 +1,6 @@
 """RocksDB's db_bench, from release 2.6 on."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -7,9 +8,10 @@ from typing import Any
 
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe, rocksdb_recipe
+from rockslab.engines import abilities
+from rockslab.engines.abilities import Demand, Progress
 from rockslab.engines.db_bench import (
     commands,
-    demand,
     guards,
     measure,
     output,
@@ -19,25 +21,38 @@ from rockslab.engines.db_bench import (
     sizes,
     support,
     trace,
+    watching,
     workload,
 )
-from rockslab.engines.db_bench.rates import patterns
-from rockslab.engines.db_bench.timeline import clock_start, reported
 from rockslab.engines.db_bench.variables import DbBenchVariables
-from rockslab.engines.demand import Demand
-from rockslab.engines.engine import DataUse, Engine, Needs, Placement, Progress, Work
+from rockslab.engines.db_bench.workload import Workload
+from rockslab.engines.engine import DataUse, Needs, Placement, RatePatterns, Work
 from rockslab.engines.pasted import clean_blocks, clean_lines
-from rockslab.engines.rates import RatePatterns
 from rockslab.engines.raw import Command, RawStep, Reading, Timeline
+from rockslab.engines.rocksdb.engine import RocksDbEngine
+from rockslab.findings import Finding
 from rockslab.findings.deviations import Deviation
 from rockslab.request.settings import Settings
 from rockslab.request.variables import Feature
 
 
-class DbBench(Engine):
+class DbBench(
+    RocksDbEngine,
+    abilities.VetsWork,
+    abilities.SkipsSteps,
+    abilities.Scales,
+    abilities.SharesLoads,
+    abilities.Settles,
+    abilities.Replays,
+    abilities.ShowsProgress,
+    abilities.Diagnosable,
+    abilities.HasOwnClock,
+    abilities.Parses,
+):
     keys_flag = "num"
     duration_flag = "duration"
     threads_flag = "threads"
+    unswept_flags = re.compile("|".join([*workload.LISTS, ".*_uri"]))
     variables = DbBenchVariables
     immutable_files = (".sst", ".blob")
     signs = ("micros/op", "ops_sec", "ops/sec", "ops sec")
@@ -48,47 +63,17 @@ class DbBench(Engine):
     def features(self, steps: list[dict[str, str]], settings: Settings) -> set[Feature]:
         return replay.with_replay(super().features(steps, settings), steps, settings)
 
-    def inputs(self, settings: Settings) -> list[Recipe]:
-        return [trace.recipe(path)] if (path := trace.path_in(settings)) else []
-
-    def own_database(self, settings: Settings) -> str:
-        return replay.database_in(settings)
-
-    def vet(self, build: Build) -> None:
-        program.vet(build)
-
     def normalise(self, flags: dict[str, str]) -> dict[str, str]:
         return program.normalise(flags)
 
-    def sweeps(self, flag: str) -> bool:
-        return flag not in workload.LISTS and not flag.endswith("_uri")
-
-    def flags_that_shape_data(self, flags: dict[str, str]) -> dict[str, str] | None:
-        """A plug-in may keep the database where the lab cannot copy it."""
-        if flags.keys() & guards.PLUG_INS:
-            return None
-        return {name: value for name, value in flags.items() if name not in workload.OF_READING}
-
-    def rescale(self, flags: dict[str, str], scale: float) -> dict[str, str]:
-        return sizes.rescale(flags, scale)
-
     def is_load(self, flags: dict[str, str]) -> bool:
-        return workload.Workload(flags).is_load
+        return Workload(flags).is_load
 
     def data_use(self, flags: dict[str, str]) -> DataUse:
-        load = workload.Workload(flags)
+        load = Workload(flags)
         if not load.number("use_existing_db"):
             return "replaces"
         return "changes" if any(load.writes_of(turn.benchmark) != "-" for turn in load.turns) else "reads"
-
-    def demand(self, flags: dict[str, str], benchmark: str = "") -> Demand | None:
-        return demand.of_flags(flags, benchmark)
-
-    def rate_patterns(self, flags: dict[str, str]) -> RatePatterns | None:
-        return patterns(workload.Workload(flags))
-
-    def why_unable(self, flags: dict[str, str], pin: Pin, build: Build) -> str | None:
-        return support.why_unable(workload.Workload(flags), program.program_of(pin, build))
 
     def needs(self, work: Work) -> Needs:
         return sizes.needs(work)
@@ -96,33 +81,65 @@ class DbBench(Engine):
     def commands(self, work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
         return commands.plan(work, placement)
 
-    def unwritten_options(self, flags: dict[str, str], build: Build) -> dict[str, str]:
-        described = (line.split() for line in build.facts.get("flag", "").splitlines())
-        drifted = program.drifted_defaults() - flags.keys()
-        return {words[0]: words[2] for words in described if len(words) == 3 and words[0] in drifted}
+    def rate_patterns(self, flags: dict[str, str]) -> RatePatterns | None:
+        return watching.rate_patterns(Workload(flags))
+
+    def measure(self, raw: RawStep, earlier: list[RawStep]) -> list[Reading]:
+        return measure.readings(raw, earlier)
+
+    # The abilities.
 
     def refuse_to_run(self, work: Work) -> None:
         replay.refuse_missing_trace(work)
+
+    def why_unable(self, flags: dict[str, str], pin: Pin, build: Build) -> Finding | None:
+        return support.why_unable(Workload(flags), program.program_of(pin, build))
+
+    def rescale(self, flags: dict[str, str], scale: float) -> dict[str, str]:
+        return sizes.rescale(flags, scale)
+
+    def flags_that_shape_data(self, flags: dict[str, str]) -> dict[str, str] | None:
+        """A plug-in may keep the database where the lab cannot copy it."""
+        if flags.keys() & guards.PLUG_INS:
+            return None
+        return {name: value for name, value in flags.items() if name not in workload.OF_READING}
 
     def settling(self, keys: int, overwrite: float) -> dict[str, str]:
         writes = {"writes": str(max(1, round(keys * overwrite)))} if overwrite else {}
         benchmarks = f"{'overwrite,' if overwrite else ''}flush,waitforcompaction"
         return {"benchmarks": benchmarks, "use_existing_db": "1", "threads": "1", "duration": "0", "sync": "0"} | writes
 
-    def progress(self, command: Command, seconds: float, stdout: str, stderr: str) -> Progress:
-        return measure.progress(command, seconds, stderr)
+    def inputs(self, settings: Settings) -> list[Recipe]:
+        return [trace.recipe(path)] if (path := trace.path_in(settings)) else []
 
-    def measure(self, raw: RawStep, earlier: list[RawStep]) -> list[Reading]:
-        return measure.readings(raw, earlier)
+    def own_database(self, settings: Settings) -> str:
+        return replay.database_in(settings)
+
+    def progress(self, command: Command, seconds: float, stdout: str, stderr: str) -> Progress:
+        return watching.progress(Workload(command.flags), seconds, stderr)
+
+    def demand(self, flags: dict[str, str], benchmark: str = "") -> Demand | None:
+        return watching.demand(Workload(flags), benchmark)
 
     def throughput_over_time(self, raw: RawStep, timeline: Timeline) -> tuple[float, Timeline]:
-        return clock_start(raw), reported(raw) or timeline
+        return watching.clock_start(raw), watching.reported_rates(raw) or timeline
+
+    def options_in_force(self, raw_folder: Path, flags: dict[str, str], build: Build) -> dict[str, str]:
+        """RocksDB's file leaves some out, such as the block cache. Those whose default has drifted are added."""
+        if not (raw_folder / "OPTIONS").is_file():
+            return {}
+        options = dict(super().options_in_force(raw_folder, flags, build))
+        known = flags.keys() | {name.rpartition(".")[2] for name in options}
+        for flag, default in program.drifted_defaults(build).items():
+            if flag not in known:
+                options[f"--{flag}"] = default
+        return options
 
     def parse(self, path: Path) -> Iterator[dict[str, Any]]:
         """What benchmark.sh prints has each result twice, and its table says less."""
-        found = output.results(output.pieces(clean_blocks(path)))
-        first = next(found, None)
-        return chain([first], found) if first else report_tsv.results(clean_lines(path, keep_tabs=True))
+        results = output.results(output.pieces(clean_blocks(path)))
+        first = next(results, None)
+        return chain([first], results) if first else report_tsv.results(clean_lines(path, keep_tabs=True))
 
 
 ENGINE = DbBench()

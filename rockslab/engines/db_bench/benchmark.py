@@ -1,5 +1,6 @@
 """What each benchmark of db_bench does. The rows are in benchmarks.tsv, where `-` means nothing."""
 
+import re
 from functools import cache
 from typing import Literal
 
@@ -25,7 +26,7 @@ class Benchmark(Model):
     count: Literal["reads", "writes", "deletes", "larger", "-"] = "-"
     """The flag that sets a thread's operations. `larger` is the larger of `reads` and `writes`."""
     hits: str = "-"
-    """The form of its hit count, from hits.py."""
+    """The form of its hit count, a key of `_FORMS`."""
     finds: Literal["loaded", "default-family", "some", "any-hit", "none", "any", "-"] = "-"
     """The keys that it should find: all that were `loaded`, or at least those in the default column family.
     `some` must print a count above 0, and `any-hit` only if it has a count at all."""
@@ -49,3 +50,27 @@ def benchmark_named(name: str) -> Benchmark:
     return Benchmark.model_validate(
         next((row for row in table("benchmark") if row["benchmark"] == name), {"benchmark": name})
     )
+
+
+_COUNT = r"\d{1,20}"
+_FOUND, _LOOKUPS = f"(?P<found>{_COUNT})", f"(?P<lookups>{_COUNT})"
+# By the `hits` column of benchmarks.tsv. Of the two forms of mixgraph, the first is from 7.1 and counts seeks too.
+_FORMS = {
+    "found": [rf"\({_FOUND} +of +{_LOOKUPS} +found\)", rf" {_FOUND} / {_LOOKUPS} found;"],
+    "fast": [rf"\({_FOUND} of {_LOOKUPS} found, issued (?P<lookups_of_absent_keys>{_COUNT}) non-exist"],
+    "mixgraph": [rf", reads {_FOUND} in {_LOOKUPS} found", rf"Gets:{_LOOKUPS} Puts:\d+ Seek:\d+ of {_FOUND} in "],
+    "reads": [rf"reads:{_LOOKUPS} \w+:\d+ total:\d+ (?:found|hits):{_FOUND}[ )]"],
+    "gets": [rf"get:{_LOOKUPS} put:\d+ del:\d+ total:\d+ found:{_FOUND}\)"],
+    "updates": [rf"updates:{_LOOKUPS} found:{_FOUND}\)"],
+    "scanned": [rf"\({_FOUND} of \d+ found\)"],
+    "rows": [rf"rows_scanned:{_FOUND} "],
+    "size": [rf"Avg approx size={_FOUND}"],
+}
+
+
+def hits_in(benchmark: str, message: str) -> dict[str, int]:
+    """`found`, and `lookups` where the form has it. LevelDB and forks print the usual form, and RocksJava `N / M`."""
+    for form in _FORMS.get(benchmark_named(benchmark).hits, _FORMS["found"]):
+        if match := re.search(form, message):
+            return {name: int(count) for name, count in match.groupdict().items()}
+    return {}

@@ -1,13 +1,10 @@
-"""RocksDB's own account of its stalls and of what it wrote: from its LOG, its statistics and its compaction tables."""
+"""RocksDB's own account of its stalls and of what it wrote: from its statistics and its compaction tables."""
 
 import re
 from collections.abc import Iterable
 
 from rockslab.engines.db_bench.stats import Stats
 
-LOG_SIGNS = _EVENT, _SLOWDOWN, _STOP = ("EVENT_LOG_v1", "] Stalling writes because", "] Stopping writes because")
-_TABLE_MADE = re.compile(r'"event": "table_file_creation".*?"file_size": (\d+)')
-_BLOB_MADE = re.compile(r'"event": "blob_file_creation".*?"total_blob_bytes": (\d+)')
 # The oldest releases have a ticker for each cause of a stall, and none for all.
 _STALL_TICKER = re.compile(
     r"rocksdb\.(stall|l0\.slowdown|memtable\.compaction|l0\.num\.files\.stall)\.micros COUNT : (\d+)"
@@ -28,22 +25,6 @@ _MEAN_TIMES = {
     "rocksdb_compaction_us": "compaction.times.micros",
 }
 _STALL_TIME = re.compile(r"Cumulative stall: (\d+):(\d+):([\d.]+) H:M:S")
-
-
-def of_log(lines: Iterable[str]) -> dict[str, float]:
-    """Every step has a LOG, whatever its flags, and only the LOG covers the flush at the close."""
-    figures: dict[str, float] = dict.fromkeys(("table_written_bytes", "write_slowdowns", "write_stops"), 0)
-    logs_events = False
-    for line in lines:
-        if _EVENT in line:
-            logs_events = True
-            if match := _TABLE_MADE.search(line) or _BLOB_MADE.search(line):
-                figures["table_written_bytes"] += int(match[1])
-        elif _SLOWDOWN in line:
-            figures["write_slowdowns"] += 1
-        elif _STOP in line:
-            figures["write_stops"] += 1
-    return figures if logs_events else {}
 
 
 def of_output(lines: Iterable[str]) -> dict[str, float]:

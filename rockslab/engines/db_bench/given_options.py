@@ -1,18 +1,18 @@
 """A user's OPTIONS file for db_bench, which then takes the database's options from it and not from its flags."""
 
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from rockslab.engines.db_bench.program import flag_types
 from rockslab.engines.engine import Work
-from rockslab.engines.options_file import DATABASE, DEFAULT_FAMILY, OptionsVariables, read_sections
+from rockslab.engines.rocksdb.options import DATABASE, PATH_OPTIONS, OptionsVariables, read_sections, section_lines
 from rockslab.errors import LabError
+from rockslab.findings import Finding
+from rockslab.findings.warnings import Warn
 from rockslab.phrases import listed
 
-NAME = "OPTIONS.given"
-"""The copy in the step's raw folder."""
-_PATHS = ("wal_dir", "db_log_dir", "db_paths", "cf_paths")
 _STYLES = {"kCompactionStyleLevel": "0", "kCompactionStyleUniversal": "1", "kCompactionStyleFIFO": "2"}
 
 
@@ -34,7 +34,7 @@ class GivenOptions(NamedTuple):
     def overridden(self, flags: dict[str, str]) -> list[str]:
         """The file's own names cover the flags of releases that are newer than the list."""
         names = _listed_as_overridden() | self._options.keys()
-        return [name for name in flags if name in names and name not in ("statistics", "bloom_bits", *_PATHS)]
+        return [name for name in flags if name in names and name not in ("statistics", "bloom_bits", *PATH_OPTIONS)]
 
     def in_force(self, flags: dict[str, str]) -> dict[str, str]:
         """The flags with the file's numbers in place of the overridden ones, for the lab's own sums."""
@@ -44,20 +44,16 @@ class GivenOptions(NamedTuple):
 
     def text(self, wal_dir: str | None) -> str:
         sections = self.sections | {DATABASE: self.sections[DATABASE] | ({"wal_dir": wal_dir} if wal_dir else {})}
-        lines = (
-            line for heading, options in sections.items() for line in (heading, *map("=".join, options.items()), "")
-        )
+        lines = []
+        for heading, options in sections.items():
+            lines += [*section_lines(heading, options), ""]
         return "\n".join(lines)
 
-    def warnings(self, flags: dict[str, str]) -> list[str]:
-        found = []
-        if names := self.overridden(flags):
-            found.append(f"{self.path} overrides these flags, so they are left out: {listed(names, len(names))}.")
-        if families := self.unused_families:
-            found.append(
-                f"db_bench uses only the default column family of {self.path}, and not {listed(families, 50)}."
-            )
-        return found
+    def warnings(self, flags: dict[str, str]) -> Iterator[Finding]:
+        if overridden := self.overridden(flags):
+            yield Warn.OPTIONS_FILE_OVERRIDES(path=self.path, flags=overridden)
+        if self.unused_families:
+            yield Warn.FAMILIES_UNUSED(path=self.path, families=listed(self.unused_families, 50))
 
 
 def given_options(work: Work, flags: dict[str, str]) -> GivenOptions | None:
@@ -72,11 +68,11 @@ def given_options(work: Work, flags: dict[str, str]) -> GivenOptions | None:
 
 @cache
 def _read(path: str) -> GivenOptions:
-    found = read_sections(path)
-    families = [heading.split('"')[1] for heading in found if heading.startswith('[CFOptions "')]
-    used = {
-        heading: {name: value for name, value in options.items() if name not in _PATHS}
-        for heading, options in found.items()
-        if '"' not in heading or heading.endswith(DEFAULT_FAMILY.removeprefix("[CFOptions"))
-    }
-    return GivenOptions(path, used, [name for name in families if name != "default"])
+    used, unused_families = {}, []
+    for heading, options in read_sections(path).items():
+        family = heading.split('"')[1] if '"' in heading else "default"
+        if family == "default":
+            used[heading] = {name: value for name, value in options.items() if name not in PATH_OPTIONS}
+        elif heading.startswith("[CFOptions"):
+            unused_families.append(family)
+    return GivenOptions(path, used, unused_families)

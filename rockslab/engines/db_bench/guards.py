@@ -1,14 +1,15 @@
 """Commands that db_bench would start, and get no meaningful result from. They are refused before anything changes."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from rockslab.build.pin import Pin
 from rockslab.build.releases import Version
 from rockslab.engines.db_bench.workload import EVERY_KEY_ONCE, Workload
 from rockslab.errors import LabError
-from rockslab.phrases import listed
+from rockslab.findings import Finding
+from rockslab.findings.warnings import Warn
 
 HIDING = ("undefok", "flagfile", "fromenv", "tryfromenv")
 PLACES = (
@@ -108,13 +109,13 @@ IGNORED = (
 )
 
 
-def ignored_flags(load: Workload, version: Version) -> list[str]:
-    return [
-        f"mixgraph ignores {listed(names)} here, {rule.advice}."
-        for rule in (IGNORED if "mixgraph" in load.measured else ())
-        if version >= rule.since and not rule.unless(load)
-        if (names := [name for name in load.flags if name.startswith(rule.prefix)])
-    ]
+def ignored_flags(load: Workload, version: Version) -> Iterator[Finding]:
+    if "mixgraph" not in load.measured:
+        return
+    for rule in IGNORED:
+        flags = [flag for flag in load.flags if flag.startswith(rule.prefix)]
+        if flags and version >= rule.since and not rule.unless(load):
+            yield Warn.FLAGS_IGNORED(flags=flags, consequence=rule.advice)
 
 
 def refuse_plug_ins(load: Workload, pin: Pin) -> None:
@@ -124,7 +125,7 @@ def refuse_plug_ins(load: Workload, pin: Pin) -> None:
             raise LabError(f"--{flag} needs a db_bench with that plug-in. Name it with rocksdb=/path/to/db_bench.")
 
 
-def refuse_mistakes(load: Workload, data_kind: str, timed: bool, version: Version = (0,)) -> None:
+def refuse_mistakes(load: Workload, data_kind: str, timed: bool, version: Version) -> None:
     if not (load.measured or load.waits if timed else load.benchmarks):
         raise LabError("It names no benchmark that measures anything. Set `benchmarks`.")
     for flag in load.flags:

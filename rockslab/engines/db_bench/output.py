@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
-from rockslab.engines.db_bench.hits import hits_in
+from rockslab.engines.db_bench.benchmark import hits_in
 from rockslab.engines.db_bench.stats import Stats
+from rockslab.engines.rocksdb.timing import Tick
 
 _NUMBER = r"\d{1,20}(?:\.\d{1,20})?"
 # The semicolon shows that the numbers before it are whole.
@@ -89,55 +90,89 @@ def results(lines: Iterable[str]) -> Iterator[dict[str, Any]]:
 
 def numbered_results(lines: Iterable[str]) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each of `results`, after the number of its line."""
-    result: dict[str, Any] | None = None
-    operation, slowest, stats, is_last, start = None, dict[str, float](), Stats(), False, 0
-    runs_seen = Counter[str]()
+    current: _Result | None = None
+    stats = Stats()
+    runs_seen: Counter[str] = Counter()
     for number, line in _unwrapped(lines):
         if len(line) > _LONGEST_WRAPPED and line.startswith("rocksdb."):
             stats.read(line)  # A run of statistics is too long to search for everything below.
             continue
-        match = _RESULT.search(line) if "micros/op" in line else None
+        match = _result_in(line, runs_seen) if "micros/op" in line or "runs]" in line else None
+        if current and not current.has_stats and (match or _begins_next(line)):
+            current.take(stats)
+            stats = Stats()
         if match:
-            runs_seen[match["benchmark"]] += 1
-        elif "runs]" in line and (summary := _SUMMARY.search(line)):
-            match = summary if runs_seen[summary["benchmark"]] < int(summary["runs"]) else None
-            if summary["summary"] == "MEDIAN":
-                runs_seen.clear()
-        if result and is_last and (match or line.startswith(_NEXT_BEGINS) or "ops/second" in line):
-            result, stats, is_last = result | stats.found(), Stats(), False
-        if match:
-            if result:
-                yield start, _with_percentiles(result)
-            result, operation, is_last, start = _fields(match), None, True, number
-            result |= _fields(rate) if (rate := _BYTE_RATE.search(line, match.end())) else {}
-            result |= hits_in(match["benchmark"], line[match.end() :])
-        elif result and line.startswith("Microseconds") and (match := _HISTOGRAM.match(line)):
-            operation, slowest = match[1], {}
-        elif operation and (match := _RANGE.match(line)):
-            slowest = {"max_us": float(match[1])}
-        elif result and operation and line.startswith("Percentiles:"):
-            found_us = {f"p{rank.replace('.', '_')}_us": float(value) for rank, value in _PERCENTILE.findall(line)}
-            result.setdefault("histograms", {})[operation], operation = found_us | slowest, None
-        elif not line.startswith(_IN_HISTOGRAM):
-            operation = operation if line.isspace() else None
+            if current:
+                yield current.whole(stats)
+            current = _Result(number, match)
+        elif not (current and current.read_histogram(line)) and not line.startswith(_IN_HISTOGRAM):
             stats.read(line)
-    if result:
-        yield start, _with_percentiles(result | stats.found() if is_last else result)
+    if current:
+        yield current.whole(stats)
+
+
+def _begins_next(line: str) -> bool:
+    return line.startswith(_NEXT_BEGINS) or "ops/second" in line
+
+
+def _result_in(line: str, runs_seen: Counter[str]) -> re.Match[str] | None:
+    """It counts the results in `runs_seen`, so that it can tell a summary whose runs are missing."""
+    if match := _RESULT.search(line):
+        runs_seen[match["benchmark"]] += 1
+        return match
+    if not (summary := _SUMMARY.search(line)):
+        return None
+    lacks_runs = runs_seen[summary["benchmark"]] < int(summary["runs"])
+    if summary["summary"] == "MEDIAN":
+        runs_seen.clear()
+    return summary if lacks_runs else None
+
+
+class _Result:
+    """A result line, and the histograms and statistics that follow it."""
+
+    def __init__(self, line_number: int, match: re.Match[str]) -> None:
+        self._line_number = line_number
+        self._fields = _fields(match)
+        if byte_rate := _BYTE_RATE.search(match.string, match.end()):
+            self._fields |= _fields(byte_rate)
+        self._fields |= hits_in(match["benchmark"], match.string[match.end() :])
+        self._operation = ""
+        self._slowest: dict[str, float] = {}
+        self.has_stats = False
+
+    def read_histogram(self, line: str) -> bool:
+        """Whether the line was one of those that give a histogram's figures."""
+        if line.startswith("Microseconds") and (heading := _HISTOGRAM.match(line)):
+            self._operation, self._slowest = heading[1], {}
+            return True
+        if not self._operation:
+            return False
+        if extremes := _RANGE.match(line):
+            self._slowest = {"max_us": float(extremes[1])}
+            return True
+        if line.startswith("Percentiles:"):
+            latencies = {f"p{rank.replace('.', '_')}_us": float(value) for rank, value in _PERCENTILE.findall(line)}
+            self._fields.setdefault("histograms", {})[self._operation] = latencies | self._slowest
+            self._operation = ""
+            return True
+        if not line.startswith(_IN_HISTOGRAM) and not line.isspace():
+            self._operation = ""
+        return False
+
+    def take(self, stats: Stats) -> None:
+        self._fields |= stats.found()
+        self.has_stats = True
+
+    def whole(self, stats: Stats) -> tuple[int, dict[str, Any]]:
+        if not self.has_stats:
+            self.take(stats)
+        return self._line_number, _with_percentiles(self._fields)
 
 
 def _with_percentiles(result: dict[str, Any]) -> dict[str, Any]:
     histograms = list(result.get("histograms", {}).values())
     return result | histograms[0] if len(histograms) == 1 else result
-
-
-class Tick(NamedTuple):
-    """One thread's progress line."""
-
-    thread: int
-    operations: int
-    ops_per_sec: float
-    seconds: float
-    interval_seconds: float = 0.0
 
 
 def ticks(lines: Iterable[str]) -> Iterator[Tick]:

@@ -11,6 +11,7 @@ from rockslab import values
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build
 from rockslab.build.releases import Version, nearest_release, releases, table_row, version_of
+from rockslab.engines.rocksdb.engine import checked_double
 from rockslab.errors import LabError
 
 
@@ -42,9 +43,18 @@ def flag_types() -> dict[str, str]:
 
 
 @cache
-def drifted_defaults() -> frozenset[str]:
-    """The flags whose default or type is not the same in all releases."""
+def _drifted_flags() -> frozenset[str]:
     return frozenset(flag for flag, rows in Counter(row["flag"] for row in table("flag")).items() if rows > 1)
+
+
+def drifted_defaults(build: Build) -> dict[str, str]:
+    """This build's defaults of the flags whose default or type is not the same in all releases."""
+    defaults = {}
+    for line in build.facts.get("flag", "").splitlines():
+        match line.split():
+            case [flag, _type, default] if flag in _drifted_flags():
+                defaults[flag] = default
+    return defaults
 
 
 def span(kind: str, name: str) -> str | None:
@@ -76,31 +86,13 @@ def _own_version(build: Build, flags: frozenset[str]) -> Version:
     return min(reversed(releases()), key=lambda release: len(in_release("flag", release.name) ^ flags)).version
 
 
-def vet(build: Build) -> None:
-    """Upstream's build silently leaves a library out when its header is missing."""
-    for needed in build.needs:
-        vet(needed)
-    if not build.commit:
-        return
-    supported = build.facts.get("supported libraries", "").lower().replace("zlib", "z").split()
-    linked = build.facts["libraries"]
-    missing = [name for name in ("gflags", "jemalloc", *supported) if not re.search(rf"\blib{name}[._]", linked)]
-    if missing:
-        raise LabError(
-            f"{build.title} was built without lib{', lib'.join(missing)}, so its numbers would mislead. "
-            "Install their development packages and run again."
-        )
-    if build.facts["assertions"] == "on":
-        raise LabError(f"{build.title} came out with assertions on. Its Makefile must honour -DNDEBUG.")
-
-
 @cache
 def _value(name: str, text: str) -> str:
     kind = flag_types().get(name, "string")
     if kind == "bool":
         return str(int(values.truth(text)))
-    if kind == "double" and not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?", text):
-        raise LabError(f"{text!r} is not a number, such as 0.5.")
+    if kind == "double":
+        return checked_double(text)
     if "int" not in kind or re.fullmatch(r"[1-9]\d{18,19}", text):
         return text
     if re.fullmatch(r"-\d{1,18}", text) and not kind.startswith("u"):

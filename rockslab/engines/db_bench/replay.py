@@ -4,8 +4,9 @@ from rockslab.engines.db_bench import trace
 from rockslab.engines.db_bench.variables import REPLAY, DbBenchVariables
 from rockslab.engines.db_bench.workload import Workload
 from rockslab.engines.engine import Placement, Work
-from rockslab.engines.raw import HOW_TO_LENGTHEN, Command
+from rockslab.engines.raw import LENGTH_SET_BY, Command
 from rockslab.errors import LabError
+from rockslab.findings.warnings import Warn
 from rockslab.request.model import Step
 from rockslab.request.settings import Settings
 from rockslab.request.variables import DURATION, KEYS, THREADS, Feature
@@ -62,12 +63,13 @@ def completed(command: Command, work: Work) -> Command:
     held, database = trace.summary(path), database_in(work.settings)
     # A comparison goes by what the trace holds, not by where it is kept.
     meant = command.expect.get("meant", {}) | {"trace_file": held.sha256[:12], "trace_db": database}
-    others = f"The trace names {held.column_families} column families, and only the default one was loaded."
+    findings = command.findings
+    if held.column_families > 1 and not database:
+        findings += (Warn.TRACE_FAMILIES_EMPTY(families=held.column_families),)
+    expect = {"requests": held.requests, "meant": meant, "asked": ["trace_file", "trace_db"], LENGTH_SET_BY: "trace"}
     return command.but(
         inspections={},
         conditions={"copied_database": {"path": database}} if database else {},
-        expect=command.expect
-        | {"requests": held.requests, "meant": meant, "asked": ["trace_file", "trace_db"]}
-        | {HOW_TO_LENGTHEN: "Record a longer trace."},
-        warnings=(*command.warnings, *([others] if held.column_families > 1 and not database else [])),
+        expect=command.expect | expect,
+        findings=findings,
     )

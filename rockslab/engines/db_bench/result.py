@@ -12,11 +12,12 @@ from rockslab.engines.db_bench.benchmark import Benchmark
 from rockslab.engines.db_bench.contents import Share
 from rockslab.engines.db_bench.workload import Workload
 from rockslab.engines.raw import RawStep
+from rockslab.engines.rocksdb.timing import Tick
 
 _BANNER = re.compile(r"(?:Rocks|Level)DB: +version (\d+)")
 
 
-def measured_ticks(lines: Iterator[str] | list[str], load: Workload) -> Iterator[output.Tick]:
+def measured_ticks(lines: Iterator[str] | list[str], load: Workload) -> Iterator[Tick]:
     """The progress lines of all threads but a background writer or scanner."""
     first_thread = int(any(turn.benchmark.has_background_thread for turn in load.turns))
     return (tick for tick in output.ticks(lines) if tick.thread >= first_thread)
@@ -40,7 +41,7 @@ class BenchmarkResult:
     """The untimed step just before this one, if its data was deleted for lack of use_existing_db."""
 
     @cached_property
-    def _last_ticks(self) -> list[output.Tick]:
+    def _last_ticks(self) -> list[Tick]:
         """Of each measured thread. Progress lines do not name their benchmark, so a step of several runs has none."""
         ticks = measured_ticks(self.raw.lines("stderr"), self.load) if self.load.runs == 1 else ()
         return list({tick.thread: tick for tick in ticks}.values())
@@ -123,29 +124,43 @@ def _with_hits_of_replay(result: dict[str, Any]) -> dict[str, Any]:
 
 def results_of(raw: RawStep, load: Workload, earlier: Sequence[RawStep]) -> Iterator[BenchmarkResult | Benchmark]:
     """Each run that counts, in order, without the warm-ups. A run that printed no result gives only its row."""
-    before = contents.after_steps(step.command.flags for step in earlier)
-    before = contents.UNKNOWN if "copied_database" in raw.command.conditions else before
-    beginnings = (
-        step.command.flags for step in reversed(earlier) if step.command.flags.get("use_existing_db", "0") == "0"
-    )
-    key_size = next((Workload(flags).number("key_size") for flags in beginnings), None)
-    erases_load = earlier and not earlier[-1].command.timed and before.most and not load.number("use_existing_db")
-    erased_step = earlier[-1].command.step if erases_load else ""
-    printed: dict[str, list[dict[str, Any]]] = {}
-    for count, result in enumerate(found for found in output.results(raw.lines("stdout")) if "summary" not in found):
-        printed.setdefault(result["benchmark"], []).append(_with_hits_of_replay(result) | {"earlier_results": count})
+    if "copied_database" in raw.command.conditions:
+        before = contents.UNKNOWN
+    else:
+        before = contents.after_steps(step.command.flags for step in earlier)
+    erased_step = ""
+    if earlier and not earlier[-1].command.timed and before.most and not load.number("use_existing_db"):
+        erased_step = earlier[-1].command.step
+    key_size = _loaded_key_size(earlier)
+    printed = _printed_by_benchmark(raw)
     follows_writes = False
     for turn, (start, end) in zip(load.turns, contents.through_step(before, load), strict=True):
-        benchmark, lines = turn.benchmark, printed.get(turn.benchmark.benchmark, [])
-        for index in range(turn.runs if benchmark.result != "-" else 0):
+        benchmark = turn.benchmark
+        lines = printed.get(benchmark.benchmark, [])
+        runs = 0 if benchmark.result == "-" else turn.runs
+        for index in range(runs):
             line = lines.pop(0) if lines else None
             if index < turn.warm_ups:
                 continue
+            if not line:
+                yield benchmark
+                continue
             # Each run after the first meets what the runs before it left.
             met = Share(min(start.least, end.least), end.most) if index else start
-            yield (
-                BenchmarkResult(raw, load, benchmark, line, met, end, follows_writes, key_size, erased_step)
-                if line
-                else benchmark
-            )
+            yield BenchmarkResult(raw, load, benchmark, line, met, end, follows_writes, key_size, erased_step)
         follows_writes = follows_writes or load.changes_keys(benchmark)
+
+
+def _loaded_key_size(earlier: Sequence[RawStep]) -> int | None:
+    for step in reversed(earlier):
+        if step.command.flags.get("use_existing_db", "0") == "0":
+            return Workload(step.command.flags).number("key_size")
+    return None
+
+
+def _printed_by_benchmark(raw: RawStep) -> dict[str, list[dict[str, Any]]]:
+    runs = [result for result in output.results(raw.lines("stdout")) if "summary" not in result]
+    printed: dict[str, list[dict[str, Any]]] = {}
+    for position, result in enumerate(runs):
+        printed.setdefault(result["benchmark"], []).append(_with_hits_of_replay(result) | {"earlier_results": position})
+    return printed

@@ -1,11 +1,11 @@
 """How a db_bench workload shrinks, and how much of a host it takes."""
 
-from rockslab.engines import scaling
 from rockslab.engines.db_bench import replay, trace
 from rockslab.engines.db_bench.benchmark import Benchmark
 from rockslab.engines.db_bench.given_options import given_options
 from rockslab.engines.db_bench.workload import Workload
 from rockslab.engines.engine import Needs, Work
+from rockslab.engines.rocksdb import scaling
 
 _MIB = 1 << 20
 _ENTRY_OVERHEAD_BYTES = 20  # The in-memory report stored 139 bytes for each entry of 120.

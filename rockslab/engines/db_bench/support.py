@@ -7,6 +7,8 @@ from rockslab.build.releases import Version
 from rockslab.engines.db_bench.program import Program, span
 from rockslab.engines.db_bench.translate import ABSENT
 from rockslab.engines.db_bench.workload import Workload
+from rockslab.findings import Finding
+from rockslab.findings.notes import Skipped
 
 
 class Unable(NamedTuple):
@@ -74,17 +76,17 @@ UNABLE = (
 )
 
 
-def why_unable(load: Workload, program: Program) -> str | None:
+def why_unable(load: Workload, program: Program) -> Finding | None:
     """None if the program can run the step, or if it is not yet known which release the program is."""
     if not program.certain:
         return None
+    for rule in UNABLE:
+        if rule.applies(load, program):
+            return Skipped.RELEASE_UNABLE(program=program.name, why=rule.reason)
     translated = {rule.flag for rule in ABSENT}
-    missing = [
-        *(("benchmark", name) for name in load.benchmarks if name not in program.benchmarks),
-        *(("flag", name) for name in load.flags if name not in program.flags and name not in translated),
-    ]
-    reasons = [
-        *(rule.reason for rule in UNABLE if rule.applies(load, program)),
-        *(f"has no {kind} {name!r}; releases {span(kind, name)} have it" for kind, name in missing if span(kind, name)),
-    ]
-    return f"{program.name} {reasons[0]}." if reasons else None
+    missing = [("benchmark", name) for name in load.benchmarks if name not in program.benchmarks]
+    missing += [("flag", name) for name in load.flags if name not in program.flags and name not in translated]
+    for kind, name in missing:
+        if releases := span(kind, name):
+            return Skipped.RELEASE_LACKS(program=program.name, flag_or_benchmark=kind, name=name, releases=releases)
+    return None

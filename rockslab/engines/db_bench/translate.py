@@ -1,7 +1,7 @@
 """Carrying flags from one release to another, with their meaning and a record of each change."""
 
-from collections.abc import Callable
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from rockslab.build.releases import Version
 from rockslab.engines.db_bench import perf_level
@@ -9,9 +9,8 @@ from rockslab.engines.db_bench.benchmark import Benchmark
 from rockslab.engines.db_bench.program import Program, span
 from rockslab.engines.db_bench.workload import Workload
 from rockslab.errors import LabError, unknown
-from rockslab.findings.deviations import Deviation
-
-Effect = Literal["none", "minor", "major"]
+from rockslab.findings import Finding
+from rockslab.findings.deviations import Because, Deviation, Effect
 
 
 class StepOnRelease(NamedTuple):
@@ -173,40 +172,35 @@ def translate(
 ) -> tuple[dict[str, str], list[Deviation]]:
     """For a step that the program can run: see support.py."""
     case = StepOnRelease(Workload(flags), program, written_for, perf_level_of or program.version)
-    ours, deviations = dict(flags), _of_behaviour(case)
+    ours, deviations = dict(flags), list(_of_behaviour(case))
 
-    def record(flag: str, now: str, reason: str, effect: Effect) -> None:
-        deviations.append(
-            Deviation(what=flag, published=flags.get(flag, "unset"), ours=now, reason=reason, effect=effect)
-        )
+    def record(flag: str, now: str, because: Finding, effect: Effect) -> None:
+        deviations.append(Deviation.of(flag, flags.get(flag, "unset"), now, because, effect))
 
     for absent in ABSENT:
         if absent.flag in flags and absent.flag not in program.flags:
             instead = {name: str(value) for name, value in absent.instead(case).items() if name in program.flags}
             ours.pop(absent.flag, None)
             ours |= instead
-            record(absent.flag, _show(instead) or "left out", absent.reason, absent.effect)
+            record(absent.flag, _show(instead) or "left out", Because.FLAG_ABSENT(why=absent.reason), absent.effect)
     for adjusted in ADJUSTED:
         value = adjusted.to(case) if adjusted.flag in program.flags else None
         if value is not None and str(value) != flags.get(adjusted.flag):
             ours[adjusted.flag] = str(value)
-            record(adjusted.flag, str(value), adjusted.reason, adjusted.effect)
+            record(adjusted.flag, str(value), Because.FLAG_ADJUSTED(why=adjusted.reason), adjusted.effect)
     _refuse_unknown_names(Workload(ours), program)
     return ours, deviations
 
 
-def _of_behaviour(case: StepOnRelease) -> list[Deviation]:
+def _of_behaviour(case: StepOnRelease) -> Iterator[Deviation]:
     """What a release does differently, and no flag can change."""
-    load, version, found = case.load, case.program.version, []
+    load, version = case.load, case.program.version
     if version == (2, 6) and load.writes and _compresses_only_lower_levels(load):
-        reason = "2.6 alone compresses every flush, whatever min_level_to_compress says"
-        found.append(Deviation(what="flushes", published="not compressed", ours="compressed", reason=reason))
+        yield Deviation.of("flushes", "not compressed", "compressed", Because.FLUSHES_COMPRESSED())
     if "perf_level" in case.program.flags and (level := _perf_level(case)) is not None:
         asked = perf_level.meaning(load.number("perf_level"), case.perf_level_of)
         if (ours := perf_level.meaning(level, version)) != asked:
-            reason = "this release has no level for just the counters that were asked for"
-            found.append(Deviation(what="perf counters", published=str(asked), ours=str(ours), reason=reason))
-    return found
+            yield Deviation.of("perf counters", str(asked), str(ours), Because.NO_SUCH_PERF_LEVEL())
 
 
 def _refuse_unknown_names(load: Workload, program: Program) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from rockslab.engines.options_file import OptionsVariables
+from rockslab.engines.rocksdb.options import OptionsVariables
 from rockslab.request.variables import Feature, Text, Variable
 
 REPLAY = Feature("a step that replays a trace, as in the scenario `replay`")

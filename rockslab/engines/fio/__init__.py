@@ -5,24 +5,22 @@ from typing import Any
 
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe
-from rockslab.engines.engine import Engine, Needs, Placement, Progress, Work
+from rockslab.engines.abilities import MeasuresStorage, Parses, Progress, ShowsProgress, Target, VetsBuilds
+from rockslab.engines.engine import Engine, Needs, Placement, RatePatterns, Work
 from rockslab.engines.fio import commands, measure, options, output, text_output
 from rockslab.engines.fio.thresholds import read_thresholds
 from rockslab.engines.pasted import clean_lines
-from rockslab.engines.rates import RatePatterns
 from rockslab.engines.raw import Command, RawStep, Reading
-from rockslab.engines.target import Target
 from rockslab.errors import LabError
 from rockslab.findings.deviations import Deviation
 from rockslab.request.settings import Settings
-from rockslab.request.variables import THREADS, Feature
+from rockslab.request.variables import COMPILING, QUALIFYING, THREADS, Feature
 
 
-class Fio(Engine):
+class Fio(Engine, VetsBuilds, MeasuresStorage, ShowsProgress, Parses):
     duration_flag = "runtime"
     variables = commands.FioVariables
     measures_rocksdb = wants_baseline = False
-    measures_storage = True
     signs = ("fio", "groupid=")
 
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:
@@ -31,7 +29,8 @@ class Fio(Engine):
     def features(self, steps: list[dict[str, str]], settings: Settings) -> set[Feature]:
         """`threads` sets the jobs of the random steps."""
         is_random = any((flags | settings.flags).get("rw", "").startswith("rand") for flags in steps)
-        return super().features(steps, settings) | ({THREADS} if is_random else set())
+        features = (super().features(steps, settings) - {COMPILING}) | {QUALIFYING}
+        return features | {THREADS} if is_random else features
 
     def vet(self, build: Build) -> None:
         major, minor = map(int, build.facts["version"].split(".")[:2])
@@ -41,12 +40,9 @@ class Fio(Engine):
     def normalise(self, flags: dict[str, str]) -> dict[str, str]:
         return options.normalise(flags)
 
-    def sweeps(self, flag: str) -> bool:
-        return True
-
     def with_thresholds(self, targets: list[Target], given: object, steps: list[str]) -> list[Target]:
         limits = read_thresholds(given, targets, steps)
-        return [target.but(thresholds=own) for target, own in zip(targets, limits, strict=True)]
+        return [target.but(thresholds=limit) for target, limit in zip(targets, limits, strict=True)]
 
     def rate_patterns(self, flags: dict[str, str]) -> RatePatterns:
         """A direction in which fio did nothing has a rate of 0, which the runner leaves out."""

@@ -2,12 +2,13 @@
 
 from typing import Annotated, Any, NamedTuple
 
+from rockslab.engines.abilities import Target, TargetedWork
 from rockslab.engines.engine import Needs, Placement, Work
 from rockslab.engines.fio import options
 from rockslab.engines.raw import Command
-from rockslab.engines.target import Target, TargetedWork
 from rockslab.errors import LabError
-from rockslab.findings.deviations import Deviation
+from rockslab.findings import Finding
+from rockslab.findings.deviations import Because, Deviation
 from rockslab.host.runner.steady import MOST_ROUNDS
 from rockslab.phrases import show_bytes
 from rockslab.request.model import Step
@@ -17,7 +18,6 @@ from rockslab.values import Truth
 
 LAYOUT, PRECONDITION = "layout", "precondition"
 _MIB = 1 << 20
-_FILLED = "preconditioning fills it"
 _DEFAULTS = {"size": str(256 * _MIB), "bs": "4096", "ioengine": "libaio", "direct": "1", "iodepth": "1", "numjobs": "1"}
 _FILL = _DEFAULTS | {"rw": "write", "bs": str(_MIB), "iodepth": "8"}
 _LOG_SHARE = 4
@@ -58,21 +58,21 @@ def _log_count(work: Work) -> int:
     return 0 if _target(work).drive else sum(options.syncs(step.flags) for step in work.steps.values())
 
 
-def _size(work: Work) -> tuple[int, str]:
+def _size(work: Work) -> tuple[int, Finding | None]:
     """The bytes that the steps range over, and why, if that is not what the scenario says."""
-    target, size, reason = _target(work), _written_size(work), ""
+    target, size, reason = _target(work), _written_size(work), None
     users_own = "size" in work.settings.flags
     if _preconditions(work) and target.dedicated and not users_own:
-        size, reason = target.room_bytes, _FILLED
+        size, reason = target.room_bytes, Because.PRECONDITIONED()
         if not target.drive:
             size = int(size * 0.9) - _log_count(work) * _written_size(work) // _LOG_SHARE
             size = max(size, target.room_bytes // 2)
     elif target.drive:
-        size, reason = min(size, target.room_bytes), "the drive is smaller"
+        size, reason = min(size, target.room_bytes), Because.SMALL_DRIVE()
     elif work.settings.size != "published" and not users_own:
-        size, reason = min(size, max(4 * _MIB, target.room_bytes // 2)), "at most half of the free space"
+        size, reason = min(size, max(4 * _MIB, target.room_bytes // 2)), Because.LITTLE_ROOM()
     whole = size // _MIB * _MIB
-    return whole, reason if whole != _written_size(work) // _MIB * _MIB else ""
+    return whole, reason if whole != _written_size(work) // _MIB * _MIB else None
 
 
 def _log_size(work: Work) -> int:
@@ -115,19 +115,16 @@ def needs(work: Work) -> Needs:
 
 def _possible(flags: dict[str, str], in_memory: bool) -> tuple[dict[str, str], list[Deviation]]:
     """The flags that describe what will really happen."""
-    changes = {}
     if in_memory:
-        reason = "a tmpfs is memory, and has no direct I/O"
-        changes = {"direct": ("0", reason), "ioengine": ("psync", reason), "iodepth": ("1", reason)}
+        changes, because = {"direct": "0", "ioengine": "psync", "iodepth": "1"}, Because.ON_TMPFS()
     elif flags["ioengine"] not in options.QUEUED_ENGINES:
-        changes = {"iodepth": ("1", "psync has one request in flight for each job")}
+        changes, because = {"iodepth": "1"}, Because.SYNCHRONOUS_IO()
     elif flags["ioengine"] == "libaio" and flags["direct"] == "0":
-        changes = {"iodepth": ("1", "libaio queues nothing without direct I/O")}
-    return flags | {name: value for name, (value, _) in changes.items()}, [
-        Deviation(what=name, published=flags[name], ours=value, reason=reason)
-        for name, (value, reason) in changes.items()
-        if flags[name] != value
-    ]
+        changes, because = {"iodepth": "1"}, Because.BUFFERED_LIBAIO()
+    else:
+        return flags, []
+    changed = [name for name in changes if flags[name] != changes[name]]
+    return flags | changes, [Deviation.of(name, flags[name], changes[name], because) for name in changed]
 
 
 def _shared_out(name: str, flags: dict[str, str]) -> dict[str, str]:
@@ -140,53 +137,62 @@ def _shared_out(name: str, flags: dict[str, str]) -> dict[str, str]:
 
 
 def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
-    target, (size, reason) = _target(work), _size(work)
+    size, why_resized = _size(work)
     commands, deviations = [], []
-    if reason:
-        deviations.append(Deviation(what="size", published=str(_written_size(work)), ours=str(size), reason=reason))
-    if threads := work.settings.threads:
-        deviations.append(Deviation(what="numjobs", published="the scenario's", ours=str(threads), reason="you set it"))
-    in_memory = placement.kinds.get("data") == "tmpfs"
+    if why_resized:
+        deviations.append(Deviation.of("size", str(_written_size(work)), str(size), why_resized))
+    if work.settings.threads:
+        deviations.append(Deviation.of("numjobs", "the scenario's", str(work.settings.threads), Because.YOU_SET_IT()))
     for number, job in enumerate(_jobs(work)):
-        flags, changed = _possible(job.flags, in_memory)
-        flags = _shared_out(job.name, flags)
-        deviations += changed if job.name != LAYOUT else []
-        appends = options.syncs(flags) and not target.drive
-        conditions: dict[str, Any] = {"raw_drive": target.drive} if target.drive else {}
-        if job.name == PRECONDITION:
-            conditions["steady_state"] = {}
-        argv = render_command(
-            "fio.j2",
-            program=placement.build.program("fio"),
-            name=job.name,
-            path=target.drive["device"] if target.drive else f"{placement.folders['data']}/{number * appends}.fio",
-            flags=flags,
-            seed=placement.seed + 100 * number,
-            is_layout=job.name == LAYOUT,
-            appends=appends,
-            syncs=options.syncs(flags),
-            creates=not target.drive and (appends or job.name == LAYOUT),
-        )
-        # Filling a larger drive is the same work, so that drives of all sizes can be compared.
-        filled = reason == _FILLED and not options.syncs(flags)
-        expect = {
-            "meant": {name: "the whole volume" for name in ("size", "offset_increment") if filled and name in flags},
-            "job": job.name,
-            "volume": target.name or "directory",
-            "on": "raw drive" if target.drive else "tmpfs" if in_memory else "file",
-            "share": size / max(target.room_bytes, 1),
-            "thresholds": target.thresholds.get(job.name, {}),
-        }
-        commands.append(
-            Command(
-                step=f"{target.name} {job.name}".strip(),
-                argv=argv,
-                flags=flags,
-                timed=job.step.timed,
-                conditions=conditions,
-                expect=expect,
-                published={} if in_memory else job.step.published,
-                note=job.step.note,
-            )
-        )
+        flags, changes = _possible(job.flags, in_memory=placement.kinds.get("data") == "tmpfs")
+        commands.append(_command(work, number, job._replace(flags=_shared_out(job.name, flags)), placement))
+        if job.name != LAYOUT:
+            deviations += changes
     return commands, deviations
+
+
+def _command(work: Work, number: int, job: _Job, placement: Placement) -> Command:
+    target, flags = _target(work), job.flags
+    in_memory = placement.kinds.get("data") == "tmpfs"
+    appends = options.syncs(flags) and not target.drive
+    conditions: dict[str, Any] = {"raw_drive": target.drive} if target.drive else {}
+    if job.name == PRECONDITION:
+        conditions["steady_state"] = {}
+    argv = render_command(
+        "fio.j2",
+        program=placement.build.program("fio"),
+        name=job.name,
+        path=target.drive["device"] if target.drive else f"{placement.folders['data']}/{number if appends else 0}.fio",
+        flags=flags,
+        seed=placement.seed + 100 * number,
+        is_layout=job.name == LAYOUT,
+        appends=appends,
+        syncs=options.syncs(flags),
+        creates=not target.drive and (appends or job.name == LAYOUT),
+    )
+    return Command(
+        step=f"{target.name} {job.name}".strip(),
+        argv=argv,
+        flags=flags,
+        timed=job.step.timed,
+        conditions=conditions,
+        expect=_expectations(work, job, in_memory),
+        published={} if in_memory else job.step.published,
+        note=job.step.note,
+    )
+
+
+def _expectations(work: Work, job: _Job, in_memory: bool) -> dict[str, Any]:
+    target, (size, why_resized) = _target(work), _size(work)
+    meant = {}
+    # Filling a larger drive is the same work, so that drives of all sizes can be compared.
+    if why_resized == Because.PRECONDITIONED() and not options.syncs(job.flags):
+        meant = {name: "the whole volume" for name in ("size", "offset_increment") if name in job.flags}
+    return {
+        "meant": meant,
+        "job": job.name,
+        "volume": target.name or "directory",
+        "on": "raw drive" if target.drive else "tmpfs" if in_memory else "file",
+        "share": size / max(target.room_bytes, 1),
+        "thresholds": target.thresholds.get(job.name, {}),
+    }

@@ -96,7 +96,7 @@ def _jobs(document: Json) -> list[Json]:
 
 def _continues(document: Json, previous: Json) -> bool:
     """With `--status-interval`, each report includes those before it: its job began before they were written."""
-    names = [[job["jobname"] for job in _jobs(previou)] for previou in (document, previous)]
+    names = [[job["jobname"] for job in _jobs(report)] for report in (document, previous)]
     if names[0] != names[1] or "timestamp_ms" not in document:
         return False
     longest_ms = max((job[way]["runtime"] for job in _jobs(document) for way in _directions(job)), default=0)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from rockslab.engines.abilities import Target
 from rockslab.engines.fio.metrics import BY_FIO_NAME
-from rockslab.engines.target import Target
 from rockslab.errors import LabError, unknown
 
 _TIMES = {"": 1.0, "ns": 1e-3, "us": 1.0, "µs": 1.0, "μs": 1.0, "usec": 1.0, "ms": 1e3, "msec": 1e3, "s": 1e6}

@@ -1,26 +1,29 @@
 """RocksJava's ways of reading, timed by the JMH suite in drivers/jmh."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe
-from rockslab.engines.engine import DataUse, Engine, Needs, Placement, Progress, Work
+from rockslab.engines.abilities import Parses, Progress, ShowsProgress, SkipsSteps
+from rockslab.engines.engine import DataUse, Engine, Needs, Placement, RatePatterns, Work
 from rockslab.engines.jmh import commands, measure, output
 from rockslab.engines.jmh.matrix import Matrix, normalise
 from rockslab.engines.jmh.recipes import JmhVariables, joined_recipe
-from rockslab.engines.rates import RatePatterns
 from rockslab.engines.raw import Command, RawStep, Reading
+from rockslab.findings import Finding
 from rockslab.findings.deviations import Deviation
 from rockslab.request.settings import Settings
 from rockslab.request.variables import KEYS, Feature
 
 
-class Jmh(Engine):
+class Jmh(Engine, SkipsSteps, ShowsProgress, Parses):
     duration_flag = "duration"
     threads_flag = "threads"
     variables = JmhVariables
     reads_extra = True
+    unswept_flags = re.compile("(?!threads$).*")  # JMH multiplies out all other lists by itself.
     wants_baseline = False  # It reads a few cached keys.
     compares_builds = True
     signs = ("score", " thrpt ", " avgt ", " sample ", " ss ", '"benchmark"', '"jmhversion"')
@@ -40,7 +43,7 @@ class Jmh(Engine):
     def data_use(self, flags: dict[str, str]) -> DataUse:
         return "replaces"
 
-    def why_unable(self, flags: dict[str, str], pin: Pin, build: Build) -> str | None:
+    def why_unable(self, flags: dict[str, str], pin: Pin, build: Build) -> Finding | None:
         return commands.why_unable(flags, pin, build)
 
     def rate_patterns(self, flags: dict[str, str]) -> RatePatterns:

@@ -1,12 +1,16 @@
 """From a work's steps to JMH commands, one for each data set, and what running them takes."""
 
+from collections.abc import Iterator
+
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build
 from rockslab.engines.engine import Needs, Placement, Work
 from rockslab.engines.jmh.matrix import DataSet, Matrix
 from rockslab.engines.jmh.published import published_rows
 from rockslab.engines.raw import Command
-from rockslab.findings.deviations import Deviation
+from rockslab.findings import Finding
+from rockslab.findings.deviations import Because, Deviation
+from rockslab.findings.notes import Skipped
 from rockslab.templates import render_command
 
 RESULT = "jmh.json"
@@ -15,13 +19,7 @@ _FORK_START_SECONDS = 2
 _LOAD_BYTES_PER_SEC = 200e6
 # Values are one repeated byte, which Snappy shrinks 21 times. A compaction holds a family twice.
 _COMPRESSION = 15
-_OWN_SUITE = Deviation(
-    what="benchmark code",
-    published="RocksDB's java/jmh",
-    ours="drivers/jmh",
-    reason="the same bytecode for every release: all families are read, from table files, with a fixed heap",
-    effect="minor",
-)
+_OWN_SUITE = Deviation.of("benchmark code", "RocksDB's java/jmh", "drivers/jmh", Because.OWN_JMH_SUITE(), "minor")
 
 
 def _matrices(work: Work) -> dict[str, Matrix]:
@@ -60,8 +58,7 @@ def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviatio
     commands: list[Command] = []
     deviations = [_OWN_SUITE] if work.scenario.source else []
     if work.settings.keys:
-        keys = str(work.settings.keys)
-        deviations.append(Deviation(what="keys", published="the matrix", ours=keys, reason="you set it"))
+        deviations.append(Deviation.of("keys", "the matrix", str(work.settings.keys), Because.YOU_SET_IT()))
     for name, matrix in _matrices(work).items():
         absent = _absent(matrix, placement.build)
         for data in matrix.data_sets():
@@ -76,19 +73,19 @@ def _absent(matrix: Matrix, build: Build) -> list[str]:
     return [method for method in matrix.methods if method not in present]
 
 
-def why_unable(flags: dict[str, str], pin: Pin, build: Build) -> str | None:
+def why_unable(flags: dict[str, str], pin: Pin, build: Build) -> Finding | None:
     matrix = Matrix.read({name: value for name, value in flags.items() if name == "methods"}, "flags")
     absent = _absent(matrix, build)
-    return f"RocksJava {pin.label} has no {' or '.join(absent)}." if len(absent) == len(matrix.methods) else None
+    if len(absent) < len(matrix.methods):
+        return None
+    return Skipped.METHODS_ABSENT(release=pin.label, methods=" or ".join(absent))
 
 
-def _left_out(matrix: Matrix, absent: list[str], placement: Placement) -> list[Deviation]:
-    reason = f"RocksJava {placement.pin.label} has no such call"
-    found = [Deviation(what=name, published="timed", ours="absent", reason=reason, effect="none") for name in absent]
+def _left_out(matrix: Matrix, absent: list[str], placement: Placement) -> Iterator[Deviation]:
+    for method in absent:
+        yield Deviation.of(method, "timed", "absent", Because.NO_SUCH_CALL(release=placement.pin.label), "none")
     if matrix.times_batches and max(matrix.multiGetSize) >= min(matrix.keyCount):
-        what, reason = "batches not smaller than keyCount", "the published suite times an empty method there"
-        found.append(Deviation(what=what, published="timed", ours="left out", reason=reason, effect="none"))
-    return found
+        yield Deviation.of("batches not smaller than keyCount", "timed", "left out", Because.EMPTY_METHOD(), "none")
 
 
 def _command(work: Work, name: str, matrix: Matrix, data: DataSet, placement: Placement) -> Command:

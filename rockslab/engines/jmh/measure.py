@@ -2,12 +2,16 @@
 
 import re
 from statistics import fmean
+from typing import Any
 
-from rockslab.engines.engine import Progress
+from rockslab.engines.abilities import Progress
 from rockslab.engines.jmh.commands import RESULT
 from rockslab.engines.jmh.output import Score, read_json
 from rockslab.engines.raw import RawStep, Reading
 from rockslab.errors import LabError
+from rockslab.findings import Finding
+from rockslab.findings.problems import Problem
+from rockslab.findings.warnings import Warn
 
 _LOADED = re.compile(r"rockslab: loaded RocksDB (\S+)")
 _FAILURE = re.compile(r"(?m)^(?:[\w.]+\.)?(\w*(?:Exception|Error)\b.*|<forked VM failed.*|#  SIG\w+.*)")
@@ -21,42 +25,47 @@ def progress(stdout: str) -> Progress:
 
 def readings(raw: RawStep) -> list[Reading]:
     expect, output = raw.command.expect, "".join([*raw.lines("stdout"), *raw.lines("stderr")])
-    problems = [f"Java reported: {failure[1][:300]}"] if (failure := _FAILURE.search(output)) else []
+    problems = []
+    if failure := _FAILURE.search(output):
+        problems.append(Problem.JAVA_FAILED(output=failure[1][:300]))
     try:
         scores = read_json("".join(raw.lines(RESULT)))
     except LabError as error:
-        scores, problems = [], [*problems, str(error)]
+        scores = []
+        problems.append(Problem.UNREADABLE_OUTPUT(error=str(error)))
     if scores:
         problems += _wrong_library(output, expect["version"], expect["release"])
+    return [_reading(method, params, scores, problems, expect) for method, params in expect["benchmarks"]]
 
-    found = []
-    for method, params in expect["benchmarks"]:
-        reading = Reading(benchmark=method, parameters=params, details={"version": expect["version"]})
-        score = next((score for score in scores if (score.method, score.params) == (method, params)), None)
-        if method in expect["absent"]:
-            warning = f"{method} is absent from RocksJava {expect['version']}, so it was not timed."
-            found.append(reading.but(details=reading.details | {"absent": True}, warnings=(warning,)))
-        elif score is None:
-            found.append(reading.but(problems=tuple(problems) or ("JMH gave no result for this method.",)))
-        else:
+
+def _reading(
+    method: str, params: dict[str, str], scores: list[Score], problems: list[Finding], expect: dict[str, Any]
+) -> Reading:
+    """`problems` are those of the whole step."""
+    reading = Reading(benchmark=method, parameters=params, details={"version": expect["version"]})
+    if method in expect["absent"]:
+        absent = Warn.METHOD_ABSENT(method=method, version=expect["version"])
+        return reading.with_findings([absent]).but(details=reading.details | {"absent": True})
+    for score in scores:
+        if (score.method, score.params) == (method, params):
             shortfall = _shortfall(score, expect["forks"], expect["iterations"])
-            found.append(_with_figures(reading, score).but(problems=(*problems, *shortfall)))
-    return found
+            return _with_figures(reading, score).with_findings([*problems, *shortfall])
+    return reading.with_findings(problems or [Problem.METHOD_MISSING()])
 
 
-def _wrong_library(output: str, version: str, release: str) -> list[str]:
+def _wrong_library(output: str, version: str, release: str) -> list[Finding]:
     loaded = sorted(set(_LOADED.findall(output)))
     if loaded != [version]:
-        return [f"The forks loaded RocksDB {' and '.join(loaded) or 'unknown'}, not the {version} that was built."]
+        return [Problem.OTHER_LIBRARY_LOADED(loaded=" and ".join(loaded) or "unknown", built=version)]
     if "." in release and version.split(".")[:2] != release.split(".")[:2]:
-        return [f"The library calls itself {version}, though {release} was asked for. Check your Maven mirror."]
+        return [Problem.OTHER_LIBRARY_VERSION(version=version, release=release)]
     return []
 
 
-def _shortfall(score: Score, forks: int, iterations: int) -> list[str]:
+def _shortfall(score: Score, forks: int, iterations: int) -> list[Finding]:
     if [len(fork) for fork in score.forks] != [iterations] * forks:
-        return [f"JMH measured {score.samples or 0} iterations, not {iterations} in each of {forks} forks."]
-    return [] if min(map(min, score.forks)) > 0 else ["An iteration finished no call."]
+        return [Problem.ITERATIONS_MISSING(measured=score.samples or 0, iterations=iterations, forks=forks)]
+    return [] if min(map(min, score.forks)) > 0 else [Problem.ITERATION_EMPTY()]
 
 
 def _with_figures(reading: Reading, score: Score) -> Reading:

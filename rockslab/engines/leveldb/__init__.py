@@ -1,24 +1,26 @@
 """LevelDB's own db_bench, for the loads and overwrites that RocksDB was first compared with."""
 
+import re
 from contextlib import suppress
 
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe
-from rockslab.engines.engine import DataUse, Engine, Needs, Placement, Progress, Work
-from rockslab.engines.leveldb import commands, measure, program, sizes, workload
+from rockslab.engines.abilities import Imports, Progress, Scales, SetsFlags, ShowsProgress, VetsBuilds, VetsWork
+from rockslab.engines.engine import DataUse, Engine, Needs, Placement, RatePatterns, Work
+from rockslab.engines.leveldb import commands, measure, program, workload
 from rockslab.engines.leveldb.variables import LevelDbVariables
-from rockslab.engines.rates import RatePatterns
 from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.errors import LabError
 from rockslab.findings.deviations import Deviation
 from rockslab.request.settings import Settings
 
 
-class LevelDb(Engine):
+class LevelDb(Engine, VetsBuilds, VetsWork, Scales, SetsFlags, ShowsProgress, Imports):
     """It has no `parse`, since the db_bench engine's reads LevelDB's output too."""
 
     keys_flag = "num"
     threads_flag = "threads"
+    unswept_flags = re.compile("benchmarks")
     variables = LevelDbVariables
     measures_rocksdb = False
 
@@ -34,11 +36,8 @@ class LevelDb(Engine):
     def overrides(self, settings: Settings) -> dict[str, str]:
         return workload.overrides(settings)
 
-    def sweeps(self, flag: str) -> bool:
-        return flag != "benchmarks"
-
     def rescale(self, flags: dict[str, str], scale: float) -> dict[str, str]:
-        return sizes.rescale(flags, scale)
+        return commands.rescale(flags, scale)
 
     def is_load(self, flags: dict[str, str]) -> bool:
         return flags.get("benchmarks", "").startswith("fill")
@@ -55,7 +54,7 @@ class LevelDb(Engine):
         return RatePatterns(result=r"(?:fill|overwrite)\w* *: *(?P<time>[\d.]+) micros/op", per_time=per_time)
 
     def needs(self, work: Work) -> Needs:
-        return sizes.needs(work)
+        return commands.needs(work)
 
     def commands(self, work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
         return commands.plan(work, placement)

@@ -3,14 +3,16 @@
 import re
 from typing import Any
 
-from rockslab.engines.db_bench import amplification, timing
-from rockslab.engines.db_bench.output import Tick, results
-from rockslab.engines.db_bench.timeline import throughput
-from rockslab.engines.engine import Progress
+from rockslab.engines.abilities import Progress
+from rockslab.engines.db_bench.output import results
 from rockslab.engines.leveldb import output
 from rockslab.engines.leveldb.workload import READS, Workload
 from rockslab.engines.raw import Command, RawStep, Reading, Timeline
-from rockslab.phrases import show_bytes
+from rockslab.engines.rocksdb import amplification, timing
+from rockslab.engines.rocksdb.timing import Tick, throughput
+from rockslab.findings import Finding
+from rockslab.findings.problems import Problem
+from rockslab.findings.warnings import Warn
 
 _ERRORS = ("Compaction error", "IO error", "Corruption:", "No space left")
 
@@ -30,18 +32,22 @@ def readings(raw: RawStep) -> list[Reading]:
         reading = timing.cut_short(
             raw, load.benchmark, counts, None if load.benchmark in READS else load.entry_bytes, figures
         )
-        return [reading.but(timelines=_timelines(raw, marks), problems=(*reading.problems, *_logged_errors(raw)))]
-    found = (result for result in results(raw.lines("stdout")) if result["benchmark"] == load.benchmark)
+        return [reading.with_findings(_logged_errors(raw)).but(timelines=_timelines(raw, marks))]
+    printed = [result for result in results(raw.lines("stdout")) if result["benchmark"] == load.benchmark]
     if load.benchmark in READS:
-        return [_of_reads(raw, load, result, marks) for result in found]
-    return [_reading(raw, load, result, marks, figures) for result in found]
+        return [_of_reads(raw, load, result, marks) for result in printed]
+    return [_reading(raw, load, result, marks, figures) for result in printed]
 
 
 def _of_reads(raw: RawStep, load: Workload, result: dict[str, Any], marks: list[output.Mark]) -> Reading:
     """µs/op is the readers' mean time. A background writer is left out of it, and its rate is not printed."""
     seconds = result["micros_per_op"] * load.number("num") / 1e6
     percentiles, hit_rate = output.percentiles(raw.lines("stdout")), result.get("found", 0) / load.number("num")
-    missed = f"{hit_rate:.2%} of lookups found their key, not 100%. Check that the load has the same key size."
+    findings = _logged_errors(raw)
+    if hit_rate < 1:
+        findings.append(Problem.KEYS_MISSED(hit_rate=hit_rate))
+    if percentiles:
+        findings.append(Warn.CLOSED_LOOP())
     return Reading(
         benchmark=load.benchmark,
         metrics={
@@ -51,8 +57,7 @@ def _of_reads(raw: RawStep, load: Workload, result: dict[str, Any], marks: list[
             "hit_rate": hit_rate,
             **percentiles,
         },
-        problems=(*_logged_errors(raw), *([missed] if hit_rate < 1 else [])),
-        warnings=(timing.CLOSED_LOOP,) if percentiles else (),
+        findings=tuple(findings),
         timelines=_timelines(raw, marks, Tick(0, load.operations, 0, seconds)),
         window=timing.window(raw, seconds),
     )
@@ -77,11 +82,13 @@ def _reading(
         **amplification.of_writes(raw, put_bytes, figures),
         **amplification.of_space(raw, keys and keys * load.entry_bytes),
     }
+    findings = [*_logged_errors(raw), *_lost_data(raw, load), *amplification.warnings(metrics, with_wal=True)]
+    if percentiles:
+        findings.append(Warn.CLOSED_LOOP())
     return Reading(
         benchmark=load.benchmark,
         metrics=metrics,
-        problems=(*_logged_errors(raw), *_lost_data(raw, load)),
-        warnings=(*amplification.warnings(metrics, with_wal=True), *([timing.CLOSED_LOOP] if percentiles else [])),
+        findings=tuple(findings),
         timelines=_timelines(raw, marks, Tick(0, load.operations, 0, seconds)),
         window=timing.window(raw, seconds),
     )
@@ -97,18 +104,16 @@ def _timelines(raw: RawStep, marks: list[output.Mark], end: Tick | None = None) 
     return {"ops_per_sec": timeline} if timeline else {}
 
 
-def _logged_errors(raw: RawStep) -> list[str]:
+def _logged_errors(raw: RawStep) -> list[Finding]:
     """A failed compaction ends the program only if a write comes after it."""
     errors = [line.strip() for line in raw.lines_with("LOG", _ERRORS) if "Deleting DB during" not in line]
-    return [f"LevelDB reported an error in LOG: {line[:300]}" for line in errors[:1]]
+    return [Problem.ERROR_LOGGED(program="LevelDB", file="LOG", output=line[:300]) for line in errors[:1]]
 
 
-def _lost_data(raw: RawStep, load: Workload) -> list[str]:
+def _lost_data(raw: RawStep, load: Workload) -> list[Finding]:
     """LevelDB has no count of its writes to ask for, but values cannot shrink far below their compression ratio."""
     ratio = min(1.0, float(load.flags.get("compression_ratio", 0.5)))
     expected = (raw.command.expect["distinct_keys"] or 0) * load.number("value_size") * ratio
     if (stored := amplification.database_bytes(raw)) >= 0.8 * expected:
         return []
-    return [
-        f"The database holds {show_bytes(stored)}, and its values alone take {show_bytes(expected)}. Data was lost."
-    ]
+    return [Problem.DATA_LOST(stored_bytes=stored, value_bytes=round(expected))]

@@ -5,7 +5,7 @@ from rockslab.build.requirements import TO_BUILD_FROM_SOURCE
 from rockslab.build.source import Source
 from rockslab.engines.leveldb.variables import RELEASE, LevelDbVariables
 from rockslab.errors import LabError
-from rockslab.findings.deviations import Deviation
+from rockslab.findings.deviations import Because, Deviation
 from rockslab.request.settings import Settings
 
 SOURCE = Source(commit="99b3c03b3284f5886f9ef9a4ef703d57373e61be", upstream="https://github.com/google/leveldb.git")
@@ -45,6 +45,5 @@ def vet(build: Build) -> None:
 
 def deviations(build: Build) -> list[Deviation]:
     if faults := _faults(build):
-        reason = "it does other work than a release build"
-        return [Deviation(what="build", published="release, with snappy", ours=f"built {faults}", reason=reason)]
+        return [Deviation.of("build", "release, with snappy", f"built {faults}", Because.NO_RELEASE_BUILD())]
     return []

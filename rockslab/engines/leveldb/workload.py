@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from rockslab import values
-from rockslab.engines.db_bench import program as rocksdb
 from rockslab.engines.leveldb.variables import LevelDbVariables
+from rockslab.engines.rocksdb.engine import checked_double
 from rockslab.errors import LabError, unknown
 from rockslab.request.settings import Settings
 
@@ -48,7 +48,7 @@ def _value(name: str, text: str) -> str:
             raise LabError(f"{text!r} is not one of {', '.join(BENCHMARKS)}. Give each step one of these.")
         return benchmark
     if name == "compression_ratio":
-        return rocksdb.normalise({name: text})[name]
+        return checked_double(text)
     flag = _NUMBERS[name]
     return str(values.within(flag.read, flag.least, flag.most)(text))
 

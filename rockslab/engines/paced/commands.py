@@ -1,23 +1,27 @@
 """From a work's steps to the driver's commands."""
 
+from collections.abc import Iterator
+
 from rockslab.engines.engine import Placement, Work
-from rockslab.engines.paced import sizes, ycsb
+from rockslab.engines.paced import sizes
+from rockslab.engines.paced.flags import Flags
 from rockslab.engines.paced.residence import Claim
 from rockslab.engines.paced.step import PacedStep, paced_steps
 from rockslab.engines.raw import Command
+from rockslab.engines.rocksdb.engine import assertions_deviation, files_to_keep
+from rockslab.engines.rocksdb.options import GIVEN_FILE
 from rockslab.errors import LabError
-from rockslab.findings.deviations import Deviation
+from rockslab.findings.deviations import Because, Deviation
 from rockslab.phrases import show_bytes
 from rockslab.templates import render_command
 
-_OPTIONS_FILE = "OPTIONS.given"
 _FIXED_BY_THE_LOAD = ("keys", "threads", "key_format", "value_size")
 
 
 def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
     claim, steps = Claim.of(work.scenario), paced_steps(work)
     _refuse_mistakes(work, placement, claim, steps)
-    commands, deviations = [], placement.assertions_deviation()
+    commands, deviations = [], assertions_deviation(placement)
     for index, (name, step) in enumerate(steps.items()):
         limit, changes = _memory_limit(claim, step, placement.memory_bytes)
         flags = _driver_flags(step, placement, index)
@@ -27,8 +31,8 @@ def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviatio
                 argv=render_command("paced.j2", program=placement.build.program("paced"), flags=flags),
                 flags=flags,
                 timed=work.steps[name].timed,
-                files={_OPTIONS_FILE: step.file.text} if step.file else {},
-                keep={"LOG": (flags["db"], "LOG"), "OPTIONS": (flags["db"], "OPTIONS-*[0-9]")},
+                files={GIVEN_FILE: step.file.text} if step.file else {},
+                keep=files_to_keep(flags["db"]),
                 conditions={"memory_limit": {"bytes": limit}} if limit else {},
                 time_limit_seconds=work.steps[name].time_limit,
                 expect={"data_is": claim.data_is},
@@ -36,7 +40,7 @@ def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviatio
                 note=work.steps[name].note,
             )
         )
-        deviations += step.deviations + changes + ycsb.deviations(step.flags)
+        deviations += [*step.deviations, *changes, *_unlike_ycsb(step.flags)]
     return commands, list(dict.fromkeys(deviations))
 
 
@@ -56,7 +60,7 @@ def _driver_flags(step: PacedStep, placement: Placement, index: int) -> dict[str
     if flags.pop("p99_limit", None):
         flags["p99_limit_us"] = str(step.flags.p99_limit)
     if step.file:
-        flags["options_file"] = _OPTIONS_FILE
+        flags["options_file"] = GIVEN_FILE
     return flags | ({"load": "0"} if index else {})
 
 
@@ -65,14 +69,24 @@ def _memory_limit(claim: Claim, step: PacedStep, host_bytes: int) -> tuple[int |
     if wanted is None or wanted >= host_bytes:
         return None, []
     limit = max(wanted, sizes.process_bytes(step))
-    deviation = Deviation(
-        what="memory",
-        published=f"{claim.memory_share:.0%} of the data",
-        ours=f"{show_bytes(limit)}, in a cgroup",
-        reason="the host has more, and its page cache would spare the drive",
-        effect="none",
-    )
+    published, ours = f"{claim.memory_share:.0%} of the data", f"{show_bytes(limit)}, in a cgroup"
     if limit > wanted:
-        reason = f"the driver could not run in {show_bytes(wanted)}; raise `keys` to keep the ratio"
-        deviation = deviation.but(reason=reason, effect="major")
-    return limit, [deviation]
+        return limit, [Deviation.of("memory", published, ours, Because.MEMORY_LIMIT_RAISED(wanted_bytes=wanted))]
+    return limit, [Deviation.of("memory", published, ours, Because.MEMORY_LIMITED(), "none")]
+
+
+def _unlike_ycsb(flags: Flags) -> Iterator[Deviation]:
+    """How a step on YCSB's keys differs from YCSB 0.17 with its RocksDB binding. docs/ycsb.md explains each."""
+    if flags.key_format != "ycsb":
+        return
+    yield Deviation.of("client", "YCSB, in Java", "the paced driver, in C++", Because.YCSB_CLIENT())
+    yield Deviation.of("load", "ordinary inserts", "bulk load, then a full compaction", Because.YCSB_LOAD(), "minor")
+    yield Deviation.of(
+        "values", "ten fields of random text", "random bytes with a checksum", Because.YCSB_VALUES(), "minor"
+    )
+    if flags.distribution in ("scrambled", "latest"):
+        yield Deviation.of("Zipfian ranks", "Gray's approximation", "exact", Because.YCSB_ZIPFIAN(), "minor")
+    if flags.distribution == "scrambled" and flags.inserted_share > 0:
+        yield Deviation.of(
+            "scrambled keys", "loaded and inserted keys", "loaded keys", Because.YCSB_NEW_KEYS(), "minor"
+        )

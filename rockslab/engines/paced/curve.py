@@ -1,10 +1,13 @@
 """The load curve: latency against throughput, and the highest rate that keeps p99 within the user's limit."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from rockslab.engines.paced.latency import Latency
 from rockslab.engines.paced.records import Output, Workload
-from rockslab.phrases import longer_duration
+from rockslab.findings import Finding
+from rockslab.findings.clauses import longer_duration
+from rockslab.findings.warnings import Warn
 
 # Below this, p99 is decided by a handful of requests.
 _FEWEST_REQUESTS = 1000
@@ -34,24 +37,19 @@ class Curve(NamedTuple):
     def best(self) -> CurvePoint | None:
         return next((point for point in reversed(self.points) if point.within_limit), None)
 
-    def doubts(self) -> list[str]:
-        limit, best = f"{self.p99_limit_us / 1000:g} ms", self.best
+    def warnings(self) -> Iterator[Finding]:
+        limit_ms, best = self.p99_limit_us / 1000, self.best
         if best is None:
-            lowest = self.points[0].target_ops_per_sec
-            return [f"No rate kept p99 within {limit}, not even {lowest:,.0f} ops/s. Raise p99_limit."]
-        found = []
+            yield Warn.NO_RATE_WITHIN_LIMIT(limit_ms=limit_ms, ops_per_sec=self.points[0].target_ops_per_sec)
+            return
         if best is self.points[-1]:
-            found.append(f"Every higher rate is untried: p99 was still within {limit} at the top of the load curve.")
+            yield Warn.CURVE_TOO_LOW(limit_ms=limit_ms)
         if broken := [point for point in self.points[: self.points.index(best)] if not point.within_limit]:
-            found.append(
-                f"p99 also passed {limit} at {broken[0].target_ops_per_sec:,.0f} ops/s, below the highest rate that "
-                "held it. Stalls that do not come from load set this tail, so use a quieter host if you can. "
-                + longer_duration(3)
-            )
+            lowest_rate = broken[0].target_ops_per_sec
+            yield Warn.CURVE_UNEVEN(limit_ms=limit_ms, ops_per_sec=lowest_rate, advice=longer_duration(3))
         if best.fewest_requests < _FEWEST_REQUESTS:
             advice = longer_duration(_FEWEST_REQUESTS / max(1, best.fewest_requests))
-            found.append(f"The load curve's best p99 rests on {best.fewest_requests} requests. {advice}")
-        return found
+            yield Warn.CURVE_HAS_FEW_REQUESTS(requests=best.fewest_requests, advice=advice)
 
 
 def curve_of(output: Output) -> Curve | None:

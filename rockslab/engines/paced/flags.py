@@ -6,10 +6,9 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from rockslab.engines.options_file import OptionsVariables
-from rockslab.engines.paced.operations import OPERATIONS
 from rockslab.engines.paced.options import Options, read_options, write_options
-from rockslab.engines.paced.shares import Numbers, mix_text, read_mix
+from rockslab.engines.paced.shares import OPERATIONS, Numbers, mix_text, read_mix
+from rockslab.engines.rocksdb.options import OptionsVariables
 from rockslab.errors import LabError
 from rockslab.request.variables import Variable
 from rockslab.values import Count, Seconds, Truth, count, one_of, size_bytes, within

@@ -1,12 +1,47 @@
 """Percentiles of a workload, from the HdrHistograms of its seconds."""
 
+import base64
+import zlib
 from collections.abc import Iterable
 from math import log10
 
 import numpy as np
+from numpy.typing import NDArray
 
-from rockslab.engines.paced import histogram
 from rockslab.engines.paced.records import Kind, Workload
+
+# With two significant digits, each power of two has this many buckets. The driver records values below 2**47.
+_BUCKETS_PER_OCTAVE = 128
+BUCKETS = 41 * _BUCKETS_PER_OCTAVE
+_OUTER_HEADER_BYTES, _INNER_HEADER_BYTES = 8, 40
+
+Counts = NDArray[np.int64]
+
+
+def add_encoded(counts: Counts, encoded: str) -> None:
+    """Read HdrHistogram's compressed V2 encoding, whose Python package has no wheel for Linux on Arm.
+
+    The payload is a list of zigzag varints: a count, or minus the length of a run of empty buckets.
+    """
+    payload = zlib.decompress(base64.b64decode(encoded)[_OUTER_HEADER_BYTES:])[_INNER_HEADER_BYTES:]
+    if not payload:
+        return
+    octets = np.frombuffer(payload, dtype=np.uint8).astype(np.int64)
+    ends = np.flatnonzero(octets < 0x80) + 1
+    starts = np.concatenate(([0], ends[:-1]))
+    places = np.arange(len(octets)) - np.repeat(starts, ends - starts)
+    zigzag = np.add.reduceat((octets & 0x7F) << (7 * places), starts)
+    numbers = (zigzag >> 1) ^ -(zigzag & 1)
+    buckets = np.cumsum(np.maximum(-numbers, 1)) - 1
+    counts[buckets] += np.maximum(numbers, 0)
+
+
+def bounds(bucket: int) -> tuple[int, int]:
+    """The lowest and the highest value in a bucket."""
+    shift = max(0, bucket // _BUCKETS_PER_OCTAVE - 1)
+    lowest = (bucket - shift * _BUCKETS_PER_OCTAVE) << shift
+    return lowest, lowest + (1 << shift) - 1
+
 
 # The columns of the published tables, and 99.99.
 PERCENTILES = {
@@ -27,9 +62,9 @@ class Latency:
     """The distribution of one kind of latency of one operation."""
 
     def __init__(self, encoded: Iterable[str]) -> None:
-        counts = np.zeros(histogram.BUCKETS, dtype=np.int64)
+        counts = np.zeros(BUCKETS, dtype=np.int64)
         for second in encoded:
-            histogram.add_encoded(counts, second)
+            add_encoded(counts, second)
         self._cumulative = np.cumsum(counts)
 
     @classmethod
@@ -45,7 +80,7 @@ class Latency:
         latencies_us = {}
         for percent in percents:
             rank = max(1, int(percent * self.count / 100 + 0.5))
-            lowest_ns, highest_ns = histogram.bounds(int(np.searchsorted(self._cumulative, rank)))
+            lowest_ns, highest_ns = bounds(int(np.searchsorted(self._cumulative, rank)))
             latencies_us[percent] = (highest_ns if percent else lowest_ns) / 1000
         return latencies_us
 

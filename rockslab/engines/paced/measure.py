@@ -1,17 +1,19 @@
 """From the driver's records to a reading."""
 
+import re
 from itertools import pairwise
 from math import ceil
 from pathlib import Path
 from typing import Any
 
-from rockslab.engines.device_counters import why_uncounted
+from rockslab.engines.abilities import Progress
 from rockslab.engines.paced import checks, residence
 from rockslab.engines.paced.curve import Curve, curve_of
 from rockslab.engines.paced.latency import Latency
 from rockslab.engines.paced.records import KINDS, Output, Workload, read_output
 from rockslab.engines.pasted import clean_lines
-from rockslab.engines.raw import RawStep, Reading, Timeline
+from rockslab.engines.raw import Command, RawStep, Reading, Timeline, why_uncounted
+from rockslab.findings import texts
 
 BENCHMARK = "paced"
 _MB = 1e6
@@ -34,13 +36,13 @@ def parse(path: Path) -> list[dict[str, Any]]:
     if output.start is None:
         return []
     reading = reading_of(output, claim=None, limit={})
-    remarks = {"problems": list(reading.problems), "warnings": list(reading.warnings)}
+    remarks = {"problems": list(texts(reading.problems)), "warnings": list(texts(reading.warnings))}
     return [{"benchmark": BENCHMARK} | reading.metrics | remarks]
 
 
 def reading_of(output: Output, claim: str | None, limit: dict[str, Any]) -> Reading:
     """Whatever seconds there are get their figures, also in a run that is invalid."""
-    reading = Reading(benchmark=BENCHMARK, problems=tuple(checks.problems(output, limit)))
+    reading = Reading(benchmark=BENCHMARK, findings=tuple(checks.problems(output, limit)))
     if not (output.start and output.workloads and output.workloads[0].elapsed_s):
         return reading
     workload, curve = output.workloads[0], curve_of(output)
@@ -50,10 +52,10 @@ def reading_of(output: Output, claim: str | None, limit: dict[str, Any]) -> Read
         metrics |= {f"{name}_{rank}_us": value for rank, value in latency.table_us().items()}
     if curve:
         metrics["highest_ops_per_sec_within_limit"] = curve.best.target_ops_per_sec if curve.best else 0
-    warnings = checks.warnings(output.start, workload) + residence.doubts(claim, workload, limit)
-    return reading.but(
+    warnings = [*checks.warnings(output.start, workload), *residence.warnings(claim, workload, limit)]
+    warnings += curve.warnings() if curve else ()
+    return reading.with_findings(warnings).but(
         metrics=metrics,
-        warnings=tuple(warnings + (curve.doubts() if curve else [])),
         deviations=tuple(residence.deviations(claim, workload)),
         timelines={"ops_per_sec": _timeline(workload)},
         details=_details(workload, latencies, curve)
@@ -132,3 +134,21 @@ def _details(workload: Workload, latencies: dict[str, Latency], curve: Curve | N
     if curve:
         details["curve"] = {"p99_limit_us": curve.p99_limit_us, "points": [point._asdict() for point in curve.points]}
     return details
+
+
+_LINE = re.compile(r"^(?:loaded (\d+) of (\d+) keys|(compacting)|second (\d+): (\d+) ops/s)$", re.MULTILINE)
+# The load, the compaction and the workload each count as a share of the step.
+_LOADED, _COMPACTED = 0.25, 0.5
+
+
+def progress(command: Command, stderr: str) -> Progress:
+    lines = _LINE.findall(stderr)
+    if not lines:
+        return Progress()
+    loaded, keys, compacting, second, ops_per_sec = lines[-1]
+    # The load curve decides as it goes how many points it needs.
+    known_end = "p99_limit_us" not in command.flags and "duration" in command.flags
+    if not second:
+        return Progress((_LOADED if compacting else _LOADED * int(loaded) / int(keys)) if known_end else None)
+    done = _COMPACTED + (1 - _COMPACTED) * int(second) / int(command.flags["duration"]) if known_end else None
+    return Progress(done, float(ops_per_sec))

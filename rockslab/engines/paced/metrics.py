@@ -1,8 +1,8 @@
 """The metrics that only the paced driver gives, and its columns."""
 
 from rockslab.engines.paced.latency import PERCENTILES
-from rockslab.engines.paced.operations import OPERATIONS
 from rockslab.engines.paced.records import KINDS
+from rockslab.engines.paced.shares import OPERATIONS
 from rockslab.metrics import (
     AMOUNT,
     BYTES,

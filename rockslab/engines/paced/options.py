@@ -1,9 +1,11 @@
-"""RocksDB's options string, `a=1;b={c=2;d=3}`, as a flat mapping: `a`, `b.c`, `b.d`."""
+"""The driver's options, from a string or an OPTIONS file, as a flat mapping: `a=1;b={c=2}` has `a` and `b.c`."""
 
 import re
 from itertools import groupby
+from typing import NamedTuple
 
 from rockslab import values
+from rockslab.engines.rocksdb.options import DEFAULT_FAMILY, PATH_OPTIONS, read_sections, section_lines
 from rockslab.errors import LabError
 
 Options = dict[str, str]
@@ -16,7 +18,6 @@ _MAX_CHARACTERS = 20_000
 _MAX_DEPTH = 8
 _NAME = re.compile(r"[A-Za-z_][\w.]*")
 _TYPED_SIZE = re.compile(r"(?i)\d[\d.,_ ]{0,30}(e\d+|[kmgt]i?b?)|\d+([,_ ]\d{3})+")
-_PLACES = ("wal_dir", "db_log_dir", "db_paths", "cf_paths")
 # What RocksDB uses when the options leave it out; the cache had 8 MiB before release 8.2.
 _DEFAULTS = {
     "write_buffer_size": 64 << 20,
@@ -51,7 +52,7 @@ def read_options(text: str) -> Options:
 
 
 def _option(name: str, value: str) -> Options:
-    if name in _PLACES:
+    if name in PATH_OPTIONS:
         raise LabError(f"The lab chooses {name}, so that a run stays on the storage that it was given. Leave it out.")
     value = plain_value(name, value)
     return {CACHE_CAPACITY if name == CACHE and value.isdigit() else name: value}
@@ -89,3 +90,28 @@ def _named(group: Options) -> Options:
 def number(options: Options, name: str) -> int:
     text = options.get(name, "")
     return int(text) if text.isdecimal() else _DEFAULTS[name]
+
+
+_SECTIONS = {DEFAULT_FAMILY: "", '[TableOptions/BlockBasedTable "default"]': f"{TABLE}."}
+
+
+class OptionsFile(NamedTuple):
+    text: str
+    default_family: Options
+
+    @property
+    def uses_block_cache(self) -> bool:
+        blocks = any(name.startswith(TABLE) for name in self.default_family)
+        return blocks and self.default_family.get(f"{TABLE}.no_block_cache") != "true"
+
+
+def read_options_file(path: str) -> OptionsFile:
+    by_heading = read_sections(path)
+    options = {}
+    for heading, prefix in _SECTIONS.items():
+        for name, value in by_heading.get(heading, {}).items():
+            options[prefix + name] = plain_value(name, value)
+    lines = []
+    for heading, section in by_heading.items():
+        lines += section_lines(heading, section)
+    return OptionsFile("\n".join(lines) + "\n", options)

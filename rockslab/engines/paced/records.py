@@ -9,8 +9,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BaseModel
 
-from rockslab.engines.paced.operations import OF_WRITE_PERCENT, OPERATIONS
-from rockslab.engines.paced.shares import mix_text, read_mix
+from rockslab.engines.paced.shares import OF_WRITE_PERCENT, OPERATIONS, mix_text, read_mix
 
 Kind = Literal["service", "response"]
 KINDS: tuple[Kind, ...] = get_args(Kind)

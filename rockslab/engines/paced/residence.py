@@ -1,11 +1,14 @@
 """Where a scenario says that its data lives, and whether the device's reads bear that out."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from rockslab.engines.paced.records import Workload
-from rockslab.findings.deviations import Deviation
+from rockslab.findings import Finding
+from rockslab.findings.deviations import Because, Deviation
+from rockslab.findings.warnings import Warn
 from rockslab.model import Model
 from rockslab.request.model import Scenario
 from rockslab.values import one_of
@@ -14,11 +17,6 @@ from rockslab.values import one_of
 ON_DISK_FROM = 0.2
 IN_MEMORY_UP_TO = 0.002
 _PAGE_BYTES = 4096
-_MISPLACED = {
-    "on-disk": f"The run was NOT on disk: {{}}, where {ON_DISK_FROM} or more is expected. Its figures owe more to the "
-    "page cache than to the drive. Raise `keys`, keep them uniform, and see that memory can be limited.",
-    "in-memory": "The run was NOT in memory: {}. Lower `keys`, or free memory on the host.",
-}
 
 
 class Claim(Model):
@@ -61,17 +59,21 @@ def deviations(claim: str | None, workload: Workload) -> list[Deviation]:
     per_lookup = device_reads_per_lookup(workload)
     if claim is None or per_lookup is None or seen(per_lookup) == claim:
         return []
-    reason = f"{per_lookup:.3f} device reads for each lookup"
-    return [Deviation(what="where the data was", published=claim, ours=seen(per_lookup), reason=reason)]
+    because = Because.DATA_ELSEWHERE(reads_per_lookup=per_lookup)
+    return [Deviation.of("where the data was", claim, seen(per_lookup), because)]
 
 
-def doubts(claim: str | None, workload: Workload, limit: dict[str, Any]) -> list[str]:
+def warnings(claim: str | None, workload: Workload, limit: dict[str, Any]) -> Iterator[Finding]:
     """`limit` is what rockslab/host/conditions/memory_limit.py recorded."""
-    found = [_MISPLACED[wrong.published].format(wrong.reason) for wrong in deviations(claim, workload)]
-    if claim == "on-disk" and not found and not names_a_device(workload):
-        found.append("No block device counts this folder's I/O, so reads were counted as pages, read-ahead included.")
-    if claim and device_reads_per_lookup(workload) is None:
-        found.append(f"The run made no lookup, so nothing shows that its data was {claim.replace('-', ' ')}.")
-    if reason := limit.get("unavailable"):
-        found.append(f"Memory could not be limited, so the page cache was free to hold all data: {reason}")
-    return found
+    per_lookup = device_reads_per_lookup(workload)
+    if claim and per_lookup is not None and seen(per_lookup) != claim:
+        if claim == "on-disk":
+            yield Warn.NOT_ON_DISK(reads_per_lookup=per_lookup, least=ON_DISK_FROM)
+        else:
+            yield Warn.NOT_IN_MEMORY(reads_per_lookup=per_lookup)
+    elif claim == "on-disk" and not names_a_device(workload):
+        yield Warn.READS_COUNTED_AS_PAGES()
+    if claim and per_lookup is None:
+        yield Warn.NO_LOOKUP(place=claim.replace("-", " "))
+    if why := limit.get("unavailable"):
+        yield Warn.MEMORY_NOT_LIMITED(why=why)

@@ -1,4 +1,4 @@
-"""A mix of operations, or a distribution of numbers: as people type it, and as the driver takes it."""
+"""The driver's operations; a mix of them or a distribution of numbers, as people type it."""
 
 import re
 from collections.abc import Callable
@@ -6,8 +6,30 @@ from decimal import Decimal
 from typing import NamedTuple, TypeVar
 
 from rockslab import values
-from rockslab.engines.paced.operations import OF_MIX
 from rockslab.errors import LabError
+
+
+class Operation(NamedTuple):
+    """A kind of request. drivers/paced/operation.h is the other half of the table below."""
+
+    reads: bool
+    puts: bool
+    adds_key: bool = False
+
+
+OPERATIONS = {
+    "read": Operation(reads=True, puts=False),
+    # An insert has this name under `write_percent`, as in the report that the NVMe suite reproduces.
+    "write": Operation(reads=False, puts=True, adds_key=True),
+    "scan": Operation(reads=True, puts=False),
+    "update": Operation(reads=True, puts=True),
+    "insert": Operation(reads=False, puts=True, adds_key=True),
+    "rmw": Operation(reads=True, puts=True),
+    "overwrite": Operation(reads=False, puts=True),
+}
+OF_WRITE_PERCENT = ("read", "write")
+OF_MIX = tuple(name for name in OPERATIONS if name != "write")
+
 
 Thing = TypeVar("Thing")
 

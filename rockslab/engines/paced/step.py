@@ -3,13 +3,23 @@
 from functools import partial
 from typing import NamedTuple
 
-from rockslab.engines import scaling
 from rockslab.engines.engine import Work
 from rockslab.engines.paced.flags import Flags, PacedVariables, normalise
-from rockslab.engines.paced.given_options import OptionsFile, read_options_file
-from rockslab.engines.paced.options import CACHE, CACHE_CAPACITY, TABLE, Options, number, read_options, write_options
+from rockslab.engines.paced.options import (
+    CACHE,
+    CACHE_CAPACITY,
+    TABLE,
+    Options,
+    OptionsFile,
+    number,
+    read_options,
+    read_options_file,
+    write_options,
+)
+from rockslab.engines.rocksdb import scaling
 from rockslab.errors import LabError
-from rockslab.findings.deviations import Deviation
+from rockslab.findings import Finding
+from rockslab.findings.deviations import Because, Deviation, Effect
 
 _MIXES = {"mix", "write_percent"}
 
@@ -54,8 +64,8 @@ def _step(own: dict[str, str], variables: dict[str, str], added: Options, scale:
             f"Each of the {flags.threads} threads reads keys of its own, but `keys` is {flags.keys}. Raise it."
         )
     scaled = {name: value for name, value in options.items() if name not in added}
-    deviations = _changes(own, variables, "you set it") + _changes(written, added, "you set it")
-    return PacedStep(given, flags, file, deviations + _changes(written, scaled, "scaled with the data"))
+    deviations = _changes(own, variables, Because.YOU_SET_IT()) + _changes(written, added, Because.YOU_SET_IT())
+    return PacedStep(given, flags, file, deviations + _changes(written, scaled, Because.SCALED()))
 
 
 def _scaled(options: Options, scale: float, data_bytes: int) -> Options:
@@ -67,16 +77,12 @@ def _scaled(options: Options, scale: float, data_bytes: int) -> Options:
     return {name: str(value) for name, value in scaled.items()}
 
 
-def _changes(before: dict[str, str], after: dict[str, str], reason: str) -> list[Deviation]:
-    return [
-        Deviation(
-            what=name.removeprefix(f"{TABLE}."),
-            published=before.get(name, "unset"),
-            ours=value,
-            reason=reason,
+def _changes(before: dict[str, str], after: dict[str, str], because: Finding) -> list[Deviation]:
+    deviations = []
+    for name, value in after.items():
+        if before.get(name) != value:
             # The load curve runs after the workload, and leaves that as it was.
-            effect="none" if name == "p99_limit" else "major",
-        )
-        for name, value in after.items()
-        if before.get(name) != value
-    ]
+            effect: Effect = "none" if name == "p99_limit" else "major"
+            published = before.get(name, "unset")
+            deviations.append(Deviation.of(name.removeprefix(f"{TABLE}."), published, value, because, effect))
+    return deviations

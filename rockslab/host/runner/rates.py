@@ -33,7 +33,7 @@ def _matches(folder: str, name: str, pattern: str) -> Iterator[Match[str]]:
 
 
 def read(folder: str, patterns: Json) -> Json:
-    """What the rules need to know of a step that finished. rockslab/engines/rates.py describes the patterns."""
+    """What the rules need to know of a step that finished. rockslab/engines/engine.py describes the patterns."""
     found = [match.groupdict() for match in _matches(folder, "stdout", patterns["result"])]
     rates = []
     for line in found:

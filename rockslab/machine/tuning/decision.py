@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rockslab.errors import LabError, nearest
-from rockslab.findings.deviations import Deviation
+from rockslab.findings.deviations import Because, Deviation
 from rockslab.host.probe.knobs import OF_HOST
 from rockslab.machine.tuning.offered import Knob, Offered
 from rockslab.machine.tuning.wanted import Wanted, numbers, show_numbers
@@ -82,8 +82,8 @@ def _changes(
 
 
 def _change(key: str, value: str, *remarks: str) -> Deviation:
-    reason = "; ".join(["asked for", *remarks])
-    return Deviation(what=f"tuning.{key}", published="not stated", ours=value, reason=reason, effect="minor")
+    because = Because.TUNED(remarks="".join(f"; {remark}" for remark in remarks))
+    return Deviation.of(f"tuning.{key}", "not stated", value, because, "minor")
 
 
 def _node_cpus(wanted: Wanted, offered: Offered) -> set[int]:

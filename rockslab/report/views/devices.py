@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from rockslab.diagnosis.evidence import show_us
 from rockslab.diagnosis.wording import of_repeats
-from rockslab.engines import engine_named
+from rockslab.engines import measures_storage
 from rockslab.metrics import BYTES, CELSIUS, COUNT, MB_PER_SECOND, SECONDS, SHARE, Metric
 from rockslab.phrases import show_seconds
 from rockslab.report.figures import Line, column, figures_table, measured_line, namer
@@ -128,7 +128,7 @@ def _by_volume(host: HostResults) -> Iterator[tuple[list[Measurement], list[Meas
     def folder_of(measurement: Measurement) -> str | None:
         return folders.get((measurement.scenario, measurement.step))
 
-    compared = [each for each in host.measurements if each.valid and not engine_named(each.engine).measures_storage]
+    compared = [each for each in host.measurements if each.valid and not measures_storage(each.engine)]
     measured = grouped(compared, folder_of)
     for folder, baseline in grouped(host.baselines, folder_of).items():
         yield baseline, measured.get(folder, [])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from rockslab.engines import engine_named
+from rockslab.engines import measures_storage
 from rockslab.engines.fio import thresholds
 from rockslab.engines.fio.commands import PRECONDITION
 from rockslab.engines.fio.metrics import BY_FIO_NAME, COLUMNS, IOPS, PRECONDITIONING
@@ -81,7 +81,7 @@ def _notes(measurements: list[Measurement], results: Results) -> Iterator[str]:
     yield "Requests: their size, and how many are in flight. For fsync, the latencies are those of the sync alone."
     sources = set()
     for scenario in results.run.request.scenarios.values():
-        if scenario.source and engine_named(scenario.engine).measures_storage:
+        if scenario.source and measures_storage(scenario.engine):
             sources.add(scenario.source.title)
     if sources and any(measurement.published for measurement in measurements):
         yield f"Published: {', '.join(sorted(sources))}."

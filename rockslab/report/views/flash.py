@@ -6,8 +6,8 @@ from typing import NamedTuple
 from rockslab import metrics
 from rockslab.engines import engine_named
 from rockslab.engines.db_bench.metrics import ROCKSDB_WRITE_AMP, TOTALS
-from rockslab.engines.db_bench.timing import keys_in
 from rockslab.metrics import FACTOR, LATENCIES, OPS_PER_SEC, STEP_SECONDS, Metric
+from rockslab.phrases import show_seconds
 from rockslab.report.charts import MOST_COLOURS, Axis, Chart, Trace, colour
 from rockslab.report.figures import SUMMARY_NOTE, Line, column, figures_table, published_label
 from rockslab.report.table import Table
@@ -174,7 +174,8 @@ def _speed(parts: list[_Part], is_repeated: bool) -> Table:
 def _with_keys_done(figures: Figures) -> Mapping[str, float | str]:
     if "operations_done" not in figures:
         return figures
-    return {**figures, STEP_SECONDS.name: keys_in(figures["operations_done"], figures["seconds_to_limit"])}
+    done = f"{figures['operations_done']:,.0f} keys in {show_seconds(figures['seconds_to_limit'])}"
+    return {**figures, STEP_SECONDS.name: done}
 
 
 def _against_leveldb(part: _Part, parts: list[_Part]) -> _Part:

@@ -6,8 +6,8 @@ from typing import Any
 
 from rockslab.engines.paced.latency import PERCENTILES
 from rockslab.engines.paced.metrics import COLUMNS, HIGHEST_RATE, LATENCIES, LATENCY, TARGET
-from rockslab.engines.paced.operations import OPERATIONS
 from rockslab.engines.paced.records import KINDS, Kind
+from rockslab.engines.paced.shares import OPERATIONS
 from rockslab.metrics import OPS_PER_SEC
 from rockslab.report.charts import Axis, Band, Chart, Trace, colour
 from rockslab.report.figures import (

@@ -1,6 +1,8 @@
 """Write and space amplification, defined alike for RocksDB and LevelDB."""
 
 from rockslab.engines.raw import RawStep
+from rockslab.findings import Finding
+from rockslab.findings.warnings import Warn
 
 _FILESYSTEM_SLACK_BYTES = 8 << 20
 
@@ -33,14 +35,11 @@ def of_space(raw: RawStep, live_bytes: float | None) -> dict[str, float]:
     return {"space_amp": round(database_bytes(raw) / live_bytes, 3)} if live_bytes and not raw.data_is_elsewhere else {}
 
 
-def warnings(metrics: dict[str, float], with_wal: bool) -> list[str]:
+def warnings(metrics: dict[str, float], with_wal: bool) -> list[Finding]:
     """A device counts the writes of every program, so its figure holds only if the engine's files explain it."""
     if "device_write_amp" not in metrics or "table_written_bytes" not in metrics:
         return []
     explained = metrics["table_written_bytes"] + with_wal * metrics["put_bytes"]
     if metrics["device_write_amp"] * metrics["put_bytes"] <= 1.25 * explained + _FILESYSTEM_SLACK_BYTES:
         return []
-    return [
-        "The device took over a quarter more bytes than the engine wrote, so its write amplification is too high. "
-        "Unless each write is synced, another program is writing there: give the lab a drive of its own."
-    ]
+    return [Warn.DEVICE_SHARED()]

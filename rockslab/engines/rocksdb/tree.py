@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from rockslab.engines.db_bench.workload import Workload
-from rockslab.engines.options_file import DEFAULT_FAMILY, sections
 from rockslab.engines.raw import RawStep
+from rockslab.engines.rocksdb.options import DEFAULT_FAMILY, sections
 
 Shape = list[dict[str, int]]
 """By level: `files`, and `size_bytes` to the nearest MiB where that is known. Of the default column family."""
@@ -23,9 +22,7 @@ def _after(raw: RawStep) -> Shape | None:
     return [{"files": int(count)} for count in states[-1].split(",")] if states else None
 
 
-def _before(load: Workload, earlier: Sequence[RawStep]) -> Shape | None:
-    if not load.number("use_existing_db"):
-        return []
+def _before(earlier: Sequence[RawStep]) -> Shape | None:
     # One step back is enough unless it changed nothing, and a long series must not read every earlier LOG again.
     candidates = [*reversed(earlier[-2:]), *(raw for raw in reversed(earlier) if "count" in raw.command.inspections)]
     return next(filter(None, map(_after, candidates[:3])), None)
@@ -46,16 +43,19 @@ def debt_bytes(shape: Shape, options: dict[str, str]) -> int | None:
     return round(excess + (sizes[0] if is_due else 0))
 
 
-def shapes(raw: RawStep, earlier: Sequence[RawStep]) -> tuple[dict[str, float], dict[str, Any]]:
+def shapes(raw: RawStep, earlier: Sequence[RawStep], starts_empty: bool) -> tuple[dict[str, float], dict[str, Any]]:
     """Metrics and details. Whatever the raw files do not tell is absent."""
-    before = _before(Workload(raw.command.flags), earlier)
-    found = {"before": before, "after": _after(raw) or before}
+    before = [] if starts_empty else _before(earlier)
+    after = _after(raw) or before
     metrics: dict[str, float] = {}
-    for moment, shape in found.items():
+    details = {}
+    for moment, shape in (("before", before), ("after", after)):
         if shape is not None:
             metrics[f"level0_files_{moment}"] = shape[0]["files"] if shape else 0
             metrics[f"levels_{moment}"] = sum(level["files"] > 0 for level in shape)
-    if "count" in raw.command.inspections and found["after"]:
-        debt = debt_bytes(found["after"], sections(raw.lines("OPTIONS")).get(DEFAULT_FAMILY, {}))
-        metrics |= {} if debt is None else {"debt_bytes": debt}
-    return metrics, {f"tree_{moment}": shape for moment, shape in found.items() if shape is not None}
+            details[f"tree_{moment}"] = shape
+    if "count" in raw.command.inspections and after:
+        debt = debt_bytes(after, sections(raw.lines("OPTIONS")).get(DEFAULT_FAMILY, {}))
+        if debt is not None:
+            metrics["debt_bytes"] = debt
+    return metrics, details

@@ -1,0 +1,98 @@
+"""Everything that is needed only to open what earlier releases stored. Each function brings a document up to date.
+
+Stored plans also hold the module names of rockslab/host/conditions/ and rockslab/host/rules/, and stored digests
+depend on the order of the fields of `Entry` and `Digest`. So those stay as they are.
+"""
+
+import re
+from typing import Any
+
+from rockslab.findings import Finding, FindingKind
+from rockslab.findings.deviations import Because
+
+Json = dict[str, Any]
+
+# The reasons of deviations that code decides by, in the words with which they were stored before they had codes.
+_REASONS = (
+    (Because.YOU_SET_IT, "you set it"),
+    (Because.YOUR_SCENARIO, "your scenario"),
+    (Because.SWEPT, "swept"),
+    (Because.TUNED, "asked for(?P<remarks>.*)"),
+    (Because.SIZE, r"size=(?P<size>\w+)"),
+    (Because.SIZE_CPUS, r"size=(?P<size>\w+): at most one for each CPU(?P<whose>.*)"),
+    (Because.SCALED, "scaled with the data"),
+    (Because.BUDGET, "chosen for the budget"),
+    (Because.BEST_THREADS, "threads=best"),
+    (Because.UNTIL_STEADY, "duration=auto"),
+    (Because.SEED, "a recorded seed .*"),
+    (Because.OTHER_HARDWARE, "other hardware"),
+    (Because.OTHER_RELEASE, "another release, .*"),
+    (Because.WRONG_STORAGE, "the wrong kind of storage.*"),
+    (Because.DISK_DOES_NOT_SPIN, "the disk does not spin.*"),
+    (Because.SHARED_TMPFS, "the lab may not mount a tmpfs .*"),
+    (Because.ASSERTIONS, "this RocksDB checks assertions.*"),
+)
+
+
+def run(document: Json) -> Json:
+    """Of run.json."""
+    request = document.get("request", {})
+    for scenario in request.get("scenarios", {}).values():
+        _add_codes(scenario.get("changes", ()))
+    for work in document.get("works", ()):
+        _add_codes(work.get("deviations", ()))
+        _add_codes(work.get("scenario", {}).get("changes", ()))
+        _add_findings(work, notes="note")
+    return document
+
+
+def host_record(document: Json) -> Json:
+    """Of facts.json, builds.json and plan.json, each under its name."""
+    _add_codes(document["facts"].get("tuning", {}).get("deviations", ()))
+    plan = document["plan"]
+    if "findings" in plan:
+        return document
+    _add_findings(plan, notes="note")
+    for series in (*plan.get("series", ()), *plan.get("profiled", ())):
+        _add_codes(series.get("deviations", ()))
+        for command in series.get("steps", {}).values():
+            _add_findings(command, warnings="warning")
+    return document
+
+
+def results(document: Json) -> Json:
+    """Of results.json."""
+    for measurement in (*document.get("measurements", ()), *document.get("baselines", ())):
+        _add_codes(measurement.get("deviations", ()))
+        if "findings" not in measurement:
+            missed = measurement.get("details", {}).get("missed", ())
+            measurement["misses"] = [f"{measurement['step']} fails: {text}" for text in missed]
+            _add_findings(measurement, problems="problem", warnings="warning", misses="miss")
+    return document
+
+
+def finding(kind: FindingKind, stored: object) -> object:
+    """Of a finding in a digest, where an empty text stood for none."""
+    if isinstance(stored, str):
+        return Finding.uncoded(kind, stored) if stored else None
+    return stored
+
+
+def _add_findings(record: Json, **kinds: FindingKind) -> None:
+    """Each keyword is a key under which sentences of that kind were stored."""
+    if "findings" not in record:
+        record["findings"] = [
+            Finding.uncoded(kind, text) for key, kind in kinds.items() for text in record.get(key, ())
+        ]
+
+
+def _add_codes(deviations: list[Json]) -> None:
+    for deviation in deviations:
+        if "code" in deviation:
+            continue
+        name, _, step = deviation["what"].partition(" (")
+        deviation |= {"name": name, "step": step.removesuffix(")")}
+        for because, words in _REASONS:
+            if match := re.fullmatch(words, deviation["reason"]):
+                deviation |= {"code": because.code, "values": match.groupdict()}
+                break
