@@ -7,8 +7,11 @@ Each code is declared once, with its words, in a module of this folder. Calling 
 Code decides by `Finding.code` and `Finding.values`, and only people read `Finding.text`.
 """
 
+import pkgutil
 from collections.abc import Iterable, Sequence
 from enum import Enum
+from functools import cache
+from importlib import import_module
 from string import Formatter
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
@@ -114,10 +117,11 @@ class Code(Enum):
         return Finding.model_validate({"code": self.code, "kind": self.kind(), "values": values, "text": text})
 
 
+@cache
 def declared() -> dict[str, Code]:
     """By code, in the order of declaration."""
-    from rockslab.findings import clauses, deviations, notes, problems, warnings  # noqa: F401
-
+    for module in pkgutil.iter_modules(__path__):
+        import_module(f"{__name__}.{module.name}")
     return {member.code: member for table in Code.__subclasses__() for member in table}
 
 
