@@ -1,6 +1,7 @@
 """The docs and the layout stay true."""
 
 import ast
+import inspect
 import os
 import re
 import subprocess
@@ -13,7 +14,8 @@ from packaging.specifiers import SpecifierSet
 
 from rockslab import ROOT
 from rockslab.actions.variables import known_variables
-from rockslab.engines import engine_names
+from rockslab.engines import abilities, engine_names
+from rockslab.engines.engine import Engine
 from rockslab.request.model import DEFAULT_ENGINE
 from rockslab.results import export
 from rockslab.results.derive import derive
@@ -57,6 +59,37 @@ def test_nothing_outside_an_engine_and_its_view_names_it():
             if named in engine_names() and not (name.startswith("report/") and path.stem.startswith(named)):
                 found.add((name, named))
     assert not found
+
+
+def constants_and_imports(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Constant):
+            yield node.value
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_no_engine_leans_on_another():
+    """LevelDB's program is a db_bench too, and prints its results in that form."""
+    borrowed = set()
+    for engine in engine_names():
+        others = tuple(f"rockslab.engines.{other}." for other in engine_names() if other != engine)
+        for path in (ROOT / "rockslab/engines" / engine).glob("*.py"):
+            borrowed |= {(engine, name) for name in constants_and_imports(path) if str(name).startswith(others)}
+    assert borrowed == {("leveldb", "rockslab.engines.db_bench.output.results")}
+
+
+def test_only_the_engines_read_rocksdbs_own_files():
+    outside = [path for path in (ROOT / "rockslab").rglob("*.py") if "engines" not in path.relative_to(ROOT).parts]
+    assert [path.name for path in outside if {"LOG", "OPTIONS"} & set(constants_and_imports(path))] == []
+
+
+def test_the_architecture_page_lists_an_engines_core_and_its_abilities():
+    section = (ROOT / "docs/architecture.md").read_text().partition("## Adding an engine")[2].partition("\n## ")[0]
+    core = [name for name, value in vars(Engine).items() if inspect.isfunction(value)]
+    optional = [name for name, value in vars(abilities).items() if inspect.isabstract(value) and value is not Engine]
+    assert len(core) <= 9
+    assert [name for name in (*core, *optional) if f"`{name}`" not in section] == []
 
 
 def test_no_two_types_have_one_name():

@@ -73,6 +73,10 @@ def resolve(name: str, repo: str = "", published: str = "") -> Pin:
         return Pin(label=release.name, commit=release.commit, release=release.name, repo=repo, by_commit=by_commit)
     if re.fullmatch(r"[0-9a-fA-F]{40}", name):
         return Pin(label=name[:10].lower(), commit=name.lower(), repo=repo, by_commit=True)
+    return _of_branch_or_tag(name, repo)
+
+
+def _of_branch_or_tag(name: str, repo: str) -> Pin:
     try:
         commit = git.commit_of(repo or UPSTREAM, name, "v" + name)
     except LabError as error:
@@ -104,9 +108,11 @@ def variations(pin: Pin, allocators: Sequence[str], compilers: Sequence[str], fl
         raise LabError(
             f"rocksdb={pin.label} is built already, so `{next(iter(axes))}` cannot change it. Give a release."
         )
-    found = []
+    varied = []
     for choices in product(*axes.values()):
         chosen = dict(zip(axes, choices, strict=True))
         label = " ".join([pin.label, *(value for name, value in chosen.items() if len(axes[name]) > 1)])
-        found.append(pin.but(label=label, **{name: "" if value in _USUAL else value for name, value in chosen.items()}))
-    return found
+        varied.append(
+            pin.but(label=label, **{name: "" if value in _USUAL else value for name, value in chosen.items()})
+        )
+    return varied

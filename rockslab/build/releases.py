@@ -24,13 +24,13 @@ def version_of(text: str) -> Version:
 
 @cache
 def releases() -> tuple[Release, ...]:
-    found: list[Release] = []
+    rows: list[Release] = []
     with Path(__file__).with_name("releases.tsv").open(encoding="utf-8") as table:
         for row in csv.DictReader(table, delimiter="\t"):
             # A row that is named by its commit belongs to the series of the row before it.
-            version = version_of(row["release"]) if "." in row["release"] else found[-1].version
-            found.append(Release(row["release"], row["commit"], version))
-    return tuple(found)
+            version = version_of(row["release"]) if "." in row["release"] else rows[-1].version
+            rows.append(Release(row["release"], row["commit"], version))
+    return tuple(rows)
 
 
 def table_row(name: str) -> Release:

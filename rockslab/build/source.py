@@ -110,8 +110,8 @@ def _cached(path: Path) -> Archive | None:
 
 def _verify(path: Path, commit: str) -> None:
     with tarfile.open(path) as archive:
-        if (found := archive.pax_headers.get("comment")) != commit:
-            raise LabError(f"it holds commit {found}")
+        if (archived := archive.pax_headers.get("comment")) != commit:
+            raise LabError(f"it holds commit {archived}")
 
 
 def _mirrors() -> list[str]:

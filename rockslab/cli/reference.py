@@ -1,15 +1,17 @@
-"""The files that are written from the variables' declarations. `make format` runs this module."""
+"""The files that are written from the declarations of variables and findings. `make format` runs this module."""
 
 import re
 import textwrap
 from collections.abc import Iterable
 from pathlib import Path
+from string import Formatter
 from types import UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 
 import yaml
 
 from rockslab import ROOT
+from rockslab.findings import declared
 from rockslab.plan.variables import all_variables, needs_in_words
 from rockslab.request.variables import PREFIX, Part, Variable
 
@@ -23,6 +25,31 @@ _DEFAULTS_HEADER = """\
 """
 _TABLES_START = "<!-- `make format` writes these tables from the variables' declarations. -->\n"
 _TABLES_END = "<!-- End of the written tables. -->\n"
+_FINDINGS_INTRODUCTION = """\
+# Findings
+
+<!-- `make format` writes this page from the declarations in rockslab/findings/. -->
+
+Every problem, warning, note and deviation has a code and named values. A script should rely on those, because the
+words may change. `rockslab export RUN --json` prints them, as `results.json` holds them.
+
+| in `results.json` | holds |
+|---|---|
+| `measurements[].findings`, `hosts.NAME.findings` | objects with `code`, `kind`, `values` and `text` |
+| `measurements[].deviations`, `skipped`, `decisions` | objects that have a `code` and `values` beside their `reason` |
+
+A value may itself be a finding. What an older release stored only as a sentence has the code `uncoded`. In the tables
+below, the names of the values are in italics.
+"""
+_FINDINGS_HEADINGS = {
+    "problem": "Problems, which make a result invalid",
+    "miss": "Missed thresholds",
+    "warning": "Warnings",
+    "note": "Notes",
+    "skip": "Reasons for skipping a step",
+    "deviation": "Reasons for a deviation",
+    "clause": "Clauses that are part of another finding",
+}
 
 
 def generated_files() -> dict[Path, str]:
@@ -36,6 +63,7 @@ def generated_files() -> dict[Path, str]:
     page = ROOT / "docs/variables.md"
     before, _, rest = page.read_text(encoding="utf-8").partition(_TABLES_START)
     files[page] = before + _TABLES_START + _tables() + _TABLES_END + rest.partition(_TABLES_END)[2]
+    files[ROOT / "docs/findings.md"] = _findings_page()
     return files
 
 
@@ -121,6 +149,23 @@ def _row(variable: Variable) -> str:
     each_host = "yes" if variable.for_each_host else ""
     cells = [f"`{variable.name}`", _default(variable), meaning, needs_in_words(variable), each_host]
     return "|" + "".join(f" {cell} |" if cell else " |" for cell in cells) + "\n"
+
+
+def _findings_page() -> str:
+    text = _FINDINGS_INTRODUCTION
+    for kind, heading in _FINDINGS_HEADINGS.items():
+        text += f"\n## {heading}\n\n| code | words |\n|---|---|\n"
+        for code in declared().values():
+            if code.kind() == kind:
+                text += f"| `{code.code}` | {_with_value_names(code.words)} |\n"
+    return text
+
+
+def _with_value_names(words: str) -> str:
+    text = ""
+    for literal, name, _, _ in Formatter().parse(words):
+        text += f"{literal}*{name}*" if name else literal
+    return text.replace("|", "\\|")
 
 
 if __name__ == "__main__":

@@ -74,10 +74,10 @@ def _take_out_steal(seen: Observation, account: Account) -> None:
 
 def _divide_queue(seen: Observation, account: Account, share: float) -> None:
     """The scheduler counts the time under a quota as a wait for a CPU."""
-    others, own = seen.cpus_of_others, seen.stretch.cpus_used
+    others, of_program = seen.cpus_of_others, seen.stretch.cpus_used
     account[State.QUOTA] = min(share, seen.quota_share)
     share -= account[State.QUOTA]
-    account[State.NEIGHBOURS] = share * others / (others + own) if others > _NOTICEABLE_CPUS else 0
+    account[State.NEIGHBOURS] = share * others / (others + of_program) if others > _NOTICEABLE_CPUS else 0
     account[State.QUEUE] = share - account[State.NEIGHBOURS]
 
 
@@ -163,14 +163,23 @@ def _inferred(seen: Observation) -> Account:
     account[State.CPU] = min(stretch.cpus_used / demand.threads, _rest(account))
     if stretch.counts_steal_as_work:
         _take_out_steal(seen, account)
-    is_undisturbed = seen.cpus_of_others <= 0.25 * seen.cpus and not account[State.QUOTA]
-    is_drive_busy = (stretch.device_rate("busy_ms") or 0) >= 500
-    if seen.uses_every_cpu:
-        account[State.QUEUE] = _rest(account)
-    elif is_undisturbed and is_drive_busy and not demand.rate_limit:
-        reads = (stretch.reads_per_sec or 0) >= 0.1 * seen.ops_per_sec
-        if demand.syncs and not reads:
-            account[State.SYNCS] = _rest(account)
-        elif reads and not demand.has_background_work and stretch.cpus_used <= 0.5 * seen.cpus:
-            account[State.READS] = _rest(account)
+    if explanation := _only_explanation(seen, has_quota=bool(account[State.QUOTA])):
+        account[explanation] = _rest(account)
     return account
+
+
+def _only_explanation(seen: Observation, has_quota: bool) -> State | None:
+    """For the time in which the threads were neither running nor known to be held."""
+    stretch, demand = seen.stretch, seen.demand
+    if seen.uses_every_cpu:
+        return State.QUEUE
+    is_disturbed = seen.cpus_of_others > 0.25 * seen.cpus or has_quota
+    is_drive_busy = (stretch.device_rate("busy_ms") or 0) >= 500
+    if is_disturbed or not is_drive_busy or demand.rate_limit:
+        return None
+    reads = (stretch.reads_per_sec or 0) >= 0.1 * seen.ops_per_sec
+    if demand.syncs and not reads:
+        return State.SYNCS
+    if reads and not demand.has_background_work and stretch.cpus_used <= 0.5 * seen.cpus:
+        return State.READS
+    return None

@@ -25,25 +25,25 @@ def diagnose(
     if not (stretch := Stretch.of(raw, reading.window)):
         too_short = "The measurement was too short to be diagnosed. Let it run for at least 3 s."
         return Diagnosed(Diagnosis(evidence=(too_short,) if demand else ()))
-    found = costs.of_process(stretch, reading.metrics["ops_per_sec"])
+    per_operation = costs.of_process(stretch, reading.metrics["ops_per_sec"])
     if not demand:
-        return Diagnosed(costs=found)
+        return Diagnosed(costs=per_operation)
     seen = Observation(raw, reading.metrics, stretch, demand, machine)
     account = account_of(seen)
-    found |= costs.of_threads(seen, account)
+    per_operation |= costs.of_threads(seen, account)
     limiter = rules.limiter_of(seen, account)
     experiment = experiments.experiment_for(limiter, seen, account[State.NEIGHBOURS] >= rules.DISTURBED_SHARE)
     shown = _in_whole_percent(account)
     diagnosis = Diagnosis(
         limited_by=limiter,
         phrase=PHRASES[limiter],
-        evidence=evidence_for(limiter, seen, shown, found),
+        evidence=evidence_for(limiter, seen, shown, per_operation),
         runner_up=rules.runner_up(seen, account, limiter),
         experiment=experiments.command(rerun, experiment.changes),
         expectation=experiment.expectation,
         account={str(state): part for state, part in shown.items() if part} if shown[State.UNEXPLAINED] < 1 else {},
     )
-    return Diagnosed(diagnosis, found)
+    return Diagnosed(diagnosis, per_operation)
 
 
 def _in_whole_percent(account: Account) -> Account:

@@ -59,12 +59,9 @@ def why_they_differ(base: Metrics, other: Metrics) -> list[str]:
     has_threads = "foreground_cpu_us_per_op" in shared
     metric = "foreground_cpu_us_per_op" if has_threads else "cpu_us_per_op"
     cpu = _Cost(metric, "An operation takes {} CPU.", _CPU_FACTORS)
-    costs = [cost for cost in (cpu, *_WAITS) if cost.metric in shared]
-    gaps = {cost: abs(other[cost.metric] - base[cost.metric]) for cost in costs}
-    whole = max(sum(side[cost.metric] for cost in costs) for side in (base, other))
-    least = max(_NOTICEABLE_SHARE * max(gaps.values(), default=0), 0.02 * whole)
-    changed = [cost for cost in costs if gaps[cost] >= least and _differs(cost, base, other)]
-    named = [part for cost in sorted(changed, key=lambda cost: -gaps[cost]) for part in (cost, *cost.factors)]
+    named = []
+    for cost in _noticeably_changed([cost for cost in (cpu, *_WAITS) if cost.metric in shared], base, other):
+        named += [cost, *cost.factors]
     if not has_threads:
         named += [cost for cost in (*_READ_FACTORS, *_WRITE_FACTORS) if _is_substantial(cost, base, other)]
     sentences = [_sentence(cost, base, other) for cost in dict.fromkeys(named) if _differs(cost, base, other)]
@@ -74,6 +71,15 @@ def why_they_differ(base: Metrics, other: Metrics) -> list[str]:
         threads = f"{other['measured_threads']:g} against {base['measured_threads']:g}"
         sentences.insert(0, f"The number of threads differs: {threads}.")
     return sentences
+
+
+def _noticeably_changed(costs: list[_Cost], base: Metrics, other: Metrics) -> list[_Cost]:
+    """The largest change comes first."""
+    gaps = {cost: abs(other[cost.metric] - base[cost.metric]) for cost in costs}
+    whole = max(sum(side[cost.metric] for cost in costs) for side in (base, other))
+    least = max(_NOTICEABLE_SHARE * max(gaps.values(), default=0), 0.02 * whole)
+    changed = [cost for cost in costs if gaps[cost] >= least and _differs(cost, base, other)]
+    return sorted(changed, key=lambda cost: -gaps[cost])
 
 
 def _differs(cost: _Cost, base: Metrics, other: Metrics) -> bool:

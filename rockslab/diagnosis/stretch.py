@@ -80,13 +80,17 @@ class Stretch:
     @property
     def reads_per_sec(self) -> float | None:
         """The device also counts other programs' reads, so they are scaled by the process's share of the bytes."""
-        reads, size, own = self.device_rate("reads"), self.device_rate("read_bytes"), self.rate("process_read_bytes")
-        return reads * min(1, own / size) if reads and size and own is not None else reads
+        reads, size, of_process = (
+            self.device_rate("reads"),
+            self.device_rate("read_bytes"),
+            self.rate("process_read_bytes"),
+        )
+        return reads * min(1, of_process / size) if reads and size and of_process is not None else reads
 
     @property
     def read_bytes_per_sec(self) -> float | None:
-        size, own = self.device_rate("read_bytes"), self.rate("process_read_bytes")
-        return size if size is None or own is None else min(size, own)
+        size, of_process = self.device_rate("read_bytes"), self.rate("process_read_bytes")
+        return size if size is None or of_process is None else min(size, of_process)
 
 
 def _span(samples: list[dict[str, Any]]) -> float:

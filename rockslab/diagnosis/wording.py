@@ -21,12 +21,12 @@ def runner_up_line(diagnosis: Diagnosis) -> str:
 
 def of_repeats(diagnoses: Iterable[Diagnosis]) -> Diagnosis:
     """The diagnosis that stands for the repeats of a measurement. Repeats that name different limiters give none."""
-    found = list(diagnoses)
-    named = Counter(diagnosis.limited_by for diagnosis in found if diagnosis.limited_by != "unknown")
+    repeats = list(diagnoses)
+    named = Counter(diagnosis.limited_by for diagnosis in repeats if diagnosis.limited_by != "unknown")
     if len(named) > 1:
         votes = ", ".join(f"{PHRASES[limiter]} in {count}" for limiter, count in named.most_common())
         return Diagnosis(
             evidence=(f"The repeats had different limiters: {votes}.",), runner_up=named.most_common()[0][0]
         )
-    limiter = next(iter(named)) if 2 * named.total() >= len(found) > 0 else "unknown"
-    return next((diagnosis for diagnosis in found if diagnosis.limited_by == limiter), Diagnosis())
+    limiter = next(iter(named)) if 2 * named.total() >= len(repeats) > 0 else "unknown"
+    return next((diagnosis for diagnosis in repeats if diagnosis.limited_by == limiter), Diagnosis())

@@ -105,7 +105,7 @@ def _with_settings(request: Request, **changes: object) -> Request:
     def changed(settings: Settings) -> Settings:
         return settings.but(**changes)
 
-    by_host = tuple(own.but(settings=changed(own.settings)) for own in request.by_host)
+    by_host = tuple(group.but(settings=changed(group.settings)) for group in request.by_host)
     return request.but(settings=changed(request.settings), by_host=by_host)
 
 

@@ -12,19 +12,19 @@ Conditions = dict[str, Any]
 
 def of_plan(facts: Facts) -> Conditions:
     tuning = facts.tuning
-    found: Conditions = {}
+    conditions: Conditions = {}
     if tuning.of_host or tuning.of_drives:
         volumes = [
             {"path": volume.path, "mount_point": volume.mount_point, "fstype": volume.fstype}
             for volume in facts.volumes
             if tuning.of_drives and volume.named and volume.drives
         ]
-        found["tuned_knobs"] = {"values": tuning.of_host | tuning.of_drives, "volumes": volumes}
+        conditions["tuned_knobs"] = {"values": tuning.of_host | tuning.of_drives, "volumes": volumes}
     if tuning.cpus or tuning.memory_policy:
-        found["pinning"] = {"cpus": tuning.cpus, "memory_policy": tuning.memory_policy}
+        conditions["pinning"] = {"cpus": tuning.cpus, "memory_policy": tuning.memory_policy}
     if tuning.drop_caches:
-        found["cold_caches"] = {}
-    return found
+        conditions["cold_caches"] = {}
+    return conditions
 
 
 def of_first_step(facts: Facts, volumes: Mapping[str, Volume]) -> Conditions:

@@ -31,8 +31,8 @@ def seconds_by_scenario(planned: Iterable[Series], paces: Paces) -> dict[str, fl
             if load.name in loaded:
                 counted, steps = max(0, counted - load.guessed_seconds), steps - load.steps
             loaded.add(load.name)
-        own = timed + counted * paces.get(series.scenario, 1) + steps * _SECONDS_AROUND_A_STEP
-        seconds[series.scenario] = seconds.get(series.scenario, 0) + own
+        of_series = timed + counted * paces.get(series.scenario, 1) + steps * _SECONDS_AROUND_A_STEP
+        seconds[series.scenario] = seconds.get(series.scenario, 0) + of_series
     return seconds
 
 

@@ -40,19 +40,25 @@ def rules_for(settings: Settings, works: Sequence[Work], series: list[Series], f
                 yield PeakRule(work=number, build=title, steps=steps, tries_at_least=2 * facts.usable_threads)
             if candidates.steps_until_steady(works[number]):
                 yield SteadyRule(work=number, build=title, seconds=deadlines.get((number, title)))
-    precise = [number for number in builds if works[number].settings.precision]  # The disk baseline is not.
-    measured = [number for number in precise if candidates.steps_with_rates(works[number])]
-    if settings.precision and measured:
-        comparisons = sum(_results(works[number]) * (len(builds[number]) - 1) for number in measured)
-        for number in measured:
-            repeats = works[number].repeats
-            level = looks.significance_level(settings) / (comparisons if len(builds[number]) > 1 else 1)
-            critical = tuple(t_quantile(freedom, level / 2) for freedom in range(1, 2 * repeats + 1))
-            yield PrecisionRule(
-                work=number, precision=settings.precision, looks=looks.looks(repeats), critical=critical
-            )
+    if settings.precision:
+        yield from _precision_rules(settings, works, {number: len(titles) for number, titles in builds.items()})
     if settings.budget:
         yield BudgetRule(seconds=seconds_for_steps(settings.budget))
+
+
+def _precision_rules(settings: Settings, works: Sequence[Work], builds: dict[int, int]) -> Iterator[Rule]:
+    """`builds` has the number of builds of each work, by the work's position."""
+    governed = []
+    for number in builds:
+        precision = works[number].settings.precision  # The disk baseline has none.
+        if precision and candidates.steps_with_rates(works[number]):
+            governed.append((number, precision))
+    comparisons = sum(_results(works[number]) * (builds[number] - 1) for number, _ in governed)
+    for number, precision in governed:
+        repeats = works[number].repeats
+        level = looks.significance_level(settings) / (comparisons if builds[number] > 1 else 1)
+        critical = tuple(t_quantile(freedom, level / 2) for freedom in range(1, 2 * repeats + 1))
+        yield PrecisionRule(work=number, precision=precision, looks=looks.looks(repeats), critical=critical)
 
 
 def _steps_of_trials(work: Work, trial: Series | None) -> tuple[str, ...]:
@@ -77,18 +83,23 @@ def rules_in_words(plan: Plan) -> list[str]:
         values = {series.choice.get(variable) for series in plan.series if series.work == rule.work}
         return ", ".join(map(str, sorted(filter(None, values))))
 
-    found = []
+    lines = []
     for rule in plan.rules:
         if isinstance(rule, PeakRule):
-            found.append(f"threads=best tries {tried(rule, 'threads')} threads until the rate has passed its peak.")
+            lines.append(f"threads=best tries {tried(rule, 'threads')} threads until the rate has passed its peak.")
         elif isinstance(rule, SteadyRule):
-            found.append(f"duration=auto tries {tried(rule, 'duration')} seconds until the rate is steady.")
+            lines.append(f"duration=auto tries {tried(rule, 'duration')} seconds until the rate is steady.")
         elif isinstance(rule, PrecisionRule):
             counts = ", ".join(map(str, rule.looks))
-            found.append(f"precision={100 * rule.precision:g}% can stop after {counts} repeats.")
-    return list(dict.fromkeys(found))
+            lines.append(f"precision={100 * rule.precision:g}% can stop after {counts} repeats.")
+    return list(dict.fromkeys(lines))
 
 
 def _results(work: Work) -> int:
-    found = (engine_named(work.engine).rate_patterns(step.flags) for step in work.steps.values() if step.timed)
-    return sum(patterns.results if patterns else 1 for patterns in found)
+    """The number of measurements in one repeat."""
+    count = 0
+    for step in work.steps.values():
+        if step.timed:
+            patterns = engine_named(work.engine).rate_patterns(step.flags)
+            count += patterns.results if patterns else 1
+    return count

@@ -225,7 +225,7 @@ def _refuse_programs(stored: Request, works: Iterable[Work], given: Settings) ->
 
 
 def _all_settings(stored: Request, works: Iterable[Work]) -> list[Settings]:
-    return [stored.settings, *(own.settings for own in stored.by_host), *(work.settings for work in works)]
+    return [stored.settings, *(group.settings for group in stored.by_host), *(work.settings for work in works)]
 
 
 def _settings(stored: Request, works: Iterable[Work]) -> Iterator[tuple[str, Any]]:

@@ -30,10 +30,10 @@ class Point(NamedTuple):
 
 
 def points(scenario: Scenario, settings: Settings) -> list[Point]:
-    found: list[Point] = []
+    every: list[Point] = []
     for variants, varied in with_variants(scenario, settings):
-        found += _of_flags(varied, settings, variants, len(found))
-    return found
+        every += _of_flags(varied, settings, variants, len(every))
+    return every
 
 
 def with_variants(scenario: Scenario, settings: Settings) -> list[tuple[dict[str, str], Scenario]]:
@@ -86,7 +86,7 @@ def _variables_by_flag(scenario: Scenario, settings: Settings) -> dict[str, obje
     engine = engine_named(scenario.engine)
     if settings.thread_counts and not engine.threads_flag:
         raise LabError(f"{scenario.engine} has no threads to sweep. Leave `threads` out.")
-    found: dict[str, object] = {}
+    by_flag: dict[str, object] = {}
     for variable, flag, value in (
         ("threads", engine.threads_flag, ",".join(map(str, settings.thread_counts)) or settings.threads),
         ("keys", engine.keys_flag, settings.keys),
@@ -94,12 +94,12 @@ def _variables_by_flag(scenario: Scenario, settings: Settings) -> dict[str, obje
     ):
         if not (flag and value):
             continue
-        found[flag] = value
+        by_flag[flag] = value
         if flag in settings.flags:
             both = {flag: settings.flags[flag]}
             if ",".join(_lists(scenario, both).get(flag) or normalised(scenario.engine, both).values()) != str(value):
                 raise LabError(f"{variable}={value} and flags={flag}={both[flag]} disagree. Give only one of them.")
-    return found
+    return by_flag
 
 
 def _of_flags(scenario: Scenario, settings: Settings, variants: dict[str, str], points_before: int) -> list[Point]:
@@ -117,16 +117,16 @@ def _of_flags(scenario: Scenario, settings: Settings, variants: dict[str, str], 
     _refuse_too_many_points(points_before + len(combinations))
     refuse_too_many_steps((points_before + len(combinations)) * len(steps))
     notes = tuple(dict.fromkeys(_notes_on_commas(scenario, settings)))
-    found = []
+    made = []
     for point in combinations:
-        own = {name: point[name] if name in free else values[0] for name, values in written.items()}
+        written_values = {name: point[name] if name in free else values[0] for name, values in written.items()}
         single = settings.but(
             flags=settings.flags | {name: point[name] for name in asked},
             threads=threads[point[str(engine.threads_flag)]] if threads else settings.threads,
             thread_counts=(),
         )
-        found.append(Point(_with_values(scenario, own), single, variants | point, notes))
-    return found
+        made.append(Point(_with_values(scenario, written_values), single, variants | point, notes))
+    return made
 
 
 def _notes_on_commas(scenario: Scenario, settings: Settings) -> Iterator[Finding]:

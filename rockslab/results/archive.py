@@ -41,10 +41,10 @@ def receive(archive_path: Path, hashes: dict[str, str], host: HostFolder, repair
     with tempfile.TemporaryDirectory(dir=host.path, prefix=PARTIAL) as scratch:
         try:
             with tarfile.open(archive_path) as archive:
-                found = {member.name: sha256(_extract(archive, member, Path(scratch))) for member in archive}
+                arrived = {member.name: sha256(_extract(archive, member, Path(scratch))) for member in archive}
         except (tarfile.TarError, EOFError) as error:
             raise LabError(f"The results were damaged on their way ({error}). Collect them again.") from None
-        if found != hashes:
+        if arrived != hashes:
             raise LabError("The results that arrived differ from those on the host. Collect them again.")
         intact = intact_steps(host) if repair else None
         listing = host.path / "hashes.json"

@@ -37,11 +37,14 @@ def of_results(folder: RunFolder, results: Results) -> Audit:
         return Audit(0, damage)
     if not (document := StoredResults(folder.path).document):
         return Audit(0, ["results.json is missing or cannot be read; `rockslab report` writes it"])
-    stored, derived = ({_name(found): found for found in side.measurements} for side in (document, results))
+    stored, derived = (
+        {_name(measurement): measurement for measurement in side.measurements} for side in (document, results)
+    )
     audit, is_older = Audit(len(stored), [], corrections=[]), KEY not in read_json(folder.path / "results.json")
-    for name, found in (derived | stored).items():
+    for name, measurement in (derived | stored).items():
         for text, is_verdict in _differences(stored.get(name), derived.get(name)):
-            line = f"results.json, {found.host} {found.scenario} {found.step}, repeat {found.repeat}: {text}"
+            subject = f"{measurement.host} {measurement.scenario} {measurement.step}"
+            line = f"results.json, {subject}, repeat {measurement.repeat}: {text}"
             (audit.corrections if is_verdict and is_older else audit.faults).append(line)
     return audit
 

@@ -58,10 +58,8 @@ class Diagnoser:
         settings, engine = self._request.settings, engine_named(series.engine)
         if scenario := self._request.scenarios.get(series.scenario):
             settings = applied_by(scenario, settings)
-        files = [name for name in settings.scenarios if posixpath.basename(name).rpartition(".")[0] == series.scenario]
-        is_shipped = bool(scenario and scenario.suite)
         variables: dict[str, Any] = {
-            "scenarios": files[0] if files else series.scenario if is_shipped else ",".join(settings.scenarios),
+            "scenarios": self._scenario_to_name(series.scenario),
             "rocksdb": self._rocksdb(series) if settings.rocksdb else [],
             "rocksdb_repo": settings.rocksdb_repo,
             **variables_of(settings, Part.BUILD, Part.WORK),
@@ -78,11 +76,25 @@ class Diagnoser:
             if volume.offer in ("data_dir", "wal_dir"):
                 variables[volume.offer] = volume.path
         if not self._is_own:
-            run_code = [name for name, variable in lab_variables().items() if variable.runs_code]
-            for name in (*run_code, *(("rocksdb", "rocksdb_repo") if self._has_own_source(series) else ())):
+            for name in self._untrusted_variables(series):
                 variables.pop(name, None)
         ignores_threads = engine.is_load(command.flags) and engine.threads_flag
         return Rerun(variables, "" if self._name == "localhost" else self._name, ignores_threads or "")
+
+    def _scenario_to_name(self, name: str) -> str:
+        """The value of `scenarios` that runs this one again, and as few others as possible."""
+        given = self._request.settings.scenarios
+        for path in given:
+            if posixpath.basename(path).rpartition(".")[0] == name:
+                return path
+        scenario = self._request.scenarios.get(name)
+        is_shipped = scenario and scenario.suite
+        return name if is_shipped else ",".join(given)
+
+    def _untrusted_variables(self, series: Series) -> list[str]:
+        """Through these, a run from elsewhere could have a pasted command run its own code."""
+        names = [name for name, variable in lab_variables().items() if variable.runs_code]
+        return [*names, "rocksdb", "rocksdb_repo"] if self._has_own_source(series) else names
 
     def _has_own_source(self, series: Series) -> bool:
         """Building a commit that is no release runs its Makefile."""

@@ -109,7 +109,7 @@ def digest_of(results: Results) -> Digest:
                 digest.options[name] = _options(measurement, work, host.record, results.path)
             digest.hosts[host.name].entries.append(_entry(measurement, cases[case], name, series, threads))
     axes = dict.fromkeys(axis for measurement in results.measurements for axis in measurement.point)
-    settings = [request.settings, *(own.settings for own in request.by_host)]
+    settings = [request.settings, *(group.settings for group in request.by_host)]
     alpha = min(map(significance_level, settings))
     return digest._replace(axes=tuple(axes), precision=request.settings.precision, alpha=alpha)
 

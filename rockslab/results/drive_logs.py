@@ -55,8 +55,8 @@ def _number(value: object) -> float | None:
 
 
 def _total(*terms: tuple[object, float]) -> float | None:
-    found = [number * unit for value, unit in terms if (number := _number(value)) is not None]
-    return sum(found) if found else None
+    amounts = [number * unit for value, unit in terms if (number := _number(value)) is not None]
+    return sum(amounts) if amounts else None
 
 
 def _nvme(log: object) -> tuple[dict[str, float | None], list[str]]:
@@ -132,8 +132,8 @@ def log_metrics(logs: list[DriveLog]) -> Figures:
     for role in dict.fromkeys(role for log in logs for role in log.roles):
         members = [log.figures for log in logs if role in log.roles]
         for name in (name for name in members[0] if all(name in figures for figures in members)):
-            found = [figures[name] for figures in members]
-            metrics[f"{role}_smart_{name}"] = max(found) if name.endswith("celsius") else sum(found)
+            of_drives = [figures[name] for figures in members]
+            metrics[f"{role}_smart_{name}"] = max(of_drives) if name.endswith("celsius") else sum(of_drives)
     return metrics
 
 

@@ -38,7 +38,7 @@ def flat_facts(record: HostRecord) -> dict[str, Fact]:
     for name, value in _leaves(pairs):
         values.setdefault(name, []).append(value)
     groups: dict[str, Fact] = {"groups": sorted(set(facts.groups) - {"all", "ungrouped"})}
-    return {name: _merged(name, found) for name, found in values.items()} | groups
+    return {name: _merged(name, of_fact) for name, of_fact in values.items()} | groups
 
 
 def _leaves(pairs: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, str | int | float]]:

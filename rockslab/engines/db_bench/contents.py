@@ -52,12 +52,12 @@ def _after(before: Share, benchmark: Benchmark, load: Workload, runs: int) -> Sh
 
 def through_step(before: Share, load: Workload) -> list[tuple[Share, Share]]:
     """The contents at the start and at the end of each of `load.turns`."""
-    found, contents = [], before if load.number("use_existing_db") else EMPTY
+    by_turn, contents = [], before if load.number("use_existing_db") else EMPTY
     for turn in load.turns:
         start = EMPTY if turn.benchmark.needs == "erases" else contents
         contents = _after(start, turn.benchmark, load, turn.runs)
-        found.append((start, contents))
-    return found
+        by_turn.append((start, contents))
+    return by_turn
 
 
 @cache

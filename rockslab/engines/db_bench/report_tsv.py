@@ -49,8 +49,8 @@ def results(lines: Iterable[str]) -> Iterator[dict[str, Any]]:
     """`lines` keep their tabs. A row of a test that failed is no result."""
     header: tuple[list[str], str | None] | None = None
     for line in lines:
-        if found := _header(line):
-            header = found
+        if new_header := _header(line):
+            header = new_header
         elif header:
             names, cells = header[0], _cells(line, header[1])
             # The last cell of a line that was cut off may be part of a number.

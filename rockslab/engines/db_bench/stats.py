@@ -54,11 +54,11 @@ def _statistics_at_once(lines: str) -> dict[str, Any]:
     tickers, histograms = lines[:start].replace(" COUNT", '"').replace("\n", ',"'), lines[start:]
     for text, as_json in _AS_JSON.items():
         histograms = histograms.replace(text, as_json)
-    found: dict[str, Any] = orjson.loads(f'{{"{tickers}{histograms}'[:-2] + "}")
+    statistics: dict[str, Any] = orjson.loads(f'{{"{tickers}{histograms}'[:-2] + "}")
     # A line in another form would have become a part of the next line's name.
-    if len(found) != lines.count("\n"):
+    if len(statistics) != lines.count("\n"):
         raise ValueError(lines)
-    return found
+    return statistics
 
 
 def _statistics_by_line(lines: str) -> Iterator[tuple[str, Any]]:
@@ -95,11 +95,13 @@ class Stats:
 
     def _read_statistics(self, lines: str) -> None:
         try:
-            found = _statistics_at_once(lines)
+            statistics = _statistics_at_once(lines)
         except ValueError:
-            found = dict(_statistics_by_line(lines))
+            statistics = dict(_statistics_by_line(lines))
         kept = self._parts["statistics"]
-        kept |= found if len(kept) < _MOST_ENTRIES else {name: found[name] for name in found if name in kept}
+        kept |= (
+            statistics if len(kept) < _MOST_ENTRIES else {name: statistics[name] for name in statistics if name in kept}
+        )
 
     def _keep(self, part: str, name: str, value: object) -> None:
         if name in self._parts[part] or len(self._parts[part]) < _MOST_ENTRIES:

@@ -66,15 +66,15 @@ def _without_prefix(text: str, prefix: str) -> str:
 
 def results(lines: Iterable[str]) -> list[Json]:
     """One for each job and direction that did any work."""
-    found: list[list[Json]] = []
+    by_report: list[list[Json]] = []
     previous: Json = {}
     for document in documents(lines):
         with _as_fio_writes_it():
-            if found and _continues(document, previous):
-                found.pop()
-        found.append(of_document(document))
+            if by_report and _continues(document, previous):
+                by_report.pop()
+        by_report.append(of_document(document))
         previous = document
-    return [result for of_one in found for result in of_one]
+    return [result for of_one in by_report for result in of_one]
 
 
 def of_document(document: Json) -> list[Json]:
@@ -151,12 +151,12 @@ def _latencies(figures: Json) -> Json:
         for name, per_us in (("lat_ns", 1000), ("lat", 1), ("clat_ns", 1000), ("clat", 1))
         if figures.get(name, {}).get("max")
     ]
-    found: Json = {}
+    latencies: Json = {}
     for latency, per_us in reversed(kinds):
-        found |= {"micros_per_op": latency["mean"] / per_us, "max_us": latency["max"] / per_us}
+        latencies |= {"micros_per_op": latency["mean"] / per_us, "max_us": latency["max"] / per_us}
         points = {float(point): value for point, value in latency.get("percentile", {}).items()}
-        found |= {name: points[point] / per_us for point, name in PERCENTILES.items() if points.get(point)}
-    return found
+        latencies |= {name: points[point] / per_us for point, name in PERCENTILES.items() if points.get(point)}
+    return latencies
 
 
 def summed(shares: list[Json]) -> Json:

@@ -27,24 +27,35 @@ Limits = dict[str, dict[str, float]]
 
 def read_thresholds(given: object, targets: Sequence[Target], steps: Sequence[str]) -> list[Limits]:
     """Each target's limits. Those under its name win over the host's, and an empty one lifts the host's."""
-    known = {f"{step}_{figure}".lower(): (step, figure) for step in steps for figure in _FIGURES}
-    chosen: list[dict[tuple[str, str], float | None]] = [{} for _ in targets]
+    by_target: list[Limits] = [{step: {} for step in steps} for _ in targets]
     try:
+        # The host's come first.
         for volume, name, value in sorted(_entries(given), key=lambda entry: bool(entry[0])):
-            if (key := name.strip().lower().replace("-", "_")) not in known and name not in known:
-                raise unknown("threshold", name, known)
-            step, figure = known.get(key) or known[name]
-            meant = [index for index, target in enumerate(targets) if not volume or volume in _names(target)]
-            if not meant:
-                raise unknown("volume or raw drive on this host called", volume, [target.name for target in targets])
-            for index in meant:
-                chosen[index][step, _FIGURES[figure][0]] = _limit(name, figure, value)
+            step, figure = _step_and_figure(name, steps)
+            metric = _FIGURES[figure][0]
+            for index in _targets_meant(volume, targets):
+                if limit := _limit(name, figure, value):
+                    by_target[index][step][metric] = limit
+                else:
+                    by_target[index][step].pop(metric, None)
     except LabError as error:
         raise LabError(f"thresholds: {error}") from None
-    return [
-        {step: {metric: limit for (own, metric), limit in item.items() if own == step and limit} for step in steps}
-        for item in chosen
-    ]
+    return by_target
+
+
+def _step_and_figure(name: str, steps: Sequence[str]) -> tuple[str, str]:
+    known = {f"{step}_{figure}".lower(): (step, figure) for step in steps for figure in _FIGURES}
+    for spelling in (name.strip().lower().replace("-", "_"), name):
+        if spelling in known:
+            return known[spelling]
+    raise unknown("threshold", name, known)
+
+
+def _targets_meant(volume: str, targets: Sequence[Target]) -> list[int]:
+    """Their positions. Without a volume, a threshold is for all."""
+    if meant := [index for index, target in enumerate(targets) if not volume or volume in _names(target)]:
+        return meant
+    raise unknown("volume or raw drive on this host called", volume, [target.name for target in targets])
 
 
 def _names(target: Target) -> set[str]:

@@ -40,16 +40,16 @@ def percentiles(lines: Iterable[str]) -> dict[str, float]:
             buckets.append((int(match[1]), int(match[2]), int(match[3])))
         elif match := _RANGE.match(line):
             least, most = float(match[1]), float(match[2])
-    found = {}
+    latencies = {}
     for rank in _PERCENTILES:
         left = sum(count for _, _, count in buckets) * float(rank) / 100
         for low, high, count in buckets:
             if left <= count:
                 value = low + (high - low) * left / count
-                found[f"p{rank.replace('.', '_')}_us"] = round(min(max(value, least), most), 2)
+                latencies[f"p{rank.replace('.', '_')}_us"] = round(min(max(value, least), most), 2)
                 break
             left -= count
-    return found
+    return latencies
 
 
 def log_figures(lines: Iterable[str]) -> dict[str, float]:

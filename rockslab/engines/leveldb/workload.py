@@ -74,11 +74,11 @@ def overrides(settings: Settings) -> dict[str, str]:
         if (prefix := values.size_bytes(settings.flags["key_size"]) - _KEY_DIGITS) < 0:
             raise LabError(f"LevelDB's db_bench cannot write keys of under {_KEY_DIGITS} bytes. Raise key_size.")
         shared["key_prefix"] = str(prefix)
-    own = settings.of(LevelDbVariables).leveldb_flags
+    for_leveldb = settings.of(LevelDbVariables).leveldb_flags
     for name, instead in (("num", "`keys`"), ("benchmarks", "a scenario"), ("use_existing_db", "a scenario")):
-        if name in own:
+        if name in for_leveldb:
             raise LabError(f"leveldb_flags cannot set {name}, which must fit the other steps. Use {instead}.")
-    return normalise(shared | own)
+    return normalise(shared | for_leveldb)
 
 
 class Workload:

@@ -43,10 +43,10 @@ def paced_steps(work: Work) -> dict[str, PacedStep]:
     return {name: _step(normalise(step.flags), variables, added, scale) for name, step in work.steps.items()}
 
 
-def _step(own: dict[str, str], variables: dict[str, str], added: Options, scale: float) -> PacedStep:
+def _step(of_scenario: dict[str, str], variables: dict[str, str], added: Options, scale: float) -> PacedStep:
     # Both flags set the mix, so a variable of either name replaces the other flag too.
     replaced = _MIXES - variables.keys() if _MIXES & variables.keys() else set()
-    given = {name: text for name, text in own.items() if name not in replaced} | variables
+    given = {name: text for name, text in of_scenario.items() if name not in replaced} | variables
     written = read_options(given.get("options", ""))
     loaded = Flags.read(given, "The paced driver's flags")
     options = written | _scaled(written, scale, loaded.keys * loaded.entry_bytes)
@@ -64,7 +64,7 @@ def _step(own: dict[str, str], variables: dict[str, str], added: Options, scale:
             f"Each of the {flags.threads} threads reads keys of its own, but `keys` is {flags.keys}. Raise it."
         )
     scaled = {name: value for name, value in options.items() if name not in added}
-    deviations = _changes(own, variables, Because.YOU_SET_IT()) + _changes(written, added, Because.YOU_SET_IT())
+    deviations = _changes(of_scenario, variables, Because.YOU_SET_IT()) + _changes(written, added, Because.YOU_SET_IT())
     return PacedStep(given, flags, file, deviations + _changes(written, scaled, Because.SCALED()))
 
 
