@@ -88,14 +88,14 @@ def own_names(task: Task, names: Iterable[str]) -> dict[str, str]:
 def _unknown(task: Task, names: Iterable[str], cutoff: float) -> Iterator[tuple[str, str]]:
     """Each name that the lab does not read, with the nearest that it does, if there is one."""
     for name, short in own_names(task, names).items():
-        if short not in known_variables():
-            guess = nearest(short, known_variables(), cutoff=cutoff)
+        if short not in all_variables():
+            guess = nearest(short, all_variables(), cutoff=cutoff)
             yield name, name.removesuffix(short) + guess if guess else ""
 
 
 def _overruled(task: Task) -> list[str]:
     """The short names after -e that lose against their `rockslab_` name."""
-    short = known_variables().intersection(own_names(task, task.extra_variables()))
+    short = all_variables().keys() & own_names(task, task.extra_variables())
     return [name for name in sorted(short) if task.variable(PREFIX + name) not in (None, task.variable(name))]
 
 

@@ -1,6 +1,7 @@
 import os
 import re
 import shlex
+import sys
 
 import pytest
 
@@ -18,9 +19,13 @@ def test_the_published_size_is_refused_with_the_memory_needed_and_present(lab):
     assert untouched(lab)
 
 
-def test_check_mode_prints_the_plan_and_changes_nothing(lab):
-    played = lab.play("bench_inmem.yml", "--check", "-v", "-e", "rocksdb=9.10")
+def test_check_mode_prints_the_plan_names_the_inventorys_idle_variables_and_changes_nothing(lab, tmp_path_factory):
+    inventory = tmp_path_factory.mktemp("inventory") / "hosts.ini"
+    local = f"ansible_connection=local ansible_python_interpreter={sys.executable}"
+    inventory.write_text(f"localhost {local} rate=20k thresholds=randread_iops=5")
+    played = lab.play("bench_inmem.yml", "--check", "-v", "-i", inventory, "-e", "rocksdb=9.10")
     assert played.code == 0, played.output
+    assert re.findall(r"`(\w+)` does not apply to inmem-", " ".join(played.output.split())) == ["rate"]
     assert "inmem-prefix-seek on RocksDB 9.10.0" in played.output
     assert "--benchmarks=seekrandomwhilewriting" in played.output
     assert untouched(lab)
@@ -37,6 +42,7 @@ def test_a_misspelt_variable_in_the_inventory_is_pointed_out(lab):
     [
         (["-e", "repeat=3"], "Did you mean 'repeats'"),
         (["-e", "size=quik"], "Did you mean 'quick'"),
+        (["-e", "value_size=4000"], "No scenario of this run applies `value_size`"),
         (["-e", "data_dir=/no/such/mount"], "is not a folder that can be written"),
         (["-i", ","], "No host was named"),
     ],

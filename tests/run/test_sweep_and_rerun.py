@@ -108,7 +108,7 @@ def test_a_rerun_does_the_same_work_whatever_the_stored_plan_says_and_compares_t
         ('"kind": "system"', '"kind": "binary"', "runs nothing on a stored run's word"),
         ('"kind": "system"', '"kind": "source"', "runs nothing on a stored run's word"),
         ('"use_existing_db": "1"', '"cache_uri": "../../x"', "may not choose a path"),
-        ('"baseline": false', '"leveldb": "/tmp/program"', "may not choose a path"),
+        ('"engine_variables": {}', '"engine_variables": {"leveldb": "/tmp/program"}', "may not choose a path"),
     ],
 )
 def test_a_stored_run_chooses_no_program_and_no_path(mailed, old, new, message):
