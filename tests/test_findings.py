@@ -28,6 +28,8 @@ def uses():
             if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") in tables:
                 names = {keyword.arg for keyword in calls[node].keywords} if node in calls else None
                 mentions.append((tables[node.value.id][node.attr], names))
+            elif isinstance(node, ast.Call) and getattr(node.func, "id", "") == "because":  # In rockslab/host/.
+                mentions.append((declared()[node.args[0].value], {keyword.arg for keyword in node.keywords}))
     return mentions
 
 

@@ -10,6 +10,7 @@ from math import prod
 
 from rockslab.engines.db_bench.workload import LISTS
 from rockslab.errors import LabError
+from rockslab.findings.importer import ImportNote
 from rockslab.importer.notes import Notes
 from rockslab.importer.steps import Pasted
 from rockslab.phrases import listed
@@ -32,7 +33,7 @@ def one_after_another(steps: Sequence[Pasted], notes: Notes) -> list[Pasted]:
                 "Add the command that loaded it, or give the commands the same --db."
             )
     if len(databases) > 1:
-        notes.add(f"The commands use several databases. The steps take one after another: {listed(databases)}.")
+        notes.add(ImportNote.SEVERAL_DATABASES(paths=list(databases)))
     return [step for of_database in databases.values() for step in of_database]
 
 
@@ -42,9 +43,7 @@ def storage(steps: Sequence[Pasted], lines: Sequence[str], notes: Notes) -> dict
     paths = [step.paths["db"] for step in steps if "db" in step.paths] or printed or [""]
     kinds = list(dict.fromkeys("tmpfs" if _IN_MEMORY.search(path) else "disk" for path in paths))
     if len(kinds) > 1:
-        notes.add(
-            f"Some databases are in memory and some on a disk, but all steps use a {kinds[0]}. Import them apart."
-        )
+        notes.add(ImportNote.MIXED_STORAGE(kind=kinds[0]))
     apart = any(step.paths.get("wal_dir", "") not in ("", *paths) for step in steps)
     return {"data": kinds[0]} | ({"wal": "disk"} if apart else {})
 
@@ -58,11 +57,8 @@ def note_missing_loads(steps: Sequence[Pasted], notes: Notes) -> None:
             or (not keeps and re.search("^overwrite|^(merge|update|append)random", names[0]))
         )
         if names and not fills and not (keeps and loaded):
-            cause = "use_existing_db is off, so it deletes the load first" if loaded else "it has no load before it"
-            notes.add(
-                f"{names[0]} on line {step.call.line} would run on an empty database, and be invalid: {cause}. "
-                + ("Set use_existing_db to 1." if loaded else "Put the command that filled the database before it.")
-            )
+            code = ImportNote.PASTE_DELETES_LOAD if loaded else ImportNote.PASTE_LACKS_LOAD
+            notes.add(code(benchmark=names[0], line=step.call.line))
         loaded = bool(fills) or (keeps and loaded)
 
 
@@ -71,7 +67,7 @@ def without_repeats(steps: Sequence[Pasted], notes: Notes) -> list[Pasted]:
         if any((step.flags, step.paths) != (turns[0].flags, turns[0].paths) for turns in commands for step in turns):
             return None
         if repeated := [turns[0].call.line for turns in commands if len(turns) > 1]:
-            notes.add("A loop only repeats the command. Set `repeats` for that.", *repeated)
+            notes.add(ImportNote.LOOP_ONLY_REPEATS(), *repeated)
         return [replace(turns[0], turns=len(turns)) for turns in commands]
 
     return _folded(steps, fold)

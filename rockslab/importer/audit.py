@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from rockslab.engines.db_bench.program import flag_types
+from rockslab.findings.importer import ImportNote
 from rockslab.importer.notes import Notes
 from rockslab.request.model import Scenario
 
@@ -19,18 +20,32 @@ _TIME = re.compile(r"(?<![\w.,])(\d[\d.]{0,24}) +micros/op")
 _LONE_WORD = re.compile(r"(?!(?:done|fi|esac|do|then|else|wait|sync)$)[a-z\d_,.][\w.,/=]*")
 _STORAGE_OR_FILE = ("db", "wal_dir", "flagfile")
 """These become the scenario's storage, or further flags."""
+_EXPLAIN_A_FLAG = (
+    ImportNote.UNKNOWN_FLAG_LEFT_OUT,
+    ImportNote.UNDEFOK_LEFT_OUT,
+    ImportNote.PLACE_LEFT_OUT,
+    ImportNote.SEED_LEFT_OUT,
+    ImportNote.DURATION_LEFT_OUT,
+)
+_EXPLAIN_A_RESULT = (
+    ImportNote.RESULT_WITHOUT_COMMAND,
+    ImportNote.RESULT_OF_SEVERAL_TURNS,
+    ImportNote.RESULT_OF_SEVERAL_COMMANDS,
+    ImportNote.RESULT_OF_WARM_UP,
+    ImportNote.RESULT_TOO_MANY,
+    ImportNote.RESULT_GIVEN_TO_LAST,
+    ImportNote.RESULTS_ARE_REPEATS,
+)
 
 
 def audit(lines: Sequence[str], scenario: Scenario, notes: Notes) -> None:
     _note_lost_flags(lines, scenario, notes)
-    if lost := _lost_results(lines, scenario, notes):
-        notes.add(
-            "This result is not in the scenario. If it is a step's result, add it to that step's `published`.", *lost
-        )
+    if lost := _lost_results(lines, scenario, explained=notes.lines_of(*_EXPLAIN_A_RESULT)):
+        notes.add(ImportNote.RESULT_LOST(), *lost)
+    wrapped = notes.lines_of(ImportNote.WRAPPED_IN_A_WORD)
     for number in _possible_wraps(lines):
-        if number not in notes.wrapped_lines:
-            word = lines[number - 1].strip()
-            notes.add(f"{word!r:.60} follows a flag. If the command was wrapped there, join the two lines.", number)
+        if number not in wrapped:
+            notes.add(ImportNote.POSSIBLE_WRAP(word=lines[number - 1].strip()), number)
 
 
 def _held_flags(scenario: Scenario) -> Counter[tuple[str, str]]:
@@ -59,19 +74,20 @@ def _pasted_flags(lines: Sequence[str]) -> dict[tuple[str, str], set[int]]:
 
 def _note_lost_flags(lines: Sequence[str], scenario: Scenario, notes: Notes) -> None:
     held = _held_flags(scenario)
+    left_out = notes.values_of("flag", *_EXPLAIN_A_FLAG)
+    joined_words = notes.values_of("word", ImportNote.WRAPPED_IN_A_WORD)
     for (name, value), numbers in _pasted_flags(lines).items():
         flag = f"{name}={value}" if value else name
-        is_part_of_a_word = any(word.lstrip("-").startswith(flag) for word in notes.joined_words)
-        if name in notes.left_out_flags or is_part_of_a_word:
+        is_part_of_a_word = any(word.lstrip("-").startswith(flag) for word in joined_words)
+        if name in left_out or is_part_of_a_word:
             continue
         if not held[name, value]:
-            advice = "If a command had this flag, add it to that command's step."
-            notes.add(f"--{flag} is not in the scenario. {advice}", *numbers)
+            notes.add(ImportNote.FLAG_LOST(flag=flag), *numbers)
         elif held[name, value] < len(numbers):
-            notes.add(f"--{flag} is in fewer steps than lines. Check that each step that needs it has it.", *numbers)
+            notes.add(ImportNote.FLAG_IN_FEWER_STEPS(flag=flag), *numbers)
 
 
-def _lost_results(lines: Sequence[str], scenario: Scenario, notes: Notes) -> list[int]:
+def _lost_results(lines: Sequence[str], scenario: Scenario, explained: set[int]) -> list[int]:
     """The numbers of their lines."""
     figures = [(name, value) for step in scenario.steps.values() for name, value in step.published.items()]
     held = Counter(value for name, value in figures if name.endswith(("ops_per_sec", "micros_per_op")))
@@ -87,7 +103,7 @@ def _lost_results(lines: Sequence[str], scenario: Scenario, notes: Notes) -> lis
         following = "".join(lines[number : number + 1])
         if match.re is _TIME and re.match(r"(\d+ +)?ops/sec", following):
             continue  # The rate was wrapped, and is checked on the next line.
-        if number not in notes.result_lines and not _is_held_otherwise(line, names):
+        if number not in explained and not _is_held_otherwise(line, names):
             lost.append(number)
     return lost
 

@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 from rockslab.engines.db_bench import output
 from rockslab.engines.db_bench.benchmark import benchmark_named
 from rockslab.engines.db_bench.workload import Turn
+from rockslab.findings import Finding
+from rockslab.findings.importer import ImportNote
 from rockslab.importer.notes import Notes
 from rockslab.importer.steps import Pasted
 from rockslab.results.repeats import grouped
@@ -70,7 +72,7 @@ def _is_summed_up(earlier: Result, summary: Result) -> bool:
 
 def _with_default_benchmarks(step: Pasted, printed: list[Printed], notes: Notes) -> Pasted:
     shown = ",".join(entry.result["benchmark"] for entry in printed)
-    notes.add(f"Without --benchmarks, db_bench began its default list. The output shows {shown}.", step.call.line)
+    notes.add(ImportNote.DEFAULT_BENCHMARKS(benchmarks=shown), step.call.line)
     return replace(step, flags={"benchmarks": shown} | step.flags)
 
 
@@ -86,33 +88,31 @@ def _share_out(
         warm_ups = []
         if len(taken) == count > 1:
             warm_ups = [entry for place, entry in enumerate(taken) if place % turn.runs < turn.warm_ups]
-        _leave_out(name, warm_ups, "it is a warm-up", notes)
+        _note(ImportNote.RESULT_OF_WARM_UP(benchmark=name), warm_ups, notes)
         if repeats := [entry for entry in taken if entry not in warm_ups]:
             yield at, repeats
     if counts:
-        reason = "its command already has a result, so this may be of another build or other flags"
-        _leave_out(name, list(remaining), reason, notes)
+        _note(ImportNote.RESULT_TOO_MANY(benchmark=name), list(remaining), notes)
 
 
 def _counts_of_results(name: str, results: list[Printed], steps: dict[int, Pasted], notes: Notes) -> dict[int, int]:
     """How many of the results each step takes. Empty, with a note, if the results cannot be told apart."""
     if not steps:
-        _leave_out(name, results, "the commands before it do not run this benchmark", notes)
+        _note(ImportNote.RESULT_WITHOUT_COMMAND(benchmark=name), results, notes)
         return {}
     has_summaries = any("summary" in entry.result for entry in results)
     counts = {}
     for at, step in steps.items():
         turn, *further_turns = _turns_of(name, step)
         if further_turns:
-            _leave_out(name, results, "the command runs it more than once, and a step holds one figure for it", notes)
+            _note(ImportNote.RESULT_OF_SEVERAL_TURNS(benchmark=name), results, notes)
             return {}
         counts[at] = step.turns * (1 if has_summaries else turn.runs)
     if len(steps) > 1 and len(results) == 1:
-        text = f"Several commands run {name}. This result is given to the last of them."
-        notes.add_on_results(text, *results[0].lines)
+        _note(ImportNote.RESULT_GIVEN_TO_LAST(benchmark=name), results, notes)
         return {max(steps): counts[max(steps)]}
     if len(steps) > 1 and len(results) != sum(counts.values()):
-        _leave_out(name, results, "several commands run it, and the results are not one for each", notes)
+        _note(ImportNote.RESULT_OF_SEVERAL_COMMANDS(benchmark=name), results, notes)
         return {}
     return counts
 
@@ -121,17 +121,16 @@ def _turns_of(name: str, step: Pasted) -> list[Turn]:
     return [turn for turn in step.workload.turns if turn.benchmark.benchmark == name]
 
 
-def _leave_out(name: str, results: Sequence[Printed], reason: str, notes: Notes) -> None:
+def _note(note: Finding, results: Sequence[Printed], notes: Notes) -> None:
     for entry in results:
-        notes.add_on_results(f"This result of {name} is left out: {reason}.", *entry.lines)
+        notes.add(note, *entry.lines)
 
 
 def _figures(name: str, repeats: list[Printed], step: Pasted, notes: Notes) -> dict[str, float]:
     prefix = f"{name}." if len(set(step.workload.measured)) > 1 else ""
     tables = [_metrics(entry.result) for entry in repeats]
-    if len(numbers := [number for entry in repeats for number in entry.lines]) > 1:
-        text = f"These results of {name} are repeats of one command, and give one published figure."
-        notes.add_on_results(text, *numbers)
+    if sum(len(entry.lines) for entry in repeats) > 1:
+        _note(ImportNote.RESULTS_ARE_REPEATS(benchmark=name), repeats, notes)
     return {prefix + metric: median(table[metric] for table in tables if metric in table) for metric in tables[0]}
 
 

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 
 from rockslab.engines.db_bench.program import flag_types
 from rockslab.errors import LabError
+from rockslab.findings import Finding
+from rockslab.findings.importer import ImportNote
 from rockslab.importer.words import unknowns
 
 _MOST_FILES = 20
@@ -13,7 +15,7 @@ _FLAG = re.compile(r"--?([A-Za-z][\w-]*)(?:=(.*))?", re.DOTALL)
 _TRUTHS = ("true", "false", "yes", "no")
 
 
-def read_arguments(words: Iterable[str], flag_file: Callable[[str], str], notes: list[str]) -> dict[str, str]:
+def read_arguments(words: Iterable[str], flag_file: Callable[[str], str], notes: list[Finding]) -> dict[str, str]:
     """Of repeated flags the last wins. A word that may hide flags is kept under the name ``.
 
     Where a sentence goes on after the command, the command ends at its first plain word.
@@ -37,7 +39,7 @@ def read_arguments(words: Iterable[str], flag_file: Callable[[str], str], notes:
         elif word.isalpha() and word.lower() not in _TRUTHS:
             break
         elif word:
-            notes.append(f"db_bench ignores the word {word!r:.60}. After a flag that is on or off, it sets nothing.")
+            notes.append(ImportNote.WORD_IGNORED(word=word))
     return flags
 
 

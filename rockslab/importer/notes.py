@@ -3,32 +3,34 @@
 from collections.abc import Iterable
 from itertools import groupby
 
+from rockslab.findings import Code, Finding
 from rockslab.phrases import listed
 
 
 class Notes:
-    """A text that applies to several lines is said once.
-
-    The sets hold what the notes have accounted for, so that the audit does not report it again.
-    """
+    """A note that applies to several lines is said once."""
 
     def __init__(self) -> None:
-        self._lines: dict[str, set[int]] = {}
-        self.left_out_flags: set[str] = set()
-        self.joined_words: set[str] = set()
-        self.wrapped_lines: set[int] = set()
-        self.result_lines: set[int] = set()
+        self._lines: dict[Finding, set[int]] = {}
 
-    def add(self, text: str, *lines: int) -> None:
-        self._lines.setdefault(text, set()).update(lines)
+    def add(self, note: Finding, *lines: int) -> None:
+        self._lines.setdefault(note, set()).update(lines)
 
-    def add_on_results(self, text: str, *lines: int) -> None:
-        """A note that says what became of the results on these lines."""
-        self.add(text, *lines)
-        self.result_lines.update(lines)
+    def values_of(self, name: str, *codes: Code) -> set[str]:
+        return {str(note.values[name]) for note in self._with(codes)}
+
+    def lines_of(self, *codes: Code) -> set[int]:
+        return {line for note in self._with(codes) for line in self._lines[note]}
 
     def texts(self) -> list[str]:
-        return [f"{_name_lines(lines).capitalize()}: {text}" if lines else text for text, lines in self._lines.items()]
+        texts = []
+        for note, lines in self._lines.items():
+            texts.append(f"{_name_lines(lines).capitalize()}: {note}" if lines else note.text)
+        return texts
+
+    def _with(self, codes: Iterable[Code]) -> list[Finding]:
+        wanted = {code.code for code in codes}
+        return [note for note in self._lines if note.code in wanted]
 
 
 def _name_lines(lines: Iterable[int]) -> str:

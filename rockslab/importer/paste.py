@@ -13,6 +13,7 @@ from tree_sitter import Node
 from rockslab.engines.db_bench.program import flag_types, span
 from rockslab.engines.db_bench.workload import Workload
 from rockslab.errors import LabError
+from rockslab.findings.importer import ImportNote
 from rockslab.importer.notes import Notes
 from rockslab.importer.programs import CALL, PROGRAM
 from rockslab.importer.words import MARK, Parser, unknown_value
@@ -191,11 +192,9 @@ class Paste:
             return None
         if not gap:
             word = text.split()[-1] + line.split()[0]
-            self._notes.add(f"The command was wrapped inside a word, which is read as {word}.", at, at + 1)
-            self._notes.joined_words.add(word)
-            self._notes.wrapped_lines.update((at, at + 1))
+            self._notes.add(ImportNote.WRAPPED_IN_A_WORD(word=word), at, at + 1)
         elif following > at:
-            self._notes.add("These flags are read as part of the command before the empty line.", following + 1)
+            self._notes.add(ImportNote.FLAGS_AFTER_EMPTY_LINE(), following + 1)
         return f"{text}{gap}{line}"
 
     def _block(self, start: int) -> list[Statement]:
@@ -208,9 +207,7 @@ class Paste:
                 if tree := self._parser.tree("\n".join(text for _, text in lines[:count])):
                     return [Statement(tree, [number for number, _ in lines[:count]])]
         if _BLOCK.match(lines[0][1]) and re.search(r"\b(do|then)$", lines[0][1]):
-            self._notes.add(
-                "This block has no end that the importer can read, so its lines are read alone.", lines[0][0]
-            )
+            self._notes.add(ImportNote.BLOCK_WITHOUT_END(), lines[0][0])
         return []
 
     def _single(self, number: int, text: str) -> list[Statement]:

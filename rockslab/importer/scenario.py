@@ -15,11 +15,11 @@ from rockslab.engines.abilities import Imports
 from rockslab.engines.db_bench.program import flag_types, in_release
 from rockslab.engines.pasted import clean_lines
 from rockslab.errors import LabError
+from rockslab.findings.importer import ImportNote
 from rockslab.importer import arrangement, figures
 from rockslab.importer.audit import audit
 from rockslab.importer.notes import Notes
 from rockslab.importer.steps import Pasted, read_steps
-from rockslab.phrases import listed
 from rockslab.plan.offline import offline_plan
 from rockslab.plan.request import Request, pins_of
 from rockslab.request.model import DEFAULT_ENGINE, Scenario
@@ -81,7 +81,8 @@ def import_text(
     scenario = Scenario.read(document, "The imported scenario")
     arrangement.note_missing_loads(steps, notes)
     audit(lines, scenario, notes)
-    document["notes"] = said = notes.texts() + _refusals(scenario)
+    _note_refusal(scenario, notes)
+    document["notes"] = notes.texts()
     text = yaml.dump(
         {key: value for key, value in document.items() if value},
         Dumper=_Dumper,
@@ -89,7 +90,7 @@ def import_text(
         width=120,
         allow_unicode=True,
     )
-    return Imported(text, said)
+    return Imported(text, notes.texts())
 
 
 def _lines(path: Path) -> list[str]:
@@ -132,8 +133,8 @@ def _release(header: dict[str, str], steps: Sequence[Pasted], notes: Notes) -> s
     fitting = [name for name in (_NEWER_RELEASE, *names[names.index(default) :]) if flags <= in_release("flag", name)]
     if not (lacking and fitting):
         return ""
-    missing = listed(f"--{flag}" for flag in sorted(lacking))
-    notes.add(f"The text names no release, and {default} lacks {missing}. {fitting[0]} is used.")
+    missing = [f"--{flag}" for flag in sorted(lacking)]
+    notes.add(ImportNote.NEWER_RELEASE_USED(default=default, flags=missing, release=fitting[0]))
     return fitting[0]
 
 
@@ -153,12 +154,11 @@ def _names(steps: Sequence[Pasted]) -> list[str]:
     return [f"{name}-{plain[: at + 1].count(name)}" if plain.count(name) > 1 else name for at, name in enumerate(plain)]
 
 
-def _refusals(scenario: Scenario) -> list[str]:
+def _note_refusal(scenario: Scenario, notes: Notes) -> None:
     settings = Settings(size="published")
     try:
         offline_plan(
             Request(settings=settings, scenarios={scenario.name: scenario}, pins=pins_of(settings, [scenario]))
         )
     except LabError as error:
-        return [f"As it stands, the lab will refuse it: {str(error).removeprefix(scenario.name + ': ')}"]
-    return []
+        notes.add(ImportNote.WOULD_BE_REFUSED(refusal=str(error).removeprefix(f"{scenario.name}: ")))

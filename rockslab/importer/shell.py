@@ -11,6 +11,8 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from rockslab.errors import LabError
+from rockslab.findings import Finding
+from rockslab.findings.importer import ImportNote
 from rockslab.importer.notes import Notes
 from rockslab.importer.paste import Paste, Statement
 from rockslab.importer.programs import CALL, is_db_bench, is_script
@@ -48,7 +50,7 @@ class Shell:
         self._parser, self._notes = Parser(), notes
         self._lines, self._ran_at, self._path = list[int](), 0, list[int]()
         self._statements = self._loops = self._loop = 0
-        self._locals, self._doubts = dict[str, str | None](), list[str]()
+        self._locals, self._doubts = dict[str, str | None](), list[Finding]()
         for statement in Paste(lines, self._parser, notes).statements(self._functions):
             self._follow(statement)
         if not self.calls:
@@ -94,7 +96,7 @@ class Shell:
         self._variables |= before | {name: unknown_value(f"${name}, which {changed_by}") for name in changed}
 
     @contextmanager
-    def _in_doubt(self, note: str) -> Iterator[None]:
+    def _in_doubt(self, note: Finding) -> Iterator[None]:
         self._doubts.append(note)
         yield
         self._doubts.pop()
@@ -137,7 +139,7 @@ class Shell:
             self._maybe(branch)
 
     def _maybe(self, nodes: list[Node]) -> None:
-        note = "The command runs under a condition, which the importer takes as true."
+        note = ImportNote.UNDER_A_CONDITION()
         with self._restoring("is set under a condition"), self._in_doubt(note):
             for node in nodes:
                 self._run(node)
@@ -168,7 +170,7 @@ class Shell:
         """A loop whose turns cannot be counted is followed once, and what it changes is unknown."""
         for name in _changed_names(source(node)):
             self._set(name, unknown_value(f"${name}, which changes in a loop"))
-        note = "The importer cannot tell how often this loop runs, so its command is imported once."
+        note = ImportNote.LOOP_NOT_COUNTED()
         with self._restoring("changes in a loop"), self._in_doubt(note):
             self._run(node.named_children[-1])
 

@@ -11,6 +11,8 @@ from rockslab.engines.db_bench.guards import PLACES, PLUG_INS
 from rockslab.engines.db_bench.program import flag_types
 from rockslab.engines.db_bench.workload import EVERY_KEY_ONCE, Workload
 from rockslab.errors import LabError
+from rockslab.findings import Code, Finding
+from rockslab.findings.importer import ImportNote
 from rockslab.importer import benchmark_sh
 from rockslab.importer.gflags import read_arguments
 from rockslab.importer.notes import Notes
@@ -30,8 +32,6 @@ class Pasted:
     flags: dict[str, str]
     paths: dict[str, str]
     """The original's `db` and `wal_dir`."""
-    left_out: tuple[str, ...] = ()
-    """The flags that the step lacks, each with a note."""
     is_added: bool = False
     """It is a load that the paste needs and does not show."""
     published: dict[str, float] = field(default_factory=dict)
@@ -58,20 +58,18 @@ def read_steps(lines: Sequence[str], variables: dict[str, str], folder: Path, no
     flag_file = partial(_flag_file, shell, folder)
     steps: list[Pasted] = []
     for call, following in zip_longest(calls, calls[1:]):
-        said: list[str] = []
+        said: list[Finding] = []
         try:
             steps += _steps_of_call(call, following, flag_file, said, is_first=not steps)
         except LabError as error:
             raise LabError(f"Line {call.line}: {as_written(str(error))}") from None
-        for text in said:
-            notes.add(as_written(text), call.line)
+        for note in said:
+            notes.add(note, call.line)
         if len(steps) > MOST_COMMANDS:
             raise LabError(f"There are over {MOST_COMMANDS:,} commands, the limit. Split the text.")
     if not steps:
         raise LabError("It holds no db_bench command. Give one such as `./db_bench --benchmarks=fillseq --num=1000`.")
     _refuse_unknowns(steps)
-    for step in steps:
-        notes.left_out_flags.update(step.left_out)
     return steps
 
 
@@ -85,14 +83,14 @@ def _shell(lines: Sequence[str], variables: dict[str, str], notes: Notes) -> She
 
 
 def _steps_of_call(
-    call: Call, following: Call | None, flag_file: Callable[[str], str], notes: list[str], is_first: bool
+    call: Call, following: Call | None, flag_file: Callable[[str], str], notes: list[Finding], is_first: bool
 ) -> Iterator[Pasted]:
     if not is_script(call.prefix[-1]):
         flags = read_arguments(call.arguments, flag_file, notes)
         if not _is_mention(call, flags):
             yield _step(call, flags, notes)
     elif following and _is_echo_of_script(following):
-        notes.append("The commands that benchmark.sh printed are imported in place of this call.")
+        notes.append(ImportNote.SCRIPT_ECHO_IMPORTED())
     elif benchmark_sh.has_job(call.arguments[0]) or call.environment or "/" in call.prefix[-1]:
         yield from _steps_of_script(call, read_arguments(call.arguments[1:], flag_file, notes), notes, is_first)
 
@@ -107,15 +105,15 @@ def _is_echo_of_script(call: Call) -> bool:
     return any(argument.startswith("--delete_obsolete_files_period_micros=") for argument in call.arguments)
 
 
-def _steps_of_script(call: Call, flags: dict[str, str], notes: list[str], is_first: bool) -> Iterator[Pasted]:
+def _steps_of_script(call: Call, flags: dict[str, str], notes: list[Finding], is_first: bool) -> Iterator[Pasted]:
     if unused := benchmark_sh.unused_settings(call.environment):
-        notes.append(f"benchmark.sh of 9.10.0 does not read {', '.join(unused)}, and neither does the scenario.")
+        notes.append(ImportNote.SCRIPT_SETTINGS_UNREAD(settings=unused))
     jobs = names(call.arguments[0].rstrip(".,"))
     steps = []
     for job in jobs:
         steps += [_step(call, command, notes) for command in benchmark_sh.commands(job, call.environment, flags)]
     if is_first and steps[0].keeps_database:
-        notes.append(f"The text shows no load, so the scenario begins with the job {benchmark_sh.LOAD}.")
+        notes.append(ImportNote.SCRIPT_LOAD_ADDED(job=benchmark_sh.LOAD))
         (load,) = benchmark_sh.commands(benchmark_sh.LOAD, call.environment | {"WRITES": ""}, flags)
         loading = _step(call, load, [])
         yield Pasted(call, loading.flags, loading.paths, is_added=True)
@@ -133,34 +131,32 @@ def _flag_file(shell: Shell, folder: Path, path: str) -> str:
     raise LabError(f"The flag file {path} is not here. Put it beside the text, as {folder / name}.")
 
 
-def _step(call: Call, flags: dict[str, str], notes: list[str]) -> Pasted:
+def _step(call: Call, flags: dict[str, str], notes: list[Finding]) -> Pasted:
     paths = {name: as_written(flags.pop(name)).rstrip("/") for name in list(flags) if name in ("db", "wal_dir")}
     if folder := as_written(call.environment.get("TEST_TMPDIR", "")).rstrip("/"):
         paths.setdefault("db", f"{folder}/dbbench")
-    left_out = []
 
-    def leave_out(name: str, reason: str) -> None:
+    def leave_out(name: str, code: Code) -> None:
         if flags.pop(name, None) is not None:
-            left_out.append(name)
-            notes.append(f"--{name} is left out: {reason}.")
+            notes.append(code(flag=name))
 
     for name in names(flags.get("undefok", "")):
         if name not in flag_types():
-            leave_out(name, "no release has it, and --undefok let db_bench ignore it")
-    leave_out("undefok", "it would hide flags that a release lacks")
+            leave_out(name, ImportNote.UNKNOWN_FLAG_LEFT_OUT)
+    leave_out("undefok", ImportNote.UNDEFOK_LEFT_OUT)
     for name in (*PLACES, *PLUG_INS):
-        leave_out(name, "it names a place outside the lab's storage")
+        leave_out(name, ImportNote.PLACE_LEFT_OUT)
     if unknowns(flags.get("seed", "")):
-        leave_out("seed", "it changed from run to run, and the lab records a seed for each step")
+        leave_out("seed", ImportNote.SEED_LEFT_OUT)
     if (measured := Workload(flags).measured) and set(measured) <= set(EVERY_KEY_ONCE):
-        leave_out("duration", "this load ignores it")
+        leave_out("duration", ImportNote.DURATION_LEFT_OUT)
     if is_on(flags.get("readonly", "0")):
         flags["use_existing_db"] = "1"  # db_bench does the same.
     for word in call.prefix[:-1]:
         tool = word.rpartition("/")[2].partition("=")[0]
         if _SHAPING.fullmatch(tool):
-            notes.append(f"The original ran under {tool}, and the scenario does not. See `env` and `command_prefix`.")
-    return Pasted(call, flags, paths, tuple(left_out))
+            notes.append(ImportNote.RAN_UNDER_A_TOOL(tool=tool))
+    return Pasted(call, flags, paths)
 
 
 def _refuse_unknowns(steps: list[Pasted]) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rockslab.errors import LabError
-from rockslab.findings import Reasoned
+from rockslab.findings import Reasoned, declared
 from rockslab.host.runner import rates
 from rockslab.host.runner.schedule import DEADLINE
 from rockslab.host.runner.step import was_killed
@@ -31,13 +31,24 @@ class Decided(Reasoned):
     falls_short: bool = False
 
 
+def read_decision(outcome: object, origin: str) -> Decided:
+    """The runner writes a code and its values. Older releases wrote the words alone."""
+    decision = Decided.read_stored(outcome, origin)
+    if decision.reason:
+        return decision
+    try:
+        return decision.because(declared()[decision.code](**decision.values))
+    except (KeyError, TypeError, ValueError):  # A later release wrote it.
+        return decision.but(reason=decision.code)
+
+
 def read_decisions(folders: dict[tuple[str, int], Path]) -> list[Decided]:
     """In the order in which they were made. The check of the raw files reports a file that cannot be read."""
     decisions = []
     for _, name, folder in sorted((attempt, name, folder) for (name, attempt), folder in folders.items()):
         if name.startswith("decision-"):
             with suppress(LabError):
-                decisions.append(Decided.read_stored(read_json(folder / "outcome.json"), name))
+                decisions.append(read_decision(read_json(folder / "outcome.json"), name))
     return decisions
 
 

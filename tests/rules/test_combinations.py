@@ -61,7 +61,7 @@ def test_duration_auto_keeps_a_result_when_the_budget_has_no_time_for_a_longer_s
     plan = plan_in_budget(scenarios=READ, budget="1m", duration="auto")
     ran, decisions = play(plan, lambda _: {"rates": [1], "trend": -0.2}, lambda series: series.choice["duration"] + 2)
     assert [series.choice["duration"] for series in ran] == [20, 20]
-    assert (decisions[0].falls_short, "no time for a longer step" in decisions[0].reason) == (True, True)
+    assert (decisions[0].falls_short, decisions[0].reason.code) == (True, "duration-over-budget")
 
 
 def test_duration_auto_leaves_time_for_the_scenarios_after_it():
@@ -76,7 +76,8 @@ def test_a_trial_that_failed_does_not_count_as_no_gain():
         return threads not in (32, 64) and {"rates": [threads]}
 
     ran, (decision,) = play(plan_of(scenarios=READ, threads="best"), reading_of)
-    assert (ran[-1].choice["threads"], decision.falls_short, "32, 64" in decision.reason) == (128, True, True)
+    assert (ran[-1].choice["threads"], decision.falls_short) == (128, True)
+    assert decision.reason.values["failed"] == ["32", "64"]
 
 
 @pytest.mark.parametrize(("was_killed_before", "postpones"), [(False, True), (True, False)])

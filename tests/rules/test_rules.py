@@ -12,6 +12,7 @@ from rockslab.plan.planner import make_plan
 from rockslab.plan.request import make_request
 from rockslab.report.plan_summary import show_plan
 from rockslab.request.settings import Settings
+from rockslab.results.decisions import read_decision
 from tests.planning import GIB, flags_of, host, planned
 from tests.rules.simulation import plan_of, play
 
@@ -146,3 +147,18 @@ def test_check_leads_with_time_and_space_and_has_commands_only_when_asked():
     assert short.splitlines()[1].split()[:4] == ["scenario", "repeats", "time", "space"]
     assert short.splitlines()[3].split()[:4] == [READ, "4", "to", "40"]
     assert ("--benchmarks" in short, "--benchmarks" in full) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("stored", "reason"),
+    [
+        (
+            {"code": "threads-chosen", "values": {"best": 2, "tried": ["1", "2", "4"]}},
+            "threads=best is 2, after trials with 1, 2, 4.",
+        ),
+        ({"reason": "An older release wrote this."}, "An older release wrote this."),
+        ({"code": "of-a-later-release", "values": {"x": 1}}, "of-a-later-release"),
+    ],
+)
+def test_a_stored_decision_has_its_words(stored, reason):
+    assert read_decision({"kind": "peak"} | stored, "decision-0001").reason == reason

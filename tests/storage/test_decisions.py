@@ -189,7 +189,8 @@ def test_only_the_tools_that_are_needed_and_missing_are_installed():
 
 
 def test_drive_of_the_wrong_kind_is_warned_of():
-    assert "does not spin" in plan({"v": {"kind": "spinning", "drives": "/dev/a"}}, survey(drive("a"))).warnings[0]
+    (warning,) = plan({"v": {"kind": "spinning", "drives": "/dev/a"}}, survey(drive("a"))).warnings
+    assert (warning.code, "does not spin" in warning.text) == ("volume-does-not-spin", True)
 
 
 def test_name_that_moved_to_another_drive_still_means_the_remembered_one(made):

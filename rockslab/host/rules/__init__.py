@@ -14,10 +14,20 @@ from typing import Dict, Iterable, Iterator, List, NamedTuple, Set, Tuple
 from rockslab.host import Json
 
 
+class Reason(NamedTuple):
+    code: str
+    """rockslab/findings/hosts.py declares it, with its words."""
+    values: Json
+
+
+def because(code: str, **values: object) -> Reason:
+    return Reason(code, values)
+
+
 class Decision(NamedTuple):
     left_out: List[Json]
     """Rows. A series that is left out after it has run counts as a trial."""
-    reason: str
+    reason: Reason
     is_final: bool = True
     """The rule has nothing more to decide."""
     falls_short: bool = False

@@ -3,7 +3,7 @@
 from typing import Dict, List, Optional, Tuple
 
 from rockslab.host import Json
-from rockslab.host.rules import Decision, pending
+from rockslab.host.rules import Decision, because, pending
 
 _RECENT = 3
 
@@ -20,7 +20,7 @@ def decide(rule: Json, rows: List[Json]) -> Optional[Decision]:
     needed = _seconds_for(promised, rows)
     if rule["seconds_used"] + needed <= rule["seconds"]:
         return None
-    reason = f"The budget had time for {repeat - 1} repeat{'' if repeat == 2 else 's'}."
+    reason = because("budget-limited-repeats", repeats=repeat - 1, noun="repeat" if repeat == 2 else "repeats")
     return Decision([row for row in waiting if row["work"] == work and row["repeat"]], reason, is_final=False)
 
 

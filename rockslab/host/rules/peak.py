@@ -4,7 +4,7 @@ import math
 from typing import Dict, Iterable, List, Optional
 
 from rockslab.host import Json
-from rockslab.host.rules import Decision, pending
+from rockslab.host.rules import Decision, because, pending
 
 
 def decide(rule: Json, rows: List[Json]) -> Optional[Decision]:
@@ -19,8 +19,7 @@ def decide(rule: Json, rows: List[Json]) -> Optional[Decision]:
         if score is not None:
             scores[count] = score
         elif trial.get("was_killed") and not trial.get("was_killed_before"):
-            reason = f"The trial with threads={count} was killed, so threads=best waits for `resume` to repeat it."
-            return Decision([], reason, is_final=False, postpones=True)
+            return Decision([], because("trial-killed", threads=count), is_final=False, postpones=True)
         else:
             failed.append(count)
     if not (scores or failed):
@@ -47,14 +46,13 @@ def _with_other_counts(best: int, rows: List[Json]) -> List[Json]:
 
 def _choice(best: int, scores: Dict[int, float], failed: List[int], left_out: List[Json]) -> Decision:
     if not scores:
-        return Decision(left_out, f"threads=best is {best}, because every trial failed.", falls_short=True)
+        return Decision(left_out, because("all-trials-failed", best=best), falls_short=True)
     if failed:
-        doubt = f"The peak may be at {_listed(failed)}, where trials failed."
-        return Decision(left_out, f"threads=best is {best} of {_listed(scores)}. {doubt}", falls_short=True)
-    if best == max(scores):
-        reason = f"threads=best is {best}, the most that the lab tries. The rate was still rising, so try more threads."
+        reason = because("some-trials-failed", best=best, tried=_in_order(scores), failed=_in_order(failed))
         return Decision(left_out, reason, falls_short=True)
-    return Decision(left_out, f"threads=best is {best}, after trials with {_listed(scores)}.")
+    if best == max(scores):
+        return Decision(left_out, because("peak-not-reached", best=best), falls_short=True)
+    return Decision(left_out, because("threads-chosen", best=best, tried=_in_order(scores)))
 
 
 def _score(rule: Json, trial: Json) -> Optional[float]:
@@ -66,5 +64,5 @@ def _score(rule: Json, trial: Json) -> Optional[float]:
     return math.exp(sum(logs) / len(logs))
 
 
-def _listed(counts: Iterable[int]) -> str:
-    return ", ".join(map(str, sorted(counts)))
+def _in_order(counts: Iterable[int]) -> List[str]:
+    return [str(count) for count in sorted(counts)]

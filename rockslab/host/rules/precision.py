@@ -4,7 +4,7 @@ import math
 from typing import Dict, Iterator, List, NamedTuple, Optional, Tuple
 
 from rockslab.host import Json, statistics
-from rockslab.host.rules import Decision, pending
+from rockslab.host.rules import Decision, because, pending
 
 LogsByBuild = Dict[str, List[float]]
 """The logarithms of one figure of one step, from every repeat. The first build is the baseline."""
@@ -22,20 +22,19 @@ def decide(rule: Json, rows: List[Json]) -> Optional[Decision]:
     if waiting and repeats not in rule["looks"]:
         return None
     figures = _figures(rows, repeats)
-    wanted = f"precision={100 * rule['precision']:g}%"
+    percent = 100 * rule["precision"]
     if _has_too_few_results(rows, figures, repeats):
-        reason = f"{wanted} was not reached, because too few repeats gave a result."
-        return Decision(waiting, reason, falls_short=True)
+        return Decision(waiting, because("precision-lacks-results", percent=percent), falls_short=True)
     intervals = [interval for figure in figures for interval in _intervals(rule, figure)]
     unsettled = [interval for interval in intervals if not interval.is_settled]
     if unsettled and waiting:
         return None
     if unsettled:
-        reason = f"{wanted} was not reached: after {repeats} repeats the interval is still {_widest(unsettled)}."
-        return Decision([], f"{reason} Raise `repeats` or `budget`, or use a quieter host.", falls_short=True)
+        reason = because("precision-not-reached", percent=percent, repeats=repeats, margin=_widest(unsettled))
+        return Decision([], reason, falls_short=True)
     if any(len(figure) > 1 for figure in figures):
-        return Decision(waiting, f"The builds had a verdict after {repeats} repeats.")
-    return Decision(waiting, f"{wanted} was reached after {repeats} repeats, with an interval of {_widest(intervals)}.")
+        return Decision(waiting, because("builds-judged", repeats=repeats))
+    return Decision(waiting, because("precision-reached", percent=percent, repeats=repeats, margin=_widest(intervals)))
 
 
 def _figures(rows: List[Json], repeats: int) -> List[LogsByBuild]:
@@ -78,6 +77,7 @@ def _margin(rule: Json, variance: float, freedom: float) -> float:
     return float(below + (above - below) * (freedom - whole)) * math.sqrt(variance)
 
 
-def _widest(intervals: List[_Interval]) -> str:
+def _widest(intervals: List[_Interval]) -> float:
+    """As a share of the figure."""
     margin = max(interval.margin for interval in intervals)
-    return f"±{math.expm1(min(10, margin)):.1%}"
+    return math.expm1(min(10, margin))

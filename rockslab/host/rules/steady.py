@@ -3,7 +3,7 @@
 from typing import List, Optional
 
 from rockslab.host import Json
-from rockslab.host.rules import Decision, pending
+from rockslab.host.rules import Decision, because, pending
 
 
 def decide(rule: Json, rows: List[Json]) -> Optional[Decision]:
@@ -16,13 +16,13 @@ def decide(rule: Json, rows: List[Json]) -> Optional[Decision]:
         return None
     trend = _steepest_trend(first)
     if not trend:
-        return Decision(longer, f"duration=auto is {seconds} s.")
-    seen = f"In {seconds} s the rate did not settle: it still {'rose' if trend > 0 else 'fell'} by {abs(trend):.0%}."
+        return Decision(longer, because("duration-chosen", seconds=seconds))
+    seen = {"seconds": seconds, "direction": "rose" if trend > 0 else "fell", "change": abs(trend)}
     if not longer:
-        return Decision([], f"{seen} That is the longest that duration=auto tries at this size.", falls_short=True)
+        return Decision([], because("duration-at-longest", **seen), falls_short=True)
     if not _has_time(rule, first, more_seconds=min(map(_duration, longer)) - seconds):
-        return Decision(longer, f"{seen} The budget has no time for a longer step. Raise `budget`.", falls_short=True)
-    return Decision(shortest, f"{seen} The step runs again, for longer.", is_final=False)
+        return Decision(longer, because("duration-over-budget", **seen), falls_short=True)
+    return Decision(shortest, because("duration-raised", **seen), is_final=False)
 
 
 def _duration(row: Json) -> int:

@@ -8,7 +8,7 @@ from typing import Dict, Iterator, List, Optional
 
 from rockslab.host import Json
 from rockslab.host.files import read_json, write_json
-from rockslab.host.rules import Decision, Ledger, pending
+from rockslab.host.rules import Decision, Ledger, because, pending
 from rockslab.host.rules.choice import carried_over
 from rockslab.host.runner import rates
 from rockslab.host.runner.step import was_killed
@@ -96,7 +96,7 @@ class Schedule:
         later = [row for row in waiting if row["repeat"] > 1]
         self._ledger.leave_out(later)
         if waiting:
-            self._write(None, Decision(later, "The budget ended during a step, which was stopped and does not count."))
+            self._write(None, Decision(later, because("budget-stopped-step")))
         self._decide()
 
     def _decide(self) -> None:
@@ -107,7 +107,8 @@ class Schedule:
         """`rule` is None for the end of the budget."""
         self._decisions += 1
         name = f"decision-{self._decisions:04}"
-        record = dict(decision._asdict(), step=name, status=DECIDED, kind=DEADLINE)
+        record: Json = dict(decision._asdict(), step=name, status=DECIDED, kind=DEADLINE)
+        record.update(reason="", code=decision.reason.code, values=decision.reason.values)  # The control node words it.
         record["left_out"] = [row["name"] for row in decision.left_out]
         if rule:
             work = decision.left_out[0]["work"] if rule["work"] is None else rule["work"]

@@ -18,11 +18,14 @@ def follow(folder: str, wait_seconds: float = 0) -> Json:
         status["state"] = "running"
     outcomes = sorted(glob.glob(os.path.join(glob.escape(folder), "raw", "*", "outcome.json")))
     outcomes.sort(key=os.path.getmtime)
-    status["ended"] = [
-        {name: outcome.get(name) for name in ("step", "status", "seconds", "shared_with", "reason", "work", "build")}
-        for outcome in map(read_json, outcomes)
-    ]
+    status["ended"] = [_summary(read_json(path)) for path in outcomes]
     return status
+
+
+def _summary(outcome: Json) -> Json:
+    """A decision is given whole, and of a step only what a line of progress needs."""
+    told = outcome if "kind" in outcome else ("step", "status", "shared_with")
+    return {name: outcome.get(name) for name in (*told, "seconds", "work", "build")}
 
 
 def last_words(folder: str, step: str) -> str:

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 from uuid import uuid4
 
+from rockslab.findings import Finding
+from rockslab.findings.hosts import HostWarning
 from rockslab.host.disks.media import WORDS
 from rockslab.machine.storage import guard, teardown
 from rockslab.machine.storage.facts import Drive, MountPoint, Provisioned, Record, Remembered, Survey
@@ -32,7 +34,7 @@ class Provisioning(Model):
     fstab: tuple[Record, ...] = ()
     missing_programs: tuple[str, ...] = ()
     changes: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Finding, ...] = ()
 
 
 def questions(volumes: Mapping[str, NamedVolume]) -> dict[str, Any]:
@@ -303,17 +305,13 @@ def _creating(record: Record, drives: tuple[Drive, ...], old: Provisioned | None
     return [f"{record.name}: {line}" for line in lines]
 
 
-def _doubts(name: str, volume: NamedVolume, drives: tuple[Drive, ...]) -> list[str]:
+def _doubts(name: str, volume: NamedVolume, drives: tuple[Drive, ...]) -> list[Finding]:
     media = {drive.medium for drive in drives}
-    words = " and ".join(WORDS[medium] for medium in sorted(media))
-    real = f"it is {words}"
     doubts = (
-        (
-            volume.kind == "spinning" and media != {"spinning"},
-            f"its drive does not spin, as far as the lab can tell: {real}",
-        ),
-        (volume.kind == "nvme" and not drives[0].is_nvme, f"its drive is not a local NVMe drive: {real}"),
-        (len({drive.size_bytes for drive in drives}) > 1, "its drives differ in size, so its end is not striped"),
-        (len(media) > 1, f"it mixes {words}"),
+        (volume.kind == "spinning" and media != {"spinning"}, HostWarning.VOLUME_DOES_NOT_SPIN),
+        (volume.kind == "nvme" and not drives[0].is_nvme, HostWarning.VOLUME_NOT_NVME),
+        (len({drive.size_bytes for drive in drives}) > 1, HostWarning.VOLUME_SIZES_DIFFER),
+        (len(media) > 1, HostWarning.VOLUME_MIXES_MEDIA),
     )
-    return [f"The volume {name} is of kind {volume.kind}, but {doubt}." for holds, doubt in doubts if holds]
+    words = " and ".join(WORDS[medium] for medium in sorted(media))
+    return [code(volume=name, kind=volume.kind, media=words) for holds, code in doubts if holds]
