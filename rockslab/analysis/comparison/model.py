@@ -1,5 +1,6 @@
 """A question about some runs, and its answer. `rockslab compare --json` prints these fields by name."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -212,3 +213,11 @@ class Comparison(NamedTuple):
     """None where no ranking has two sides."""
     alpha: float
     """The error rate that the intervals use. It is below 5% for a run that could stop after any of several looks."""
+
+    def with_notes(self, first: Sequence[Finding]) -> "Comparison":
+        return self._replace(notes=[*map(str, first), *self.notes])
+
+    def with_caveat(self, first: Finding) -> "Comparison":
+        if not self.answer:
+            return self
+        return self._replace(answer=self.answer._replace(caveats=[str(first), *self.answer.caveats]))

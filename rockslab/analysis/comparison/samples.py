@@ -15,8 +15,8 @@ from rockslab.results.work import WorkDone
 
 # Two machines are both `localhost` to themselves.
 _MACHINE = ("hostname", "cpu_model")
-_Visits = dict[tuple[str, str], tuple[Digest, HostDigest]]
-"""By run and machine."""
+_Visits = dict[tuple[str, str], tuple[Digest, str]]
+"""By run and machine: the run's digest, and the machine's name in it."""
 
 
 class Sample(NamedTuple):
@@ -26,6 +26,8 @@ class Sample(NamedTuple):
     entry: Entry
     facts: dict[str, Fact]
     """The facts of the host during this run."""
+    inventory_name: str = ""
+    """`host` also has words that tell machines with one inventory name apart."""
 
 
 class Pool(NamedTuple):
@@ -48,8 +50,8 @@ def pool_of(digests: Sequence[Digest]) -> Pool:
     names = _machine_names(digests)
     visits = _visits(digests, names)
     samples: list[Sample] = []
-    for (_, name), (digest, host) in visits.items():
-        samples += _samples(name, digest, host)
+    for (_, name), (digest, inventory_name) in visits.items():
+        samples += _samples(name, digest, inventory_name)
     works: dict[str, WorkDone] = {}
     options: dict[str, dict[str, str]] = {}
     published: dict[Case, dict[str, float]] = {}
@@ -83,19 +85,22 @@ def _visits(digests: Sequence[Digest], names: dict[tuple[str, ...], str]) -> _Vi
         for name, host in digest.hosts.items():
             key = digest.run, names.get(_machine(name, host), name)
             # Of two copies of a run, one may have been collected later.
-            if key not in visits or len(host.entries) > len(visits[key][1].entries):
-                visits[key] = digest, host
+            earlier, earlier_name = visits.setdefault(key, (digest, name))
+            if len(host.entries) > len(earlier.hosts[earlier_name].entries):
+                visits[key] = digest, name
     return visits
 
 
-def _samples(name: str, digest: Digest, host: HostDigest) -> list[Sample]:
+def _samples(name: str, digest: Digest, inventory_name: str) -> list[Sample]:
     """A host's facts name all the storage that its run used. A sample's facts name the storage of its own step."""
+    host = digest.hosts[inventory_name]
     kinds = {entry.storage for entry in host.entries} - {"", host.facts.get("data_storage")}
     tables = {kind: host.facts | {"data_storage": kind} for kind in kinds}
-    return [
-        Sample(name, digest.run, digest.cases[entry.case][0], entry, tables.get(entry.storage, host.facts))
-        for entry in host.entries
-    ]
+    samples = []
+    for entry in host.entries:
+        facts = tables.get(entry.storage, host.facts)
+        samples.append(Sample(name, digest.run, digest.cases[entry.case][0], entry, facts, inventory_name))
+    return samples
 
 
 def _machine(name: str, host: HostDigest) -> tuple[str, ...]:
@@ -118,7 +123,8 @@ def _machine_names(digests: Sequence[Digest]) -> dict[tuple[str, ...], str]:
 
 def _hosts(visits: _Visits, several_runs: bool) -> dict[str, Host]:
     hosts: dict[str, Host] = {}
-    for (run, name), (digest, host) in sorted(visits.items(), key=lambda visit: visit[0][0]):
+    for (run, name), (digest, inventory_name) in sorted(visits.items(), key=lambda visit: visit[0][0]):
+        host = digest.hosts[inventory_name]
         known = hosts.get(name) or Host({}, [], {})
         troubles = [host.trouble] if host.trouble else []
         for entry in host.entries:

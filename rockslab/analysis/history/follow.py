@@ -144,6 +144,9 @@ class RunHistory(NamedTuple):
     tracks: list[TrackHistory]
     notes: list[str]
 
+    def with_notes(self, first: Sequence[object]) -> "RunHistory":
+        return self._replace(notes=[*map(str, first), *self.notes])
+
     @property
     def changes(self) -> list[LevelChange]:
         """Steps and drifts, in date order."""

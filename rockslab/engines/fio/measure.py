@@ -78,7 +78,7 @@ def _of_job(raw: RawStep, earlier: list[RawStep], blank: Reading, job: Json, res
         "thresholds": expect["thresholds"],
         "missed": missed,
     }
-    metrics = as_metrics(metrics) | {"mb_per_sec": metrics["mb_per_sec"]}
+    metrics = as_metrics(metrics)
     return blank.with_findings(findings).but(metrics=metrics, details=blank.details | details)
 
 

@@ -1,3 +1,0 @@
-"""A history as one page."""
-
-from rockslab.report.history import history_html as history_html
