@@ -22,7 +22,7 @@ from rockslab.report.table import printable
 from rockslab.request.catalog import select
 from rockslab.request.model import Scenario
 from rockslab.request.settings import Settings
-from rockslab.request.variables import Part
+from rockslab.request.variables import Aspect
 from rockslab.results.folders import results_root
 from rockslab.results.store import write_json, write_text
 from rockslab.results.work import fingerprint
@@ -31,7 +31,7 @@ from rockslab.text import user_path
 
 def _refuse_own_variables(extra_vars: tuple[str, ...]) -> None:
     """The search decides what each run is. Only the disk baseline is left to the user."""
-    of_run = {name for name, variable in Settings.declared().items() if variable.part is Part.RUN}
+    of_run = {name for name, variable in Settings.declared().items() if variable.aspect is Aspect.RUN}
     for name in re.findall(r"\b(\w+)\W? ?[=:]", " ".join(extra_vars)):
         if name in of_run - {"baseline"} or name == "repeats":
             raise LabError(f"A bisection sets `{name}` itself. Leave it out of -e; --help lists the options.")

@@ -17,6 +17,8 @@ from rockslab.analysis.comparison.gate import Gate, judge
 from rockslab.analysis.comparison.model import Comparison, Question
 from rockslab.cli import options
 from rockslab.errors import LabError
+from rockslab.findings import Finding, texts
+from rockslab.findings.analysis import Caveat, Compared
 from rockslab.phrases import listed
 from rockslab.report.table import printable, show_table
 from rockslab.results.digest import Digest, read_digest
@@ -83,15 +85,12 @@ def _end_with(gate: Gate) -> NoReturn:
     sys.exit(bool(gate.regressions))
 
 
-def _history_advice(folders: Sequence[RunFolder]) -> str:
+def _history_advice(folders: Sequence[RunFolder]) -> Finding | None:
     """Many runs with one label are probably a nightly job's, and a comparison knows nothing of their order."""
     ((label, count),) = Counter(stored_label(folder.path) for folder in set(folders)).most_common(1)
     if count < _FEWEST_RUNS_OF_A_HISTORY:
-        return ""
-    return (
-        f"{count:,} of these runs have the same label, and a comparison ignores their dates. "
-        f"`rockslab history {shlex.quote(label)}` says when a figure changed, and whether it is still worse."
-    )
+        return None
+    return Caveat.DATES_IGNORED(count=count, label=shlex.quote(label))
 
 
 def _digests(folders: Sequence[RunFolder]) -> list[Digest]:
@@ -110,14 +109,13 @@ def _answer(folders: Sequence[RunFolder], question: Question, for_programs: bool
     """A program gets the same answer with and without raw files, so its note on them goes to stderr."""
     digests = _digests(folders)
     comparison = compare(digests, question)
-    notes = [f"{digest.run}: {note}" for digest in digests for note in digest.notes]
-    if comparison.answer and (advice := _history_advice(folders)):
-        caveats = [advice, *comparison.answer.caveats]
-        comparison = comparison._replace(answer=comparison.answer._replace(caveats=caveats))
+    notes = [Compared.ABOUT_RUN(run=digest.run, note=note) for digest in digests for note in digest.notes]
+    if advice := _history_advice(folders):
+        comparison = comparison.with_caveat(advice)
     if not for_programs:
-        comparison = comparison._replace(notes=[*notes, *comparison.notes])
+        comparison = comparison.with_notes(notes)
     elif notes:
-        click.echo(printable("\n".join(notes)), err=True)
+        click.echo(printable("\n".join(texts(notes))), err=True)
     if not comparison.rankings:
         reasons = listed(
             (f"{name}: {text}" for name, host in comparison.hosts.items() for text in host.troubles), 3, "\n"
@@ -242,10 +240,10 @@ def history_of_runs(
     page = _page_path(output, selection.paths[0].parent, "history.html")
     stored, notes = read_runs(selection.paths)
     if not stored:
-        raise LabError("\n".join(["None of these runs can be read.", *notes]))
+        raise LabError("\n".join(["None of these runs can be read.", *map(str, notes)]))
     stored = _since(stored, since.strip(), root) if since else stored
     history = follow(stored, names(",".join(metric)), only, selection.followed)
-    history = history._replace(notes=[*notes, *history.notes])
+    history = history.with_notes(notes)
     written = ""
     try:
         write_text(page, shown.history_html(history))
@@ -253,7 +251,7 @@ def history_of_runs(
     except OSError as error:
         if output:
             raise
-        history.notes.append(f"The page cannot be written to {page} ({error.strerror}). Name another file with -o.")
+        history = history.with_notes([Compared.PAGE_NOT_WRITTEN(page=str(page), error=str(error.strerror))])
     if not as_json:
         click.echo(shown.show_history(history) + printable(f"\n\nCharts: {written}" if written else ""))
     gate = None if limit is None else judge_history(history, limit)

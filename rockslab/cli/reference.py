@@ -13,7 +13,7 @@ import yaml
 from rockslab import ROOT
 from rockslab.findings import declared
 from rockslab.plan.variables import all_variables, needs_in_words
-from rockslab.request.variables import PREFIX, Part, Variable
+from rockslab.request.variables import PREFIX, Aspect, Variable
 
 _ANSIBLE_TYPES = {bool: "bool", tuple: "list", str: "str", int: "str", float: "str"}
 """A number is `str`, because people type it with a unit. What has several forms, as `flags` has, is `raw`."""
@@ -136,10 +136,10 @@ def _defaults(variables: Iterable[Variable]) -> str:
 
 def _tables() -> str:
     text = ""
-    for part in Part:
-        text += f"\n## {part.value}\n\n| variable | default | meaning | needs | each host |\n|---|---|---|---|---|\n"
+    for aspect in Aspect:
+        text += f"\n## {aspect.value}\n\n| variable | default | meaning | needs | each host |\n|---|---|---|---|---|\n"
         for variable in all_variables().values():
-            if variable.part is part:
+            if variable.aspect is aspect:
                 text += _row(variable)
     return text + "\n"
 

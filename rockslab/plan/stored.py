@@ -19,7 +19,7 @@ from rockslab.plan.request import BASELINE, Request, baseline_for, pins_of
 from rockslab.plan.variables import all_variables, applied_by, engine_variables, settings_from
 from rockslab.request.model import Scenario
 from rockslab.request.settings import Settings
-from rockslab.request.variables import Part
+from rockslab.request.variables import Aspect
 
 _PLACED_BY_THE_LAB = ("db", "wal_dir")
 
@@ -86,7 +86,9 @@ def again(stored: Request, works: Iterable[Work], given: Settings, is_own: bool 
 
 def _with_choices(stored: Settings, given: Settings) -> Settings:
     """`scenarios` only narrows the stored ones. The run keeps its compiler and baseline unless the user sets them."""
-    chosen = {name: getattr(given, name) for name, variable in Settings.declared().items() if variable.part is Part.RUN}
+    chosen = {
+        name: getattr(given, name) for name, variable in Settings.declared().items() if variable.aspect is Aspect.RUN
+    }
     chosen["scenarios"] = stored.scenarios
     chosen["compiler"] = given.compiler or stored.compiler
     if "baseline" not in given.model_fields_set:

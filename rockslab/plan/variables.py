@@ -15,7 +15,7 @@ from rockslab.plan.settling import can_settle
 from rockslab.plan.sweep import with_variants
 from rockslab.request.model import Scenario
 from rockslab.request.settings import HostSettings, MachineSettings, PlaybookSettings, Settings
-from rockslab.request.variables import SETTLING, TIME_LIMIT, VARIANTS, Feature, Part, Variable
+from rockslab.request.variables import SETTLING, TIME_LIMIT, VARIANTS, Aspect, Feature, Variable
 
 
 @cache
@@ -47,12 +47,12 @@ def settings_from(given: Mapping[str, Any]) -> Settings:
     return Settings.read(of_run | {"engine_variables": of_engines}, "Variables")
 
 
-def variables_of(settings: Settings, *parts: Part) -> dict[str, Any]:
-    """Those that repeat these parts of a run, for a printed command. All of an engine's variables are of the work."""
+def variables_of(settings: Settings, *aspects: Aspect) -> dict[str, Any]:
+    """Those that repeat these aspects of a run, for a printed command. All of an engine's variables are of the work."""
     variables = {}
     for name, value in settings.as_variables().items():
-        part = lab_variables()[name].part if name in lab_variables() else Part.WORK
-        if part in parts:
+        aspect = lab_variables()[name].aspect if name in lab_variables() else Aspect.WORK
+        if aspect in aspects:
             variables[name] = value
     return variables
 

@@ -18,7 +18,7 @@ from rockslab.request.variables import (
     THREADS,
     TIME_LIMIT,
     VARIANTS,
-    Part,
+    Aspect,
     Text,
     Variable,
     Variables,
@@ -35,7 +35,7 @@ class Settings(Variables):
         Names,
         Variable(
             "Names, suites, patterns or paths, with commas between: `inmem-point-*,mine.yml`.",
-            Part.RUN,
+            Aspect.RUN,
             default_in_words="the playbook's suite",
         ),
     ] = ()
@@ -48,20 +48,20 @@ class Settings(Variables):
         Variable(
             "[What to measure](builds.md): a release, a commit, a branch, `published`, `system` or a path. "
             "Several values make an A/B run, interleaved.",
-            Part.RUN,
+            Aspect.RUN,
             needs=ROCKSDB,
             default_in_words="the scenario's, mostly 7.8.3",
             choices=("published", "system"),
         ),
     ] = ()
     rocksdb_repo: Annotated[
-        Text, Variable("A git URL, or a local path on the control node.", Part.RUN, needs=ROCKSDB)
+        Text, Variable("A git URL, or a local path on the control node.", Aspect.RUN, needs=ROCKSDB)
     ] = ""
     compiler: Annotated[
         types.Compilers,
         Variable(
             "The C++ [compiler](builds.md#the-compiler) on the hosts, such as `g++-13`. Several make an A/B run.",
-            Part.BUILD,
+            Aspect.BUILD,
             for_each_host=True,
             needs=COMPILING,
             default_in_words="`g++`",
@@ -75,7 +75,7 @@ class Settings(Variables):
         Variable(
             "`jemalloc`, `glibc` or `tcmalloc`. "
             "Several make an [A/B run](builds.md#the-allocator-the-compiler-and-its-flags).",
-            Part.BUILD,
+            Aspect.BUILD,
             needs=ROCKSDB,
             default_in_words="`jemalloc`",
             choices=types.ALLOCATORS,
@@ -85,7 +85,7 @@ class Settings(Variables):
         types.FlagSets,
         Variable(
             "More flags for the compiler, such as `-O3 -flto`, or `default`. Several sets make an A/B run.",
-            Part.BUILD,
+            Aspect.BUILD,
             needs=ROCKSDB,
             runs_code=True,
         ),
@@ -105,7 +105,7 @@ class Settings(Variables):
         Annotated[Positive, Field(le=1000)] | None,
         Variable(
             "Each repeat loads a new database, with other seeds. At most 1,000.",
-            Part.REPEATS,
+            Aspect.REPEATS,
             for_each_host=True,
             default_in_words="the scenario's, mostly 1",
         ),
@@ -115,7 +115,7 @@ class Settings(Variables):
         Variable(
             "[Repeat until](precision.md#precision) each figure or verdict is this precise, such as `2%`. "
             "`repeats` is then the upper limit.",
-            Part.REPEATS,
+            Aspect.REPEATS,
         ),
     ] = None
     budget: Annotated[
@@ -123,7 +123,7 @@ class Settings(Variables):
         Variable(
             "[End within this time](precision.md#budget), builds aside, such as `2h`. "
             "The lab chooses the size, the duration and the repeats.",
-            Part.REPEATS,
+            Aspect.REPEATS,
         ),
     ] = None
     keys: Annotated[
@@ -172,7 +172,7 @@ class Settings(Variables):
         Truth,
         Variable(
             "[Load once](scenarios.md#one-load-for-many-measurements) for the scenarios and points that load the same.",
-            Part.REPEATS,
+            Aspect.REPEATS,
             for_each_host=True,
         ),
     ] = True
@@ -194,38 +194,40 @@ class Settings(Variables):
     ] = {}
     profile: Annotated[
         types.ProfileKind,
-        Variable("`cpu` adds a repeat under `perf`, for a [flame graph](profiles.md).", Part.RUN, choices=("cpu",)),
+        Variable("`cpu` adds a repeat under `perf`, for a [flame graph](profiles.md).", Aspect.RUN, choices=("cpu",)),
     ] = ""
     baseline: Annotated[
         Truth,
-        Variable("[Measure the disk](qualify.md#the-baseline-of-a-disk-benchmark) before a disk benchmark.", Part.RUN),
+        Variable(
+            "[Measure the disk](qualify.md#the-baseline-of-a-disk-benchmark) before a disk benchmark.", Aspect.RUN
+        ),
     ] = True
     label: Annotated[
         Text,
         Field(max_length=200),
-        Variable("The run's name.", Part.RUN, default_in_words="the suite", may_hold_the_time=True),
+        Variable("The run's name.", Aspect.RUN, default_in_words="the suite", may_hold_the_time=True),
     ] = ""
     results_dir: Annotated[
         Text,
         Variable(
             "Where runs are stored on the control node.",
-            Part.RUN,
+            Aspect.RUN,
             default_in_words="`results/`",
             ansible_type="path",
             may_hold_the_time=True,
         ),
     ] = ""
     detach: Annotated[
-        Truth, Variable("[Start the run and return](fleet.md#leaving-stopping-and-resuming).", Part.RUN)
+        Truth, Variable("[Start the run and return](fleet.md#leaving-stopping-and-resuming).", Aspect.RUN)
     ] = False
     resume: Annotated[
         Text,
         Variable(
-            "A run to continue: its folder's name, its label or `latest`. The run keeps its own settings.", Part.RUN
+            "A run to continue: its folder's name, its label or `latest`. The run keeps its own settings.", Aspect.RUN
         ),
     ] = ""
     rerun: Annotated[
-        Text, Variable("A stored run to [repeat on these hosts](reproduce.md#a-run-from-elsewhere).", Part.RUN)
+        Text, Variable("A stored run to [repeat on these hosts](reproduce.md#a-run-from-elsewhere).", Aspect.RUN)
     ] = ""
 
     # The fields below are no variables themselves.
@@ -294,7 +296,7 @@ class Settings(Variables):
 
 def _of_host(help: str, roles: tuple[str, ...] = ("login", "probe"), **more: Any) -> Variable:
     """`probe` includes `login`, and so takes its variables too."""
-    return Variable(help, Part.HOST, roles, for_each_host=True, **more)
+    return Variable(help, Aspect.HOST, roles, for_each_host=True, **more)
 
 
 class HostSettings(Variables):
@@ -397,25 +399,26 @@ class MachineSettings(Variables):
 
 class PlaybookSettings(Variables):
     suite: Annotated[
-        Names, Variable("What a suite's playbook sets, as the default of `scenarios`.", Part.PLAYBOOK)
+        Names, Variable("What a suite's playbook sets, as the default of `scenarios`.", Aspect.PLAYBOOK)
     ] = ()
     prefixed_only: Annotated[
         Truth,
         Variable(
             "Read [only the names](roles.md#variables) that start with `rockslab_`. "
             "This variable itself must be given as `rockslab_prefixed_only`.",
-            Part.PLAYBOOK,
+            Aspect.PLAYBOOK,
         ),
     ] = False
     run: Annotated[
         Names,
         Variable(
             "The runs that the playbooks `collect` and `stop` act on.",
-            Part.PLAYBOOK,
+            Aspect.PLAYBOOK,
             ("collect",),
             default_in_words="all",
         ),
     ] = ()
     collect_stop: Annotated[
-        Truth, Variable("Stop the work before collecting it, as the playbook `stop` does.", Part.PLAYBOOK, ("collect",))
+        Truth,
+        Variable("Stop the work before collecting it, as the playbook `stop` does.", Aspect.PLAYBOOK, ("collect",)),
     ] = False

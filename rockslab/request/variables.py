@@ -1,6 +1,6 @@
 """How a variable is declared: as a field of a model, with a `Variable` in its annotation.
 
-    detach: Annotated[Truth, Variable("Start the run and return.", Part.RUN)] = False
+    detach: Annotated[Truth, Variable("Start the run and return.", Aspect.RUN)] = False
 
 The lab's own variables are in settings.py, and an engine's are in the model that `Engine.variables` names.
 Everything else reads these declarations: `make format` writes the roles' argument specs and the manual from them.
@@ -22,7 +22,7 @@ PREFIX = "rockslab_"
 Text = Annotated[str, BeforeValidator(lambda value: str(value).strip())]
 
 
-class Part(Enum):
+class Aspect(Enum):
     """What a variable decides. The value is its heading in the manual."""
 
     RUN = "What to run"
@@ -56,7 +56,7 @@ QUALIFYING = Feature("a step that qualifies storage")
 class Variable:
     help: str
     """Whole sentences in Markdown. Links start from docs/."""
-    part: Part = Part.WORK
+    aspect: Aspect = Aspect.WORK
     roles: tuple[str, ...] = ("probe",)
     """Those that take it: `role`, or `role/entry` for another entry point than `main`."""
     for_each_host: bool = False
@@ -89,7 +89,7 @@ class Variable:
 
     @property
     def is_fixed_by_rerun(self) -> bool:
-        return self.part is not Part.RUN and not self.names_a_file
+        return self.aspect is not Aspect.RUN and not self.names_a_file
 
 
 class Variables(Model):

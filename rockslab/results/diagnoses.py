@@ -14,7 +14,7 @@ from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.plan.model import Series
 from rockslab.plan.request import BASELINE
 from rockslab.plan.variables import applied_by, lab_variables, variables_of
-from rockslab.request.variables import Part
+from rockslab.request.variables import Aspect
 from rockslab.results.store import HostRecord, Run
 
 BASELINE_FIGURES = {
@@ -62,7 +62,7 @@ class Diagnoser:
             "scenarios": self._scenario_to_name(series.scenario),
             "rocksdb": self._rocksdb(series) if settings.rocksdb else [],
             "rocksdb_repo": settings.rocksdb_repo,
-            **variables_of(settings, Part.BUILD, Part.WORK),
+            **variables_of(settings, Aspect.BUILD, Aspect.WORK),
             **self._chosen_by_the_lab(series),
             "command_prefix": shlex.join(command.prefix),
         }

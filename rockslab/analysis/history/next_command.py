@@ -12,7 +12,7 @@ from rockslab.plan.request import Request
 from rockslab.plan.variables import applied_by, variables_of
 from rockslab.request.catalog import shipped_names
 from rockslab.request.settings import Settings
-from rockslab.request.variables import Part
+from rockslab.request.variables import Aspect
 
 
 def bisect_command(track: Track, before: RunFigure, after: RunFigure) -> str:
@@ -25,7 +25,7 @@ def bisect_command(track: Track, before: RunFigure, after: RunFigure) -> str:
 
 
 def _command(track: Track, after: RunFigure, good: str, bad: str) -> str:
-    case, host = track.case, after.samples[0].host
+    case, host = track.case, after.samples[0].inventory_name
     request = after.run.folder.run().request.for_host(host)
     pin = next((pin for pin in request.pins[case.scenario] if pin.commit.startswith(bad)), None)
     words = ["rockslab", "bisect", _scenario(request, case.scenario), "--good", good, "--bad", bad]
@@ -34,10 +34,10 @@ def _command(track: Track, after: RunFigure, good: str, bad: str) -> str:
     repo = request.settings.rocksdb_repo or next(iter(checkouts), "")
     words += ["--repo", repo] if repo else []
     words += ["--step", case.step, "--metric", track.metric]
-    if (host_name := host.partition(" (")[0]) != "localhost":
-        words += ["-l", host_name]
+    if host != "localhost":
+        words += ["-l", host]
     variables = _variables(request, track, after.run.digest.axes)
-    of_build = {name for name, variable in Settings.declared().items() if variable.part is Part.BUILD}
+    of_build = {name for name, variable in Settings.declared().items() if variable.aspect is Aspect.BUILD}
     built = pin.model_dump(include=of_build) if pin else {}
     built["compiler"] = built.get("compiler") or request.settings.compiler
     return command_line(words, variables | built)
@@ -68,4 +68,4 @@ def _variables(request: Request, track: Track, axes: tuple[str, ...]) -> dict[st
         else:
             flags[axis] = value
     narrowed = settings.but(threads=threads, thread_counts=(), flags=flags, variant=tuple(variants))
-    return variables_of(applied_by(scenario, narrowed), Part.WORK)
+    return variables_of(applied_by(scenario, narrowed), Aspect.WORK)
