@@ -14,7 +14,7 @@ options:
     elements: dict
     required: true
   outcomes:
-    description: The results of a loop of M(ansible.builtin.command) over the planned commands.
+    description: The results of a loop of M(ansible.builtin.shell) over the planned commands.
     type: list
     elements: dict
     required: true

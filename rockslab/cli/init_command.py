@@ -4,13 +4,14 @@ from pathlib import Path
 
 import click
 
-from rockslab import CHECKOUT, COLLECTION, PACKAGE, ROOT
+from rockslab import CHECKOUT, PACKAGE, ROOT
 from rockslab.engines import engine_names
 from rockslab.errors import LabError
 from rockslab.request.schema import scenario_schema
 
 _LINK = ".rockslab"
 _COLLECTIONS = ".rockslab-collections"
+"""Through it, an Ansible that lacks rockslab finds the callback that says so."""
 _SCENARIO = """\
 # yaml-language-server: $schema=scenario.schema.json
 # Run it with: ansible-playbook rockslab.lab.bench -e scenarios=scenarios/big-values.yml
@@ -20,8 +21,9 @@ flags:
 """
 
 
-def _importing(playbook: Path) -> str:
-    return f"- name: {playbook.stem}\n  ansible.builtin.import_playbook: {COLLECTION}.{playbook.stem}\n"
+def _importing(playbook: Path, up: str) -> str:
+    """By its path. After an import by its name, Ansible would prefer the collection's roles to the user's own."""
+    return f"- name: {playbook.stem}\n  ansible.builtin.import_playbook: {up}{_LINK}/playbooks/{playbook.name}\n"
 
 
 def _files() -> dict[str, str]:
@@ -34,8 +36,8 @@ def _files() -> dict[str, str]:
         "ansible.cfg": config,
         ".gitignore": f"/{_LINK}\n/{_COLLECTIONS}/\n/results/\n",
         **{str(path.relative_to(ROOT)): path.read_text(encoding="utf-8") for path in inventories},
-        **{path.name: _importing(path) for path in ROOT.glob("playbooks/bench_*.yml")},
-        **{f"playbooks/{path.name}": _importing(path) for path in ROOT.glob("playbooks/*.yml")},
+        **{path.name: _importing(path, "") for path in ROOT.glob("playbooks/bench_*.yml")},
+        **{f"playbooks/{path.name}": _importing(path, "../") for path in ROOT.glob("playbooks/*.yml")},
         "scenarios/big-values.yml": _SCENARIO,
         "scenarios/scenario.schema.json": json.dumps(scenario_schema(engine_names()), indent=2) + "\n",
     }

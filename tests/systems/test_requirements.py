@@ -1,5 +1,7 @@
 """What is checked on a host, and the commands that would install it."""
 
+import shutil
+
 import pytest
 import yaml
 
@@ -82,3 +84,23 @@ def test_no_repository_is_added_or_enabled_without_need():
     redhat = FAMILIES["RedHat"]
     assert redhat.installation(rocky, ["make"]).commands == ((*redhat.install, "make"),)
     assert redhat.installation(rocky, ["jemalloc"]).packages == ("epel-release", "jemalloc-devel")
+
+
+@pytest.mark.slow
+def test_a_busy_package_manager_is_awaited_and_its_complaint_is_shown_as_text(root, lab):
+    """The stand-in for apt-get is busy once, and then cannot install."""
+    if not shutil.which("apt-get"):
+        pytest.skip("needs a Debian system")
+    (lab.path / "apt-get").write_text(f"""#!/bin/sh
+        echo "$NEEDRESTART_SUSPEND $1" >>{lab.path}/calls
+        if mkdir {lab.path}/once 2>/dev/null; then echo "E: Could not get lock" >&2; exit 100; fi
+        [ "$1" = update ] || {{ echo "E: {{{{ 6 * 7 }}}} is held" >&2; exit 100; }}
+    """)
+    (lab.path / "apt-get").chmod(0o755)
+    environment = {"JAVA_HOME": "/nonexistent", "PATH": f"{lab.path}:/usr/bin:/bin"}
+    play = {"hosts": "all", "gather_facts": False, "environment": environment, "roles": ["java"]}
+    (lab.path / "site.yml").write_text(yaml.safe_dump([play]))
+    played = lab.play(lab.path / "site.yml")
+    assert (played.code, played.output.count("another package manager is running")) == (2, 1), played.output
+    assert "and apt-get failed:\nE: {{ 6 * 7 }} is held\nRun: apt-get update; " in played.output
+    assert (lab.path / "calls").read_text().splitlines() == ["yes update", "yes update", "yes install"]

@@ -18,10 +18,8 @@
     # The module dnf does not run on RHEL 8 from Ansible 10 on. The module apt first installs python3-apt, without
     # waiting for a busy package manager. A failure is judged below, by what the host still lacks.
     - name: Run the package manager
-      ansible.builtin.command:
-        argv: "{{ item.argv }}"
-        stdin: "\n"  # Without it, a question could wait on the terminal that ssh opens.
-        expand_argument_vars: false
+      ansible.builtin.shell:
+        cmd: "{{ item.argv | map('quote') | join(' ') }} </dev/null"
       environment: "{{ _rockslab_packages.environment }}"
       loop: "{{ _rockslab_packages.commands }}"
       loop_control:
