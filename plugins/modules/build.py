@@ -35,7 +35,7 @@ EXAMPLES = """
 
 RETURN = """
 draft:
-  description: The run that the builds are for.
+  description: The run that the builds are for. It is empty in check mode.
   type: str
   returned: success
 builds:

@@ -42,6 +42,10 @@ missing:
     C(installation) and a C(remedy) for the user.
   type: list
   returned: success
+must_install:
+  description: Whether anything is missing. It is false in check mode.
+  type: bool
+  returned: success
 commands:
   description: The commands in order, each with its C(argv) and the C(extra) that it is for.
   type: list

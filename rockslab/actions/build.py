@@ -34,6 +34,8 @@ Order = dict[str, Any]
 
 def offer_builds(task: Task, run: Begun, login: Login, survey: Surveyed) -> Result:
     """Copy the host's cached builds to the control node, so that no host builds what another of its kind has."""
+    if task.check_mode:
+        return {"offered": []}
     builds: dict[str, Build] = {}
     for recipe, engine in _checked_recipes(task, run, login, survey):
         order = _order(recipe, builds)
@@ -51,7 +53,7 @@ def offer_builds(task: Task, run: Begun, login: Login, survey: Surveyed) -> Resu
 def build(task: Task, run: Begun, login: Login, survey: Surveyed) -> Result:
     recipes = _checked_recipes(task, run, login, survey)
     if task.check_mode:
-        return Built(draft=run.draft, builds={}).result()
+        return Built(draft="", builds={}).result()  # No run can start with it.
     builds: dict[str, Build] = {}
     changed = False
     for recipe, engine in recipes:

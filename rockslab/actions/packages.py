@@ -54,6 +54,7 @@ def plan_packages(task: Task, login: Login, needs: Needs, compiler: str, family:
         services += [family.services[name] for name in shortfall.names if name in family.services]
     return {
         "missing": [shortfall.plain() for shortfall in missing],
+        "must_install": bool(missing) and not task.check_mode,
         "commands": commands,
         "environment": {"LC_ALL": "C", "PATH": path} | (family.env if family else {}),
         "services": services,

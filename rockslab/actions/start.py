@@ -24,6 +24,8 @@ from rockslab.results.store import HostFolder, HostRecord, Run, RunFolder, Statu
 
 
 def start(task: Task, run: Begun, login: Login, survey: Surveyed, built: Built) -> Result:
+    if task.check_mode:
+        return Started(is_awaited=False).result()
     shared = DraftFolder(run.draft)
     if task.host in shared.members().started:
         raise LabError("This host has had its run. For another run, the roles `probe` and `build` must come first.")

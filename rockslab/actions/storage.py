@@ -40,7 +40,8 @@ def plan_provisioning(task: Task) -> Result:
 
 
 def provision(task: Task, order: dict[str, Any]) -> Result:
-    task.call("disks.provisioner.provision", order=order, **_where(task))
+    if not task.check_mode:
+        task.call("disks.provisioner.provision", order=order, **_where(task))
     return {"changed": True}
 
 
@@ -69,7 +70,8 @@ def plan_teardown(task: Task) -> Result:
 
 
 def tear_down(task: Task, order: dict[str, Any]) -> Result:
-    task.call("disks.provisioner.teardown", order=order, **_where(task))
+    if not task.check_mode:
+        task.call("disks.provisioner.teardown", order=order, **_where(task))
     return {"changed": True}
 
 

@@ -113,6 +113,16 @@ def test_the_role_java_alone_asks_for_a_jdk_and_after_probe_only_for_a_scenario_
 
 
 @slow
+def test_a_play_with_the_keyword_check_mode_makes_no_volume_and_starts_nothing(root, play, lab):
+    own_files = {"rockslab_storage_journal": f"{lab.path}/journal.json", "rockslab_storage_fstab": f"{lab.path}/fstab"}
+    (lab.path / "fstab").touch()
+    volume = {"rockslab_storage": {"memory": {"kind": "tmpfs", "size": "1GiB", "path": f"{lab.path}/memory"}}}
+    played = play({"check_mode": True, "roles": ROLES}, inventory=own_files | volume)
+    assert (played.code, played.folder, "a real run would do this" in played.output) == (0, None, True), played.output
+    assert not [name for name in ("memory", "journal.json") if (lab.path / name).exists()]
+
+
+@slow
 def test_bench_without_build_names_it(play):
     assert "The role `build` must come first" in play({"roles": ["probe", "bench"]}).output
 

@@ -12,7 +12,7 @@
   register: _rockslab_packages
 
 - name: Install them
-  when: _rockslab_packages.missing | length > 0 and not ansible_check_mode
+  when: _rockslab_packages.must_install
   become: "{{ _rockslab_login.become }}"
   block:
     # The module dnf does not run on RHEL 8 from Ansible 10 on. The module apt first installs python3-apt, without
