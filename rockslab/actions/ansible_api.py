@@ -17,6 +17,7 @@ from ansible.release import __version__
 from ansible.utils.display import Display
 
 from rockslab.errors import LabError
+from rockslab.findings import Finding
 
 AnsibleError: type[Exception] = errors.AnsibleError
 Unreachable: type[Exception] = errors.AnsibleConnectionFailure
@@ -112,9 +113,9 @@ class AnsibleTask:
         hostvars, hosts = self._variables["hostvars"], self.variable("ansible_play_hosts_all")
         return {str(name) for host in hosts for name in hostvars[host]} - set(self.extra_variables())
 
-    def warn(self, line: str) -> None:
+    def warn(self, warning: Finding | str) -> None:
         """From core 2.19 on, Ansible's own warnings are shown only with their task, and the lab hides most tasks."""
-        Display().display(f"[WARNING]: {line}", color=constants.COLOR_WARN, stderr=True)
+        Display().display(f"[WARNING]: {warning}", color=constants.COLOR_WARN, stderr=True)
 
     def say(self, line: str) -> None:
         """Print at once, while the task is still running."""

@@ -16,6 +16,7 @@ from rockslab.actions.variables import (
     warn_of_misspelt,
 )
 from rockslab.errors import LabError
+from rockslab.findings.playbooks import PlayWarning
 from rockslab.plan import environment, stored
 from rockslab.plan.offline import offline_plan
 from rockslab.plan.request import make_request, settings_by_host
@@ -23,11 +24,6 @@ from rockslab.request.settings import Settings
 from rockslab.results import audit, provenance
 from rockslab.results.folders import results_root
 from rockslab.results.store import Run, find_run
-
-_NO_CALLBACK = (
-    "The run will get no report, and Ctrl-C will not stop it. "
-    "Add `callbacks_enabled = rockslab.lab.rockslab_run` under [defaults] in ansible.cfg."
-)
 
 
 def begin(task: Task) -> Result:
@@ -78,7 +74,7 @@ def _begin_for_all_hosts(task: Task) -> DraftFolder:
     folder = next_draft_folder()
     folder.save(members)
     if not Ledger.of_this_playbook().path.exists():
-        task.warn(_NO_CALLBACK)
+        task.warn(PlayWarning.NO_CALLBACK())
     try:
         refuse_misspelt(task)
         warn_of_misspelt(task)

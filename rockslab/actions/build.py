@@ -21,6 +21,7 @@ from rockslab.build.recipe import Build, BuildFailure, Recipe
 from rockslab.engines import engine_named
 from rockslab.engines.abilities import Progress, VetsBuilds
 from rockslab.errors import LabError
+from rockslab.findings.playbooks import PlayWarning
 from rockslab.host.builder.cache import is_stray
 from rockslab.host.files import sha256
 from rockslab.phrases import show_seconds
@@ -106,7 +107,7 @@ def _vetted(
 def _refuse_unfit_compiler(task: Task, login: Login, name: str, recipes: list[Recipe]) -> None:
     """Before the first build, so that an A/B run does not build one side and then refuse the other."""
     if ignored := [variable for variable in task.environment if is_stray(variable)]:
-        task.warn(f"Builds ignore {', '.join(ignored)} in `environment`, so that equal builds stay equal.")
+        task.warn(PlayWarning.BUILDS_IGNORE_ENVIRONMENT(names=ignored))
     macros = task.call_as_login("builder.cache.compiler_macros", compiler=name)
     if macros is None and task.check_mode and name == "g++":
         return  # The run would install it.

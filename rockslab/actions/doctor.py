@@ -11,6 +11,8 @@ from rockslab.actions.survey import needs_of, without_large_baseline
 from rockslab.actions.task import Result, Task
 from rockslab.build.packages import Distribution, PackageFamily
 from rockslab.errors import LabError
+from rockslab.findings import Finding
+from rockslab.findings.playbooks import PlayNote
 from rockslab.machine.tuning.spoilers import Activity, spoilers
 from rockslab.phrases import counted, show_bytes
 from rockslab.plan.facts import Facts
@@ -78,7 +80,7 @@ def _description(facts: Facts) -> str:
 
 
 def _obstacles(run: Run, facts: Facts, held_by: str | None, missing: list[Shortfall]) -> list[str]:
-    obstacles = [f"It lacks {_with_remedy(shortfall)}" for shortfall in missing if not shortfall.extra]
+    obstacles = [f"It lacks {shortfall.listed}. {_remedy(shortfall)}" for shortfall in missing if not shortfall.extra]
     if held_by:
         obstacles.append(f"It is in use by {held_by}. Wait, or run: ansible-playbook rockslab.lab.stop")
     try:
@@ -88,13 +90,16 @@ def _obstacles(run: Run, facts: Facts, held_by: str | None, missing: list[Shortf
     return obstacles
 
 
-def _notes(login: Login, missing: list[Shortfall]) -> list[str]:
-    notes = [f"For {shortfall.extra} it lacks {_with_remedy(shortfall)}" for shortfall in missing if shortfall.extra]
+def _notes(login: Login, missing: list[Shortfall]) -> list[Finding]:
+    notes = []
+    for shortfall in missing:
+        if shortfall.extra:
+            remedy = _remedy(shortfall)
+            notes.append(PlayNote.EXTRA_LACKS_PROGRAMS(extra=shortfall.extra, lacks=shortfall.listed, remedy=remedy))
     if not login.has_root:
-        notes.append(f"The lab has no root here, so it cannot install, mount or tune. {login.way_to_root}")
+        notes.append(PlayNote.HOST_WITHOUT_ROOT(way_to_root=login.way_to_root))
     return notes
 
 
-def _with_remedy(shortfall: Shortfall) -> str:
-    by_itself = "The lab installs that when it needs it. " if shortfall.can_install else ""
-    return f"{shortfall.listed}. {by_itself}{shortfall.remedy}"
+def _remedy(shortfall: Shortfall) -> str:
+    return ("The lab installs that when it needs it. " if shortfall.can_install else "") + shortfall.remedy

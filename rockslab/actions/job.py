@@ -18,6 +18,7 @@ from rockslab.host.runner import glance
 from rockslab.host.runner.schedule import DECIDED
 from rockslab.phrases import show_pairs, show_seconds
 from rockslab.plan.model import Plan
+from rockslab.results.decisions import read_decision
 from rockslab.results.store import RunFolder
 
 Look = dict[str, Any]
@@ -112,7 +113,7 @@ class Narrator:
             self._told.add(step["step"])
             if step["status"] == DECIDED:
                 subject = self._plan.subject(step["work"], step["build"])
-                self._task.say(": ".join(filter(None, [subject, step["reason"]])))
+                self._task.say(": ".join(filter(None, [subject, read_decision(step, step["step"]).reason])))
             else:
                 took = f" after {show_seconds(step['seconds'])}" if step["seconds"] is not None else ""
                 outcome = "shares an earlier load" if step.get("shared_with") else f"{step['status']}{took}"

@@ -7,6 +7,7 @@ from rockslab.actions.registered import Login
 from rockslab.actions.task import Result, Task
 from rockslab.actions.variables import read_host_settings
 from rockslab.errors import LabError
+from rockslab.findings.playbooks import PlayWarning
 
 _FOLDERS = ("cache_dir", "state_dir", "data_dir", "wal_dir")
 _NEEDS_A_TERMINAL = "must have a tty"
@@ -42,7 +43,7 @@ def login(task: Task) -> Result:
     if complaint and task.has_become_password():
         raise LabError(f"A sudo password was given, but the lab did not get root. {way_to_root}")
     if _NEEDS_A_TERMINAL in complaint:  # This user has sudo, and so expects the lab to use it.
-        task.say(f"The lab goes on without root. {way_to_root}")
+        task.say(PlayWarning.SUDO_NEEDS_A_TERMINAL(way_to_root=way_to_root).text)
     return Login(
         **{name: user[name] for name in _FOLDERS},
         lock_name=settings.lock_name,

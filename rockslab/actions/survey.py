@@ -15,6 +15,8 @@ from rockslab.command_lines import extra_variables
 from rockslab.engines import engine_named
 from rockslab.engines.abilities import own_database_of
 from rockslab.errors import LabError
+from rockslab.findings import Finding
+from rockslab.findings.playbooks import PlayWarning
 from rockslab.machine.storage import inventory, raw
 from rockslab.machine.tuning.decision import tuned
 from rockslab.machine.tuning.offered import Offered
@@ -50,8 +52,8 @@ def survey(task: Task, run: Begun, login: Login, earlier: Surveyed | None = None
     request = draft.run.request.for_host(task.host)
     facts = _facts(task, seen, folders, host_settings(run, task.host), request)
     facts = facts.but(targets=find_targets(task, draft, facts, is_first_survey=not earlier))
-    if note := _earlier_note_on_baseline(task, draft, earlier):
-        facts = _without_baseline(facts, note)
+    if warning := _earlier_warning_on_baseline(task, draft, earlier):
+        facts = _without_baseline(facts, warning)
     # A resumed run is tuned as its stored plan says.
     facts = tuned(facts, Wanted() if run.is_resumed else tuning, offered, login.way_to_root)
     facts = without_large_baseline(task, draft.run, facts)
@@ -69,7 +71,7 @@ def go_without(task: Task, survey: Surveyed, extras: dict[str, str]) -> Result:
         if extra == _DISK_BASELINE:
             facts = _leave_out_baseline(task, facts, reason)
         else:
-            task.say(f"The run goes on without {extra}. {reason}")
+            task.say(PlayWarning.EXTRA_LEFT_OUT(extra=extra, why=reason).text)
     return survey.but(facts=facts, needs=survey.needs.among(set())).result()
 
 
@@ -108,20 +110,21 @@ def without_large_baseline(task: Task, run: Run, facts: Facts) -> Facts:
 
 
 def _leave_out_baseline(task: Task, facts: Facts, reason: str) -> Facts:
-    note = f"The run goes on without {_DISK_BASELINE}. {reason}"
-    task.say(note)
-    return _without_baseline(facts, " ".join(note.split()))
+    task.say(PlayWarning.EXTRA_LEFT_OUT(extra=_DISK_BASELINE, why=reason).text)
+    on_one_line = " ".join(reason.split())
+    return _without_baseline(facts, PlayWarning.EXTRA_LEFT_OUT(extra=_DISK_BASELINE, why=on_one_line))
 
 
-def _without_baseline(facts: Facts, note: str) -> Facts:
-    return facts.but(no_baseline=note, targets=tuple(target for target in facts.targets if target.scenario != BASELINE))
+def _without_baseline(facts: Facts, warning: Finding) -> Facts:
+    targets = tuple(target for target in facts.targets if target.scenario != BASELINE)
+    return facts.but(without_baseline=warning, targets=targets)
 
 
-def _earlier_note_on_baseline(task: Task, draft: Draft, earlier: Surveyed | None) -> str:
+def _earlier_warning_on_baseline(task: Task, draft: Draft, earlier: Surveyed | None) -> Finding | None:
     """A later survey, or a resumed run, keeps the decision to leave the baseline out."""
     if draft.is_resumed and (record := draft.folder.host(task.host).record()):
-        return record.facts.no_baseline
-    return earlier.facts.no_baseline if earlier else ""
+        return record.facts.without_baseline
+    return earlier.facts.without_baseline if earlier else None
 
 
 def _offered_folders(task: Task, login: Login) -> list[dict[str, Any]]:

@@ -84,7 +84,7 @@ class Facts(Model):
     """What is known of each drive under a volume, and of each raw one."""
     targets: tuple[Target, ...] = ()
     """The volumes and raw drives that fio measures."""
-    no_baseline: str = ""
+    without_baseline: Finding | None = None
     """Why the host goes without the disk baseline that the run asks for."""
     groups: tuple[str, ...] = ()
     """The inventory's."""
@@ -96,7 +96,7 @@ class Facts(Model):
 
     @property
     def findings(self) -> list[Finding]:
-        return [Finding.uncoded("warning", self.no_baseline)] if self.no_baseline else []
+        return [self.without_baseline] if self.without_baseline else []
 
     @property
     def usable_threads(self) -> int:

@@ -84,7 +84,7 @@ def test_a_run_in_the_login_users_home_goes_on_when_fio_cannot_be_installed(bare
     bare.run("install -d -o lab /home/lab/data")
     played = play(bare, "bench", data_dir="~/data", **ON_DISK)
     assert played.code == 0, played.output
-    assert "no installation candidate" in facts_of(played)["no_baseline"]
+    assert "no installation candidate" in facts_of(played)["without_baseline"]["text"]
     assert "Warning (db): The run goes on without the disk baseline." in played.output
     assert [measurement["valid"] for measurement in played.measurements] == [True]
     assert facts_of(played)["volumes"][0]["path"] == "/home/lab/data"
@@ -107,4 +107,4 @@ def test_another_linux_is_told_what_to_install_and_runs_once_that_is_there(bare,
     bare.run("apt-get update; apt-get install -y --no-install-recommends rocksdb-tools")
     played = play(bare, "bench", **ON_DISK)
     assert played.code == 0, played.output
-    assert "The host lacks fio 3.5 or later" in facts_of(played)["no_baseline"]
+    assert "The host lacks fio 3.5 or later" in facts_of(played)["without_baseline"]["text"]

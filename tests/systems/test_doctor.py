@@ -41,8 +41,8 @@ def test_a_calm_host_has_no_warning():
     ],
 )
 def test_each_cause_of_a_spoilt_measurement_has_its_own_warning(changes, seen, warning):
-    (found,) = spoilers(CALM.but(**changes), Activity(**seen))
-    assert warning in found
+    (finding,) = spoilers(CALM.but(**changes), Activity(**seen))
+    assert warning in finding.text
 
 
 def test_a_busy_process_is_seen():
