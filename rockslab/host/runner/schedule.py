@@ -108,7 +108,7 @@ class Schedule:
         self._decisions += 1
         name = f"decision-{self._decisions:04}"
         record: Json = dict(decision._asdict(), step=name, status=DECIDED, kind=DEADLINE)
-        record.update(reason="", code=decision.reason.code, values=decision.reason.values)  # The control node words it.
+        record.update(record.pop("reason")._asdict())
         record["left_out"] = [row["name"] for row in decision.left_out]
         if rule:
             work = decision.left_out[0]["work"] if rule["work"] is None else rule["work"]
