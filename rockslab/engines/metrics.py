@@ -47,3 +47,8 @@ def main_metric(engine: str, measured: Collection[str]) -> Metric | None:
 def columns_of(engine: str) -> tuple[Metric, ...]:
     """The engine's own columns in the table of its results."""
     return getattr(_declarations(engine), "COLUMNS", ())
+
+
+def aliases_of(engine: str) -> dict[str, Metric]:
+    """The metrics that the engine's program knows by other names, by those names."""
+    return getattr(_declarations(engine), "ALIASES", {})

@@ -19,7 +19,7 @@ class Caveat(Code):
         "The sides started from different shapes of the LSM tree in {rankings:few}, which may explain the result. "
         "The files in each level{where} differ ({files}). {advice}"
     )
-    THREADS_CHOSEN = "Each host chose its own number of threads ({counts})."
+    THREADS_DIFFER = "Each host chose its own number of threads ({counts})."
 
     # What the answer leaves out.
     NO_VALID_RESULT = "Left out, with no valid result at all: {names}."
@@ -79,7 +79,9 @@ class Compared(Code):
     PAGE_NOT_WRITTEN = "The page cannot be written to {page} ({error}). Name another file with -o."
 
 
-class Advice(Code):
+class Detail(Code):
+    """A part of a caveat."""
+
     @classmethod
     def kind(cls) -> FindingKind:
         return "clause"

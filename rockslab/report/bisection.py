@@ -8,7 +8,7 @@ from rockslab.analysis.bisection.search import Outcome, Probe
 from rockslab.analysis.profiles.recorded import Recorded
 from rockslab.analysis.profiles.stacks import differentials
 from rockslab.phrases import at_most, counted
-from rockslab.report.charts import Axis, Band, Chart, Trace
+from rockslab.report.charts import Axis, Band, Chart, ChartTrace
 from rockslab.report.profiles import changes_as_json, recorded_html
 from rockslab.report.table import Row, Table, change, span
 from rockslab.templates import render_html
@@ -115,11 +115,11 @@ def _chart(bisection: Bisection) -> Chart:
         if probe.ratio is None or probe.interval is None:
             skipped.append(place)
             continue
-        traces.append(Trace([(place, bound) for bound in probe.interval], _COLOURS[probe.verdict]))
-        traces.append(Trace([(place, probe.ratio)], _COLOURS[probe.verdict], probe.verdict, "", "dot"))
+        traces.append(ChartTrace([(place, bound) for bound in probe.interval], _COLOURS[probe.verdict]))
+        traces.append(ChartTrace([(place, probe.ratio)], _COLOURS[probe.verdict], probe.verdict, "", "dot"))
         lowest = min(lowest, probe.interval[0])
     if skipped:
-        traces.append(Trace([(place, lowest) for place in skipped], "faint", "skipped", "", "cross"))
+        traces.append(ChartTrace([(place, lowest) for place in skipped], "faint", "skipped", "", "cross"))
     bands = [Band("bad", "the change", x=(outcome.last_good, outcome.first_bad))] if outcome.confirmation else []
     ticks = [(place, commits[place][:7]) for place in sorted(probes)]
     x = Axis(f"{counted(len(commits), 'commit')}, from good to bad", ticks)

@@ -27,7 +27,7 @@ class Axis(NamedTuple):
     """The room beyond the outermost points, as a share of the distance between them."""
 
 
-class Trace(NamedTuple):
+class ChartTrace(NamedTuple):
     points: Sequence[tuple[float, float]]
     colour: str
     label: str = ""
@@ -49,15 +49,15 @@ class Chart(NamedTuple):
     title: str
     x: Axis
     y: Axis
-    traces: Sequence[Trace]
+    traces: Sequence[ChartTrace]
     bands: Sequence[Band] = ()
     note: str = ""
     table: Table | None = None
     """The chart's figures, which the page folds under it."""
 
     @property
-    def legend(self) -> list[Trace | Band]:
-        parts: list[Trace | Band] = [*self.traces, *self.bands]
+    def legend(self) -> list[ChartTrace | Band]:
+        parts: list[ChartTrace | Band] = [*self.traces, *self.bands]
         return list({part.label: part for part in parts if part.label}.values())
 
     def plain(self) -> dict[str, Any]:

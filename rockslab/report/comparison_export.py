@@ -16,7 +16,11 @@ from rockslab.results.folders import FORMAT_VERSION
 
 
 def as_json(comparison: Comparison) -> dict[str, Any]:
-    return {"format_version": FORMAT_VERSION, "confidence": 1 - ALPHA, **_plain(comparison)}
+    document = {"format_version": FORMAT_VERSION, "confidence": 1 - ALPHA, **_plain(comparison)}
+    document |= {"notes": comparison.notes, "findings": [note.plain() for note in comparison.findings]}
+    if answer := comparison.answer:
+        document["answer"] |= {"caveats": answer.caveats, "findings": [caveat.plain() for caveat in answer.findings]}
+    return document
 
 
 def _plain(value: Any) -> Any:
@@ -105,15 +109,14 @@ def as_markdown(comparison: Comparison) -> str:
     for host, of_host in comparison_tables.outliers_by_host(comparison).items():
         gap, *causes = map(_text, comparison_tables.outlier_lines(of_host))
         outliers += [f"- Host {_text(host)} is {gap}", *(f"  - {cause}" for cause in causes)]
-    remarks = [
-        f"- {remark.kind.capitalize()} ({_text(remark.subject)}): {_text(remark.text)}"
-        for remark in comparison_remarks(comparison)
-    ]
-    notes = [f"- Note: {_text(note)}" for note in comparison.notes]
+    remarks = []
+    for remark in comparison_remarks(comparison):
+        subject = f" ({_text(remark.subject)})" if remark.subject else ""
+        remarks.append(f"- {remark.kind.capitalize()}{subject}: {_text(remark.text)}")
     parts = [f"# {_text(comparison_tables.heading(comparison))}", f"Runs: {_text(', '.join(comparison.runs))}"]
     if answer := comparison.answer:
         parts += [_text(" ".join(answer.sentences)), "\n".join(f"- {_text(text)}" for text in answer.caveats)]
     parts += map(_table, comparison_tables.tables(comparison))
-    for title, lines in (("Outliers", outliers), ("Remarks", notes + remarks)):
+    for title, lines in (("Outliers", outliers), ("Remarks", remarks)):
         parts += [f"## {title}", "\n".join(lines)] if lines else []
     return "\n\n".join(filter(None, parts)) + "\n"

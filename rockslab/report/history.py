@@ -8,7 +8,9 @@ from jinja2.utils import htmlsafe_json_dumps
 from rockslab.analysis.history.follow import LevelChange, RunHistory, TrackHistory
 from rockslab.analysis.history.levels import FEWEST_VALUES
 from rockslab.analysis.history.runs import DatedRun
-from rockslab.phrases import at_most, clipped, counted, listed
+from rockslab.findings import texts
+from rockslab.findings.analysis import first_of
+from rockslab.phrases import clipped, counted, listed
 from rockslab.report.table import ABSENT, Row, Table, change, number, printable, show_table, wrapped
 from rockslab.templates import render_html
 
@@ -127,7 +129,7 @@ def show_history(history: RunHistory) -> str:
         body = [wrapped(f"  {line}", "    ") for line in lines]
         parts.append("\n".join([wrapped(heading), *body, printable(f"  Next: {command}").replace("\n", " ")]))
     parts.append(show_table(_levels_table(history)))
-    parts.append("\n".join(wrapped(f"Note: {note}") for note in at_most(history.notes, 20)))
+    parts.append("\n".join(wrapped(f"Note: {note}") for note in first_of(history.notes, 20)))
     return "\n\n".join(filter(None, parts))
 
 
@@ -137,7 +139,8 @@ def as_json(history: RunHistory) -> dict[str, Any]:
         "changes": [_change_json(step) for step in history.changes if not step.is_drift],
         "drifts": [_change_json(step) for step in history.changes if step.is_drift],
         "measurements": [_track_json(of_track) for of_track in history.tracks],
-        "notes": history.notes,
+        "notes": texts(history.notes),
+        "findings": [note.plain() for note in history.notes],
     }
 
 
@@ -181,7 +184,7 @@ def history_html(history: RunHistory) -> str:
         "report/history.html.j2",
         scope=_scope(history),
         summary=_summary(history),
-        notes=history.notes,
+        notes=texts(history.notes),
         charts=[
             (of_track.track, of_track.track.direction.better, [_told(step) for step in of_track.changes])
             for of_track in tracks

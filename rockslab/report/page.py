@@ -8,6 +8,7 @@ from rockslab.build.recipe import Build
 from rockslab.diagnosis.account import State
 from rockslab.findings.deviations import Deviation
 from rockslab.phrases import counted, listed
+from rockslab.plan.model import Plan, Series
 from rockslab.report import bars, limiters, overview
 from rockslab.report.charts import Chart
 from rockslab.report.comparison_page import page_parts
@@ -127,7 +128,7 @@ def _scripts(over_time: dict[str, Any] | None, shown: list[dict[str, Any]]) -> l
 
 
 def _majors(measurement: Measurement) -> tuple[str, ...]:
-    return tuple(found.what for found in measurement.deviations if found.effect == "major")
+    return tuple(deviation.what for deviation in measurement.deviations if deviation.effect == "major")
 
 
 def _builds(results: Results) -> list[tuple[Build, list[str]]]:
@@ -152,9 +153,7 @@ def lead_of(results: Results, measurement: Measurement) -> Lead:
     record = next(host.record for host in results.hosts if host.name == measurement.host)
     if not record:
         return Lead(list(measurement.commands), list(measurement.deviations), [])
-    series = next(
-        each for each in record.plan.series if measurement.commands[-1] in (s.whole_argv for s in each.steps.values())
-    )
+    series = _series_of(measurement, record.plan)
     steps = list(series.steps.values())
     position = len(measurement.commands) + measurement.commands_left_out
     earlier = steps[: position - 1]
@@ -164,5 +163,12 @@ def lead_of(results: Results, measurement: Measurement) -> Lead:
     folders = [f"{place.path}/db" for place in series.places.values()]
     commands = [*([("mkdir", "-p", *folders)] if folders else []), *shown, measurement.commands[-1]]
     elsewhere = {*named, *(later.step for later in steps[position:])}
-    deviations = [found for found in measurement.deviations if found.effect != "none" or found.step not in elsewhere]
+    deviations = [each for each in measurement.deviations if each.effect != "none" or each.step not in elsewhere]
     return Lead(commands, deviations, named)
+
+
+def _series_of(measurement: Measurement, plan: Plan) -> Series:
+    def ran_it(series: Series) -> bool:
+        return any(command.whole_argv == measurement.commands[-1] for command in series.steps.values())
+
+    return next(filter(ran_it, plan.series))

@@ -49,7 +49,7 @@ def _space(plan: Plan) -> Iterator[str]:
 
 def _deviations(plan: Plan, in_full: bool, with_commands: bool) -> list[str]:
     shown = estimates.first_repeat(plan) if plan.rules else plan.series
-    found = dict.fromkeys(
+    deviations = dict.fromkeys(
         deviation.but(ours="chosen during the run")
         if deviation.is_because(Because.BEST_THREADS, Because.UNTIL_STEADY)
         else deviation
@@ -58,8 +58,8 @@ def _deviations(plan: Plan, in_full: bool, with_commands: bool) -> list[str]:
         if with_commands or not deviation.is_because(Because.SEED)
     )
     if not in_full:
-        return [f"  {deviation}" for deviation in found if deviation.is_because(*_URGENT)]
-    return ["deviations", *(f"  {deviation}" for deviation in found)]
+        return [f"  {deviation}" for deviation in deviations if deviation.is_because(*_URGENT)]
+    return ["deviations", *(f"  {deviation}" for deviation in deviations)]
 
 
 def _courses(plan: Plan, paces: Paces) -> _Courses:

@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from rockslab.analysis.profiles.recorded import Recorded, recorded_in
 from rockslab.analysis.profiles.stacks import KERNEL_MARK, Differential, Profile, Stack, differentials, function_name
+from rockslab.findings import Finding
 from rockslab.phrases import counted, listed
 from rockslab.report.table import Row, Table, show_table, wrapped
 from rockslab.results.model import Results
@@ -134,10 +135,10 @@ def changes_as_json(differential: Differential) -> dict[str, Any]:
     return {"host": differential.after.host, "unit": differential.unit, "functions": functions}
 
 
-def _gathered(warnings: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+def _gathered(warnings: Sequence[tuple[str, Finding]]) -> list[tuple[str, str]]:
     subjects: dict[str, list[str]] = {}
-    for subject, text in warnings:
-        subjects.setdefault(text, []).append(subject)
+    for subject, warning in warnings:
+        subjects.setdefault(warning.text, []).append(subject)
     return [(listed(names, 2, "; "), text) for text, names in subjects.items()][:_MOST_PROFILES]
 
 

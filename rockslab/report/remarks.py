@@ -78,7 +78,7 @@ def comparison_remarks(comparison: Comparison) -> list[Remark]:
 
 
 def _notes_of(comparison: Comparison) -> Said:
-    return [("", Finding.uncoded("note", note)) for note in comparison.notes]
+    return [("", note) for note in comparison.findings]
 
 
 def _of_hosts(results: Results) -> Iterator[tuple[str, str, Finding]]:

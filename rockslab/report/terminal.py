@@ -56,10 +56,10 @@ def _outliers(comparison: Comparison) -> str:
     return "\n".join(lines)
 
 
-def _said(found: list[Remark]) -> str:
+def _said(gathered: list[Remark]) -> str:
     lines = []
-    for remark in found[:_MOST_REMARKS]:
+    for remark in gathered[:_MOST_REMARKS]:
         subject = f" ({remark.subject})" if remark.subject else ""
         lines.append(wrapped(f"{remark.kind.capitalize()}{subject}: {remark.text}"))
-    more = len(found) - _MOST_REMARKS
+    more = len(gathered) - _MOST_REMARKS
     return "\n".join(lines + ([f"The report has {more} more remarks."] if more > 0 else []))

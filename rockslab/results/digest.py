@@ -13,8 +13,8 @@ from rockslab.build.recipe import Build
 from rockslab.engines import engine_named
 from rockslab.engines.abilities import RecordsOptions
 from rockslab.findings import Finding, of_kind
+from rockslab.findings.analysis import Compared, first_of
 from rockslab.model import STORED
-from rockslab.phrases import listed
 from rockslab.plan.looks import significance_level
 from rockslab.plan.model import Series
 from rockslab.results import older_formats
@@ -76,7 +76,7 @@ class Digest(NamedTuple):
     hosts: dict[str, HostDigest]
     options: dict[str, dict[str, str]]
     """Those in force, by work."""
-    notes: tuple[str, ...] = ()
+    notes: tuple[_Problem, ...] = ()
     """On raw files that are damaged or gone."""
     axes: tuple[str, ...] = ()
     """The parameters of the cases that are swept flags or axes of variants."""
@@ -88,7 +88,8 @@ class Digest(NamedTuple):
 def digest_of(results: Results) -> Digest:
     request = results.run.request
     shared = {name: asked_of(request, name) for name in request.scenarios}
-    digest = Digest(results.run.id, [], {}, {}, {}, tuple(results.damage_notes))
+    damage = [host.damage_note for host in results.hosts if host.damage_note]
+    digest = Digest(results.run.id, [], {}, {}, {}, tuple(first_of(damage, 10)))
     cases: dict[Case, int] = {}
     for host in results.hosts:
         digest.hosts[host.name] = HostDigest(flat_facts(host.record) if host.record else {}, host.trouble, [])
@@ -176,12 +177,21 @@ def read_digest(folder: RunFolder) -> Digest:
         key, _, text = file.readline().partition(b": ")
         digest = _digest_reader().validate_json(text.rstrip(b",\r\n"), context=STORED)
         measured = [name for name, host in digest.hosts.items() if host.entries]
-        bare = listed(name for name in measured if not any(folder.host(name).path.glob("raw/*")))
+        bare = [name for name in measured if not any(folder.host(name).path.glob("raw/*"))]
         is_stale = digest.notes or _collected_since(folder, digest, path.stat().st_mtime)
-        if not is_stale and (bare or key == f'"{KEY}"'.encode()):
-            note = f"The raw files of {bare} are missing. The results are those stored in results.json."
-            return digest._replace(notes=(note,) if bare else ())
+        is_current = key == f'"{KEY}"'.encode()
+        if not is_stale and (bare or is_current):
+            if not is_current:
+                _rename_metrics(digest)
+            return digest._replace(notes=(Compared.RAW_FILES_GONE(hosts=bare),) if bare else ())
     return digest_of(derive(folder))
+
+
+def _rename_metrics(digest: Digest) -> None:
+    for host in digest.hosts.values():
+        for entry in host.entries:
+            case, published = digest.cases[entry.case]
+            older_formats.rename_metrics(case.engine, [entry.metrics, published])
 
 
 def results_json(document: dict[str, Any], digest: Digest) -> str:

@@ -5,6 +5,7 @@ depend on the order of the fields of `Entry` and `Digest`. So those stay as they
 """
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from rockslab.findings import Finding, FindingKind
@@ -64,11 +65,25 @@ def results(document: Json) -> Json:
     """Of results.json."""
     for measurement in (*document.get("measurements", ()), *document.get("baselines", ())):
         _add_codes(measurement.get("deviations", ()))
+        rename_metrics(measurement.get("engine", ""), [measurement.get(key, {}) for key in ("metrics", "published")])
+        for point in measurement.get("details", {}).get("curve", {}).get("points", ()):
+            # A point of a load curve held only the worse of reads and writes.
+            point.setdefault("by_operation", {"worst": dict(point)})
         if "findings" not in measurement:
             missed = measurement.get("details", {}).get("missed", ())
             measurement["misses"] = [f"{measurement['step']} fails: {text}" for text in missed]
             _add_findings(measurement, problems="problem", warnings="warning", misses="miss")
     return document
+
+
+def rename_metrics(engine: str, tables: Iterable[dict[str, float]]) -> None:
+    """In results.json and in its digest, figures were stored under the names that their program has for them."""
+    from rockslab.engines.metrics import aliases_of  # Most commands read no stored results.
+
+    for table in tables:
+        for alias, metric in aliases_of(engine).items():
+            if alias in table:
+                table[metric.name] = table.pop(alias)
 
 
 def finding(kind: FindingKind, stored: object) -> object:

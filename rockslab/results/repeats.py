@@ -5,7 +5,7 @@ from math import exp, log
 from statistics import median
 from typing import TypeVar
 
-from rockslab.host.statistics import trimmed_mean
+from rockslab.host.statistics import FEWEST_TO_TRIM, mean, trimmed_mean
 from rockslab.results.model import Measurement
 
 Key = TypeVar("Key", bound=Hashable)
@@ -45,7 +45,9 @@ def summary(values: Sequence[float]) -> float:
         return lowest
     if lowest <= 0:
         return median(values)
-    return exp(trimmed_mean([log(value) for value in values]).centre)
+    logs = list(map(log, values))
+    # A fleet has thousands of short lists, whose errors are not needed here.
+    return exp(mean(logs) if len(logs) < FEWEST_TO_TRIM else trimmed_mean(logs).centre)
 
 
 def summaries(tables: Iterable[Mapping[str, float]]) -> dict[str, float]:

@@ -33,6 +33,17 @@ class WorkDone(NamedTuple):
     """The build's compiler, compiler flags, allocator and uncommitted changes, as far as they were recorded."""
 
 
+def flag_key(flag: str, step: str) -> str:
+    """A key of `WorkDone.asked` and `WorkDone.flags`. `step` is empty for the step that was measured."""
+    return f"{flag} ({step})" if step else flag
+
+
+def flag_and_step(key: str) -> tuple[str, str]:
+    """The reverse of `flag_key`."""
+    flag, _, step = key.partition(" (")
+    return flag, step.removesuffix(")")
+
+
 def fingerprint(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
 
@@ -45,7 +56,7 @@ def asked_of(request: Request, scenario: str) -> dict[str, str]:
 
 def open_threads(works: Iterable[Work], host: str, series: Series) -> dict[str, str]:
     """By step, `cores` or `best` where the step left the number of threads to each host."""
-    flag, found = engine_named(series.engine).threads_flag, {}
+    flag, choices = engine_named(series.engine).threads_flag, {}
     for work in works:
         if (work.scenario.name, work.engine) != (series.scenario, series.engine) or (
             work.hosts and host not in work.hosts
@@ -58,8 +69,8 @@ def open_threads(works: Iterable[Work], host: str, series: Series) -> dict[str, 
             name = command.step_among(work.steps)
             text = work.steps[name].flags.get(flag, "") if name and flag else ""
             if text == "best" or per_core(text):
-                found[command.step] = text
-    return found
+                choices[command.step] = text
+    return choices
 
 
 def work_of(
@@ -69,14 +80,15 @@ def work_of(
     commands, engine = list(series.steps.values()), engine_named(series.engine)
     flags: dict[str, str] = {}
     for command in commands[: [command.step for command in commands].index(step) + 1]:
-        given, suffix = _given(command, series), "" if command.step == step else f" ({command.step})"
+        given, earlier = _given(command, series), "" if command.step == step else command.step
         if engine.threads_flag and threads and command.step in threads:
             given[engine.threads_flag] = threads[command.step]
-        if suffix and command not in commands[:4]:  # One fingerprint for all the rest keeps a digest's growth linear.
-            given, suffix = {"flags": fingerprint([flags.get("flags (other steps)"), given])}, " (other steps)"
-        flags |= {flag + suffix: value for flag, value in given.items()}
+        if earlier and command not in commands[:4]:  # One fingerprint for all the rest keeps a digest's growth linear.
+            earlier = "other steps"
+            given = {"flags": fingerprint([flags.get(flag_key("flags", earlier)), given])}
+        flags |= {flag_key(flag, earlier): value for flag, value in given.items()}
         telling = (engine.keys_flag, engine.threads_flag, engine.duration_flag, *command.expect.get("asked", ()))
-        asked = asked | {flag + suffix: given[flag] for flag in telling if flag and flag in given}
+        asked = asked | {flag_key(flag, earlier): given[flag] for flag in telling if flag and flag in given}
     facts = _build_facts(build)
     made_with = {name: facts[name] for name in _MADE_WITH if facts.get(name)}
     return WorkDone(build.title, _identity(build, series), asked, flags, made_with)

@@ -1,10 +1,14 @@
+import shutil
+
 import pytest
 
 from rockslab.engines import engine_names
 from rockslab.engines.metrics import main_metric, metric_named, metrics_among
 from rockslab.metrics import COUNT, NEUTRAL, declare
 from rockslab.report.views import throughput
+from rockslab.results.derive import derive
 from tests.benchmarks.generated_fleet import Machine, generate
+from tests.stored.test_verdicts import unpacked
 
 
 def test_a_name_is_declared_once_among_all_engines():
@@ -31,3 +35,14 @@ def test_the_default_view_takes_its_columns_from_the_engine():
         "scenario": "inmem-point-10k",
         "p99.9 µs": "12.0",
     }
+
+
+def test_an_old_run_without_raw_files_gives_fios_figures_under_their_present_names(tmp_path):
+    folder = unpacked("11.8-nvme", tmp_path)
+    derived = [baseline.metrics for baseline in derive(folder).baselines]
+    for raw in folder.path.glob("*/raw"):
+        shutil.rmtree(raw)
+    stored = [baseline.metrics for baseline in derive(folder).baselines]
+    assert stored == derived
+    assert stored[0].keys() >= {"io_mb_per_sec", "p99_9_us"}
+    assert stored[0].keys().isdisjoint({"mb_per_sec", "p999_us"})

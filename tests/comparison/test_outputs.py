@@ -169,3 +169,17 @@ def test_warnings_that_differ_only_in_their_figures_are_one_with_a_range():
         for host, warning in zip(results.hosts, warnings, strict=True)
     ]
     assert "at least 900–1,200 keys in 5 s" in " ".join(show_results(results.but(hosts=tuple(hosts))).split())
+
+
+def test_json_gives_the_answer_a_kind_and_its_notes_and_caveats_codes(tmp_path):
+    run = store(generate([Machine("a"), Machine("b", 2)], repeats=3), tmp_path)
+    document = json.loads(cli("compare", run, run, "--json"))
+    answer = document["answer"]
+    assert (answer["kind"], answer["sides"][0]["standing"]["kind"]) == ("winner", "above")
+    for findings, sentences, code in (
+        (document["findings"], document["notes"], "run-named-again"),
+        (answer["findings"], answer["caveats"], "one-machine-each"),
+    ):
+        assert [finding["text"] for finding in findings] == sentences
+        assert findings[-1]["code"] == code
+    assert cli("compare", run, run, "--format", "markdown").count("counts once") == 1

@@ -20,7 +20,8 @@ def with_build(results, **changes):
 
 def test_other_days_seeds_and_paths_are_the_same_work():
     results = generate(THREE, 2, repeats=2)
-    moved = results.model_validate_json(results.model_dump_json().replace("/db", "/elsewhere/db"))
+    document = results.model_dump_json(exclude_computed_fields=True)
+    moved = results.model_validate_json(document.replace("/db", "/elsewhere/db"))
     assert groups(ask(digest(1), digest_of(moved), by="cpu_model"))["Generated CPU"].samples == 9
 
 

@@ -37,6 +37,10 @@ def test_the_slower_build_is_named(two_builds, opened):
     assert opened(two_builds).locator("#answer .bars li").last.inner_text().count("slower") == 1
 
 
+def test_the_answers_interval_is_in_small_type(two_builds, opened):
+    assert re.fullmatch(r"\(95% interval: [^()]+\)", opened(two_builds).inner_text("#answer .first small"))
+
+
 def test_swept_values_are_ranked_with_verdicts(sweep, opened):
     bars = opened(sweep).locator("#answer .bars li").all_inner_texts()
     assert [re.search(r"\d+", bar)[0] for bar in bars] == ["20000", "10000", "5000"]

@@ -15,6 +15,7 @@ from rockslab.build.pin import resolve
 from rockslab.build.recipe import BuildFailure
 from rockslab.engines.metrics import main_metric
 from rockslab.errors import LabError, unknown
+from rockslab.findings.analysis import Profiled
 from rockslab.results.derive import derive
 from rockslab.results.folders import lab_folder, label_of, run_paths
 from rockslab.results.model import Measurement, Results
@@ -47,7 +48,7 @@ class Trials:
             if not results or len(self._of_step(results).profiles) < len(commits):
                 results = self._play(commits, label, {"profile": "cpu", "repeats": 1})
         except LabError as error:
-            return Recorded([], [("profile", f"There is no profile. {error}")])
+            return Recorded([], [("profile", Profiled.PROFILE_FAILED(error=str(error)))])
         return self._of_step(results)
 
     def _of_step(self, results: Results) -> Recorded:

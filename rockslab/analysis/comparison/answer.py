@@ -11,6 +11,8 @@ from rockslab.analysis.comparison.model import RELATIVE, Answer, Basis, Side
 from rockslab.analysis.comparison.overall import Part, Rules, Scoreboard
 from rockslab.analysis.comparison.sample_sets import SampleSet
 from rockslab.errors import LabError, unknown
+from rockslab.findings import Finding
+from rockslab.findings.analysis import Caveat, Detail
 from rockslab.phrases import listed
 from rockslab.results.repeats import grouped
 
@@ -87,7 +89,7 @@ def answer(
         kind=board.kind,
         sentences=said,
         asides=list(dict.fromkeys(speaker.asides)),
-        caveats=[*_sides_left_out(sample_sets, set(names)), *_caveats(board, priced, sides, left_out)],
+        findings=[*_sides_left_out(sample_sets, set(names)), *_caveats(board, priced, sides, left_out)],
         sides=sides,
         baseline=board.baseline,
         winner=board.winner,
@@ -98,21 +100,21 @@ def answer(
     )
 
 
-def _why_left_out(sample_set: SampleSet, sides: Collection[str], weights: Mapping[str, float]) -> str:
+def _why_left_out(sample_set: SampleSet, sides: Collection[str], weights: Mapping[str, float]) -> Finding | None:
     present = {group.name for group in sample_set.groups}
     if not weights[sample_set.case.scenario]:
-        return "the weight is 0"
+        return Detail.WEIGHT_IS_ZERO()
     if present.isdisjoint(sides):
-        return "these sides were not measured there"
+        return Detail.SIDES_NOT_MEASURED()
     missing = [name for name in sides if name not in present]
-    return f"no valid result for {listed(missing)}" if missing else ""
+    return Detail.SIDES_INVALID(sides=missing) if missing else None
 
 
-def _sides_left_out(sample_sets: Sequence[SampleSet], sides: set[str]) -> Iterator[str]:
+def _sides_left_out(sample_sets: Sequence[SampleSet], sides: set[str]) -> Iterator[Finding]:
     """Where each ranking lacks another side, no ranking has them all."""
     rankings = [[group.name for group in sample_set.groups] for sample_set in sample_sets]
     if absent := [name for names in rankings if not sides.isdisjoint(names) for name in names if name not in sides]:
-        yield f"The answer leaves out {listed(absent)}, with no valid result in the rankings that count."
+        yield Caveat.SIDES_LEFT_OUT(sides=list(dict.fromkeys(absent)))
 
 
 def _side(name: str, board: Scoreboard, priced: Scoreboard | None) -> Side:
@@ -126,17 +128,17 @@ def _side(name: str, board: Scoreboard, priced: Scoreboard | None) -> Side:
 
 
 def _caveats(
-    board: Scoreboard, priced: Scoreboard | None, sides: Sequence[Side], left_out: Mapping[str, str]
-) -> Iterator[str]:
+    board: Scoreboard, priced: Scoreboard | None, sides: Sequence[Side], left_out: Mapping[str, Finding]
+) -> Iterator[Finding]:
     for why, titles in grouped(left_out, left_out.__getitem__).items():
-        yield f"Left out on all sides: {listed(titles, 8)} ({why})."
+        yield Caveat.RANKINGS_LEFT_OUT(rankings=listed(titles, 8), why=why)
     if priced and (unpriced := [side.name for side in sides if not side.per_price]):
-        yield f"The comparison by price leaves out {listed(unpriced)}, because a host has no `price`."
+        yield Caveat.SIDES_WITHOUT_PRICE(sides=unpriced)
     if len(sides) <= _MOST_SIDES_TO_LIST and any(side.threads for side in sides):
         counts = by_side({side.name: sentences.thread_counts(side.threads) for side in sides if side.threads})
-        yield f"Each host chose its own number of threads ({counts})."
+        yield Caveat.THREADS_DIFFER(counts=counts)
     hosts = [members.counted for members in board.parts[0].sides.values()]
     if Basis.ONE_HOST_AGAINST_SEVERAL in board.bases:
-        yield "A side with one host is assumed to vary from host to host as much as the side that it is compared with."
+        yield Caveat.ONE_HOST_AGAINST_SEVERAL()
     if max(map(len, hosts)) == 1 and len({host for (host,) in hosts}) > 1:
-        yield "Each side is one machine, so the verdict is about these machines, and not about all of their kind."
+        yield Caveat.ONE_MACHINE_EACH()

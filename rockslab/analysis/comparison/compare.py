@@ -24,6 +24,8 @@ from rockslab.analysis.comparison.samples import Pool, Sample, pool_of
 from rockslab.analysis.comparison.sentences import cost_differences
 from rockslab.engines.metrics import metric_named
 from rockslab.errors import LabError
+from rockslab.findings import Finding
+from rockslab.findings.analysis import Caveat, Compared
 from rockslab.phrases import listed
 from rockslab.results.digest import Digest
 
@@ -58,15 +60,15 @@ def compare(digests: Sequence[Digest], question: Question) -> Comparison:
     whole = _answer(pool, contests, metrics, weights, rules, by, _without_results(samples, valid, sorter))
     notes += confounders(sample_sets, by)
     if within:
-        notes.append(f"Each kind of host has its own rankings. `--by {','.join(within)}` compares the kinds.")
+        notes.append(Compared.KINDS_RANKED_APART(by=",".join(within)))
     if _hides_a_single_sample(whole, trials):
-        notes.append("One sample gives no verdict. Run with `-e repeats=5`.")
+        notes.append(Compared.ONE_SAMPLE())
     shown = {sample.host for sample in samples} if question.only else pool.hosts
     hosts = {name: host for name, host in pool.hosts.items() if name in shown}
     return Comparison(pool.runs, by, rules.comparisons, list(dict.fromkeys(notes)), rankings, hosts, whole, rules.alpha)
 
 
-def _contests(sample_sets: Sequence[SampleSet], typed_baseline: str, notes: list[str]) -> list[_Contest]:
+def _contests(sample_sets: Sequence[SampleSet], typed_baseline: str, notes: list[Finding]) -> list[_Contest]:
     names = {group.name for sample_set in sample_sets for group in sample_set.groups}
     wanted = resolve("group", typed_baseline, names) if typed_baseline else ""
     baselines = [_baseline(sample_set, wanted, notes) for sample_set in sample_sets]
@@ -83,7 +85,7 @@ def _answer(
     weights: dict[str, float],
     rules: Rules,
     by: Sequence[str],
-    without_results: list[str],
+    without_results: list[Finding],
 ) -> Answer | None:
     """Of several metrics that were asked for, only the first counts."""
     counted = [contest for contest in contests if not metrics or contest.sample_set.metric == metrics[0]]
@@ -93,7 +95,7 @@ def _answer(
     if not whole:
         return None
     caveats = [*other_differences(sample_sets, by, pool.works), *tree_differences(sample_sets, pool.works)]
-    return whole._replace(caveats=[*caveats, *without_results, *whole.caveats])
+    return whole._replace(findings=[*caveats, *without_results, *whole.findings])
 
 
 def _hides_a_single_sample(whole: Answer | None, trials: Sequence[Trial]) -> bool:
@@ -112,7 +114,7 @@ def _grouping(question: Question, facts: FactReader, valid: Sequence[Sample]) ->
     return Grouping(by) if by else default_grouping(facts, valid)
 
 
-def _without_results(samples: Sequence[Sample], valid: Sequence[Sample], sorter: Sorter) -> list[str]:
+def _without_results(samples: Sequence[Sample], valid: Sequence[Sample], sorter: Sorter) -> list[Finding]:
     """Sides, scenarios and hosts whose measurements are all invalid are in no ranking, so they are named here."""
     if len(valid) == len(samples):
         return []
@@ -121,21 +123,21 @@ def _without_results(samples: Sequence[Sample], valid: Sequence[Sample], sorter:
         *sorted({sample.case.scenario for sample in samples} - {sample.case.scenario for sample in valid}),
         *sorted({sample.host for sample in samples} - {sample.host for sample in valid}),
     ]
-    return [f"Left out, with no valid result at all: {listed(names, 8)}."] if names else []
+    return [Caveat.NO_VALID_RESULT(names=listed(names, 8))] if names else []
 
 
-def _trials(sample_set: SampleSet, baseline: Members, notes: list[str]) -> dict[Members, Trial]:
+def _trials(sample_set: SampleSet, baseline: Members, notes: list[Finding]) -> dict[Members, Trial]:
     if unpaired := count_paired_hosts(sample_set.groups, baseline):
-        notes.append(f"{sample_set.title}: hosts without a result on every side are left out ({listed(unpaired)}).")
+        notes.append(Compared.UNPAIRED_HOSTS(ranking=sample_set.title, hosts=unpaired))
     return {group: trial(group, baseline) for group in sample_set.groups if group is not baseline}
 
 
-def _baseline(sample_set: SampleSet, wanted: str, notes: list[str]) -> Members:
+def _baseline(sample_set: SampleSet, wanted: str, notes: list[Finding]) -> Members:
     """The baseline is never chosen by its result, because the best of many equal groups seems better than the worst."""
     largest = max(sample_set.groups, key=lambda group: len(group.hosts))
     named = next((group for group in sample_set.groups if group.name == wanted), None)
     if wanted and not named:
-        notes.append(f"{wanted} has no result for {sample_set.title}, where the baseline is {largest.name}.")
+        notes.append(Compared.OTHER_BASELINE(wanted=wanted, ranking=sample_set.title, baseline=largest.name))
     return named or largest
 
 

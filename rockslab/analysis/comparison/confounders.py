@@ -9,10 +9,12 @@ from rockslab.analysis.comparison.sample_sets import SampleSet
 from rockslab.analysis.comparison.works import described_build
 from rockslab.engines import engine_named
 from rockslab.engines.abilities import Settles
+from rockslab.findings import Finding
+from rockslab.findings.analysis import Caveat, Compared, Detail
 from rockslab.phrases import clipped, listed
 from rockslab.plan.settling import SETTLE
 from rockslab.results.host_facts import Fact
-from rockslab.results.work import WorkDone
+from rockslab.results.work import WorkDone, flag_and_step
 
 _MOST_GROUPS = 8
 _MOST_FACTS_WITH_VALUES = 6
@@ -28,7 +30,7 @@ _PLAIN_COMPILER_FLAGS = ("-D", "-W", "-I", "-std=")
 _UNLIKE_TREES = 1.25
 
 
-def confounders(sample_sets: Sequence[SampleSet], by: Sequence[str]) -> Iterator[str]:
+def confounders(sample_sets: Sequence[SampleSet], by: Sequence[str]) -> Iterator[Finding]:
     """Notes on groups that mix unlike hosts, and on hosts that changed."""
     for sample_set in _layouts(sample_sets):
         yield from _within(sample_set, by)
@@ -47,8 +49,10 @@ def _layouts(sample_sets: Sequence[SampleSet]) -> list[SampleSet]:
     return list(layouts.values())
 
 
-def other_differences(sample_sets: Sequence[SampleSet], by: Sequence[str], works: Mapping[str, WorkDone]) -> list[str]:
-    """A sentence on the builds and a sentence on the hosts, with the value that each side has."""
+def other_differences(
+    sample_sets: Sequence[SampleSet], by: Sequence[str], works: Mapping[str, WorkDone]
+) -> list[Finding]:
+    """A caveat on the builds and a caveat on the hosts, with the value that each side has."""
     of_builds: dict[str, str] = {}
     of_hosts: dict[str, str] = {}
     for sample_set in _layouts(sample_sets):
@@ -57,11 +61,10 @@ def other_differences(sample_sets: Sequence[SampleSet], by: Sequence[str], works
             of_hosts = _host_differences(sample_set.groups) | of_hosts
     of_hosts = {fact: text for fact, text in of_hosts.items() if fact not in (*by, "groups", *of_builds)}
     of_builds = {fact: text for fact, text in of_builds.items() if fact not in by}
-    return [
-        f"The {subject} in {_with_values(differences)}. This may explain the result."
-        for subject, differences in (("builds differ", of_builds), ("hosts also differ", of_hosts))
-        if differences
-    ]
+    caveats = [Caveat.BUILDS_DIFFER(differences=_with_values(of_builds))] if of_builds else []
+    if of_hosts:
+        caveats.append(Caveat.HOSTS_DIFFER(differences=_with_values(of_hosts)))
+    return caveats
 
 
 def _with_values(differences: Mapping[str, str]) -> str:
@@ -125,7 +128,7 @@ def _distinctive_flags(flags: Mapping[str, str], chosen: Mapping[str, Sequence[s
     }
 
 
-def tree_differences(sample_sets: Sequence[SampleSet], works: Mapping[str, WorkDone]) -> list[str]:
+def tree_differences(sample_sets: Sequence[SampleSet], works: Mapping[str, WorkDone]) -> list[Finding]:
     """A read visits each level-0 file and each deeper level, so these two counts describe the tree's shape."""
     unlike, could_settle = {}, False
     for sample_set in sample_sets:
@@ -144,15 +147,12 @@ def tree_differences(sample_sets: Sequence[SampleSet], works: Mapping[str, WorkD
         for name in (trees if len(trees) <= _MOST_GROUPS else (ends[0], ends[-1]))
     }
     where = f" in {title}" if len(unlike) > 1 else ""
-    advice = " To wait for the load's compactions, run with `-e settle=yes`." if could_settle else ""
-    return [
-        f"The sides started from different shapes of the LSM tree in {listed(unlike)}, which may explain the result. "
-        f"The files in each level{where} differ ({by_side(shown)}).{advice}"
-    ]
+    advice = Detail.SETTLE_THE_LOAD() if could_settle else ""
+    return [Caveat.TREES_DIFFER(rankings=list(unlike), where=where, files=by_side(shown), advice=advice)]
 
 
 def _was_settled(work: WorkDone) -> bool:
-    return any(flag.endswith(f" ({SETTLE})") for flag in work.flags)
+    return any(flag_and_step(key)[1] == SETTLE for key in work.flags)
 
 
 def _shape(tree: tuple[int, ...]) -> tuple[int, int]:
@@ -164,7 +164,7 @@ def _usual_tree(group: Members) -> tuple[int, ...]:
     return median_low(trees)[1] if trees else ()
 
 
-def _within(sample_set: SampleSet, by: Sequence[str]) -> Iterator[str]:
+def _within(sample_set: SampleSet, by: Sequence[str]) -> Iterator[Finding]:
     changes: dict[str, list[str]] = {}
     for group in sample_set.groups:
         for host, samples in group.samples.items():
@@ -172,14 +172,10 @@ def _within(sample_set: SampleSet, by: Sequence[str]) -> Iterator[str]:
             for fact in (fact for facts in later for fact in changed_facts(first, facts) if fact != "groups"):
                 changes.setdefault(fact, []).append(host)
     for fact, hosts in changes.items():
-        yield f"{fact} changed between runs that are pooled, on {listed(hosts)}. {_remedy(by, fact)}"
+        yield Compared.FACT_CHANGED(fact=fact, hosts=list(dict.fromkeys(hosts)), by=",".join([*by, fact]))
     for fact in (fact for fact in _WEIGHTY if fact not in changes):
         for group in sample_set.groups:
             values = dict.fromkeys(show_fact(samples[-1].facts.get(fact)) for samples in group.samples.values())
             if len(values) > 1:
                 mixed = listed(values, joint=" | ")
-                yield f'The group "{group.name}" mixes hosts that differ in {fact}: {mixed}. {_remedy(by, fact)}'
-
-
-def _remedy(by: Sequence[str], fact: str) -> str:
-    return f"`--by {','.join([*by, fact])}` keeps them apart."
+                yield Compared.GROUP_MIXES_HOSTS(group=group.name, fact=fact, values=mixed, by=",".join([*by, fact]))

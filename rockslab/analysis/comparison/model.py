@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from rockslab.analysis.comparison.statistics import Interval
-from rockslab.findings import Finding
+from rockslab.findings import Finding, texts
 from rockslab.results.host_facts import Fact
 
 
@@ -182,8 +182,8 @@ class Answer(NamedTuple):
     """Up to three: the winner and the margin, the reason, and the winner for the price."""
     asides: list[str]
     """The parts of the sentences that give an interval. The page sets them in small type."""
-    caveats: list[str]
-    """Sentences to show directly below: what else differs, what was left out. `Comparison.notes` has none of them."""
+    findings: list[Finding]
+    """To show directly below: what else differs, what was left out. `Comparison.findings` has none of them."""
     sides: list[Side]
     """Best first."""
     baseline: str
@@ -194,8 +194,12 @@ class Answer(NamedTuple):
     better: str
     weights: dict[str, float]
     """The share of each ranking that counts, by title."""
-    left_out: dict[str, str]
+    left_out: dict[str, Finding]
     """The reason for each ranking that does not count, by title."""
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        return texts(self.findings)
 
 
 RELATIVE = "relative to the baseline"
@@ -206,7 +210,7 @@ class Comparison(NamedTuple):
     by: tuple[str, ...]
     comparisons: int
     """The number of tests that the ratios' intervals are corrected for."""
-    notes: list[str]
+    findings: list[Finding]
     rankings: list[Ranking]
     hosts: dict[str, Host]
     answer: Answer | None
@@ -214,10 +218,14 @@ class Comparison(NamedTuple):
     alpha: float
     """The error rate that the intervals use. It is below 5% for a run that could stop after any of several looks."""
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return texts(self.findings)
+
     def with_notes(self, first: Sequence[Finding]) -> "Comparison":
-        return self._replace(notes=[*map(str, first), *self.notes])
+        return self._replace(findings=[*first, *self.findings])
 
     def with_caveat(self, first: Finding) -> "Comparison":
         if not self.answer:
             return self
-        return self._replace(answer=self.answer._replace(caveats=[str(first), *self.answer.caveats]))
+        return self._replace(answer=self.answer._replace(findings=[first, *self.answer.findings]))

@@ -9,6 +9,8 @@ from rockslab.analysis.comparison.facts import HARDWARE, FactReader
 from rockslab.analysis.comparison.groups import Members
 from rockslab.analysis.comparison.samples import Pool, Sample
 from rockslab.engines.metrics import main_metric
+from rockslab.findings import Finding
+from rockslab.findings.analysis import Compared
 from rockslab.phrases import counted, listed
 from rockslab.results.digest import Case
 from rockslab.results.repeats import grouped
@@ -33,7 +35,7 @@ class Sorter:
     """It adds to `notes` whatever it keeps apart or leaves out."""
 
     def __init__(
-        self, pool: Pool, facts: FactReader, by: Sequence[str], notes: list[str], within: Sequence[str]
+        self, pool: Pool, facts: FactReader, by: Sequence[str], notes: list[Finding], within: Sequence[str]
     ) -> None:
         self._works, self._facts, self._by, self._within, self._notes = pool.works, facts, by, within, notes
         self._naming = [fact for fact in by if fact != "work"]
@@ -83,7 +85,8 @@ class Sorter:
                 if having:
                     yield SampleSet(heading, case, metric, self._groups(case, having, metric))
                 if lacking := [sample.host for sample in part if having and metric not in sample.entry.metrics]:
-                    self._notes.append(f"{heading}: measurements without {metric} are left out ({listed(lacking)}).")
+                    hosts = list(dict.fromkeys(lacking))
+                    self._notes.append(Compared.METRIC_LACKING(ranking=heading, metric=metric, hosts=hosts))
 
     def _pooling_across_axes(self, samples: list[Sample]) -> dict[str, str]:
         """Whatever differs within one run on one host is an effect of the variant or the swept value."""
@@ -108,8 +111,7 @@ class Sorter:
         builds_differ = len({tuple(self._works[name].build.items()) for name in differences}) > 1
         way = "build" if only_builds and builds_differ and "build" not in self._by else "work"
         self._notes.append(
-            f"{case.scenario} did different work, which is kept apart: {listed(labels, joint=' | ')}. "
-            f"To compare it anyway, add `--by {way}`."
+            Compared.WORK_KEPT_APART(scenario=case.scenario, differences=listed(labels, joint=" | "), by=way)
         )
         return labels
 
@@ -120,9 +122,8 @@ class Sorter:
         mixed = len({work for _, work in cells}) > 1
         differences = self._differences((cell[0] for cell in cells.values()), "build" not in self._by) if mixed else {}
         if "work" not in self._by and not self._axes and any(differences.values()):
-            self._notes.append(
-                f"{case.scenario}: the builds got other flags: {listed(differences.values(), joint=' | ')}."
-            )
+            flags = listed(differences.values(), joint=" | ")
+            self._notes.append(Compared.BUILDS_GOT_OTHER_FLAGS(scenario=case.scenario, differences=flags))
         groups = []
         for (values, _), cell in cells.items():
             parts = [self._name(self._naming, values)]

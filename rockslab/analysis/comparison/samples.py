@@ -7,8 +7,9 @@ from typing import NamedTuple
 from rockslab.analysis.comparison.model import Host
 from rockslab.analysis.comparison.statistics import ALPHA
 from rockslab.analysis.comparison.works import with_builds_told_apart
+from rockslab.findings import Finding
+from rockslab.findings.analysis import Compared
 from rockslab.findings.problems import Problem
-from rockslab.phrases import listed
 from rockslab.results.digest import Case, Digest, Entry, HostDigest
 from rockslab.results.host_facts import Fact
 from rockslab.results.work import WorkDone
@@ -38,7 +39,7 @@ class Pool(NamedTuple):
     options: dict[str, dict[str, str]]
     published: dict[Case, dict[str, float]]
     hosts: dict[str, Host]
-    notes: list[str]
+    notes: list[Finding]
     axes: tuple[str, ...]
     """The swept flags, and the axes of the variants."""
     precision: float | None
@@ -62,9 +63,9 @@ def pool_of(digests: Sequence[Digest]) -> Pool:
         published.update(digest.cases)
         axes += digest.axes
     runs = Counter(digest.run for digest in digests)
-    notes = [f"{run} was named {count} times, and counts once." for run, count in runs.items() if count > 1]
+    notes = [Compared.RUN_NAMED_AGAIN(run=run, count=count) for run, count in runs.items() if count > 1]
     if shared := list(dict.fromkeys(machine[0] for machine, name in names.items() if name != machine[0])):
-        notes.append(f"One name stands for several machines, which are kept apart: {listed(shared)}.")
+        notes.append(Compared.NAME_OF_SEVERAL_MACHINES(names=shared))
     return Pool(
         runs=list(runs),
         samples=samples,

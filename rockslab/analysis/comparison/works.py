@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 
 from rockslab.phrases import clipped, listed
-from rockslab.results.work import WorkDone, fingerprint
+from rockslab.results.work import WorkDone, fingerprint, flag_and_step
 
 
 def with_builds_told_apart(works: Mapping[str, WorkDone], uses: Iterable[tuple[str, str]]) -> dict[str, WorkDone]:
@@ -77,13 +77,13 @@ def pooling_key(work: WorkDone, by: Collection[str]) -> str:
 
 def key_without(work: WorkDone, by: Collection[str], varied: Collection[str]) -> str:
     """`pooling_key`, for a ranking of variants or swept values. `varied` names what differs because of them."""
-    asked = {name: value for name, value in work.asked.items() if name.partition(" (")[0] not in varied}
+    asked = {name: value for name, value in work.asked.items() if flag_and_step(name)[0] not in varied}
     return "" if "work" in by else fingerprint([asked, "build" in by or work.build])
 
 
 def varying(works: Collection[WorkDone]) -> set[str]:
     names = {name for work in works for name in work.asked}
-    return {name.partition(" (")[0] for name in names if len({work.asked.get(name) for work in works}) > 1}
+    return {flag_and_step(name)[0] for name in names if len({work.asked.get(name) for work in works}) > 1}
 
 
 def sameness_key(work: WorkDone) -> str:
@@ -110,13 +110,13 @@ def _told_apart(tables: Mapping[str, Mapping[str, str]]) -> dict[str, str]:
     columns = {
         name: tuple(table.get(name, "unset") for table in tables.values()) for item in tables.values() for name in item
     }
-    # `num (load)` says nothing that `num` has not said.
-    telling = [
-        name
-        for name, values in columns.items()
-        if len(set(values)) > 1 and (" (" not in name or columns.get(name.partition(" (")[0]) != values)
-    ]
-    telling.sort(key=lambda name: " (" in name)
+    telling = []
+    for name, values in columns.items():
+        flag, step = flag_and_step(name)
+        # `num (load)` says nothing that `num` has not said.
+        if len(set(values)) > 1 and not (step and columns.get(flag) == values):
+            telling.append(name)
+    telling.sort(key=lambda name: bool(flag_and_step(name)[1]))
     whole = {key: [f"{name}={table.get(name, 'unset')}" for name in telling] for key, table in tables.items()}
     short = {key: listed((clipped(item.removeprefix("build=")) for item in items), 3) for key, items in whole.items()}
     if len(set(short.values())) == len({tuple(items) for items in whole.values()}):

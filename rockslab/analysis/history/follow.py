@@ -13,7 +13,10 @@ from rockslab.analysis.history.next_command import bisect_command
 from rockslab.analysis.history.runs import DatedRun
 from rockslab.analysis.history.tracks import RunFigure, Track, Tracker
 from rockslab.errors import LabError
+from rockslab.findings import Finding, texts
+from rockslab.findings.analysis import Compared
 from rockslab.phrases import counted, listed
+from rockslab.results.work import flag_and_step
 
 _UNSET = "unset"
 
@@ -29,24 +32,26 @@ class Suspect(NamedTuple):
 def suspects(before: RunFigure, after: RunFigure) -> list[Suspect]:
     old_options, new_options = _options(before), _options(after)
     # An option that only one release has was not changed.
-    options = [
-        suspect for suspect in _differing(old_options, new_options) if suspect.what in old_options.keys() & new_options
-    ]
-    flags = _differing(before.work.flags, after.work.flags)
-    shown = {suspect.what.rpartition(".")[2].removeprefix("--") for suspect in options}
-    plain = {suspect.what for suspect in flags}
+    in_both = old_options.keys() & new_options
+    options = [option for option in _differing(old_options, new_options) if option.what in in_both]
     return [
         *_differing(_of_the_build(before), _of_the_build(after)),
         *_of_the_hosts(before, after),
-        *(suspect._replace(what=f"option {suspect.what}") for suspect in options),
-        # `num (load)` says nothing that `num` has not said.
-        *(
-            suspect._replace(what=f"flag {suspect.what}")
-            for suspect in flags
-            if (name := suspect.what.partition(" (")[0]) not in shown and (name == suspect.what or name not in plain)
-        ),
+        *(option._replace(what=f"option {option.what}") for option in options),
+        *_other_flags(before, after, options),
         *_differing({"rockslab": before.run.lab_version}, {"rockslab": after.run.lab_version}),
     ]
+
+
+def _other_flags(before: RunFigure, after: RunFigure, options: Sequence[Suspect]) -> Iterator[Suspect]:
+    """The flags that changed, apart from those that the options already show."""
+    shown = {option.what.rpartition(".")[2].removeprefix("--") for option in options}
+    changed = {suspect.what: suspect for suspect in _differing(before.work.flags, after.work.flags)}
+    for key, suspect in changed.items():
+        flag, step = flag_and_step(key)
+        # `num (load)` says nothing that `num` has not said.
+        if flag not in shown and not (step and flag in changed):
+            yield suspect._replace(what=f"flag {key}")
 
 
 def limiter(figure: RunFigure) -> str:
@@ -142,10 +147,10 @@ class TrackHistory(NamedTuple):
 class RunHistory(NamedTuple):
     runs: list[DatedRun]
     tracks: list[TrackHistory]
-    notes: list[str]
+    notes: list[Finding]
 
-    def with_notes(self, first: Sequence[object]) -> "RunHistory":
-        return self._replace(notes=[*map(str, first), *self.notes])
+    def with_notes(self, first: Sequence[Finding]) -> "RunHistory":
+        return self._replace(notes=[*first, *self.notes])
 
     @property
     def changes(self) -> list[LevelChange]:
@@ -160,14 +165,15 @@ def follow(
     """`runs` are in date order. With `named`, only the tracks that go through that run are followed."""
     pool = pool_of([run.digest._replace(run=run.name) for run in runs])
     samples = _chosen_samples(pool, runs, only, named)
-    notes: list[str] = []
+    notes: list[Finding] = []
     valid = [sample for sample in samples if sample.entry.metrics]
     tracks = list(Tracker(runs, pool, notes).tracks(valid, metrics_meant(metrics, valid)))
     if named:
         tracks, runs = _through(named, tracks, runs)
     notes += _left_out(runs, samples)
     if not tracks:
-        raise LabError("\n".join(["There is no valid measurement to follow. `rockslab show RUN` tells more.", *notes]))
+        refusal = "There is no valid measurement to follow. `rockslab show RUN` tells more."
+        raise LabError("\n".join([refusal, *texts(notes)]))
     tested = sum(len(track.figures) >= FEWEST_VALUES for track in tracks)
     rate = min(FALSE_ALARM_RATE, _FALSE_ALARM_RATE_OF_ALL_TRACKS / max(1, tested))
     return RunHistory(list(runs), [_history(track, rate) for track in tracks], list(dict.fromkeys(notes)))
@@ -192,12 +198,14 @@ def _through(named: Path, tracks: list[Track], runs: Sequence[DatedRun]) -> tupl
     return tracks, [run for run in runs if run.name in in_a_track]
 
 
-def _left_out(runs: Sequence[DatedRun], samples: Sequence[Sample]) -> Iterator[str]:
+def _left_out(runs: Sequence[DatedRun], samples: Sequence[Sample]) -> Iterator[Finding]:
     """The newest runs are named first."""
     if invalid := [sample.run for sample in reversed(samples) if not sample.entry.metrics]:
-        yield f"Left out: {counted(len(invalid), 'invalid measurement')}, in {listed(invalid, 3)}."
+        yield Compared.INVALID_LEFT_OUT(
+            measurements=counted(len(invalid), "invalid measurement"), runs=listed(invalid, 3)
+        )
     if partial := [run.name for run in reversed(runs) if any(host.trouble for host in run.digest.hosts.values())]:
-        yield f"Not all hosts finished in {listed(partial, 3)}. Their valid measurements count."
+        yield Compared.PARTIAL_RUNS(runs=listed(partial, 3))
 
 
 def _history(track: Track, false_alarm_rate: float) -> TrackHistory:

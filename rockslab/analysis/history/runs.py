@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rockslab.errors import LabError
-from rockslab.phrases import at_most
+from rockslab.findings import Finding
+from rockslab.findings.analysis import Compared, first_of
 from rockslab.results.digest import Digest, read_digest
 from rockslab.results.folders import run_path, run_paths, stored_label
 from rockslab.results.store import RunFolder, read_json
@@ -52,7 +53,7 @@ def _is_path(name: str, root: Path) -> bool:
     return any((path / "run.json").is_file() for path in (user_path(name), root / name))
 
 
-def read_runs(paths: Sequence[Path]) -> tuple[list[DatedRun], list[str]]:
+def read_runs(paths: Sequence[Path]) -> tuple[list[DatedRun], list[Finding]]:
     """Oldest first, with notes on the runs that are damaged. Two copies of a run count once."""
     runs: dict[tuple[object, ...], DatedRun] = {}
     notes = []
@@ -60,15 +61,18 @@ def read_runs(paths: Sequence[Path]) -> tuple[list[DatedRun], list[str]]:
         try:
             uuid, run = _read(RunFolder(path))
         except (LabError, OSError) as error:
-            notes.append(f"{path.name} is left out. {error}")
+            notes.append(Compared.RUN_UNREADABLE(run=path.name, error=str(error)))
         else:
             runs.setdefault((run.name, run.started, uuid), run)
-    for text, count in Counter(text for run in runs.values() for text in run.digest.notes).items():
-        newest = next(run.name for run in reversed(runs.values()) if text in run.digest.notes)
-        notes.append(f"{newest}{f' and {count - 1:,} more' if count > 1 else ''}: {text}")
+    for note, count in Counter(note for run in runs.values() for note in run.digest.notes).items():
+        newest = next(run.name for run in reversed(runs.values()) if note in run.digest.notes)
+        if count > 1:
+            notes.append(Compared.ABOUT_RUNS(run=newest, others=count - 1, note=note))
+        else:
+            notes.append(Compared.ABOUT_RUN(run=newest, note=note))
     namesakes = Counter(run.name for run in runs.values())
     named = [run if namesakes[run.name] == 1 else run._replace(name=str(run.folder.path)) for run in runs.values()]
-    return sorted(named, key=lambda run: (run.started, run.name)), at_most(notes, 10)
+    return sorted(named, key=lambda run: (run.started, run.name)), first_of(notes, 10)
 
 
 def _read(folder: RunFolder) -> tuple[object, DatedRun]:

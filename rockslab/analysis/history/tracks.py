@@ -12,6 +12,8 @@ from rockslab.analysis.comparison.sample_sets import UNLIKE_MEMORY, case_titles
 from rockslab.analysis.comparison.samples import Pool, Sample
 from rockslab.analysis.history.runs import DatedRun
 from rockslab.engines.metrics import main_metric, metric_named
+from rockslab.findings import Finding
+from rockslab.findings.analysis import Compared
 from rockslab.metrics import Direction
 from rockslab.phrases import counted, listed
 from rockslab.results.digest import Case
@@ -57,7 +59,7 @@ class Track(NamedTuple):
 class Tracker:
     """It adds to `notes` whatever it keeps apart or leaves out."""
 
-    def __init__(self, runs: Sequence[DatedRun], pool: Pool, notes: list[str]) -> None:
+    def __init__(self, runs: Sequence[DatedRun], pool: Pool, notes: list[Finding]) -> None:
         self._runs, self._works, self._notes = {run.name: run for run in runs}, pool.works, notes
         self._asked = {name: fingerprint(work.asked) for name, work in pool.works.items()}
 
@@ -93,7 +95,7 @@ class Tracker:
             names = {key: f"{name} definition {at}".strip() for at, (key, name) in enumerate(names.items(), start=1)}
         if len(names) > 1:
             kinds = listed(names.values(), joint=" | ")
-            self._notes.append(f"{samples[0].case.scenario} did different work, which is followed apart: {kinds}.")
+            self._notes.append(Compared.WORK_FOLLOWED_APART(scenario=samples[0].case.scenario, differences=kinds))
         return lambda sample: names[self._asked[sample.entry.work]]
 
     def _build(self, samples: list[Sample]) -> Reader:
@@ -116,7 +118,7 @@ class Tracker:
             value = summary([summary([sample.entry.metrics[metric] for sample in repeats]) for repeats in hosts])
             figures.append(RunFigure(self._runs[run], value, of_run))
         if zeros := [figure.run.name for figure in figures if figure.value <= 0]:
-            self._notes.append(f"{title}: a {metric} of zero has no ratio, so it is left out in {listed(zeros, 3)}.")
+            self._notes.append(Compared.ZERO_LEFT_OUT(measurement=title, metric=metric, runs=listed(zeros, 3)))
         return [figure for figure in figures if figure.value > 0]
 
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from rockslab.analysis.profiles.stacks import Profile, read_stacks
 from rockslab.command_lines import extra_variables
 from rockslab.engines.raw import Command, Reading
+from rockslab.findings import Finding
+from rockslab.findings.analysis import Profiled
 from rockslab.host.conditions.cpu_profile import STACKS_FILE
 from rockslab.phrases import show_pairs
 from rockslab.plan.model import Plan, Series
@@ -20,7 +22,7 @@ _FEWEST_SAMPLES = 500
 
 class Recorded(NamedTuple):
     profiles: list[Profile]
-    warnings: list[tuple[str, str]]
+    warnings: list[tuple[str, Finding]]
     """Each with its subject."""
 
 
@@ -36,7 +38,7 @@ def recorded_in(results: Results) -> Recorded:
         if not (results.path and host.record and host.record.plan.profiled) or host.trouble:
             continue
         if host.damage:
-            recorded.warnings.append((host.name, "The profiles are left out, because raw files are damaged."))
+            recorded.warnings.append((host.name, Profiled.PROFILES_DAMAGED()))
             continue
         folder = RunFolder(results.path).host(host.name)
         for series in host.record.plan.profiled:
@@ -52,7 +54,7 @@ def _read_series(host: HostFolder, series: Series, recorded: Recorded) -> None:
         title = " · ".join(filter(None, [series.scenario, command.step, show_pairs(command.point)]))
         subject, judged = f"{host.name} · {title} · {series.build}", by_step.get(name)
         if fault := _fault(judged, host.path.parent.name):
-            recorded.warnings.append((subject, f"There is no profile. {fault}"))
+            recorded.warnings.append((subject, fault))
             continue
         assert judged
         assert judged.raw
@@ -71,7 +73,7 @@ def _read_series(host: HostFolder, series: Series, recorded: Recorded) -> None:
             file=str((judged.raw.folder / STACKS_FILE).relative_to(host.path.parent)),
         )
         recorded.profiles.append(profile)
-        recorded.warnings.extend((subject, text) for text in _doubts(profile, command, record["said"]))
+        recorded.warnings.extend((subject, doubt) for doubt in _doubts(profile, command, record["said"]))
 
 
 def read_event(event: str) -> tuple[str, bool]:
@@ -79,15 +81,15 @@ def read_event(event: str) -> tuple[str, bool]:
     return "ns" if "clock" in event else "cycles", not re.search(r"[:/][a-zA-Z]*u[a-zA-Z]*$", event)
 
 
-def _fault(judged: Judged | None, run: str) -> str:
+def _fault(judged: Judged | None, run: str) -> Finding | None:
     if not judged:
-        return f"The profiled repeat has not ended. If it was stopped, continue it with {extra_variables(resume=run)}"
+        return Profiled.PROFILE_UNFINISHED(resume=extra_variables(resume=run))
     if problems := [problem for reading in judged.readings for problem in reading.problems]:
-        return f"The step was invalid under perf: {problems[0]}"
+        return Profiled.PROFILED_STEP_INVALID(problem=problems[0])
     record = judged.raw.outcome["conditions"].get(CONDITION, {}) if judged.raw else {}
     if record.get("exit_code") or not record.get("samples"):
-        return f"perf gave no samples. {record.get('said', '')}".strip()
-    return ""
+        return Profiled.PROFILE_EMPTY(said=record.get("said", ""))
+    return None
 
 
 def _operations(readings: list[Reading]) -> float | None:
@@ -95,18 +97,16 @@ def _operations(readings: list[Reading]) -> float | None:
     return sum(counts) if all(counts) else None
 
 
-def _doubts(profile: Profile, command: Command, perf_said: str) -> list[str]:
+def _doubts(profile: Profile, command: Command, perf_said: str) -> list[Finding]:
     doubts = []
     if profile.samples < _FEWEST_SAMPLES:
         advice = command.how_to_lengthen(_FEWEST_SAMPLES / max(1, profile.samples))
-        doubts.append(f"The profile has only {profile.samples} samples. {advice}")
+        doubts.append(Profiled.PROFILE_SHORT(samples=profile.samples, advice=advice))
     if profile.unnamed_share > _MOST_UNNAMED:
-        doubts.append(
-            f"{profile.unnamed_share:.0%} of the profile is in code without symbols, shown as its file's name in "
-            "brackets. The lab's own builds have symbols, and most packaged programs do not."
-        )
+        doubts.append(Profiled.PROFILE_WITHOUT_SYMBOLS(share=profile.unnamed_share))
     if not profile.has_kernel:
-        doubts.append("The profile leaves out the kernel, which needs root or kernel.perf_event_paranoid=1.")
+        doubts.append(Profiled.PROFILE_WITHOUT_KERNEL())
     if "lost" in perf_said:
-        doubts.append(f"perf lost samples: {' '.join(perf_said.removeprefix('Warning:').split())[:200]}")
+        said = " ".join(perf_said.removeprefix("Warning:").split())
+        doubts.append(Profiled.PROFILE_LOST_SAMPLES(said=said[:200]))
     return doubts

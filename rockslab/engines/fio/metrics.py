@@ -13,7 +13,7 @@ PRECONDITIONING = (
 )
 COLUMNS = (IOPS, IO_MB_PER_SEC, *(LATENCIES[rank] for rank in ("p50", "p99", "p99.9", "max")))
 
-BY_FIO_NAME = {
+ALIASES = {
     "ops_per_sec": IOPS,
     "mb_per_sec": IO_MB_PER_SEC,
     "p50_us": LATENCIES["p50"],
@@ -25,4 +25,4 @@ BY_FIO_NAME = {
 
 
 def as_metrics(figures: dict[str, float]) -> dict[str, float]:
-    return {BY_FIO_NAME[name].name if name in BY_FIO_NAME else name: value for name, value in figures.items()}
+    return {ALIASES[name].name if name in ALIASES else name: value for name, value in figures.items()}

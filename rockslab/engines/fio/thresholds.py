@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from rockslab.engines.abilities import Target
-from rockslab.engines.fio.metrics import BY_FIO_NAME
+from rockslab.engines.fio.metrics import ALIASES
 from rockslab.errors import LabError, unknown
 
 _TIMES = {"": 1.0, "ns": 1e-3, "us": 1.0, "µs": 1.0, "μs": 1.0, "usec": 1.0, "ms": 1e3, "msec": 1e3, "s": 1e6}
@@ -98,17 +98,17 @@ def _limit(name: str, figure: str, value: object) -> float | None:
 def is_met(figure: str, limit: float, value: float | None) -> bool:
     if value is None:
         return False
-    return value <= limit if BY_FIO_NAME[figure].direction.better == "lower" else value >= limit
+    return value <= limit if ALIASES[figure].direction.better == "lower" else value >= limit
 
 
 def in_words(figure: str, limit: float) -> str:
-    metric = BY_FIO_NAME[figure]
+    metric = ALIASES[figure]
     return f"{'≤' if metric.direction.better == 'lower' else '≥'} {limit:,.10g} {metric.caption}"
 
 
 def misses(limits: dict[str, float], metrics: dict[str, float]) -> list[str]:
     return [
-        f"It gave {f'{metrics[metric]:,.1f}' if metric in metrics else 'no'} {BY_FIO_NAME[metric].caption}, "
+        f"It gave {f'{metrics[metric]:,.1f}' if metric in metrics else 'no'} {ALIASES[metric].caption}, "
         f"and `thresholds` asks for {in_words(metric, limit)}."
         for metric, limit in limits.items()
         if not is_met(metric, limit, metrics.get(metric))

@@ -1,7 +1,6 @@
 """The drives under the measurements: what their own logs say, and how much of fio's figures each step used."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
@@ -9,6 +8,7 @@ from typing import Any, NamedTuple
 from rockslab.diagnosis.evidence import show_us
 from rockslab.diagnosis.wording import of_repeats
 from rockslab.engines import measures_storage
+from rockslab.findings import of_kind, without_figures
 from rockslab.metrics import BYTES, CELSIUS, COUNT, MB_PER_SECOND, SECONDS, SHARE, Metric
 from rockslab.phrases import show_seconds
 from rockslab.report.figures import Line, column, figures_table, measured_line, namer
@@ -171,5 +171,6 @@ def _latencies(label: str, baseline: list[Measurement]) -> str:
 def _doubts(label: str, baseline: list[Measurement]) -> str:
     if failed := next((measurement for measurement in baseline if not measurement.valid), None):
         return f"{label} failed: {' '.join(failed.problems)}"
-    kinds = {re.sub(r"[\d.,]+", "", warning): warning for measurement in baseline for warning in measurement.warnings}
+    warnings = [warning for measurement in baseline for warning in of_kind("warning", measurement.findings)]
+    kinds = {without_figures(warning): warning.text for warning in warnings}
     return f"Warning ({label}): {' '.join(kinds.values())}" if kinds else ""

@@ -6,11 +6,11 @@ from functools import partial
 from rockslab.engines import measures_storage
 from rockslab.engines.fio import thresholds
 from rockslab.engines.fio.commands import PRECONDITION
-from rockslab.engines.fio.metrics import BY_FIO_NAME, COLUMNS, IOPS, PRECONDITIONING
+from rockslab.engines.fio.metrics import ALIASES, COLUMNS, IOPS, PRECONDITIONING
 from rockslab.engines.raw import Command
 from rockslab.host.runner import steady
 from rockslab.phrases import show_bytes
-from rockslab.report.charts import MOST_COLOURS, Axis, Band, Chart, Trace, colour
+from rockslab.report.charts import MOST_COLOURS, Axis, Band, Chart, ChartTrace, colour
 from rockslab.report.figures import Line, figures_table, measured_line, published_line
 from rockslab.report.table import ABSENT, Row, Table
 from rockslab.results.model import HostResults, Measurement, Results
@@ -30,7 +30,7 @@ def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
     traces, bands = [], []
     for index, measurement in enumerate(rounds[:MOST_COLOURS]):
         rates = [rate for _, rate in measurement.timelines["ops_per_sec"]]
-        traces.append(Trace(list(enumerate(rates, 1)), colour(index), _volume(measurement, results), marker="dot"))
+        traces.append(ChartTrace(list(enumerate(rates, 1)), colour(index), _volume(measurement, results), marker="dot"))
         mean, half = measurement.metrics["ops_per_sec"], steady.MOST_RANGE / 2
         window = len(rates) - steady.WINDOW + 1, len(rates)
         bands.append(Band(colour(index), x=window, y=(mean * (1 - half), mean * (1 + half))))
@@ -113,7 +113,7 @@ def _planned(host: HostResults) -> Iterator[tuple[str, Command]]:
 
 def _judged(volume: str, command: Command, group: list[Measurement]) -> Iterator[Row]:
     for figure, limit in command.expect.get("thresholds", {}).items():
-        metric = BY_FIO_NAME[figure]
+        metric = ALIASES[figure]
         seen = [repeat.metrics[metric.name] for repeat in group if repeat.valid and metric.name in repeat.metrics]
         worst = max(seen, key=metric.direction.loss, default=None)
         is_met = len(seen) == len(group) and thresholds.is_met(figure, limit, worst)

@@ -8,7 +8,7 @@ from rockslab.engines import engine_named
 from rockslab.engines.db_bench.metrics import ROCKSDB_WRITE_AMP, TOTALS
 from rockslab.metrics import FACTOR, LATENCIES, OPS_PER_SEC, STEP_SECONDS, Metric
 from rockslab.phrases import show_seconds
-from rockslab.report.charts import MOST_COLOURS, Axis, Chart, Trace, colour
+from rockslab.report.charts import MOST_COLOURS, Axis, Chart, ChartTrace, colour
 from rockslab.report.figures import SUMMARY_NOTE, Line, column, figures_table, published_label
 from rockslab.report.table import Table
 from rockslab.results.model import Measurement, Results
@@ -79,7 +79,7 @@ def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
     for (scenario, host), of_job in grouped(drawn, lambda each: (each.scenario, each.host)).items():
         traces = []
         for index, group in enumerate(repeats(of_job)[:MOST_COLOURS]):
-            traces += [Trace(repeat.timelines["ops_per_sec"], colour(index), repeat.build) for repeat in group]
+            traces += [ChartTrace(repeat.timelines["ops_per_sec"], colour(index), repeat.build) for repeat in group]
         title = f"Throughput over time: {scenario}" + (f" on {host}" if several_hosts else "")
         chart = Chart(title, Axis("seconds", from_zero=True), Axis(OPS_PER_SEC.caption, from_zero=True), traces)
         note = "LevelDB reports up to 100,000 keys apart, so its line is the mean between two reports."

@@ -9,7 +9,7 @@ from rockslab.engines.paced.metrics import COLUMNS, HIGHEST_RATE, LATENCIES, LAT
 from rockslab.engines.paced.records import KINDS, Kind
 from rockslab.engines.paced.shares import OPERATIONS
 from rockslab.metrics import OPS_PER_SEC
-from rockslab.report.charts import Axis, Band, Chart, Trace, colour
+from rockslab.report.charts import Axis, Band, Chart, ChartTrace, colour
 from rockslab.report.figures import (
     Line,
     by_step,
@@ -32,9 +32,9 @@ _CURVE_COLUMNS = (
     column("response_p99_us", "response p99", LATENCY),
 )
 _CURVE_TRACES = {
-    "response_p99_us": Trace((), "", "response time, p99", "dashed", "dot"),
-    "service_p99_us": Trace((), "", "service time, p99", "solid", "dot"),
-    "response_p50_us": Trace((), "", "response time, p50", "dotted"),
+    "response_p99_us": ChartTrace((), "", "response time, p99", "dashed", "dot"),
+    "service_p99_us": ChartTrace((), "", "service time, p99", "solid", "dot"),
+    "response_p50_us": ChartTrace((), "", "response time, p50", "dotted"),
 }
 
 
@@ -67,11 +67,6 @@ def _kinds_of(measurement: Measurement) -> tuple[Kind, ...]:
 
 def _with_curve(measurements: list[Measurement]) -> list[Measurement]:
     return [measurement for measurement in measurements if measurement.valid and "curve" in measurement.details]
-
-
-def _by_operation(point: dict[str, Any]) -> dict[str, dict[str, float]]:
-    """Results of release 0.1.0 hold only the worse of reads and writes."""
-    return point.get("by_operation") or {"worst": point}
 
 
 def _middle(group: list[Measurement]) -> Measurement:
@@ -153,7 +148,8 @@ def _highest_rates(measurements: list[Measurement]) -> Table:
 
 def _lines_of_point(point: dict[str, Any], labels: list[str]) -> Iterator[Line]:
     """A line for each operation. Only the first has what they share."""
-    for index, (operation, latencies) in enumerate(_by_operation(point).items()):
+    by_operation = point["by_operation"] or {ABSENT: {}}  # At this point no request was answered.
+    for index, (operation, latencies) in enumerate(by_operation.items()):
         if index:
             yield Line([*[""] * len(labels), operation], {**latencies, TARGET.name: "", OPS_PER_SEC.name: ""})
         else:
@@ -193,7 +189,7 @@ def _drawn(measurements: list[Measurement]) -> tuple[dict[str, list[Measurement]
     return {f"{name(group[0])} · ".removeprefix(" · "): group for group in groups[:_MOST_DRAWN]}, " ".join(notes)
 
 
-def _latency_axis(traces: Sequence[Trace], *other_us: float) -> Axis:
+def _latency_axis(traces: Sequence[ChartTrace], *other_us: float) -> Axis:
     latencies = [latency for trace in traces for _, latency in trace.points if latency > 0]
     latencies = [*latencies, *other_us] or [1]
     lowest, highest = floor(log10(min(latencies))), ceil(log10(max(latencies)))
@@ -213,23 +209,26 @@ def _percentiles(scenario: str, measurements: list[Measurement]) -> Chart:
     shown = {prefix: _middle(group) for prefix, group in groups.items()}
     counted = {name for measurement in shown.values() for name in measurement.details["requests"]}
     operations = [operation for operation in OPERATIONS if f"{operation}_service" in counted]
-    traces: list[Trace] = []
+    traces: list[ChartTrace] = []
     for index, (prefix, measurement) in enumerate(shown.items()):
         for offset, operation in enumerate(operations):
             traces += _spectra(measurement, operation, prefix, colour(len(operations) * index + offset))
     for offset, operation in enumerate(operations):
         if published := _published_percentiles(measurements[0], operation):
-            traces.append(Trace(published, colour(offset), f"{operation}, published service time", "", "ring"))
+            label = f"{operation}, published service time"
+            traces.append(ChartTrace(published, colour(offset), label, line="", marker="ring"))
     if any(trace.line == "dashed" for trace in traces):
         note = f"The gap between a dashed line and its solid one is time spent waiting to be sent. {note}"
     return Chart(f"Latency by percentile: {scenario}", _nines_axis(traces), _latency_axis(traces), traces, note=note)
 
 
-def _spectra(measurement: Measurement, operation: str, prefix: str, shade: str) -> Iterator[Trace]:
+def _spectra(measurement: Measurement, operation: str, prefix: str, shade: str) -> Iterator[ChartTrace]:
     for kind in _kinds_of(measurement):
         if spectrum := measurement.details["spectra_us"].get(f"{operation}_{kind}"):
             points = [(_nines(percent), latency) for percent, latency in spectrum]
-            yield Trace(points, shade, f"{prefix}{operation}, {kind} time", "solid" if kind == "service" else "dashed")
+            yield ChartTrace(
+                points, shade, f"{prefix}{operation}, {kind} time", "solid" if kind == "service" else "dashed"
+            )
 
 
 def _published_percentiles(measurement: Measurement, operation: str) -> list[tuple[float, float]]:
@@ -237,7 +236,7 @@ def _published_percentiles(measurement: Measurement, operation: str) -> list[tup
     return [(_nines(PERCENTILES[rank]), latency) for rank, latency in published.items() if rank != "max" and latency]
 
 
-def _nines_axis(traces: Sequence[Trace]) -> Axis:
+def _nines_axis(traces: Sequence[ChartTrace]) -> Axis:
     most = max((nines for trace in traces for nines, _ in trace.points), default=0)
     ticks = [(0.0, "0"), (_nines(50), "50%")]
     for nines in range(1, max(3, int(most)) + 1):
@@ -259,7 +258,7 @@ def _load_curve(scenario: str, measurements: list[Measurement]) -> Chart:
                 traces.append(look._replace(points=through, colour=colour(colours_used + offset), label=label))
         colours_used += max(1, len(curves))
         missed = [(point["ops_per_sec"], point["response_p99_us"]) for point in points if not point["reached"]]
-        traces.append(Trace(missed, first_colour, line="", marker="cross"))
+        traces.append(ChartTrace(missed, first_colour, line="", marker="cross"))
         if best := figures_of(group)[HIGHEST_RATE.name]:
             bands.append(Band(first_colour, f"{prefix}{HIGHEST_RATE.show(best)} ops/s holds", x=(best, best)))
     limit_us = measurements[0].details["curve"]["p99_limit_us"]
@@ -274,6 +273,6 @@ def _reached_by_operation(points: list[dict[str, Any]]) -> dict[str, list[dict[s
     curves: dict[str, list[dict[str, float]]] = {}
     for point in points:
         if point["reached"]:
-            for operation, latencies in _by_operation(point).items():
+            for operation, latencies in point["by_operation"].items():
                 curves.setdefault(operation, []).append({"ops_per_sec": point["ops_per_sec"]} | latencies)
     return curves

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rockslab.engines.metrics import main_metric
 from rockslab.metrics import Metric, Unit
 from rockslab.phrases import show_bytes, show_number
-from rockslab.report.charts import MOST_COLOURS, Axis, Chart, Trace, colour
+from rockslab.report.charts import MOST_COLOURS, Axis, Chart, ChartTrace, colour
 from rockslab.report.figures import Line, by_step, column, figures_table, namer
 from rockslab.report.table import Table
 from rockslab.results.model import Measurement, Results
@@ -54,10 +54,10 @@ class Sweep(NamedTuple):
         traces = []
         for index, name in enumerate(list(self.curves)[:MOST_COLOURS]):
             through = [(places[value], figure) for value, figure in self._summaries(name).items()]
-            curve = Trace(through, colour(index), name)
+            curve = ChartTrace(through, colour(index), name)
             traces.append(curve if is_numeric else curve._replace(line="", marker="dash"))
             dots = [(places[value], figure) for value, figures in self.curves[name].items() for figure in figures]
-            traces.append(Trace(dots, colour(index), line="", marker="dot"))
+            traces.append(ChartTrace(dots, colour(index), line="", marker="dot"))
         x = Axis(self.axis, [(place, self._label(value)) for value, place in places.items()])
         if not is_numeric:
             x = x._replace(margin=0.3)

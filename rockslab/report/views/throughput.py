@@ -75,5 +75,5 @@ def _figures(metrics: Mapping[str, float], cores: int | None, threads: int) -> d
 
 
 def _published_threads(measurement: Measurement) -> int:
-    changed = [found.published for found in measurement.deviations if found.what == "threads"]
+    changed = [each.published for each in measurement.deviations if each.what == "threads"]
     return next((int(text) for text in changed if text.isdigit()), measurement.threads)
