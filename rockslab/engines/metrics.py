@@ -34,6 +34,11 @@ def metrics_among(engine: str, measured: Collection[str]) -> list[Metric]:
 
 def main_metric(engine: str, measured: Collection[str]) -> Metric | None:
     """The figure that stands for a measurement with these metrics, unless the user chooses another."""
+    return _main_metric(engine, frozenset(measured))
+
+
+@cache  # The thousands of measurements of a fleet have only a few sets of metrics.
+def _main_metric(engine: str, measured: frozenset[str]) -> Metric | None:
     _declarations(engine)
     declared = [metric for metric in DECLARED.values() if metric.name in measured]
     preferred = [metric for metric in declared if metric.main_with in measured]

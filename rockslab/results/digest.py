@@ -12,6 +12,7 @@ from pydantic import BeforeValidator, TypeAdapter
 from rockslab.build.recipe import Build
 from rockslab.engines import engine_named
 from rockslab.engines.abilities import RecordsOptions
+from rockslab.engines.metrics import main_metric
 from rockslab.findings import Finding, of_kind
 from rockslab.findings.analysis import Compared, first_of
 from rockslab.model import STORED
@@ -60,6 +61,8 @@ class Entry(NamedTuple):
     limited_by: str = ""
     tree: tuple[int, ...] = ()
     """The files in each level of the LSM tree before the step."""
+    main_metric: str = ""
+    """It is stored so that a comparison need not import the engine."""
 
 
 class HostDigest(NamedTuple):
@@ -123,6 +126,7 @@ def _options(measurement: Measurement, work: WorkDone, record: HostRecord, run_p
 
 
 def _entry(measurement: Measurement, case: int, work: str, series: Series, own_threads: bool) -> Entry:
+    main = main_metric(measurement.engine, measurement.metrics)
     return Entry(
         case=case,
         work=work,
@@ -136,6 +140,7 @@ def _entry(measurement: Measurement, case: int, work: str, series: Series, own_t
         storage=series.places["data"].kind if "data" in series.places else "",
         limited_by=measurement.limited_by,
         tree=tuple(level["files"] for level in measurement.details.get("tree_before", ())),
+        main_metric=main.name if main else "",
     )
 
 

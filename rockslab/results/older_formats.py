@@ -49,6 +49,8 @@ def run(document: Json) -> Json:
 
 def host_record(document: Json) -> Json:
     """Of facts.json, builds.json and plan.json, each under its name."""
+    if sentence := document["facts"].get("no_baseline"):
+        document["facts"]["without_baseline"] = finding("warning", sentence)
     _add_codes(document["facts"].get("tuning", {}).get("deviations", ()))
     plan = document["plan"]
     if "findings" in plan:

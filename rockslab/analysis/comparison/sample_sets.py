@@ -8,7 +8,6 @@ from rockslab.analysis.comparison import works
 from rockslab.analysis.comparison.facts import HARDWARE, FactReader
 from rockslab.analysis.comparison.groups import Members
 from rockslab.analysis.comparison.samples import Pool, Sample
-from rockslab.engines.metrics import main_metric
 from rockslab.findings import Finding
 from rockslab.findings.analysis import Compared
 from rockslab.phrases import counted, listed
@@ -135,12 +134,9 @@ class Sorter:
 
 
 def _default_metric(samples: list[Sample]) -> list[str]:
-    """The main metric of the commonest kind of result, if any result has one."""
-    kinds = Counter(tuple(sample.entry.metrics) for sample in samples)
-    for measured, _ in kinds.most_common():
-        if metric := main_metric(samples[0].case.engine, measured):
-            return [metric.name]
-    return []
+    """The commonest main metric, if any sample has one."""
+    counts = Counter(filter(None, (sample.main_metric for sample in samples)))
+    return [metric for metric, _ in counts.most_common(1)]
 
 
 def case_titles(cases: list[Case]) -> dict[Case, str]:

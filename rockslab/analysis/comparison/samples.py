@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rockslab.analysis.comparison.model import Host
 from rockslab.analysis.comparison.statistics import ALPHA
 from rockslab.analysis.comparison.works import with_builds_told_apart
+from rockslab.engines.metrics import main_metric
 from rockslab.findings import Finding
 from rockslab.findings.analysis import Compared
 from rockslab.findings.problems import Problem
@@ -29,6 +30,14 @@ class Sample(NamedTuple):
     """The facts of the host during this run."""
     inventory_name: str = ""
     """`host` also has words that tell machines with one inventory name apart."""
+
+    @property
+    def main_metric(self) -> str:
+        """Empty if it has none."""
+        if self.entry.main_metric:
+            return self.entry.main_metric
+        metric = main_metric(self.case.engine, self.entry.metrics)
+        return metric.name if metric else ""
 
 
 class Pool(NamedTuple):

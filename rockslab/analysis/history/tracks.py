@@ -11,7 +11,7 @@ from rockslab.analysis.comparison.facts import show_fact
 from rockslab.analysis.comparison.sample_sets import UNLIKE_MEMORY, case_titles
 from rockslab.analysis.comparison.samples import Pool, Sample
 from rockslab.analysis.history.runs import DatedRun
-from rockslab.engines.metrics import main_metric, metric_named
+from rockslab.engines.metrics import metric_named
 from rockslab.findings import Finding
 from rockslab.findings.analysis import Compared
 from rockslab.metrics import Direction
@@ -69,8 +69,7 @@ class Tracker:
         for case, title in case_titles(list(cases)).items():
             for words, part in self._parts(cases[case]):
                 name = " · ".join([title, *words])
-                main = main_metric(case.engine, part[-1].entry.metrics)
-                for metric in metrics or ([main.name] if main else []):
+                for metric in metrics or filter(None, [part[-1].main_metric]):
                     if figures := self._figures(name, part, metric):
                         yield Track(name, case, metric, figures)
 
