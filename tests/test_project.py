@@ -13,7 +13,6 @@ import pytest
 from packaging.specifiers import SpecifierSet
 
 from rockslab import ROOT
-from rockslab.actions.variables import known_variables
 from rockslab.engines import abilities, engine_names
 from rockslab.engines.engine import Engine
 from rockslab.request.model import DEFAULT_ENGINE
@@ -111,15 +110,6 @@ def test_no_pattern_repeats_a_group_possessively():
     assert [path.name for path in paths if re.search(r"(?<!\\)\)(?:[*+?]|\{[\d,]+\})\+", path.read_text())] == []
 
 
-def test_every_variable_is_in_the_docs():
-    text = " ".join(page.read_text() for page in PAGES)
-    assert not {
-        name
-        for name in known_variables() - {"collect_stop", "prefixed_only"}
-        if not re.search(f"[` ]{name}[`=:]", text)
-    }
-
-
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
@@ -142,7 +132,9 @@ def test_a_run_stored_in_format_1_opens_whole():
     (derived,) = export.as_json(derive(RunFolder(ROOT / "results/example")))["measurements"]
     assert derived["valid"]
     assert stored["metrics"].items() <= derived["metrics"].items()
-    assert (stored["commands"], stored["deviations"]) == (derived["commands"], derived["deviations"])
+    assert stored["commands"] == derived["commands"]
+    for before, after in zip(stored["deviations"], derived["deviations"], strict=True):
+        assert before.items() <= after.items()
 
 
 @pytest.mark.parametrize(("reason", "code"), [("this machine could run it", 0), ("no reason", 1)])

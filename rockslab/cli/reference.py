@@ -38,6 +38,8 @@ words may change. `rockslab export RUN --json` prints them, as `results.json` ho
 | `measurements[].findings`, `hosts.NAME.findings` | objects with `code`, `kind`, `values` and `text` |
 | `measurements[].deviations`, `skipped`, `decisions` | objects that have a `code` and `values` beside their `reason` |
 
+`rockslab compare --json` and `rockslab history --json` have `findings` too.
+
 A value may itself be a finding. What an older release stored only as a sentence has the code `uncoded`. In the tables
 below, the names of the values are in italics.
 """

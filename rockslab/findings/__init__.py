@@ -122,7 +122,8 @@ def declared() -> dict[str, Code]:
     """By code, in the order of declaration."""
     for module in pkgutil.iter_modules(__path__):
         import_module(f"{__name__}.{module.name}")
-    return {member.code: member for table in Code.__subclasses__() for member in table}
+    tables = sorted(Code.__subclasses__(), key=lambda table: table.__module__)
+    return {member.code: member for table in tables for member in table}
 
 
 def of_kind(kind: FindingKind, findings: Iterable[Finding]) -> tuple[Finding, ...]:
