@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from rockslab.actions.draft import Draft, DraftFolder, Members, alone_with_drafts, draft_folders, next_draft_folder
+from rockslab.actions.draft import Draft, DraftFolder, RunHosts, alone_with_drafts, draft_folders, next_draft_folder
 from rockslab.actions.ledger import Ledger
 from rockslab.actions.registered import Begun
 from rockslab.actions.task import Result, Task
@@ -70,7 +70,7 @@ def _waiting_for(task: Task) -> DraftFolder | None:
 
 def _begin_for_all_hosts(task: Task) -> DraftFolder:
     hosts = [task.of_host(name) for name in task.variable("ansible_play_hosts_all")]
-    members = Members(play_id=task.play_id, given={host.host: given_to_run(host) for host in hosts})
+    members = RunHosts(play_id=task.play_id, given={host.host: given_to_run(host) for host in hosts})
     folder = next_draft_folder()
     folder.save(members)
     if not Ledger.of_this_playbook().path.exists():

@@ -152,7 +152,7 @@ def _build(task: Task, login: Login, recipe: Recipe, order: Order, cached: dict[
     name = "build-" + cached["entry"].rpartition("/")[2]
     folder, title = f"{login.jobs_dir}/{name}", f"building {recipe.title}"
     Ledger.of_this_playbook().note_job(task.host, name, login.jobs_dir)
-    if task.call_as_login("runner.watch.follow", folder=folder)["state"] != "running":
+    if task.call_as_login("runner.jobs.follow", folder=folder)["state"] != "running":
         origin = _send_sources(task, recipe, cached)
         task.call_as_login(
             "builder.cache.start",
@@ -170,7 +170,7 @@ def _build(task: Task, login: Login, recipe: Recipe, order: Order, cached: dict[
 
     status = job.watch(task, login, name, report)
     if [step["status"] for step in status["ended"]] != ["finished"]:
-        said = status.get("error") or task.call_as_login("runner.watch.last_words", folder=folder, step="build")
+        said = status.get("error") or task.call_as_login("runner.jobs.last_words", folder=folder, step="build")
         if path := task.variable("rockslab_failure_file"):
             commits = tuple(needed.source.commit for needed in recipe.with_needs() if needed.source)
             write_json(Path(path), BuildFailure(title=recipe.title, commits=commits).plain())

@@ -114,7 +114,7 @@ def _store_the_plan(task: Task, name: str, about: dict[str, Any], folder: RunFol
 
 def fetch(task: Task, jobs_dir: str, name: str, folder: RunFolder) -> Look:
     remote = f"{jobs_dir}/{name}"
-    status: Look = task.call("runner.watch.follow", folder=remote)
+    status: Look = task.call("runner.jobs.follow", folder=remote)
     if status["state"] == "absent":
         return status
     host = folder.host(task.host)

@@ -17,7 +17,7 @@ from rockslab.model import Model
 from rockslab.results.store import Run, RunFolder, write_text
 
 
-class Members(Model):
+class RunHosts(Model):
     """The hosts for which a run was begun."""
 
     play_id: str
@@ -52,10 +52,10 @@ class DraftFolder(NamedTuple):
     def draft(self) -> Draft:
         return Draft.model_validate(json.loads(Path(self.path, "Draft.json").read_bytes()))
 
-    def members(self) -> Members:
-        return Members.model_validate(json.loads(Path(self.path, "Members.json").read_bytes()))
+    def members(self) -> RunHosts:
+        return RunHosts.model_validate(json.loads(Path(self.path, "RunHosts.json").read_bytes()))
 
-    def save(self, part: Draft | Members) -> None:
+    def save(self, part: Draft | RunHosts) -> None:
         write_text(Path(self.path, f"{type(part).__name__}.json"), json.dumps(part.plain()))
 
 

@@ -61,7 +61,7 @@ def _look(task: Task, remote: str, wait_seconds: float, ended: dict[str, Any]) -
     script = f"{Path(glance.__file__).read_text()}\nglance({remote!a}, {wait_seconds}, {list(ended)!a})\n"
     seen = ast.literal_eval(task.run_script(script, glance.MARK).splitlines()[0])
     if seen is None:
-        return dict(task.call("runner.watch.follow", folder=remote))
+        return dict(task.call("runner.jobs.follow", folder=remote))
     for step_folder, text in seen["outcomes"]:
         ended[step_folder] = dict.fromkeys(("seconds", "work", "build")) | json.loads(text)
     status: Look = json.loads(seen["status"]) | {"state": "running", "ended": list(ended.values())}

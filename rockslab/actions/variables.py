@@ -65,11 +65,6 @@ def read_journal_path(task: Task) -> str:
     return MachineSettings.among(_given(task, ["storage_journal"])).storage_journal
 
 
-def known_variables() -> frozenset[str]:
-    """By their short names."""
-    return frozenset(all_variables())
-
-
 def own_names(task: Task, names: Iterable[str]) -> dict[str, str]:
     """Those that may be meant for the lab, each with its short form."""
     reads_short = task.reads_short_names()

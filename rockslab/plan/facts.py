@@ -1,13 +1,10 @@
 """What rockslab/host/probe/survey.py found."""
 
-from typing import Annotated, Any
-
-from pydantic import AfterValidator
+from typing import Any
 
 from rockslab.engines.abilities import Target
 from rockslab.findings import Finding
 from rockslab.findings.deviations import Deviation
-from rockslab.host.probe.machine import ARM_CORES
 from rockslab.model import Model
 
 
@@ -54,11 +51,6 @@ class Tuning(Model):
     deviations: tuple[Deviation, ...] = ()
 
 
-def _with_core_named(cpu_model: str) -> str:
-    """A stored run may give an Arm core by its part number alone. Naming it keeps the host the same machine."""
-    return next((name for (_, part), name in ARM_CORES.items() if cpu_model == f"CPU part {part}"), cpu_model)
-
-
 class Facts(Model):
     name: str = ""
     """The inventory's."""
@@ -66,7 +58,7 @@ class Facts(Model):
     os: str = ""
     kernel: str = ""
     architecture: str = ""
-    cpu_model: Annotated[str, AfterValidator(_with_core_named)] = ""
+    cpu_model: str = ""
     cores: int
     threads: int
     virtual: bool = False

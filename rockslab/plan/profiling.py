@@ -8,7 +8,7 @@ from rockslab.errors import LabError
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Series
 
-CONDITION = "cpu_profile"
+PROFILE = "cpu_profile"
 # A sample takes about 200 bytes on the host, and this many tell apart shares of 0.1%.
 _WANTED_SAMPLES = 200_000
 _LOWEST_HZ, _HIGHEST_HZ = 9, 999
@@ -39,4 +39,4 @@ def _under_perf(command: Command, series: Series, facts: Facts) -> Command:
     frequency_hz = int(_WANTED_SAMPLES / max(1, seconds * facts.usable_threads))
     # An odd frequency does not keep step with a timer of the program.
     arguments = {"frequency_hz": min(_HIGHEST_HZ, max(_LOWEST_HZ, frequency_hz)) | 1}
-    return command.but(conditions=command.conditions | {CONDITION: arguments})
+    return command.but(conditions=command.conditions | {PROFILE: arguments})

@@ -9,11 +9,8 @@ from typing import Any
 from rockslab import values
 from rockslab.build.pin import Pin, known_release, resolve
 from rockslab.command_lines import extra_variables
-from rockslab.engines import engine_named
-from rockslab.engines.abilities import SetsFlags
 from rockslab.engines.engine import Work
 from rockslab.errors import LabError
-from rockslab.findings.deviations import Because, Deviation
 from rockslab.plan.cores import normalised
 from rockslab.plan.request import BASELINE, Request, baseline_for, pins_of
 from rockslab.plan.variables import all_variables, applied_by, engine_variables, settings_from
@@ -117,31 +114,9 @@ def _is_wanted(scenario: Scenario, given: Settings) -> bool:
 def _checked(work: Work) -> Work:
     if not work.steps:
         raise LabError(f"That run's {work.scenario.name} has no steps. Ask for a fresh copy.")
-    work = work if work.step_points else _upgraded(work)
     return work.but(
         steps={name: step.but(flags=normalised(work.engine, step.flags)) for name, step in work.steps.items()}
     )
-
-
-def _upgraded(work: Work) -> Work:
-    """rockslab 0.1.0 stored a work with the lists of its run, and without the engine's overrides and the labels."""
-    own = {name: value for name, value in work.point.items() if name in work.settings.flags}
-    settings = work.settings.but(flags=work.settings.flags | own, thread_counts=())
-    engine = engine_named(work.engine)
-    overrides = engine.overrides(settings) if isinstance(engine, SetsFlags) else {}
-    steps, changes, labels = {}, [], {}
-    variants = work.scenario.variants if work.engine == work.scenario.engine else ()
-    for name, step in work.steps.items():
-        steps[name] = step.but(flags=step.flags | overrides)
-        labels[name] = {
-            axis: value for axis, value in work.point.items() if axis in variants or step.flags.get(axis) == value
-        }
-        changes += [
-            Deviation.of(flag, step.flags.get(flag, "unset"), value, Because.YOU_SET_IT())
-            for flag, value in overrides.items()
-            if step.flags.get(flag) != value
-        ]
-    return work.but(settings=settings, steps=steps, deviations=(*work.deviations, *changes), step_points=labels)
 
 
 def own_files(given: Settings) -> dict[str, Any]:

@@ -260,16 +260,6 @@ class Settings(Variables):
             data = data | {"duration": None, "until_steady": True}
         return data | {"size_is_open": True} if data.get("budget") and "size" not in data else data
 
-    @model_validator(mode="before")
-    @classmethod
-    def _take_from_engines(cls, data: Any) -> Any:
-        """A stored run may hold a variable among the engines' that is now the lab's own, such as `baseline`."""
-        if not isinstance(data, dict) or not isinstance(stored := data.get("engine_variables"), dict):
-            return data
-        moved = {name: value for name, value in stored.items() if name in cls.declared()}
-        others = {name: value for name, value in stored.items() if name not in moved}
-        return data | moved | {"engine_variables": others}
-
     def of(self, variables: type[OfEngine]) -> OfEngine:
         """An engine's variables, with their types."""
         return variables.among(self.engine_variables)

@@ -1,15 +1,20 @@
 """Everything that is needed only to open what earlier releases stored. Each function brings a document up to date.
 
 Stored plans also hold the module names of rockslab/host/conditions/ and rockslab/host/rules/, and stored digests
-depend on the order of the fields of `Entry` and `Digest`. So those stay as they are.
+depend on the order of the fields of `Entry` and `Digest`. So those stay as they are. Raw files are never
+upgraded: whatever reads one takes each form that it has had.
 """
 
 import re
 from collections.abc import Iterable
 from typing import Any
 
+from rockslab.engines import engine_named
+from rockslab.engines.abilities import SetsFlags
+from rockslab.engines.engine import Work
 from rockslab.findings import Finding, FindingKind
-from rockslab.findings.deviations import Because
+from rockslab.findings.deviations import Because, Deviation
+from rockslab.host.probe.machine import ARM_CORES
 
 Json = dict[str, Any]
 
@@ -40,6 +45,10 @@ def run(document: Json) -> Json:
     request = document.get("request", {})
     for scenario in request.get("scenarios", {}).values():
         _add_codes(scenario.get("changes", ()))
+    for holder in (request, *request.get("by_host", ()), *document.get("works", ())):
+        # `baseline` was one of fio's variables.
+        if "baseline" in holder["settings"].get("engine_variables", ()):
+            holder["settings"]["baseline"] = holder["settings"]["engine_variables"].pop("baseline")
     for work in document.get("works", ()):
         _add_codes(work.get("deviations", ()))
         _add_codes(work.get("scenario", {}).get("changes", ()))
@@ -47,8 +56,33 @@ def run(document: Json) -> Json:
     return document
 
 
+def labelled_work(work: Work) -> Work:
+    """Release 0.1.0 stored a work with the lists of its run, and without its engine's overrides and its labels."""
+    if work.step_points:
+        return work
+    swept = {name: value for name, value in work.point.items() if name in work.settings.flags}
+    settings = work.settings.but(flags=work.settings.flags | swept, thread_counts=())
+    engine = engine_named(work.engine)
+    overrides = engine.overrides(settings) if isinstance(engine, SetsFlags) else {}
+    variants = work.scenario.variants if work.engine == work.scenario.engine else ()
+    steps, labels, deviations = {}, {}, list(work.deviations)
+    for name, step in work.steps.items():
+        steps[name] = step.but(flags=step.flags | overrides)
+        labels[name] = {
+            axis: value for axis, value in work.point.items() if axis in variants or step.flags.get(axis) == value
+        }
+        for flag, value in overrides.items():
+            if step.flags.get(flag) != value:
+                deviations.append(Deviation.of(flag, step.flags.get(flag, "unset"), value, Because.YOU_SET_IT()))
+    return work.but(settings=settings, steps=steps, deviations=tuple(deviations), step_points=labels)
+
+
 def host_record(document: Json) -> Json:
     """Of facts.json, builds.json and plan.json, each under its name."""
+    for (_, part), core in ARM_CORES.items():
+        # Naming an Arm core that was stored by its number keeps the host the same machine.
+        if document["facts"].get("cpu_model") == f"CPU part {part}":
+            document["facts"]["cpu_model"] = core
     if sentence := document["facts"].get("no_baseline"):
         document["facts"]["without_baseline"] = finding("warning", sentence)
     _add_codes(document["facts"].get("tuning", {}).get("deviations", ()))

@@ -165,7 +165,8 @@ class RunFolder(NamedTuple):
 
     def run(self) -> Run:
         path = self.path / "run.json"
-        return read_record(Run, older_formats.run, read_json(path), path)
+        run = read_record(Run, older_formats.run, read_json(path), path)
+        return run.but(works=tuple(map(older_formats.labelled_work, run.works)))
 
     def save_run(self, run: Run) -> None:
         write_json(self.path / "run.json", run.plain())

@@ -48,7 +48,7 @@ def test_an_inventory_group_that_mixes_a_disk_and_a_tmpfs_is_not_pooled():
     ],
 )
 def test_swept_values_builds_and_variants_each_get_intervals_and_verdicts(variables, sides):
-    results = generate_for({"a": planning.host()}, repeats=3, engine_variables={"baseline": False}, **variables)
+    results = generate_for({"a": planning.host()}, repeats=3, baseline=False, **variables)
     found = ask(digest_of(results), precision=0.1)
     assert set(groups(found)) == sides
     assert all(group.interval for group in groups(found).values())
@@ -88,7 +88,7 @@ def test_per_core_divides_by_the_cores_that_the_step_could_use():
 
 def test_a_step_without_a_threads_flag_has_one_thread(tmp_path):
     (tmp_path / "plain.yml").write_text("steps: {write: {flags: {benchmarks: fillrandom, num: 1000}}}")
-    results = generate([Machine("a")], scenarios=str(tmp_path / "plain.yml"), engine_variables={"baseline": False})
+    results = generate([Machine("a")], scenarios=str(tmp_path / "plain.yml"), baseline=False)
     (group,) = groups(ask(digest_of(results))).values()
     assert group.per_core == group.median
     assert show_results(results).count(f"{group.median:,.0f}") == 3  # The answer, the rate, and the rate per core.

@@ -82,7 +82,7 @@ def test_a_trace_with_an_impossible_length_is_refused(tmp_path, header_bytes, re
 
 def test_the_advice_for_a_short_step_names_what_sets_its_length(tmp_path, db_bench):
     bench(db_bench, tmp_path / "traced", "--benchmarks=readrandom", f"--trace_file={tmp_path / 'trace'}")
-    (replay,) = planned("replay", engine_variables={"trace": str(tmp_path / "trace"), "baseline": False})
+    (replay,) = planned("replay", engine_variables={"trace": str(tmp_path / "trace")}, baseline=False)
     (load,), (read,) = (planned(name, baseline="no") for name in ("standard-fillseq", "standard-readrandom"))
     baseline, _ = planned(
         "standard-readrandom",

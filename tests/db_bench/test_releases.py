@@ -15,7 +15,7 @@ from tests.planning import flags_of
 
 
 def plan(scenario, **variables):
-    given = {"scenarios": str(scenario), "engine_variables": {"baseline": False}} | variables
+    given = {"scenarios": str(scenario), "baseline": False} | variables
     return offline_plan(make_request(Settings.read(given, "Variables")))
 
 

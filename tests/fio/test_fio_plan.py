@@ -16,15 +16,14 @@ from rockslab.plan.offline import offline_plan
 from rockslab.plan.planner import make_plan, refuse_shortages
 from rockslab.plan.request import BASELINE, make_request
 from rockslab.plan.sizing import size_request
-from rockslab.request.settings import Settings
+from rockslab.plan.variables import settings_from
 
 GIB = 1 << 30
 TARGETS = [Target(scenario="qualify", name=name) for name in ("flash", "wal-1")]
 
 
 def request(scenario="qualify", engine_variables=None, **settings):
-    given = {"scenarios": [scenario], "engine_variables": engine_variables or {}}
-    return make_request(Settings.read(given | settings, "Variables"))
+    return make_request(settings_from({"scenarios": [scenario]} | (engine_variables or {}) | settings))
 
 
 def planned(asked, free_bytes=1000 * GIB, kind="nvme", scenario="qualify", **target):

@@ -34,7 +34,7 @@ def published(name):
 
 def plan(scenario="flash-overwrite", leveldb=None, leveldb_flags=None, **variables):
     own = {name: value for name, value in {"leveldb": leveldb, "leveldb_flags": leveldb_flags}.items() if value}
-    given = {"scenarios": str(scenario), "engine_variables": own | {"baseline": False}} | variables
+    given = {"scenarios": str(scenario), "engine_variables": own, "baseline": False} | variables
     return offline_plan(make_request(Settings.read(given, "Variables")))
 
 

@@ -6,7 +6,7 @@ from functools import cache
 from math import exp, log
 
 from rockslab.analysis.comparison import statistics
-from rockslab.host.rules import Ledger
+from rockslab.host.rules import Rulebook
 from rockslab.plan.looks import significance_level
 from rockslab.plan.planner import make_plan
 from rockslab.plan.request import make_request
@@ -63,7 +63,7 @@ def ledger_of(plan):
         | {"ended": False, "seconds": 0, "readings": {}}
         for series in plan.series
     ]
-    return Ledger(rules, rows)
+    return Rulebook(rules, rows)
 
 
 def play(plan, reading_of, seconds_of=lambda series: 1):

@@ -12,6 +12,7 @@ from rockslab.plan.request import make_request, settings_by_host
 from rockslab.plan.stored import refuse_changes
 from rockslab.plan.variables import all_variables, settings_from
 from rockslab.request.settings import Settings
+from rockslab.results import older_formats
 from tests.lab import BIN
 from tests.stored.commands import cli
 
@@ -127,7 +128,8 @@ def test_a_rerun_takes_a_variable_of_the_work_only_with_its_stored_value(name, v
 
 
 def test_a_stored_run_keeps_the_baseline_that_it_held_among_the_engines_variables():
-    stored = Settings.read_stored({"engine_variables": {"baseline": "no", "rate": "5"}}, "run.json")
+    document = older_formats.run({"request": {"settings": {"engine_variables": {"baseline": "no", "rate": "5"}}}})
+    stored = Settings.read_stored(document["request"]["settings"], "run.json")
     assert stored.as_variables() == {"baseline": False, "rate": "5"}
 
 

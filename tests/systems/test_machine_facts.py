@@ -3,7 +3,7 @@
 import pytest
 
 from rockslab.host.probe import machine
-from rockslab.plan.facts import Facts
+from rockslab.results import older_formats
 
 X86 = "model name\t: AMD EPYC 9R14   96-Core\nflags\t\t: fpu sse2 {}\n"
 
@@ -66,5 +66,5 @@ def test_on_x86_the_cpu_flag_decides_whether_a_host_is_virtual(host_with, flag, 
 
 
 def test_a_stored_part_number_is_read_as_the_name_of_its_core():
-    stored = {"cores": 1, "threads": 1, "memory_bytes": 1, "memory_available_bytes": 1, "volumes": []}
-    assert Facts.model_validate(stored | {"cpu_model": "CPU part 0xd49"}).cpu_model == "Neoverse-N2"
+    stored = {"facts": {"cpu_model": "CPU part 0xd49"}, "plan": {}}
+    assert older_formats.host_record(stored)["facts"]["cpu_model"] == "Neoverse-N2"

@@ -11,7 +11,7 @@ from rockslab.findings.analysis import Profiled
 from rockslab.host.conditions.cpu_profile import STACKS_FILE
 from rockslab.phrases import show_pairs
 from rockslab.plan.model import Plan, Series
-from rockslab.plan.profiling import CONDITION
+from rockslab.plan.profiling import PROFILE
 from rockslab.results.attempts import Judged, judge_series
 from rockslab.results.model import Results
 from rockslab.results.store import HostFolder, RunFolder
@@ -49,7 +49,7 @@ def recorded_in(results: Results) -> Recorded:
 def _read_series(host: HostFolder, series: Series, recorded: Recorded) -> None:
     by_step = judge_series(series, host.raw_folders())
     for name, command in series.steps.items():
-        if CONDITION not in command.conditions:
+        if PROFILE not in command.conditions:
             continue
         title = " · ".join(filter(None, [series.scenario, command.step, show_pairs(command.point)]))
         subject, judged = f"{host.name} · {title} · {series.build}", by_step.get(name)
@@ -58,7 +58,7 @@ def _read_series(host: HostFolder, series: Series, recorded: Recorded) -> None:
             continue
         assert judged
         assert judged.raw
-        record = judged.raw.outcome["conditions"][CONDITION]
+        record = judged.raw.outcome["conditions"][PROFILE]
         unit, has_kernel = read_event(next(iter(record["samples"])))
         profile = Profile(
             host=host.name,
@@ -86,7 +86,7 @@ def _fault(judged: Judged | None, run: str) -> Finding | None:
         return Profiled.PROFILE_UNFINISHED(resume=extra_variables(resume=run))
     if problems := [problem for reading in judged.readings for problem in reading.problems]:
         return Profiled.PROFILED_STEP_INVALID(problem=problems[0])
-    record = judged.raw.outcome["conditions"].get(CONDITION, {}) if judged.raw else {}
+    record = judged.raw.outcome["conditions"].get(PROFILE, {}) if judged.raw else {}
     if record.get("exit_code") or not record.get("samples"):
         return Profiled.PROFILE_EMPTY(said=record.get("said", ""))
     return None

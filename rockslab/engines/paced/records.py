@@ -112,7 +112,7 @@ class Finished(BaseModel, frozen=True):
     file_bytes: int
 
 
-class Begun(BaseModel, frozen=True):
+class WorkloadStart(BaseModel, frozen=True):
     began_s: float
     target_ops_per_sec: float
     cache_bytes: int
@@ -123,7 +123,7 @@ class Begun(BaseModel, frozen=True):
 class Workload:
     """One stretch at one target rate. `finished` is missing when the driver was ended in the middle of it."""
 
-    begun: Begun
+    begun: WorkloadStart
     seconds: list[Second] = field(default_factory=list)
     finished: Finished | None = None
 
@@ -188,7 +188,7 @@ def _add(output: Output, record: dict[str, object]) -> None:
         case "compacted":
             output.compacted = Preparation.model_validate(record)
         case "workload":
-            output.workloads.append(Workload(Begun.model_validate(record)))
+            output.workloads.append(Workload(WorkloadStart.model_validate(record)))
         case "second" if output.start:
             output.workloads[-1].seconds.append(Second.of(record, output.start))
         case "finished":

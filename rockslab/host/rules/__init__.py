@@ -40,7 +40,7 @@ def pending(rows: Iterable[Json]) -> List[Json]:
     return [row for row in rows if not row["ended"]]
 
 
-class Ledger:
+class Rulebook:
     """What has run so far, and the rules that still have something to decide."""
 
     def __init__(self, rules: List[Json], rows: List[Json]) -> None:

@@ -8,7 +8,7 @@ from typing import Dict, Iterator, List, Optional
 
 from rockslab.host import Json
 from rockslab.host.files import read_json, write_json
-from rockslab.host.rules import Decision, Ledger, because, pending
+from rockslab.host.rules import Decision, Rulebook, because, pending
 from rockslab.host.rules.choice import carried_over
 from rockslab.host.runner import rates
 from rockslab.host.runner.step import was_killed
@@ -23,7 +23,7 @@ class Schedule:
 
     def __init__(self, job: Json, folder: str, stop: threading.Event) -> None:
         self._job, self._folder, self._stop = job, folder, stop
-        self._ledger = Ledger(job.get("rules", []), job.get("rows", []))
+        self._ledger = Rulebook(job.get("rules", []), job.get("rows", []))
         self._started = self._last_end = time.monotonic()
         self._decisions = 0
         self._is_out_of_time = False
