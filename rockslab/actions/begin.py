@@ -17,7 +17,7 @@ from rockslab.actions.variables import (
 )
 from rockslab.errors import LabError
 from rockslab.findings.playbooks import PlayWarning
-from rockslab.plan import environment, stored
+from rockslab.plan import stored
 from rockslab.plan.offline import offline_plan
 from rockslab.plan.request import make_request, settings_by_host
 from rockslab.request.settings import Settings
@@ -100,7 +100,7 @@ def _draft(task: Task, each: dict[str, Settings]) -> Draft:
         for group in run.request.by_host or [None]:
             offline_plan(run.request, list(run.works), host=group.hosts[0] if group else "")
         path = root / run.id
-    environment.hidden_values(run.request, run.works)  # It refuses a stored run whose secrets cannot be read again.
+    stored.hidden_values(run.request, run.works)  # It refuses a stored run whose secrets cannot be read again.
     return Draft(run=run, path=str(path), is_resumed=bool(settings.resume), is_detached=settings.detach)
 
 

@@ -12,7 +12,7 @@ from rockslab.actions.task import Result, Task
 from rockslab.actions.variables import read_settings, refuse_misspelt
 from rockslab.errors import LabError, unknown
 from rockslab.host.disks.filesystems import mount_of
-from rockslab.results import archive
+from rockslab.results import raw_files
 from rockslab.results.derive import derive_host
 from rockslab.results.folders import label_of, label_slug, results_root
 from rockslab.results.model import HostResults
@@ -118,13 +118,16 @@ def fetch(task: Task, jobs_dir: str, name: str, folder: RunFolder) -> Look:
     if status["state"] == "absent":
         return status
     host = folder.host(task.host)
-    packed = task.call("runner.archive.pack", folder=remote, documents=[ABOUT], have=archive.intact_steps(host))
+    packed = task.call("runner.archive.pack", folder=remote, documents=[ABOUT], have=raw_files.intact_steps(host))
     try:
         _store_the_plan(task, name, packed["documents"][ABOUT], folder)
         Ledger.of_this_playbook().ask_for_report(folder)
-        with archive.receiving(host), tempfile.NamedTemporaryFile(dir=host.path, prefix=archive.PARTIAL) as download:
+        with (
+            raw_files.receiving(host),
+            tempfile.NamedTemporaryFile(dir=host.path, prefix=raw_files.PARTIAL) as download,
+        ):
             task.fetch(packed["path"], Path(download.name))
-            archive.receive(Path(download.name), packed["hashes"], host, repair=True)
+            raw_files.receive(Path(download.name), packed["hashes"], host, repair=True)
     except OSError as error:
         raise LabError(
             f"The results cannot be stored ({error}). They are safe on the host.\n"

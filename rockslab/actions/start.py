@@ -12,11 +12,11 @@ from rockslab.actions.task import Result, Task
 from rockslab.analysis.profiles.recorded import series_left
 from rockslab.build.recipe import Build
 from rockslab.errors import LabError
-from rockslab.plan import environment
+from rockslab.plan import stored
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Plan, Series
+from rockslab.plan.on_host import on_drives_as_now
 from rockslab.plan.planner import make_plan, refuse_shortages
-from rockslab.plan.targets import on_drives_as_now
 from rockslab.redaction import redacted
 from rockslab.results import decisions, provenance
 from rockslab.results.derive import derive_host
@@ -101,10 +101,10 @@ def _series_left(host: HostFolder, plan: Plan) -> list[Series]:
 
 def _runnable(plan: Plan, run: Run, facts: Facts) -> Plan:
     """With what a stored plan lacks: its secrets, and its raw drives as they are today."""
-    hidden = environment.hidden_values(run.request, run.works)
+    hidden = stored.hidden_values(run.request, run.works)
 
     def runnable(series: Series) -> Series:
-        series = environment.with_hidden_values(on_drives_as_now(series, facts), hidden)
+        series = stored.with_hidden_values(on_drives_as_now(series, facts), hidden)
         return series.but(steps={name: step.but(prefix=facts.command_prefix) for name, step in series.steps.items()})
 
     return plan.but(series=tuple(map(runnable, plan.series)), profiled=tuple(map(runnable, plan.profiled)))

@@ -18,8 +18,7 @@ from rockslab.errors import LabError
 from rockslab.findings import Finding
 from rockslab.findings.playbooks import PlayWarning
 from rockslab.machine.storage import inventory, raw
-from rockslab.machine.tuning.decision import tuned
-from rockslab.machine.tuning.offered import Offered
+from rockslab.machine.tuning.decision import Offered, tuned
 from rockslab.machine.tuning.wanted import Wanted, read_wanted
 from rockslab.plan.facts import Facts
 from rockslab.plan.request import BASELINE, Request

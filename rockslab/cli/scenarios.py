@@ -13,9 +13,9 @@ from rockslab.plan.estimates import first_repeat
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Plan
 from rockslab.plan.offline import offline_facts
+from rockslab.plan.on_host import spread
 from rockslab.plan.request import Request, make_request
 from rockslab.plan.sizing import size_request
-from rockslab.plan.targets import spread
 from rockslab.plan.variables import all_variables, lab_variables, settings_from
 from rockslab.request.catalog import select, shipped_names
 from rockslab.request.extra_variables import read_extra_variables

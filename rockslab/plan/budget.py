@@ -21,11 +21,11 @@ from rockslab.plan.estimates import Paces
 from rockslab.plan.facts import Facts
 from rockslab.plan.looks import most_repeats
 from rockslab.plan.model import Series
+from rockslab.plan.on_host import spread
 from rockslab.plan.planner import make_plan
 from rockslab.plan.request import Request
 from rockslab.plan.rules import seconds_for_steps
 from rockslab.plan.sizing import shortages, size_request
-from rockslab.plan.targets import spread
 from rockslab.request.settings import Settings
 
 # With 8 repeats an interval is useful, and the time that is left after the last repeat is a small part of the budget.

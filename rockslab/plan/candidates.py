@@ -10,10 +10,10 @@ from rockslab.errors import LabError
 from rockslab.findings import Finding
 from rockslab.findings.deviations import Because, Deviation
 from rockslab.findings.notes import Note
-from rockslab.plan.cores import on_cores_of
 from rockslab.plan.facts import Facts
 from rockslab.plan.looks import most_repeats
 from rockslab.plan.model import UNTIL_STEADY, Series
+from rockslab.plan.on_host import on_cores_of
 from rockslab.plan.sizing import shortages_for
 from rockslab.request.model import Step
 from rockslab.values import BEST

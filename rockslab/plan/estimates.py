@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from rockslab.engines import engine_named
-from rockslab.plan.model import Plan, Series
-from rockslab.plan.rule_types import PrecisionRule
+from rockslab.plan.model import Plan, PrecisionRule, Series
 
 Paces = Mapping[str, float]
 """By scenario: the time that its loads and other counted work took, as a multiple of the engine's guess."""

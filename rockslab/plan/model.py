@@ -1,7 +1,7 @@
-"""A plan: everything that one host will do."""
+"""A plan: everything that one host will do, and the rules that rockslab/host/rules/ applies to it."""
 
 from collections.abc import Collection
-from typing import Any
+from typing import Any, Literal
 
 from rockslab.engines import engine_named
 from rockslab.engines.abilities import demand_of
@@ -11,7 +11,47 @@ from rockslab.findings.deviations import Deviation
 from rockslab.host.rules.choice import carried_over
 from rockslab.model import Model
 from rockslab.phrases import show_pairs
-from rockslab.plan.rule_types import Rule
+
+
+class _Rule(Model):
+    work: int | None = None
+    build: str | None = None
+    """The rule governs the series of this work and build. None means all."""
+
+
+class PeakRule(_Rule):
+    kind: Literal["peak"] = "peak"
+    steps: tuple[str, ...]
+    """The steps whose rates count."""
+    tries_at_least: int
+    """Writers often lose speed with a few threads and gain with many, so the trials always go up to this count."""
+    tolerance: float = 0.03
+    """More threads must gain more than this share."""
+    patience: int = 2
+    """The trials end when so many larger counts have gained nothing."""
+
+
+class SteadyRule(_Rule):
+    kind: Literal["steady"] = "steady"
+    seconds: float | None = None
+    """With a budget: the time from the start of the run by which the work's first repeat must have ended."""
+
+
+class PrecisionRule(_Rule):
+    kind: Literal["precision"] = "precision"
+    precision: float
+    looks: tuple[int, ...]
+    critical: tuple[float, ...]
+    """Student's t at the corrected level, for 1, 2, 3 and more degrees of freedom."""
+
+
+class BudgetRule(_Rule):
+    kind: Literal["budget"] = "budget"
+    seconds: float
+
+
+Rule = PeakRule | SteadyRule | PrecisionRule | BudgetRule
+
 
 UNTIL_STEADY = "until_steady"
 """The key in `Command.expect` of a step whose warm-up is left out of its rate."""

@@ -7,8 +7,7 @@ from rockslab.engines.engine import Work
 from rockslab.host.statistics import t_quantile
 from rockslab.plan import candidates, estimates, looks
 from rockslab.plan.facts import Facts
-from rockslab.plan.model import Plan, Series
-from rockslab.plan.rule_types import BudgetRule, PeakRule, PrecisionRule, Rule, SteadyRule
+from rockslab.plan.model import BudgetRule, PeakRule, Plan, PrecisionRule, Rule, Series, SteadyRule
 from rockslab.request.settings import Settings
 
 # For collecting and reporting, which take longer after more steps. `seconds_around` adds what depends on the fleet.

@@ -11,12 +11,11 @@ from rockslab.findings import Finding
 from rockslab.findings.deviations import Because, Deviation
 from rockslab.machine.storage import guard
 from rockslab.plan import storage
-from rockslab.plan.cores import normalised, on_cores_of
 from rockslab.plan.facts import Facts
+from rockslab.plan.on_host import normalised, on_cores_of, spread
 from rockslab.plan.request import OwnSettings, Request
 from rockslab.plan.settling import SETTLE, with_settling
 from rockslab.plan.sweep import Point, points
-from rockslab.plan.targets import spread
 from rockslab.plan.variables import applied_by
 from rockslab.request.model import Size, Step
 from rockslab.request.settings import Settings

@@ -9,7 +9,7 @@ from rockslab.engines import engine_named
 from rockslab.errors import LabError
 from rockslab.findings import Finding
 from rockslab.findings.notes import Note
-from rockslab.plan.cores import normalised
+from rockslab.plan.on_host import normalised
 from rockslab.request.model import Scenario, Variant
 from rockslab.request.settings import Settings
 from rockslab.values import has_doubtful_commas, listed_values

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from rockslab.diagnosis import wording
+from rockslab.diagnosis import model
 from rockslab.diagnosis.differences import why_they_differ
 from rockslab.diagnosis.model import Diagnosis
 from rockslab.engines.metrics import metric_named, metrics_among
@@ -49,7 +49,7 @@ def _explained(group: list[Measurement], name: Callable[[Measurement], str]) -> 
         name=name(group[0]),
         first=group[0],
         problems=() if valid else group[0].problems,
-        diagnosis=wording.of_repeats(measurement.diagnosis for measurement in valid),
+        diagnosis=model.of_repeats(measurement.diagnosis for measurement in valid),
         metrics={metric: figures[metric] for metric in shared},
     )
 
@@ -94,10 +94,10 @@ def show_explanation(results: Results) -> str:
 
 def _lines(result: ExplainedRepeats) -> Iterator[str]:
     diagnosis, rate = result.diagnosis, result.metrics.get("ops_per_sec")
-    verdict = "invalid" if result.problems else wording.headline(diagnosis)
+    verdict = "invalid" if result.problems else model.headline(diagnosis)
     yield printable("  ".join([result.name, *([f"{OPS_PER_SEC.show(rate)} ops/s"] if rate else []), verdict]))
     evidence = result.problems or diagnosis.evidence or ("The lab cannot diagnose this kind of step.",)
-    yield from (wrapped(f"  {text}", "    ") for text in (*evidence, wording.runner_up_line(diagnosis)) if text)
+    yield from (wrapped(f"  {text}", "    ") for text in (*evidence, model.runner_up_line(diagnosis)) if text)
     if diagnosis.experiment:
         yield printable(f"  Try: {diagnosis.experiment}")
         yield wrapped(f"  {diagnosis.expectation}", "    ")

@@ -4,7 +4,7 @@ from collections.abc import Collection, Hashable
 from typing import NamedTuple
 
 from rockslab.analysis.comparison.model import Comparison
-from rockslab.diagnosis import wording
+from rockslab.diagnosis import model
 from rockslab.diagnosis.model import Diagnosis
 from rockslab.metrics import COSTS
 from rockslab.phrases import counted, listed
@@ -24,11 +24,11 @@ class LimitedResult(NamedTuple):
 
     @property
     def headline(self) -> str:
-        return wording.headline(self.diagnosis)
+        return model.headline(self.diagnosis)
 
     @property
     def runner_up(self) -> str:
-        return wording.runner_up_line(self.diagnosis)
+        return model.runner_up_line(self.diagnosis)
 
     @property
     def example_host(self) -> str:
@@ -75,7 +75,7 @@ def _kinds_of_hosts(comparison: Comparison | None) -> dict[str, str]:
 
 
 def _diagnosis(group: list[Measurement]) -> Diagnosis:
-    return wording.of_repeats(measurement.diagnosis for measurement in group)
+    return model.of_repeats(measurement.diagnosis for measurement in group)
 
 
 def costs_table(results: list[LimitedResult]) -> Table:

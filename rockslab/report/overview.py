@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from rockslab.analysis.comparison.compare import compare
 from rockslab.analysis.comparison.model import Comparison, Question
-from rockslab.diagnosis.model import PHRASES
-from rockslab.diagnosis.wording import of_repeats
+from rockslab.diagnosis.model import PHRASES, of_repeats
 from rockslab.engines import engine_named
 from rockslab.engines.metrics import main_metric, metric_named
 from rockslab.phrases import counted, listed

@@ -6,8 +6,7 @@ from rockslab.findings.deviations import Because
 from rockslab.phrases import show_bytes, show_pairs, show_seconds
 from rockslab.plan import estimates
 from rockslab.plan.estimates import Paces
-from rockslab.plan.model import Plan, Series
-from rockslab.plan.rule_types import BudgetRule
+from rockslab.plan.model import BudgetRule, Plan, Series
 from rockslab.plan.rules import rules_in_words
 from rockslab.report.table import Row, Table, show_table
 from rockslab.results.repeats import grouped

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from rockslab.engines.db_bench import counters
+from rockslab.engines.db_bench import stats
 from rockslab.engines.leveldb import measure, output
 from rockslab.engines.raw import Command, RawStep
 from rockslab.engines.rocksdb import amplification, log
@@ -53,7 +53,7 @@ def test_rocksdbs_log_agrees_with_its_statistics(db_bench, tmp_path):
     tickers = {name: int(count) for name, count in re.findall(r"^rocksdb\.(\S+) COUNT : (\d+)", said, re.M)}
     logged, printed = (
         log.counters((tmp_path / "LOG").read_text().splitlines()),
-        counters.of_output(said.splitlines()),
+        stats.of_output(said.splitlines()),
     )
     flushed = tickers["flush.write.bytes"]
     assert logged["table_written_bytes"] == pytest.approx(flushed + tickers["compact.write.bytes"], rel=0.01)
@@ -69,15 +69,15 @@ def test_a_compaction_table_is_read_by_its_header():
         " Sum  16/9  38.39 MB   0.0  3.0  4.0  5.0  2.4   8.4",
         " Int   0/0   0.00 KB   0.0  0.0  0.0  0.0  3.7  10.4",
     ]
-    assert counters.of_output(table) == {"rocksdb_write_amp": 2.4}
-    assert counters.of_output([table[0], table[2][:-6]]) == {}
+    assert stats.of_output(table) == {"rocksdb_write_amp": 2.4}
+    assert stats.of_output([table[0], table[2][:-6]]) == {}
 
 
 def test_stall_time_comes_from_whatever_the_release_prints():
-    assert counters.of_output(["Cumulative stall: 01:02:3.500 H:M:S, 45.9 percent"]) == {"stall_seconds": 3723.5}
+    assert stats.of_output(["Cumulative stall: 01:02:3.500 H:M:S, 45.9 percent"]) == {"stall_seconds": 3723.5}
     old = ["rocksdb.l0.slowdown.micros COUNT : 1000000", "rocksdb.memtable.compaction.micros COUNT : 500000"]
-    assert counters.of_output(old) == {"stall_seconds": 1.5}
-    assert counters.of_output([*old, "rocksdb.stall.micros COUNT : 2000000"]) == {"stall_seconds": 2}
+    assert stats.of_output(old) == {"stall_seconds": 1.5}
+    assert stats.of_output([*old, "rocksdb.stall.micros COUNT : 2000000"]) == {"stall_seconds": 2}
 
 
 def test_a_log_too_old_to_list_its_tables_gives_no_zeros():

@@ -5,7 +5,7 @@ import tarfile
 import pytest
 
 from rockslab.errors import LabError
-from rockslab.results.archive import intact_steps, receive
+from rockslab.results.raw_files import intact_steps, receive
 from rockslab.results.store import HostFolder, folder_name
 
 

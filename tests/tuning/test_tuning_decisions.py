@@ -5,8 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rockslab.errors import LabError
-from rockslab.machine.tuning.decision import tuned
-from rockslab.machine.tuning.offered import Knob, Offered
+from rockslab.machine.tuning.decision import Knob, Offered, tuned
 from rockslab.machine.tuning.wanted import Wanted, numbers, read_wanted, show_numbers
 from rockslab.plan import conditions
 from rockslab.plan.facts import Facts, Volume

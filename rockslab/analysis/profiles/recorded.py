@@ -10,8 +10,8 @@ from rockslab.findings import Finding
 from rockslab.findings.analysis import Profiled
 from rockslab.host.conditions.cpu_profile import STACKS_FILE
 from rockslab.phrases import show_pairs
+from rockslab.plan.conditions import PROFILE
 from rockslab.plan.model import Plan, Series
-from rockslab.plan.profiling import PROFILE
 from rockslab.results.attempts import Judged, judge_series
 from rockslab.results.model import Results
 from rockslab.results.store import HostFolder, RunFolder

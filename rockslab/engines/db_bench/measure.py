@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from math import isclose
 
-from rockslab.engines.db_bench import checks, counters
+from rockslab.engines.db_bench import checks, stats
 from rockslab.engines.db_bench.result import BenchmarkResult, measured_ticks, results_of
 from rockslab.engines.db_bench.workload import Workload
 from rockslab.engines.raw import RawStep, Reading, Timeline
@@ -81,7 +81,7 @@ def _sum_of_all(counts: Sequence[float | None]) -> float | None:
 def _counters(raw: RawStep) -> dict[str, float]:
     """Statistics come last, on stdout, so they replace what the progress lines said."""
     logged = log.counters(raw.lines_with("LOG", log.COUNTED_SIGNS))
-    return logged | counters.of_output(chain(raw.lines("stderr"), raw.lines("stdout")))
+    return logged | stats.of_output(chain(raw.lines("stderr"), raw.lines("stdout")))
 
 
 def _put_bytes_each(load: Workload) -> int | None:

@@ -1,4 +1,4 @@
-"""Starting and stopping a job. A job is a folder, which the runner fills while the control node is away."""
+"""Starting, watching and stopping a job: a folder, which the runner fills while the control node is away."""
 
 import contextlib
 import glob
@@ -13,8 +13,32 @@ from typing import List
 from rockslab.host import Json, Refusal, dispatch, lock, programs
 from rockslab.host.files import in_turn, read, read_json, write_json
 from rockslab.host.runner import recovery
-from rockslab.host.runner.glance import is_alive
-from rockslab.host.runner.watch import follow
+from rockslab.host.runner.glance import is_alive, tail, wait_for_end
+from rockslab.host.runner.recovery import final_status
+
+
+def follow(folder: str, wait_seconds: float = 0) -> Json:
+    """The job's status, once it has ended or `wait_seconds` have passed."""
+    wait_for_end(folder, wait_seconds)
+    alive = is_alive(folder)
+    status = (read_json(os.path.join(folder, "status.json")) if alive else final_status(folder)) or {"state": "absent"}
+    if alive:
+        status["state"] = "running"
+    outcomes = sorted(glob.glob(os.path.join(glob.escape(folder), "raw", "*", "outcome.json")))
+    outcomes.sort(key=os.path.getmtime)
+    status["ended"] = [_summary(read_json(path)) for path in outcomes]
+    return status
+
+
+def _summary(outcome: Json) -> Json:
+    """A decision is given whole, and of a step only what a line of progress needs."""
+    told = outcome if "kind" in outcome else ("step", "status", "shared_with")
+    return {name: outcome.get(name) for name in (*told, "seconds", "work", "build")}
+
+
+def last_words(folder: str, step: str) -> str:
+    return tail(folder, step, "stderr") or tail(folder, step, "stdout")
+
 
 _LOGIND = ("org.freedesktop.login1", "/org/freedesktop/login1", "org.freedesktop.login1.Manager")
 _OWN_SCOPE = ["systemd-run", "--scope", "--quiet"]

@@ -7,9 +7,39 @@ from typing import Any
 from rockslab.errors import LabError, nearest
 from rockslab.findings.deviations import Because, Deviation
 from rockslab.host.probe.knobs import OF_HOST
-from rockslab.machine.tuning.offered import Knob, Offered
 from rockslab.machine.tuning.wanted import Wanted, numbers, show_numbers
+from rockslab.model import Model
 from rockslab.plan.facts import Facts, Tuning, Volume
+
+
+class Knob(Model):
+    present: bool = False
+    writable: bool = False
+    choices: tuple[str, ...] = ()
+
+
+class Node(Model):
+    cpus: str
+    available_bytes: int
+
+
+class DriveKnobs(Model):
+    scheduler: Knob
+    read_ahead: Knob
+    discards: bool
+    log_reader: str
+    """The program that can read its log; empty where it keeps none."""
+
+
+class Offered(Model):
+    knobs: dict[str, Knob]
+    cpus: tuple[int, ...]
+    nodes: dict[int, Node]
+    drives: dict[str, DriveKnobs]
+    """By the kernel's name."""
+    programs: tuple[str, ...]
+    """Those installed, of the ones that tuning and the drives' logs need."""
+
 
 _PACKAGES = {"fstrim": "util-linux", "numactl": "numactl", "nvme": "nvme-cli", "smartctl": "smartmontools"}
 _NAME_ONE = "Name one in `storage`, `data_dir` or `wal_dir`"

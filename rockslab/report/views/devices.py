@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from rockslab.diagnosis.evidence import show_us
-from rockslab.diagnosis.wording import of_repeats
+from rockslab.diagnosis.model import of_repeats
 from rockslab.engines import measures_storage
 from rockslab.findings import of_kind, without_figures
 from rockslab.metrics import BYTES, CELSIUS, COUNT, MB_PER_SECOND, SECONDS, SHARE, Metric
