@@ -21,9 +21,10 @@ from rockslab.machine.storage import inventory, raw
 from rockslab.machine.tuning.decision import Offered, tuned
 from rockslab.machine.tuning.wanted import Wanted, read_wanted
 from rockslab.plan.facts import Facts
-from rockslab.plan.request import BASELINE, Request
+from rockslab.plan.request import Request
 from rockslab.plan.sizing import shortages
 from rockslab.plan.variables import all_variables
+from rockslab.request.model import BASELINE
 from rockslab.request.settings import HostSettings
 from rockslab.results.store import Run
 

@@ -9,9 +9,9 @@ from rockslab.errors import LabError
 from rockslab.machine.storage import inventory, raw
 from rockslab.machine.storage.facts import Drive
 from rockslab.plan.facts import Facts, Volume
-from rockslab.plan.request import BASELINE, Request, wants_baseline
+from rockslab.plan.request import Request, wants_baseline
 from rockslab.plan.storage import Choice, choose
-from rockslab.request.model import Scenario
+from rockslab.request.model import BASELINE, Scenario
 
 
 def find_targets(task: Task, draft: Draft, facts: Facts, is_first_survey: bool) -> tuple[Target, ...]:

@@ -8,8 +8,8 @@ from rockslab.engines.engine import Work
 from rockslab.findings.notes import Note
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Series
-from rockslab.plan.request import BASELINE
 from rockslab.plan.storage import Choice
+from rockslab.request.model import BASELINE
 from rockslab.values import BEST, per_core
 
 

@@ -18,12 +18,13 @@ from rockslab.plan.conditions import profiled_repeat
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Plan, Series, Skip
 from rockslab.plan.on_host import spread
-from rockslab.plan.request import BASELINE, Request
+from rockslab.plan.request import Request
 from rockslab.plan.rules import rules_for
 from rockslab.plan.series import Slot, make_series, reasons_to_skip, skips_of
 from rockslab.plan.sizing import shortages
 from rockslab.plan.sweep import refuse_too_many_steps
 from rockslab.plan.variables import notes_on_unapplied
+from rockslab.request.model import BASELINE
 
 
 def make_plan(

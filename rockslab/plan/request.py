@@ -12,11 +12,8 @@ from rockslab.errors import LabError, Unsupported, unknown
 from rockslab.model import Model
 from rockslab.plan.variables import all_variables, applied_by, refuse_unapplied
 from rockslab.request.catalog import select
-from rockslab.request.model import Scenario
+from rockslab.request.model import BASELINE, Scenario
 from rockslab.request.settings import Settings
-
-BASELINE = "disk baseline"
-"""The name of the fio scenario that goes with a disk benchmark."""
 
 
 class OwnSettings(Model):

@@ -18,7 +18,7 @@ from rockslab.phrases import show_bytes
 from rockslab.plan import conditions, storage
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Place, Series, Skip
-from rockslab.plan.request import BASELINE
+from rockslab.request.model import BASELINE
 
 
 class Slot(NamedTuple):

@@ -13,10 +13,10 @@ from rockslab.engines.engine import Work
 from rockslab.errors import LabError
 from rockslab.plan.model import Series
 from rockslab.plan.on_host import normalised
-from rockslab.plan.request import BASELINE, Request, baseline_for, pins_of
+from rockslab.plan.request import Request, baseline_for, pins_of
 from rockslab.plan.variables import all_variables, applied_by, engine_variables, settings_from
 from rockslab.request.catalog import select
-from rockslab.request.model import Scenario
+from rockslab.request.model import BASELINE, Scenario
 from rockslab.request.settings import Settings
 from rockslab.request.variables import Aspect
 

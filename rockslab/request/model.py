@@ -12,6 +12,8 @@ from rockslab.request.flags import Flags
 from rockslab.values import Bytes, Count, Names, Seconds, Truth, one_of, share, truth
 
 DEFAULT_ENGINE = "db_bench"
+BASELINE = "disk baseline"
+"""The name of the fio scenario that goes with a disk benchmark."""
 SIZES = ("quick", "fit", "published")
 STORAGE_KINDS = ("tmpfs", "disk", "spinning", "raid0", "nvme")
 

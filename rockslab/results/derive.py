@@ -13,7 +13,7 @@ from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.findings.deviations import Deviation
 from rockslab.findings.problems import Problem
 from rockslab.plan.model import Plan, Series
-from rockslab.plan.request import BASELINE
+from rockslab.request.model import BASELINE
 from rockslab.results.attempts import Judged, RawFolders, judge_series
 from rockslab.results.decisions import Decided, left_out_by, open_trials, read_decisions
 from rockslab.results.diagnoses import Diagnoser

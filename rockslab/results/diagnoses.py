@@ -12,8 +12,8 @@ from rockslab.engines import engine_named
 from rockslab.engines.abilities import MeasuresStorage, demand_of
 from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.plan.model import Series
-from rockslab.plan.request import BASELINE
 from rockslab.plan.variables import applied_by, lab_variables, variables_of
+from rockslab.request.model import BASELINE
 from rockslab.request.variables import Aspect
 from rockslab.results.store import HostRecord, Run
 

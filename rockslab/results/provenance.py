@@ -14,7 +14,7 @@ from rockslab.plan import stored
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Plan
 from rockslab.plan.planner import make_plan
-from rockslab.plan.request import BASELINE
+from rockslab.request.model import BASELINE
 from rockslab.request.settings import Settings
 from rockslab.results.folders import refuse_links
 from rockslab.results.store import HostRecord, RunFolder

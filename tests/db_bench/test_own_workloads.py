@@ -13,8 +13,9 @@ from rockslab.engines.db_bench.given_options import given_options
 from rockslab.errors import LabError
 from rockslab.findings import texts
 from rockslab.plan import stored
-from rockslab.plan.request import BASELINE, make_request
+from rockslab.plan.request import make_request
 from rockslab.plan.sizing import size_request
+from rockslab.request.model import BASELINE
 from rockslab.request.settings import Settings
 from tests.db_bench.real_steps import judged_steps
 from tests.planning import flags_of, host, planned

@@ -14,9 +14,10 @@ from rockslab.host.runner import steady
 from rockslab.plan.facts import Facts, Volume
 from rockslab.plan.offline import offline_plan
 from rockslab.plan.planner import make_plan, refuse_shortages
-from rockslab.plan.request import BASELINE, make_request
+from rockslab.plan.request import make_request
 from rockslab.plan.sizing import size_request
 from rockslab.plan.variables import settings_from
+from rockslab.request.model import BASELINE
 
 GIB = 1 << 30
 TARGETS = [Target(scenario="qualify", name=name) for name in ("flash", "wal-1")]
