@@ -113,7 +113,7 @@ class AnsibleTask:
         hostvars, hosts = self._variables["hostvars"], self.variable("ansible_play_hosts_all")
         return {str(name) for host in hosts for name in hostvars[host]} - set(self.extra_variables())
 
-    def warn(self, warning: Finding | str) -> None:
+    def warn(self, warning: Finding) -> None:
         """From core 2.19 on, Ansible's own warnings are shown only with their task, and the lab hides most tasks."""
         Display().display(f"[WARNING]: {warning}", color=constants.COLOR_WARN, stderr=True)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from rockslab.actions.task import Task
 from rockslab.errors import LabError, nearest
+from rockslab.findings.playbooks import PlayWarning
 from rockslab.machine.storage.guard import Wipe
 from rockslab.plan.variables import all_variables, engine_variables, settings_from
 from rockslab.request.settings import HostSettings, MachineSettings, Settings
@@ -109,9 +110,9 @@ def refuse_misspelt(task: Task) -> None:
 def warn_of_misspelt(task: Task) -> None:
     """An inventory also serves other playbooks, so a near name in it is not refused."""
     for name in _overruled(task):
-        task.warn(f"-e {name} changes nothing, because `{PREFIX}{name}` is set and wins.")
+        task.warn(PlayWarning.VARIABLE_OVERRULED(name=name, winner=PREFIX + name))
     for name, _ in _unknown(task, task.extra_variables(), cutoff=1):
-        task.warn(f"The lab has no variable {name!r}, so -e {name} changes nothing, unless your inventory uses it.")
+        task.warn(PlayWarning.VARIABLE_UNKNOWN(name=name))
     for name, guess in _unknown(task, sorted(task.inventory_variables()), cutoff=0.8):
         if guess:
-            task.warn(f"The inventory sets {name!r}, which the lab does not read. Did you mean {guess!r}?")
+            task.warn(PlayWarning.VARIABLE_MISSPELT(name=name, guess=guess))

@@ -8,6 +8,9 @@ class PlayWarning(Code):
     def kind(cls) -> FindingKind:
         return "warning"
 
+    VARIABLE_OVERRULED = "-e {name} changes nothing, because `{winner}` is set and wins."
+    VARIABLE_UNKNOWN = "The lab has no variable {name!r}, so -e {name} changes nothing, unless your inventory uses it."
+    VARIABLE_MISSPELT = "The inventory sets {name!r}, which the lab does not read. Did you mean {guess!r}?"
     EXTRA_LEFT_OUT = "The run goes on without {extra}. {why}"
     NO_CALLBACK = (
         "The run will get no report, and Ctrl-C will not stop it. "

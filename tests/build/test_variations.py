@@ -98,9 +98,9 @@ def test_a_comparison_tells_a_checkout_from_its_commit_and_names_the_changed_fil
 
 
 def test_head_of_a_changed_checkout_says_what_it_leaves_out(checkout):
-    assert resolve("HEAD", str(checkout)).note == ""
+    assert resolve("HEAD", str(checkout)).finding is None
     (checkout / "include/rocksdb/db.h").write_text("new\n")
-    assert "leaves out the uncommitted changes" in resolve("HEAD", str(checkout)).note
+    assert resolve("HEAD", str(checkout)).finding.code == "changes-left-out"
 
 
 @pytest.mark.nightly

@@ -128,4 +128,5 @@ def test_a_file_that_git_ignores_in_any_way_is_not_sent_and_other_new_files_are_
     pin = resolve(str(checkout))
     sent = subprocess.check_output(["git", "-C", pin.repo, "ls-tree", "--name-only", pin.commit], text=True)
     assert set(sent.splitlines()) - {".gitignore"} == {"include", "new *.cc", "staged.cc"}
-    assert ("hunter2" in pin.diff, "new *.cc" in pin.note, "staged.cc" in pin.note) == (False, True, False)
+    assert "hunter2" not in pin.diff
+    assert ("new *.cc" in pin.finding.text, "staged.cc" in pin.finding.text) == (True, False)
