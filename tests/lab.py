@@ -76,7 +76,7 @@ class Lab:
         assert "An exception occurred" not in output, output
         self.printed += printed_commands.found_in(output)
         if process.wait() == 0:
-            playbook = str(process.args[process.args.index(BIN / "ansible-playbook") + 1])
+            playbook = str(process.args[list(map(str, process.args)).index(str(BIN / "ansible-playbook")) + 1])
             entry_points.note(Path(playbook.removeprefix(f"{COLLECTION}.")).with_suffix(".yml").name)
         return Played(process.returncode, output, max(self.results_dir.glob("2*"), default=None))
 

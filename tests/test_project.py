@@ -86,7 +86,8 @@ def test_only_the_engines_read_rocksdbs_own_files():
 def test_the_architecture_page_lists_an_engines_core_and_its_abilities():
     section = (ROOT / "docs/architecture.md").read_text().partition("## Adding an engine")[2].partition("\n## ")[0]
     core = [name for name, value in vars(Engine).items() if inspect.isfunction(value)]
-    optional = [name for name, value in vars(abilities).items() if inspect.isabstract(value) and value is not Engine]
+    classes = [value for value in vars(abilities).values() if inspect.isabstract(value)]
+    optional = [each.__name__ for each in classes if each.__module__ == abilities.__name__]
     assert len(core) <= 9
     assert [name for name in (*core, *optional) if f"`{name}`" not in section] == []
 

@@ -5,18 +5,18 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from rockslab.actions.job import Look, Narrator
+from rockslab.actions.job import Look, Narrator, look
 from rockslab.actions.ledger import Ledger
 from rockslab.actions.registered import Login, Started
 from rockslab.actions.task import Result, Task
 from rockslab.actions.variables import read_settings, refuse_misspelt
 from rockslab.errors import LabError, unknown
 from rockslab.host.disks.filesystems import mount_of
-from rockslab.results import raw_files
+from rockslab.results import older_formats, raw_files
 from rockslab.results.derive import derive_host
 from rockslab.results.folders import label_of, label_slug, results_root
 from rockslab.results.model import HostResults
-from rockslab.results.store import HostRecord, Run, RunFolder, Status, in_known_format
+from rockslab.results.store import HostRecord, RunFolder, Status, in_known_format, read_record, read_run
 from rockslab.values import names, truth
 
 ABOUT = "about.json"
@@ -96,7 +96,7 @@ def _chosen_jobs(task: Task, jobs_dir: str) -> dict[str, str]:
 
 def _store_the_plan(task: Task, name: str, about: dict[str, Any], folder: RunFolder) -> None:
     """A control node that did not start the run takes the run and the host's record from the host."""
-    run = Run.read_stored(in_known_format(about["run"], f"Run {name}"), "The host's copy of the run")
+    run = read_run(in_known_format(about["run"], f"Run {name}"), "The host's copy of the run")
     is_stored = (folder.path / "run.json").exists()
     if is_stored and folder.run().uuid != run.uuid:
         raise LabError(
@@ -109,7 +109,9 @@ def _store_the_plan(task: Task, name: str, about: dict[str, Any], folder: RunFol
         folder.save_run(run)
     host = folder.host(task.host)
     if not host.record():
-        host.save_record(HostRecord.read_stored(about["record"], "The host's copy of its plan"))
+        host.save_record(
+            read_record(HostRecord, older_formats.host_record, about["record"], "The host's copy of its plan")
+        )
 
 
 def fetch(task: Task, jobs_dir: str, name: str, folder: RunFolder) -> Look:
@@ -138,7 +140,7 @@ def fetch(task: Task, jobs_dir: str, name: str, folder: RunFolder) -> Look:
     host.save_status(Status(state=status["state"], error=status.get("error", "")))
     if status["state"] == "running":
         if record := host.record():
-            Narrator(task, record.plan).tell_progress(status)
+            Narrator(task, record.plan).tell_progress(look(task, remote, wait_seconds=0, ended={}))
     elif is_temporary(folder.path.parent):
         task.say(
             f"{folder.path.parent} ends with this container, so the host keeps its copy of the run. To fetch it for "

@@ -49,14 +49,14 @@ def watch(task: Task, login: Login, name: str, report: Callable[[Look], None]) -
     shortest, wait = max(15.0, hosts), min(60.0, max(5.0, hosts))
     ended: dict[str, Any] = {}
     while True:
-        status = task.patiently(partial(_look, task, f"{login.jobs_dir}/{name}", wait, ended), login.reconnect_limit)
+        status = task.patiently(partial(look, task, f"{login.jobs_dir}/{name}", wait, ended), login.reconnect_limit)
         report(status)
         if status["state"] != "running":
             return status
         wait = min(60.0, max(shortest, status.get("seconds", 0) / 4))
 
 
-def _look(task: Task, remote: str, wait_seconds: float, ended: dict[str, Any]) -> Look:
+def look(task: Task, remote: str, wait_seconds: float, ended: dict[str, Any]) -> Look:
     """`ended` gathers the outcomes by folder. The agent is sent only when the job is over and nothing is timed."""
     script = f"{Path(glance.__file__).read_text()}\nglance({remote!a}, {wait_seconds}, {list(ended)!a})\n"
     seen = ast.literal_eval(task.run_script(script, glance.MARK).splitlines()[0])

@@ -111,11 +111,16 @@ def in_known_format(document: Any, origin: str) -> Any:
     return document
 
 
-def read_record(model: type[_Record], bring_up_to_date: Callable[[Any], Any], document: Any, path: Path) -> _Record:
+def read_record(model: type[_Record], bring_up_to_date: Callable[[Any], Any], document: Any, origin: str) -> _Record:
     # A document that has the wrong shape is left as it is, so that the model can say what is wrong with it.
     with suppress(AttributeError, KeyError, TypeError):
         document = bring_up_to_date(document)
-    return model.read_stored(document, str(path))
+    return model.read_stored(document, origin)
+
+
+def read_run(document: Any, origin: str) -> Run:
+    run = read_record(Run, older_formats.run, document, origin)
+    return run.but(works=tuple(map(older_formats.labelled_work, run.works)))
 
 
 class HostFolder(NamedTuple):
@@ -129,7 +134,7 @@ class HostFolder(NamedTuple):
         parts = {part: read_json(self.path / f"{part}.json") for part in HostRecord.model_fields}
         if isinstance(parts["builds"], dict):  # Its keys are titles, so only its values tell a build from a new key.
             parts["builds"] = {key: value for key, value in parts["builds"].items() if isinstance(value, dict)}
-        return read_record(HostRecord, older_formats.host_record, parts, self.path)
+        return read_record(HostRecord, older_formats.host_record, parts, str(self.path))
 
     def save_record(self, record: HostRecord) -> None:
         for part, value in record.plain().items():
@@ -165,8 +170,7 @@ class RunFolder(NamedTuple):
 
     def run(self) -> Run:
         path = self.path / "run.json"
-        run = read_record(Run, older_formats.run, read_json(path), path)
-        return run.but(works=tuple(map(older_formats.labelled_work, run.works)))
+        return read_run(read_json(path), str(path))
 
     def save_run(self, run: Run) -> None:
         write_json(self.path / "run.json", run.plain())

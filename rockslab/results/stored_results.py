@@ -30,7 +30,7 @@ class StoredResults:
     def document(self) -> _Document | None:
         """None if the file is missing or cannot be read."""
         try:
-            return read_record(_Document, older_formats.results, read_json(self.path), self.path)
+            return read_record(_Document, older_formats.results, read_json(self.path), str(self.path))
         except LabError:
             return None
 

@@ -82,7 +82,7 @@ def with_new_keys(value, document):
         return fields | {"added_later": {"x": [1]}}
     if isinstance(value, dict):
         return {key: with_new_keys(value.get(key), item) for key, item in document.items()}
-    if isinstance(value, tuple) and isinstance(document, list):
+    if value and isinstance(value, tuple) and isinstance(document, list):
         return [with_new_keys(*pair) for pair in zip(value, document, strict=True)]
     return document
 

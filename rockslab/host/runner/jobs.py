@@ -13,13 +13,12 @@ from typing import List
 from rockslab.host import Json, Refusal, dispatch, lock, programs
 from rockslab.host.files import in_turn, read, read_json, write_json
 from rockslab.host.runner import recovery
-from rockslab.host.runner.glance import is_alive, tail, wait_for_end
+from rockslab.host.runner.glance import is_alive, tail
 from rockslab.host.runner.recovery import final_status
 
 
-def follow(folder: str, wait_seconds: float = 0) -> Json:
-    """The job's status, once it has ended or `wait_seconds` have passed."""
-    wait_for_end(folder, wait_seconds)
+def follow(folder: str) -> Json:
+    """The job's status. While steps are timed, the control node uses glance.py instead."""
     alive = is_alive(folder)
     status = (read_json(os.path.join(folder, "status.json")) if alive else final_status(folder)) or {"state": "absent"}
     if alive:
@@ -114,7 +113,8 @@ def stop(folder: str) -> Json:
     if status and is_alive(folder):
         with contextlib.suppress(ProcessLookupError):
             os.kill(status["pid"], signal.SIGTERM)
-    return follow(folder, wait_seconds=120)
+    wait_for_end(folder, most_seconds=120)
+    return follow(folder)
 
 
 def names(jobs_dir: str) -> List[str]:
