@@ -7,8 +7,6 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import yaml
-
 from rockslab import redaction
 
 _PLAIN_TEXT = re.compile(r"[\w.,:=;/*%+@\[\]-]+")
@@ -46,5 +44,7 @@ def _assignment(name: str, value: Any) -> str:
     if all(isinstance(part, str | int | float) and _PLAIN_TEXT.fullmatch(str(part)) for part in parts):
         return f"{name}={','.join(map(str, parts))}"
     if isinstance(value, dict) and name != "flags" and all(str(word).isalpha() for word in value.values()):
+        import yaml  # It takes long to import, and few commands get here.
+
         return yaml.safe_dump({name: value}, default_flow_style=True, width=math.inf).strip()
     return json.dumps({name: value}, ensure_ascii=False)

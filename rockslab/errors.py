@@ -25,3 +25,9 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> LabError:
     if 1 < len(names) <= 12:
         message += f" The choices are {', '.join(names)}."
     return LabError(message)
+
+
+def refuse_for(reasons: list[str]) -> None:
+    """Give all reasons at once, if there are any."""
+    if reasons:
+        raise LabError("\n".join([*reasons, "Nothing was changed."]))

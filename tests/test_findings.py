@@ -65,6 +65,11 @@ def test_findings_that_differ_in_their_figures_give_one_text_with_ranges():
     assert without_figures(Warn.DRIVE_HOT(drive="nvme0n1")) != without_figures(Warn.DRIVE_HOT(drive="nvme1n1"))
 
 
+def test_an_older_releases_sentences_that_differ_in_their_figures_are_alike():
+    busy = [Finding.uncoded("warning", f"Other programs used {cpus} CPUs.") for cpus in (0.2, 1.5)]
+    assert without_figures(busy[0]) == without_figures(busy[1]) != without_figures(Finding.uncoded("warning", "Hot."))
+
+
 def test_a_users_braces_stay_text():
     assert "{drive.__class__}" in Warn.DRIVE_HOT(drive="{drive.__class__}").text
 

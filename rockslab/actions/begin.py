@@ -23,7 +23,7 @@ from rockslab.plan.request import make_request, settings_by_host
 from rockslab.request.settings import Settings
 from rockslab.results import audit, provenance
 from rockslab.results.folders import results_root
-from rockslab.results.store import Run, find_run
+from rockslab.results.store import Run, find_run, is_own
 
 
 def begin(task: Task) -> Result:
@@ -119,5 +119,5 @@ def _repeated(each: dict[str, Settings], root: Path) -> Run:
     for host, host_settings in each.items():
         stored.refuse_changes(earlier.request.for_host(host).settings, host_settings)
     given = stored.choices_in(settings).but(rerun=str(original.path))
-    request, works = stored.again(earlier.request, earlier.works, given, provenance.is_own(original))
+    request, works = stored.again(earlier.request, earlier.works, given, is_own(original))
     return Run.begin(request, list(each)).but(works=tuple(works))

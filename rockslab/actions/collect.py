@@ -34,7 +34,10 @@ def collect(task: Task, login: Login, started: Started | None = None, interrupte
     refuse_misspelt(task)
     ledger = Ledger(Path(interrupted)) if interrupted else Ledger.of_this_playbook()
     root = results_root(read_settings(task).results_dir)
-    jobs = _jobs_in(task, ledger) if interrupted else _chosen_jobs(task, login.jobs_dir)
+    # If this playbook failed to start or to collect its own run, the host's other runs are not meant.
+    began_a_run = any(not name.startswith("build-") for name in ledger.jobs_of(task.host))
+    own_run_failed = began_a_run and not (started or stopping or task.setting("run"))
+    jobs = _jobs_in(task, ledger) if interrupted or own_run_failed else _chosen_jobs(task, login.jobs_dir)
     folders = {name: ledger.folders().get(name, RunFolder(root / name)) for name in jobs}
     if not jobs:
         task.say("there is nothing to " + ("stop" if stopping else "collect"))

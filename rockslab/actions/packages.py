@@ -34,12 +34,12 @@ class Shortfall(Model):
 
 
 def find_packages(task: Task, login: Login, needs: Needs, compiler: str, family: PackageFamily | None = None) -> Result:
-    missing, _ = _look(task, login, needs, compiler, family)
+    missing = _look(task, login, needs, compiler, family)
     return {"missing": [shortfall.plain() for shortfall in missing]}
 
 
 def plan_packages(task: Task, login: Login, needs: Needs, compiler: str, family: PackageFamily | None = None) -> Result:
-    missing, path = _look(task, login, needs, compiler, family)
+    missing = _look(task, login, needs, compiler, family)
     refuse_what_cannot_be_installed(task, missing)
     commands, services = [], []
     # Each extra is installed on its own, since apt installs nothing if one package is unknown.
@@ -56,7 +56,7 @@ def plan_packages(task: Task, login: Login, needs: Needs, compiler: str, family:
         "missing": [shortfall.plain() for shortfall in missing],
         "must_install": bool(missing) and not task.check_mode,
         "commands": commands,
-        "environment": {"LC_ALL": "C", "PATH": path} | (family.env if family else {}),
+        "environment": {"LC_ALL": "C"} | (family.env if family else {}),
         "services": services,
         "deadline": int(time.time()) + _PATIENCE_SECONDS,
     }
@@ -75,7 +75,7 @@ def confirm_packages(
     last_outcomes = {outcome["item"]["extra"]: outcome for outcome in outcomes}
     needs = {name: shortfall.extra for shortfall in missing for name in shortfall.names}
     reasons = {}
-    for left in _look(task, login, needs, compiler, family)[0]:
+    for left in _look(task, login, needs, compiler, family):
         installation, outcome = before[left.extra].installation, last_outcomes.get(left.extra)
         reasons[left.extra] = _why_left(left, installation, outcome) if installation and outcome else left.refusal
     if "" in reasons:
@@ -101,10 +101,8 @@ def _why_left(left: Shortfall, installation: Installation, outcome: dict[str, An
     return " ".join(sentences)
 
 
-def _look(
-    task: Task, login: Login, needs: Needs, compiler: str, family: PackageFamily | None
-) -> tuple[list[Shortfall], str]:
-    """The shortfalls, that of the run itself first, and the PATH for the package manager. It changes nothing."""
+def _look(task: Task, login: Login, needs: Needs, compiler: str, family: PackageFamily | None) -> list[Shortfall]:
+    """The shortfalls, that of the run itself first. It changes nothing."""
     seen = task.call_as_login(
         "probe.packages.look",
         checks={name: REQUIREMENTS[name].check for name in needs},
@@ -127,7 +125,7 @@ def _look(
         if faults:
             said = [line for name in faults for line in seen["checks"][name]["output"].splitlines()]
             missing.append(_shortfall(extra, faults, said[0][:200] if said else "", login, manager, distribution))
-    return missing, seen["path"]
+    return missing
 
 
 def _shortfall(

@@ -20,7 +20,7 @@ from rockslab.plan.planner import make_plan, refuse_shortages
 from rockslab.redaction import redacted
 from rockslab.results import decisions, provenance
 from rockslab.results.derive import derive_host
-from rockslab.results.store import HostFolder, HostRecord, Run, RunFolder, Status
+from rockslab.results.store import HostFolder, HostRecord, Run, RunFolder, Status, mark_as_own
 
 
 def start(task: Task, run: Begun, login: Login, survey: Surveyed, built: Built) -> Result:
@@ -79,7 +79,7 @@ def _start_what_is_left(task: Task, login: Login, draft: Draft, facts: Facts, bu
     order |= decisions.rules_for_runner(record.plan, host, series, draft.seconds_around)
     if not draft.is_resumed:
         folder.save_run(run)
-        provenance.mark_as_own(folder)
+        mark_as_own(folder)
     host.save_record(record)
     Ledger.of_this_playbook().ask_for_report(folder)
     remote = f"{login.jobs_dir}/{run.id}"

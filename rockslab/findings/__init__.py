@@ -8,9 +8,10 @@ Code decides by `Finding.code` and `Finding.values`, and only people read `Findi
 """
 
 import pkgutil
+import re
 from collections.abc import Iterable, Sequence
 from enum import Enum
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from string import Formatter
 from typing import Any, ClassVar, Literal, NamedTuple, Self
@@ -21,6 +22,8 @@ from rockslab.phrases import listed, show_bytes, show_seconds
 FindingKind = Literal["problem", "warning", "miss", "note", "deviation", "skip", "clause"]
 UNCODED = "uncoded"
 """The code of a finding that an older release stored as a sentence."""
+FIGURE = re.compile(r"(?<![\w.-])\d+(?:[,.]\d+)*")
+"""A figure in words that have no values: those of an older release, or of another program."""
 
 _FORMATS: dict[str, Any] = {"bytes": show_bytes, "seconds": show_seconds, "list": ", ".join, "few": listed}
 """A code's words may use these besides Python's own formats, as in `{limit_bytes:bytes}`."""
@@ -113,8 +116,15 @@ class Code(Enum):
         return self.name.lower().replace("_", "-")
 
     def __call__(self, **values: Value | list[str]) -> Finding:
-        text = _worded(self.words, values)
-        return Finding.model_validate({"code": self.code, "kind": self.kind(), "values": values, "text": text})
+        return _finding(
+            self, **{name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
+        )
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _finding(code: Code, /, **values: Value) -> Finding:
+    """A plan makes the same few findings thousands of times."""
+    return Finding(code=code.code, kind=code.kind(), values=values, text=_worded(code.words, values))
 
 
 @cache
@@ -136,6 +146,8 @@ def texts(findings: Iterable[Finding]) -> tuple[str, ...]:
 
 def without_figures(finding: Finding) -> tuple[object, ...]:
     """Findings that differ only in their figures give equal results."""
+    if finding.code == UNCODED:
+        return UNCODED, FIGURE.sub("", finding.text)
     parts: list[object] = [finding.code]
     for value in finding.values.values():
         if isinstance(value, Finding):

@@ -1,6 +1,6 @@
 """Deviations: the ways in which a run differs from its scenario as published, each with its reason."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from rockslab.findings import Code, Finding, FindingKind, Reasoned
 
@@ -92,7 +92,8 @@ class Deviation(Reasoned):
         cls, name: str, published: str, ours: str, because: Finding, effect: Effect = "major", step: str = ""
     ) -> "Deviation":
         what = f"{name} ({step})" if step else name
-        return cls(what=what, published=published, ours=ours, effect=effect, name=name, step=step).because(because)
+        reasoned: dict[str, Any] = {"reason": because.text, "code": because.code, "values": because.values}
+        return cls(what=what, published=published, ours=ours, effect=effect, name=name, step=step, **reasoned)
 
     def __str__(self) -> str:
         return f"{self.what}: {self.published} → {self.ours} ({self.reason})"

@@ -5,7 +5,6 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
-from statistics import median
 from typing import Any, NamedTuple
 
 from rockslab.engines.db_bench import output
@@ -15,7 +14,7 @@ from rockslab.findings import Finding
 from rockslab.findings.importer import ImportNote
 from rockslab.importer.notes import Notes
 from rockslab.importer.steps import Pasted
-from rockslab.results.repeats import grouped
+from rockslab.results.repeats import grouped, summaries
 
 Result = dict[str, Any]
 _BEGINS_OUTPUT = ("RocksDB:", "LevelDB:", "Keys:", "ERROR")
@@ -131,7 +130,8 @@ def _figures(name: str, repeats: list[Printed], step: Pasted, notes: Notes) -> d
     tables = [_metrics(entry.result) for entry in repeats]
     if sum(len(entry.lines) for entry in repeats) > 1:
         _note(ImportNote.RESULTS_ARE_REPEATS(benchmark=name), repeats, notes)
-    return {prefix + metric: median(table[metric] for table in tables if metric in table) for metric in tables[0]}
+    figures = summaries(tables)
+    return {prefix + metric: round(figures[metric], 6) for metric in tables[0]}
 
 
 def _metrics(result: Result) -> dict[str, float]:

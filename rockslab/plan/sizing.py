@@ -6,10 +6,9 @@ from rockslab import values
 from rockslab.engines import engine_named
 from rockslab.engines.abilities import Scales, SetsFlags
 from rockslab.engines.engine import Engine, Needs, Work
-from rockslab.errors import LabError
+from rockslab.errors import LabError, refuse_for
 from rockslab.findings import Finding
 from rockslab.findings.deviations import Because, Deviation
-from rockslab.machine.storage import guard
 from rockslab.plan import storage
 from rockslab.plan.facts import Facts
 from rockslab.plan.on_host import normalised, on_cores_of, spread
@@ -48,7 +47,7 @@ def size_request(request: Request, hosts: Sequence[Facts], stored: Sequence[Work
 
 def refuse_drives(hosts: Sequence[Facts]) -> None:
     """One refusal stops the fleet: a mistake in a group's variables is a mistake for all its hosts."""
-    guard.refuse(list(dict.fromkeys(target.refusal for host in hosts for target in host.targets if target.refusal)))
+    refuse_for(list(dict.fromkeys(target.refusal for host in hosts for target in host.targets if target.refusal)))
 
 
 def _sized(sizers: list["_Sizer"]) -> list[Work]:

@@ -14,7 +14,7 @@ from rockslab.errors import LabError
 from rockslab.plan.model import Series
 from rockslab.plan.on_host import normalised
 from rockslab.plan.request import Request, baseline_for, pins_of
-from rockslab.plan.variables import all_variables, applied_by, engine_variables, settings_from
+from rockslab.plan.variables import all_variables, engine_variables, settings_from, unapplied
 from rockslab.request.catalog import select
 from rockslab.request.model import BASELINE, Scenario
 from rockslab.request.settings import Settings
@@ -96,7 +96,10 @@ def _with_choices(stored: Settings, given: Settings) -> Settings:
 
 
 def _work_again(work: Work, given: Settings) -> Work:
-    settings = _with_choices(work.settings, applied_by(work.scenario, given))
+    """Each file that the work names gives way to the user's, whatever its stored scenario claims to apply."""
+    named = {*work.settings.engine_variables, *(flag for step in work.steps.values() for flag in step.flags)}
+    idle = unapplied(work.scenario, given, given.as_variables())
+    settings = _with_choices(work.settings, given.without(set(idle) - named))
     return work.but(settings=settings.but(rocksdb_repo=""))
 
 

@@ -1,12 +1,11 @@
 """What a reader must know before trusting the figures. Each remark appears once, and the most serious comes first."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from rockslab.analysis.comparison.model import Comparison
 from rockslab.analysis.comparison.reproduction import ranked
-from rockslab.findings import Finding, declared, of_kind, with_ranges, without_figures
+from rockslab.findings import FIGURE, Finding, declared, of_kind, with_ranges, without_figures
 from rockslab.findings.deviations import Because
 from rockslab.findings.notes import Note
 from rockslab.phrases import clipped, listed
@@ -16,8 +15,6 @@ from rockslab.results.model import Measurement, Results
 
 _MOST_WORDINGS = 2
 _MOST_SUBJECTS = 4
-# A figure in what another program said, such as a time or a port.
-_FIGURE = re.compile(r"(?<![\w.-])\d+(?:[,.]\d+)*")
 
 Said = list[tuple[str, Finding]]
 """Findings, each after its subject."""
@@ -159,8 +156,8 @@ def _alike(said: Iterable[tuple[str, Finding]], heading: _Heading) -> list[Said]
     groups: dict[object, Said] = {}
     for subject, finding in said:
         key = without_figures(finding)
-        groups.setdefault(key if heading.gives_ranges else _FIGURE.sub("", repr(key)), []).append((subject, finding))
-    if not heading.gives_ranges:
+        groups.setdefault(key if heading.gives_ranges else FIGURE.sub("", repr(key)), []).append((subject, finding))
+    if len(groups) < 2 or not heading.gives_ranges:
         return list(groups.values())
     places = {code: place for place, code in enumerate(declared())}
     return sorted(groups.values(), key=lambda group: places.get(group[0][1].code, len(places)))

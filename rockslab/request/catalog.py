@@ -9,7 +9,6 @@ from typing import Any
 from rockslab import ROOT
 from rockslab.errors import LabError, unknown
 from rockslab.findings.deviations import Because, Deviation
-from rockslab.request.document import read_document
 from rockslab.request.flags import read_flags
 from rockslab.request.model import Scenario
 from rockslab.text import user_path
@@ -71,7 +70,9 @@ def _inherit(path: Path, ancestors: int) -> tuple[dict[str, Any], dict[str, Any]
     """The whole document, and that of the ancestor whose published figures it inherits."""
     if ancestors > _MAX_ANCESTORS:
         raise LabError(f"{path}: `extends` goes round in a circle, or over {_MAX_ANCESTORS} files. Shorten it.")
-    written = read_document(path)
+    from rockslab.request.document import read_document  # A command that reads only stored runs needs no YAML.
+
+    written = read_document(path, is_shipped=_is_shipped(path))
     try:
         written = _with_flag_mappings({"name": path.stem} | written)
         parent_path = _locate(str(parent), path.parent) if (parent := written.pop("extends", None)) else None

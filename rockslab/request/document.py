@@ -17,9 +17,10 @@ MAX_VALUES = 100_000
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
-def read_document(path: Path) -> dict[str, Any]:
-    """An empty value, `~` and `null` read as None."""
-    text = re.sub(r"(?m)^```\w*$", "", read_text(path, MAX_CHARACTERS))
+def read_document(path: Path, is_shipped: bool = False) -> dict[str, Any]:
+    """An empty value, `~` and `null` read as None. The lab's own files are known to be UTF-8."""
+    text = path.read_text(encoding="utf-8") if is_shipped else read_text(path, MAX_CHARACTERS)
+    text = re.sub(r"(?m)^```\w*$", "", text)
     if (tabbed := re.search(r"(?m)^ *\t[ \t]*[^#\s]", text)) and re.search(r"(?m)^\t* [ \t]*[^#\s]", text):
         line_number = text.count("\n", 0, tabbed.start()) + 1
         raise LabError(

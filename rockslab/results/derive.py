@@ -19,9 +19,8 @@ from rockslab.results.decisions import Decided, left_out_by, open_trials, read_d
 from rockslab.results.diagnoses import Diagnoser
 from rockslab.results.folders import refuse_links
 from rockslab.results.model import HostResults, Measurement, Results
-from rockslab.results.provenance import is_own
 from rockslab.results.raw_files import check_raw_files
-from rockslab.results.store import HostFolder, Run, RunFolder
+from rockslab.results.store import HostFolder, Run, RunFolder, is_own
 from rockslab.results.stored_results import StoredResults
 
 _MOST_STEPS_IN_FULL = 16

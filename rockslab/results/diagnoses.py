@@ -58,6 +58,8 @@ class Diagnoser:
         settings, engine = self._request.settings, engine_named(series.engine)
         if scenario := self._request.scenarios.get(series.scenario):
             settings = applied_by(scenario, settings)
+        # A run from elsewhere may hold any name, such as one of Ansible's own variables.
+        settings = settings.without(settings.engine_variables.keys() - engine.variables.declared().keys())
         variables: dict[str, Any] = {
             "scenarios": self._scenario_to_name(series.scenario),
             "rocksdb": self._rocksdb(series) if settings.rocksdb else [],

@@ -9,6 +9,7 @@ from rockslab.findings.warnings import Warn
 
 Figures = dict[str, float]
 
+_TEMPERATURES = ("start_temperature_celsius", "temperature_celsius")
 _NVME_UNIT_BYTES = 512_000
 _NVME_COUNTERS = {
     "written_bytes": {"data_units_written": _NVME_UNIT_BYTES},
@@ -133,7 +134,7 @@ def log_metrics(logs: list[DriveLog]) -> Figures:
         members = [log.figures for log in logs if role in log.roles]
         for name in (name for name in members[0] if all(name in figures for figures in members)):
             of_drives = [figures[name] for figures in members]
-            metrics[f"{role}_smart_{name}"] = max(of_drives) if name.endswith("celsius") else sum(of_drives)
+            metrics[f"{role}_smart_{name}"] = max(of_drives) if name in _TEMPERATURES else sum(of_drives)
     return metrics
 
 

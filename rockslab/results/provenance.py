@@ -1,15 +1,10 @@
 """Whether a stored run may be resumed. That executes its plan, so one from elsewhere is checked first."""
 
-import hashlib
-import os
 import re
-from contextlib import suppress
-from pathlib import Path
 
 from rockslab import redaction
 from rockslab.command_lines import extra_variables
 from rockslab.errors import LabError
-from rockslab.host.files import sha256
 from rockslab.plan import stored
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Plan
@@ -17,26 +12,7 @@ from rockslab.plan.planner import make_plan
 from rockslab.request.model import BASELINE
 from rockslab.request.settings import Settings
 from rockslab.results.folders import refuse_links
-from rockslab.results.store import HostRecord, RunFolder
-from rockslab.text import user_path
-
-
-def _mark(folder: RunFolder) -> Path:
-    state = user_path(os.environ.get("XDG_STATE_HOME") or "~/.local/state")
-    name = hashlib.sha256(os.fsencode(folder.path.resolve()) + sha256(folder.path / "run.json").encode()).hexdigest()
-    return state / "rockslab/begun" / name[:32]
-
-
-def mark_as_own(folder: RunFolder) -> None:
-    """Without the mark, as with a home that cannot be written, a resume only takes the checks."""
-    with suppress(OSError):
-        mark = _mark(folder)
-        mark.parent.mkdir(parents=True, exist_ok=True)
-        mark.touch()
-
-
-def is_own(folder: RunFolder) -> bool:
-    return _mark(folder).exists()
+from rockslab.results.store import HostRecord, RunFolder, is_own
 
 
 def _effects(plan: Plan) -> list[str]:

@@ -70,7 +70,7 @@ def warnings(command: Command, reading: Reading, can_follow: bool = False) -> li
     """
     if reading.benchmark.startswith(_LOADS) or not command.expect.get("steady", True):
         return []
-    rate = next((line for name, line in reading.timelines.items() if name.endswith(("per_sec", "iops"))), ())
+    rate = reading.timelines.get("ops_per_sec", ())
     if not (change := late_change(rate)):
         return []
     advice = Clause.DURATION_AUTO() if can_follow else command.how_to_lengthen(3)

@@ -15,6 +15,7 @@ from rockslab import VERSION
 from rockslab.build.recipe import Build
 from rockslab.engines.engine import Work
 from rockslab.errors import LabError
+from rockslab.host.files import sha256
 from rockslab.model import Model
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Plan
@@ -22,6 +23,7 @@ from rockslab.plan.request import Request
 from rockslab.redaction import redacted
 from rockslab.results import older_formats
 from rockslab.results.folders import FORMAT_VERSION, label_of, label_slug, run_path, slug
+from rockslab.text import user_path
 
 _TIME_IN_ID = "%Y%m%dT%H%M%SZ"
 _Record = TypeVar("_Record", bound=Model)
@@ -181,3 +183,22 @@ class RunFolder(NamedTuple):
 
 def find_run(name: str, root: Path) -> RunFolder:
     return RunFolder(run_path(name, root))
+
+
+def _mark(folder: RunFolder) -> Path:
+    state = user_path(os.environ.get("XDG_STATE_HOME") or "~/.local/state")
+    name = hashlib.sha256(os.fsencode(folder.path.resolve()) + sha256(folder.path / "run.json").encode()).hexdigest()
+    return state / "rockslab/begun" / name[:32]
+
+
+def mark_as_own(folder: RunFolder) -> None:
+    """Without the mark, as with a home that cannot be written, a resume only takes the checks."""
+    with suppress(OSError):
+        mark = _mark(folder)
+        mark.parent.mkdir(parents=True, exist_ok=True)
+        mark.touch()
+
+
+def is_own(folder: RunFolder) -> bool:
+    """Whether this control node began the run. One from elsewhere is not trusted to name programs."""
+    return _mark(folder).exists()

@@ -111,6 +111,14 @@ def test_a_rerun_of_two_options_files_needs_a_copy_of_each(tmp_path, db_bench):
     assert [given_options(work, work.steps["run"].flags).path for work in again] == files[2:]
 
 
+def test_a_rerun_takes_the_users_file_whatever_the_stored_scenario_claims():
+    request = make_request(Settings(scenarios="standard-readrandom", baseline=False))
+    (work,) = size_request(request, [host()])
+    theirs = work.but(settings=work.settings.but(engine_variables={"trace_db": "/theirs"}))
+    _, (again,) = stored.again(request, [theirs], Settings(engine_variables={"trace_db": "/mine"}))
+    assert again.settings.engine_variables == {"trace_db": "/mine"}
+
+
 def test_a_forks_db_bench_with_a_plug_in_that_keeps_the_data_elsewhere_gives_valid_results(lab, db_bench):
     """The stand-in has a fork's banner and version, which would be a RocksDB without most of today's flags."""
     rename = "sed -u 's/^RocksDB: .*/Speedb:     version 2.8.0/'"

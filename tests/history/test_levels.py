@@ -63,3 +63,8 @@ def test_the_true_place_is_nearly_always_within_the_reported_range():
     series = (np.exp(simulation.normal(chance) - 0.05 * (np.arange(RUNS) >= 60)) for _ in range(60))
     last_segments = [find_levels(values).segments[-1] for values in series]
     assert sum(found.surely_before < 60 <= found.surely_within for found in last_segments) >= 58
+
+
+def test_a_few_runs_have_the_figure_that_a_comparison_gives_them():
+    (level,) = find_levels([100, 100, 70]).segments
+    assert level[2] == pytest.approx((100 * 100 * 70) ** (1 / 3))

@@ -167,6 +167,27 @@ def test_a_playbook_can_stop_its_detached_run_and_then_make_another(play, lab):
 
 
 @slow
+def test_after_a_refused_start_collect_leaves_the_hosts_other_runs_alone(play, lab):
+    theirs = {"rockslab_detach": True, "rockslab_label": "theirs"}
+    (lab.path / "s.yml").write_text(SCENARIO.replace("use_existing_db: 1", "use_existing_db: 1, duration: 300"))
+    probed = {"roles": ROLES[:4], "vars": theirs | {"rockslab_results_dir": str(lab.path / "theirs")}}
+    try:
+        assert play(probed).code == 0
+        # As if the other run had begun after this one's survey.
+        late_lock = {"ansible.builtin.set_fact": {"_rockslab_login": "{{ _rockslab_login | combine(taken) }}"}}
+        taken = {"lock_name": json.loads(next(lab.path.glob("a/jobs/2*/job.json")).read_text())["lock"]}
+        start = {"ansible.builtin.import_role": {"name": "bench"}}
+        collect = {"ansible.builtin.import_role": {"name": "collect"}}
+        tasks = [late_lock, {"block": [start], "always": [collect]}]
+        free = {"rockslab_lock_name": taken["lock_name"] + "-free", "taken": taken}
+        refused = play({"roles": ROLES[:3], "vars": free, "tasks": tasks})
+        assert (refused.code, "in use by" in refused.output) == (2, True), refused.output
+        assert list(lab.results_dir.glob("*-theirs")) == []
+    finally:
+        play("playbooks/stop.yml")
+
+
+@slow
 def test_ctrl_c_stops_a_run_whose_folders_are_variables_of_the_play(play, lab):
     folders = {"rockslab_state_dir": str(lab.path / "own"), "rockslab_results_dir": str(lab.path / "elsewhere")}
     process = play({"vars": folders | {"rockslab_duration": "2m"}, "roles": ROLES}, how=lab.start)

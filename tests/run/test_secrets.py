@@ -80,6 +80,16 @@ def test_try_of_a_mailed_run_has_no_template(resumed, tmp_path):
     assert not any(tries_after(resumed, tmp_path, lambda settings: settings.update(template)))
 
 
+def test_try_of_a_mailed_run_sets_no_variable_of_ansibles_even_without_its_scenario(resumed, tmp_path):
+    mailed = shutil.copytree(resumed.folder, tmp_path / "mailed")
+    run = json.loads((mailed / "run.json").read_text())
+    run["request"]["scenarios"] = {}
+    run["request"]["settings"]["engine_variables"] = {"ansible_python_interpreter": "theirs"}
+    (mailed / "run.json").write_text(json.dumps(run))
+    command = max(measurement.diagnosis.experiment for measurement in derive(RunFolder(mailed)).measurements)
+    assert (command.startswith("ansible-playbook"), "theirs" in command) == (True, False)
+
+
 def test_try_of_a_mailed_run_names_no_program_of_its_senders(resumed, tmp_path):
     theirs = {"compiler": "/tmp/theirs", "cxxflags": ["-fplugin=/tmp/theirs"], "rocksdb": ["theirs"]}
     command = max(tries_after(resumed, tmp_path, lambda settings: settings.update(theirs)))

@@ -14,6 +14,8 @@ from changeforest import Control, changeforest
 from numpy.typing import NDArray
 from scipy.special import gammaincc, stdtr
 
+from rockslab.results.repeats import summary
+
 Logs = NDArray[np.float64]
 
 FEWEST_VALUES = 4
@@ -62,7 +64,7 @@ class Segmentation(NamedTuple):
 def find_levels(values: Sequence[float], false_alarm_rate: float = FALSE_ALARM_RATE) -> Segmentation:
     logs = np.log(np.asarray(values, dtype=float))
     if len(logs) < FEWEST_VALUES:
-        return Segmentation([Segment(0, len(logs) - 1, float(np.median(values)))], [], None)
+        return Segmentation([Segment(0, len(logs) - 1, summary(values))], [], None)
     shortest = 3 if len(logs) >= _LONG_SEQUENCE else 2
     # Differences between neighbours are hardly affected by changes of level. 1.048 turns their median into sigma.
     rough_noise = max(_LEAST_NOISE, 1.048 * float(np.median(np.abs(np.diff(logs)))))

@@ -13,6 +13,7 @@ from rockslab.plan.variables import applied_by, variables_of
 from rockslab.request.catalog import shipped_names
 from rockslab.request.settings import Settings
 from rockslab.request.variables import Aspect
+from rockslab.results.store import is_own
 
 
 def bisect_command(track: Track, before: RunFigure, after: RunFigure) -> str:
@@ -40,6 +41,8 @@ def _command(track: Track, after: RunFigure, good: str, bad: str) -> str:
     of_build = {name for name, variable in Settings.declared().items() if variable.aspect is Aspect.BUILD}
     built = pin.model_dump(include=of_build) if pin else {}
     built["compiler"] = built.get("compiler") or request.settings.compiler
+    if not is_own(after.run.folder):
+        built = {name: value for name, value in built.items() if not Settings.declared()[name].runs_code}
     return command_line(words, variables | built)
 
 

@@ -4,25 +4,27 @@ import base64
 import zlib
 from collections.abc import Iterable
 from math import log10
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any
 
 from rockslab.engines.paced.records import Kind, Workload
+
+# numpy takes as long to import as all engines together, so only the functions that count import it.
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 # With two significant digits, each power of two has this many buckets. The driver records values below 2**47.
 _BUCKETS_PER_OCTAVE = 128
 BUCKETS = 41 * _BUCKETS_PER_OCTAVE
 _OUTER_HEADER_BYTES, _INNER_HEADER_BYTES = 8, 40
 
-Counts = NDArray[np.int64]
 
-
-def add_encoded(counts: Counts, encoded: str) -> None:
+def add_encoded(counts: "NDArray[Any]", encoded: str) -> None:
     """Read HdrHistogram's compressed V2 encoding, whose Python package has no wheel for Linux on Arm.
 
     The payload is a list of zigzag varints: a count, or minus the length of a run of empty buckets.
     """
+    import numpy as np
+
     payload = zlib.decompress(base64.b64decode(encoded)[_OUTER_HEADER_BYTES:])[_INNER_HEADER_BYTES:]
     if not payload:
         return
@@ -62,10 +64,12 @@ class Latency:
     """The distribution of one kind of latency of one operation."""
 
     def __init__(self, encoded: Iterable[str]) -> None:
+        import numpy as np
+
         counts = np.zeros(BUCKETS, dtype=np.int64)
         for second in encoded:
             add_encoded(counts, second)
-        self._cumulative = np.cumsum(counts)
+        self._cumulative = counts.cumsum()
 
     @classmethod
     def of(cls, workload: Workload, operation: str, kind: Kind) -> "Latency":
@@ -80,7 +84,7 @@ class Latency:
         latencies_us = {}
         for percent in percents:
             rank = max(1, int(percent * self.count / 100 + 0.5))
-            lowest_ns, highest_ns = bounds(int(np.searchsorted(self._cumulative, rank)))
+            lowest_ns, highest_ns = bounds(int(self._cumulative.searchsorted(rank)))
             latencies_us[percent] = (highest_ns if percent else lowest_ns) / 1000
         return latencies_us
 

@@ -1,7 +1,6 @@
 """What the control node must know of a host to choose its packages."""
 
 import glob
-import os
 import re
 from typing import Dict
 
@@ -20,7 +19,5 @@ def look(checks: Dict[str, str], compiler: str, manager: str = "") -> Json:
             for name, script in checks.items()
         },
         "has_manager": bool(manager and programs.find(manager)),
-        # A package's scripts need the sbin folders, which not every sudo puts on the path.
-        "path": os.environ.get("PATH", "/usr/bin:/bin") + ":/usr/sbin:/sbin",
         "repositories": re.findall(r"^\[([\w.:-]+)\]", definitions, re.MULTILINE),
     }

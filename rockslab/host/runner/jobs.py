@@ -13,7 +13,7 @@ from typing import List
 from rockslab.host import Json, Refusal, dispatch, lock, programs
 from rockslab.host.files import in_turn, read, read_json, write_json
 from rockslab.host.runner import recovery
-from rockslab.host.runner.glance import is_alive, tail
+from rockslab.host.runner.glance import is_alive, tail, wait_for_end
 from rockslab.host.runner.recovery import final_status
 
 

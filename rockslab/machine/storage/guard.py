@@ -187,8 +187,3 @@ def for_all(drives: Iterable[tuple[NamedDrive, Drive | None]], reasons: list[str
     if len(offered) < 2:
         return []
     return [f"To erase these {len(offered)} drives together, pass `{extra_variables(wipe=[*offered, *wipe.names])}`."]
-
-
-def refuse(reasons: list[str]) -> None:
-    if reasons:
-        raise LabError("\n".join([*reasons, "Nothing was changed."]))

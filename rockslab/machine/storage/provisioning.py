@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 from uuid import uuid4
 
+from rockslab.errors import refuse_for
 from rockslab.findings import Finding
 from rockslab.findings.hosts import HostWarning
 from rockslab.host.disks.media import WORDS
@@ -99,7 +100,7 @@ def _refuse_unfit(
     for name, volume in volumes.items():
         reasons += _refusals(name, volume, drives[name], known.get(name), survey, wipe)
         pairs += zip(volume.drives, drives[name], strict=True)
-    guard.refuse(reasons + guard.for_all(pairs, reasons, wipe))
+    refuse_for(reasons + guard.for_all(pairs, reasons, wipe))
 
 
 def _creation(

@@ -1,5 +1,6 @@
 """From a host's journal and its present state to what teardown does, or to a refusal."""
 
+from rockslab.errors import refuse_for
 from rockslab.machine.storage import guard
 from rockslab.machine.storage.facts import Drive, Provisioned, Record, Survey, Use
 from rockslab.model import Model
@@ -15,7 +16,7 @@ class Teardown(Model):
 
 
 def plan(survey: Survey, wipe: guard.Wipe) -> Teardown:
-    guard.refuse([reason for state in survey.provisioned for reason in refusals(state, wipe)])
+    refuse_for([reason for state in survey.provisioned for reason in refusals(state, wipe)])
     return Teardown(
         volumes=survey.provisioned,
         fstab=tuple(state.record for state in survey.provisioned if state.in_fstab),

@@ -105,7 +105,7 @@ def _use_of_the_device(results: Results) -> Table:
             peaks = _peaks(baseline, rates)
             for group in repeats(measured):
                 lines.append(measured_line([name(group[0]), _limiter(group)], group, partial(_used, rates, peaks)))
-            volume = baseline[0].step.partition(" ")[0]
+            volume = baseline[0].parameters.get("volume", baseline[0].step)
             label = f"fio on {host.name} · {volume}" if len(results.hosts) > 1 else f"fio on {volume}"
             is_valid = all(measurement.valid for measurement in baseline)
             lines.append(Line([label, ABSENT], peaks, "published" if is_valid else "invalid"))

@@ -19,7 +19,8 @@
     # waiting for a busy package manager. A failure is judged below, by what the host still lacks.
     - name: Run the package manager
       ansible.builtin.shell:
-        cmd: "{{ item.argv | map('quote') | join(' ') }} </dev/null"
+        # A package's scripts need the sbin folders, which not every sudo puts on the path.
+        cmd: PATH="$PATH:/usr/sbin:/sbin" {{ item.argv | map('quote') | join(' ') }} </dev/null
       environment: "{{ _rockslab_packages.environment }}"
       loop: "{{ _rockslab_packages.commands }}"
       loop_control:
