@@ -23,7 +23,7 @@ test: ## Run the linters and the quick tests
 	$(BIN)/python -m tests.entry_points
 
 test-slow: setup ## Run the slow tests that CI runs too: long runs, faults, roles, pages, the manual, and the wheel with the newest Ansible
-	@$(MAKE) --no-print-directory --jobs 2 --output-sync --keep-going manual-tests other-slow-tests
+	@$(MAKE) --no-print-directory --jobs 2 --output-sync --keep-going slow-tests-first-half slow-tests-second-half
 
 test-all: setup guest-packages ## Run every test, in some hours; ONLY=tests/guest runs one folder or file, and ARGS goes to pytest
 	$(BIN)/pytest -m '' $(ONLY) $(ARGS)
@@ -76,17 +76,18 @@ $(BIN)/pip:
 	@$(COMPILE)
 	@touch .venv/installed $@
 
-.PHONY: storage-tests manual-tests other-slow-tests test-packages guest-packages
+.PHONY: storage-tests slow-tests-first-half slow-tests-second-half test-packages guest-packages
 # No other test runs beside these: its mount namespace would keep their loop devices in use.
 storage-tests: setup
 	$(BIN)/pytest tests/storage
 
-# The manual's commands take as long as all other slow tests together.
-manual-tests:
-	$(BIN)/pytest -m slow tests/test_manual.py
+# These take as long as all other slow tests together.
+FIRST_HALF := tests/test_manual.py tests/install tests/rules
+slow-tests-first-half:
+	$(BIN)/pytest -m slow $(FIRST_HALF)
 
-other-slow-tests:
-	$(BIN)/pytest -m slow --ignore tests/test_manual.py
+slow-tests-second-half:
+	$(BIN)/pytest -m slow $(addprefix --ignore ,$(FIRST_HALF))
 
 test-packages: | $(BIN)/pip
 	@make/install-packages.sh $$(cat tests/packages/*.txt | grep -v '^#')

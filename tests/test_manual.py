@@ -46,6 +46,14 @@ ansible-playbook() {
     *bench_nvme* | *bench_ycsb*) little="$little rocksdb=system keys=2k" ;;
     *) little="$little rocksdb=system keys=20k" ;;
     esac
+    # With little work these would repeat their page's first command, so one scenario stands for the suite.
+    case "$*" in
+    *scenarios=*) ;;
+    *bench_standard*size=fit*) little="$little scenarios=standard-readrandom" ;;
+    *bench_ycsb*size=fit*) little="$little scenarios=ycsb-a" ;;
+    *bench_nvme*size=fit*) little="$little scenarios=nvme-90-10-disk" ;;
+    *bench_flash*size=fit*) little="$little scenarios=flash-random" ;;
+    esac
     command ansible-playbook "$@" -e "$little results_dir=little" > log 2>&1 || { cat log; false; }
 }
 make() { command make --dry-run --directory "$CHECKOUT" "$@"; }

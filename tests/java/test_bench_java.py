@@ -64,7 +64,8 @@ def test_the_page_has_the_charts_and_each_jars_hash(played):
     page = (played.folder / "report.html").read_text()
     builds = json.loads((played.folder / "localhost/builds.json").read_text()).values()
     jars = {build["hashes"]["lib/rocksdbjni.jar"] for build in builds if "lib/rocksdbjni.jar" in build["hashes"]}
-    assert (page.count('<figure class="chart"'), len(jars)) == (2, 2)
+    charts_of_the_figures = page.partition("<h2>Figures")[2].count('<figure class="bars"')
+    assert (charts_of_the_figures, len(jars)) == (2, 2)
     assert all(jar in page for jar in jars)
 
 
