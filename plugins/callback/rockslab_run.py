@@ -10,6 +10,7 @@ description:
 """
 
 import atexit
+import shlex
 import sys
 from typing import Any
 
@@ -63,9 +64,11 @@ class CallbackModule(CallbackBase):
     def v2_playbook_on_stats(self, stats: Any) -> None:
         atexit.unregister(finish.stop_jobs)
         if not self._reached_a_host:
+            # Ansible's own search for a Python can find a shim of pyenv that does not run.
+            python = shlex.quote(f"ansible_python_interpreter={shlex.quote(sys.executable)}")
             _fail(
                 "No host was named, so nothing was done. Pass an inventory with -i, or run from the lab's folder.\n"
-                "To use this machine, add: -i localhost, -c local"
+                f"To use this machine, add: -i localhost, -c local -e {python}"
             )
         try:
             for summary in finish.summaries(self._failures):

@@ -4,6 +4,7 @@ import ast
 import inspect
 import json
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -111,6 +112,14 @@ def test_ansible_doc_shows_the_actions_and_lists_the_roles(tmp_path):
     assert doc("--list", "rockslab.lab").keys() == doc(*actions).keys() == actions
     roles = {f"rockslab.lab.{path.name}" for path in (ROOT / "roles").iterdir()}
     assert doc("--type", "role", "--list", "rockslab.lab").keys() == roles
+
+
+def test_without_an_inventory_the_advice_reaches_this_machine(anywhere, db_bench):
+    plan = {"scenarios": anywhere.path / "s.yml", "rocksdb": "system"}
+    refused = anywhere.play("rockslab.lab.bench", "--check", **plan)
+    advice = refused.output.partition("To use this machine, add: ")[2].splitlines()[0]
+    planned = anywhere.play("rockslab.lab.bench", "--check", *shlex.split(advice), **plan)
+    assert (refused.code, planned.code) == (2, 0), planned.output
 
 
 def test_results_that_tasks_register_show_no_secret_and_are_not_templated(anywhere, db_bench, monkeypatch):
