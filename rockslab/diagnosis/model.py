@@ -52,11 +52,6 @@ def headline(diagnosis: Diagnosis) -> str:
     return "limiter unknown" if diagnosis.limited_by == "unknown" else f"limited by {diagnosis.phrase}"
 
 
-def summary_lines(diagnosis: Diagnosis) -> list[str]:
-    """What goes under the headline: the evidence, and the experiment."""
-    return [*diagnosis.evidence, *([f"Try: {diagnosis.experiment}"] if diagnosis.experiment else [])]
-
-
 def runner_up_line(diagnosis: Diagnosis) -> str:
     return f"Runner-up: {PHRASES[diagnosis.runner_up]}." if diagnosis.runner_up else ""
 
