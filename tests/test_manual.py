@@ -52,7 +52,7 @@ ansible-playbook() {
     *bench_standard*size=fit*) little="$little scenarios=standard-readrandom" ;;
     *bench_ycsb*size=fit*) little="$little scenarios=ycsb-a" ;;
     *bench_nvme*size=fit*) little="$little scenarios=nvme-90-10-disk" ;;
-    *bench_flash*size=fit*) little="$little scenarios=flash-random" ;;
+    *bench_flash*size=fit*) little="$little scenarios=flash-readwhilewriting" ;;
     esac
     command ansible-playbook "$@" -e "$little results_dir=little" > log 2>&1 || { cat log; false; }
 }
