@@ -82,7 +82,7 @@ storage-tests: setup
 	$(BIN)/pytest tests/storage
 
 # These take as long as all other slow tests together.
-FIRST_HALF := tests/test_manual.py tests/install tests/rules
+FIRST_HALF := tests/test_manual.py tests/install tests/rules tests/db_bench tests/flash tests/pages
 slow-tests-first-half:
 	$(BIN)/pytest -m slow $(FIRST_HALF)
 

@@ -56,6 +56,7 @@ class Metric(NamedTuple):
     topic: Topic | None = None
     main_with: str = ""
     """It is the main figure of a measurement that also has this metric."""
+    main_unless: str = ""
 
     @property
     def heading(self) -> str:
@@ -88,10 +89,11 @@ def declare(
     heading: str = "",
     topic: Topic | None = None,
     main_with: str = "",
+    main_unless: str = "",
 ) -> Metric:
     if name in DECLARED:
         raise ValueError(f"The metric {name} is declared twice.")
-    DECLARED[name] = Metric(name, label, unit, direction, heading, topic, main_with)
+    DECLARED[name] = Metric(name, label, unit, direction, heading, topic, main_with, main_unless)
     return DECLARED[name]
 
 
@@ -133,6 +135,11 @@ declare("seconds_to_limit", "until the time limit", SECONDS)
 WARM_UP_SECONDS = declare("warm_up_seconds", "warm-up", SECONDS, TIME)
 WARM_UP_OPS_PER_SEC = declare("warm_up_ops_per_sec", "in the warm-up", OPERATIONS_PER_SECOND, SPEED)
 declare("whole_step_ops_per_sec", "with the warm-up", OPERATIONS_PER_SECOND, SPEED)
+WARM_OPS_PER_SEC = declare("warm_ops_per_sec", "after the warm-up", OPERATIONS_PER_SECOND, SPEED, heading="warm")
+DRAINED_OPS_PER_SEC = declare("drained_ops_per_sec", "with the drain", OPERATIONS_PER_SECOND, SPEED, heading="drained")
+DRAIN_SECONDS = declare("drain_seconds", "for the drain", SECONDS, TIME, heading="drain")
+RATES = (DRAINED_OPS_PER_SEC, WARM_OPS_PER_SEC, OPS_PER_SEC)
+"""A comparison of throughput goes by the first of these that matters to it."""
 
 LATENCIES = {
     rank: declare(f"{rank.replace('.', '_')}_us", rank, MICROSECONDS, TIME)
@@ -155,6 +162,7 @@ DEBT_BYTES = declare("debt_bytes", "of compaction debt", BYTES, heading="compact
 # What the step used of its host
 CPU_USER_SHARE = declare("cpu_user_share", "user", SHARE)
 CPU_KERNEL_SHARE = declare("cpu_kernel_share", "kernel", SHARE)
+READS_PER_LOOKUP = declare("device_reads_per_lookup", "device reads for each lookup", AMOUNT, COST)
 declare("cpus_used", "CPUs in use", FACTOR)
 declare("peak_resident_bytes", "of memory", BYTES, COST)
 DATABASE_BYTES = declare("database_bytes", "on disk", BYTES, COST, heading="size")

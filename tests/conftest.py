@@ -6,6 +6,7 @@ from hypothesis import settings
 
 from tests import skips
 from tests.lab import Lab
+from tests.paced import driver
 
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -40,6 +41,11 @@ def module_lab(tmp_path_factory):
 @pytest.fixture(scope="session")
 def db_bench():
     return shutil.which("db_bench") or pytest.skip("needs the distribution's db_bench (rocksdb-tools)")
+
+
+@pytest.fixture(scope="session")
+def paced_binary(tmp_path_factory):
+    return driver.build(tmp_path_factory.mktemp("paced"), "-O1")
 
 
 @pytest.fixture(scope="session")

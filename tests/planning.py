@@ -4,7 +4,7 @@ from rockslab.plan.facts import Facts, Volume
 from rockslab.plan.planner import make_plan, refuse_shortages
 from rockslab.plan.request import make_request
 from rockslab.plan.sizing import size_request
-from rockslab.request.settings import Settings
+from rockslab.plan.variables import settings_from
 
 GIB = 2**30
 
@@ -27,7 +27,7 @@ def host(memory=256 * GIB, cpus=32, free=4096 * GIB, kind="spinning", can_mount=
 def planned(scenarios, hosts=None, **variables):
     """The series of the first host."""
     hosts = hosts or [host()]
-    request = make_request(Settings.read({"scenarios": str(scenarios)} | variables, "Variables"))
+    request = make_request(settings_from({"scenarios": str(scenarios)} | variables))
     works = size_request(request, hosts)
     refuse_shortages(works, hosts[0])
     return make_plan("run", request, works, hosts[0], builds={}).series

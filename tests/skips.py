@@ -6,6 +6,7 @@ LISTED = {
     "this db_bench has no approximatememtablestats": "Debian 12's db_bench is older than that benchmark.",
     "this machine could run it": "The test of a refusal needs a host with less than 103 GiB of memory.",
     "the lines have the system call numbers of x86-64": "CI may run on Arm.",
+    "needs version 1 of the cgroup controller of I/O": "Only it can throttle a device for all processes.",
     "this kernel does not allow perf_event_open": "Containers and some virtual machines forbid it.",
     "needs perf (linux-perf), and the permission to record with it": "Containers and some virtual machines forbid it.",
 }

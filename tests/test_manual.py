@@ -11,8 +11,6 @@ import pytest
 from rockslab import ROOT
 from tests.lab import BIN
 
-pytestmark = pytest.mark.slow
-
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 ELSEWHERE = {
     "python3 -m venv": "tests/install",
@@ -31,10 +29,11 @@ all:
     intel: {hosts: {db2: {state_dir: "%(lab)s/db2", lock_name: "%(lock)s-2"}}}
 """
 # As typed, the playbooks would take days. So each is planned as typed, where a small host rightly refuses the largest,
-# and is then run with little work.
+# and with RUNS it is then run with little work.
 FUNCTIONS = """
 ansible-playbook() {
     command ansible-playbook "$@" --check > log 2>&1 || grep -Eq 'size=(fit|published) needs' log || { cat log; false; }
+    [ "$RUNS" ] || return 0
     little='size=quick duration=1 repeats=1'
     case "$*" in
     *--check*) return ;;
@@ -56,6 +55,8 @@ ansible-playbook() {
     esac
     command ansible-playbook "$@" -e "$little results_dir=little" > log 2>&1 || { cat log; false; }
 }
+# A gate may well be unable to tell after so few repeats.
+rockslab() { command rockslab "$@" || [[ $? = 3 && "$*" = *--threshold* ]]; }
 make() { command make --dry-run --directory "$CHECKOUT" "$@"; }
 .() { :; }
 """
@@ -73,7 +74,7 @@ def new_lab(module_lab, db_bench):
     lab = module_lab.path
     module_lab.cli("init", lab)
     for page in PAGES:
-        for name, text in re.findall(r"```\w+\n# (\S+\.(?:yml|txt))\n(.*?)```", page.read_text(), re.DOTALL):
+        for name, text in re.findall(r"```\w+\n# (\S+\.(?:yml|txt|ini))\n(.*?)```", page.read_text(), re.DOTALL):
             (lab / name).write_text(text)
     for name in ("fleet.yml", "hosts.yml"):
         (lab / name).write_text(FLEET % {"lab": lab, "lock": module_lab.variables["lock_name"]})
@@ -93,13 +94,18 @@ def new_lab(module_lab, db_bench):
     return lab
 
 
+@pytest.mark.parametrize(
+    "playbooks", [pytest.param("planned", marks=pytest.mark.slow), pytest.param("run", marks=pytest.mark.nightly)]
+)
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
-def test_the_commands_of_a_page_work(new_lab, page):
-    lines = commands(page)
+def test_the_commands_of_a_page_work(new_lab, page, playbooks):
+    lines, runs = commands(page), playbooks == "run"
     if page.name == "install.md":
+        # This page makes a lab of its own, and shows the result of its first run.
+        runs = True
         lines = [line.replace("show latest", "show latest --results-dir little") for line in lines]
     env = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}", "CHECKOUT": str(ROOT), "LC_ALL": "C.UTF-8"}
-    script = "\n".join([FUNCTIONS, "set -ex", *lines])
+    script = "\n".join([FUNCTIONS, f"RUNS={'yes' if runs else ''}", "set -ex", *lines])
     for hardware, stand_in in ON_ANY_MACHINE.items():
         script = script.replace(hardware, stand_in)
     done = subprocess.run(

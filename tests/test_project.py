@@ -122,10 +122,8 @@ def test_the_scenarios_in_the_guide_can_be_planned(tmp_path):
     assert len(examples) == 2
     for name, text in examples:
         (tmp_path / name).write_text(text)
-        assert [command.step for command in planned(tmp_path / name)[-1].steps.values()] == [
-            "load",
-            "read",
-        ]
+        steps = [command.step for command in planned(tmp_path / name)[-1].steps.values()]
+        assert steps == ["load", "settle", "read"]
 
 
 def test_a_run_stored_in_format_1_opens_whole():

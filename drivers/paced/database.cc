@@ -8,6 +8,9 @@
 #include "clock.h"
 #include "failure.h"
 
+// RocksDB uses io_uring only in a program that says so.
+extern "C" bool RocksDbIOUringEnable() { return true; }
+
 namespace paced {
 
 std::string RocksDbVersion() {
@@ -51,12 +54,40 @@ void Database::Flush() { Require(db_->Flush(rocksdb::FlushOptions()), "flushing"
 
 void Database::Compact() {
   Require(db_->CompactRange(rocksdb::CompactRangeOptions(), nullptr, nullptr), "compacting");
-  // One compaction schedules the next, so a single idle moment proves nothing.
-  for (int idle_polls = 0; idle_polls < 3;) {
-    SleepUntil(Now() + 20 * kMillisecond);
-    idle_polls = Property("rocksdb.num-running-compactions") == 0 ? idle_polls + 1 : 0;
+  WaitForCompactions();
+}
+
+Nanos Database::Drain() {
+  // As in rockslab/engines/rocksdb/drain.py, a very high trigger only switches compaction off.
+  constexpr int kUsualTrigger = 4, kHighestRealTrigger = 20;
+  const rocksdb::Options options = db_->GetOptions();
+  const int trigger = options.level0_file_num_compaction_trigger;
+  const int paying_trigger = trigger > 0 && trigger <= kHighestRealTrigger ? trigger : kUsualTrigger;
+  const bool puts_off = options.disable_auto_compactions || trigger != paying_trigger;
+
+  const Nanos start = Now();
+  if (puts_off) SetCompacting(false, paying_trigger);
+  Flush();
+  const Nanos end = WaitForCompactions();
+  if (puts_off) SetCompacting(options.disable_auto_compactions, trigger);
+  return end - start;
+}
+
+void Database::SetCompacting(bool off, int level0_trigger) {
+  Require(db_->SetOptions({{"disable_auto_compactions", off ? "true" : "false"},
+                           {"level0_file_num_compaction_trigger", std::to_string(level0_trigger)}}),
+          "changing the options");
+}
+
+// One compaction schedules the next, so a single idle moment proves nothing.
+Nanos Database::WaitForCompactions() const {
+  Nanos busy_until = Now();
+  while (Now() - busy_until < 60 * kMillisecond) {
+    SleepUntil(Now() + 5 * kMillisecond);
+    if (Property("rocksdb.num-running-compactions") > 0) busy_until = Now();
     RequireNoBackgroundError();
   }
+  return busy_until;
 }
 
 uint64_t Database::FilterBytes() const {

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "clock.h"
 #include "rows.h"
 
 namespace paced {
@@ -34,6 +35,10 @@ class Database {
   void Flush();
   // Compacts everything, and returns when the compactions that follow from it are over too.
   void Compact();
+  // Flushes, and waits for the compactions that the writes have left, also for those that the options put off.
+  // Returns the time that they took.
+  Nanos Drain();
+  uint64_t Writes() const { return db_->GetLatestSequenceNumber(); }
 
   uint64_t FileBytes() const { return Property("rocksdb.total-sst-files-size"); }
   uint64_t CacheBytes() const { return Property("rocksdb.block-cache-capacity"); }
@@ -45,6 +50,9 @@ class Database {
   void RequireNoBackgroundError() const;
 
  private:
+  // Returns the time at which the last compaction was seen to have ended.
+  Nanos WaitForCompactions() const;
+  void SetCompacting(bool off, int level0_trigger);
   uint64_t Property(const char* name) const;
   [[noreturn]] void FailWithFreeSpace(const std::string& message) const;
 

@@ -1,4 +1,4 @@
-// A paced, verified mix of requests on RocksDB: open, bulk load, close, open, compact, workload.
+// A paced, verified mix of requests on RocksDB: open, bulk load, close, open, compact, workload, drain.
 // Results go to stdout as JSON, one record a line; docs/paced-driver.md describes them.
 #include <unistd.h>
 
@@ -53,8 +53,12 @@ void RunFlow(const Settings& settings) {
 
   Workload workload(settings, database);
   if (!settings.trace_file.empty()) database.StartTrace(settings.trace_file);
+  const uint64_t earlier_writes = database.Writes();
   workload.Run(settings.target_ops_per_sec);
   if (!settings.trace_file.empty()) database.EndTrace();
+  if (settings.drain && database.Writes() > earlier_writes) {
+    Record("drained").Number("elapsed_s", Seconds(database.Drain())).Print();
+  }
   if (settings.p99_limit > 0) SweepLoadCurve(workload, settings.p99_limit);
 }
 

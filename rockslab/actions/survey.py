@@ -153,18 +153,18 @@ def _facts(
         "groups": task.variable("group_names"),
         "price": settings.price,
         "command_prefix": settings.command_prefix,
-        "own_database_bytes": _own_database_bytes(task, request),
+        "own_database": _own_database(task, request),
         "volumes": [folder | volume for folder, volume in zip(folders, seen["volumes"], strict=True)],
     }
     return Facts.model_validate(seen | additions)
 
 
-def _own_database_bytes(task: Task, request: Request) -> int:
+def _own_database(task: Task, request: Request) -> dict[str, Any]:
     """It refuses a database that cannot be copied."""
     for scenario in request.scenarios.values():
         if path := own_database_of(engine_named(scenario.engine), request.settings):
-            return int(task.call("probe.databases.size_bytes", folder=path))
-    return 0
+            return dict(task.call("probe.databases.describe", folder=path))
+    return {}
 
 
 def _recorded(environment: dict[str, str]) -> str:

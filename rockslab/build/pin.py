@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import Literal
@@ -45,6 +46,7 @@ class Pin(Model):
     """A working tree's uncommitted changes. The request keeps them once."""
 
 
+@cache
 def known_release(name: str) -> Release | None:
     """`7.10`, `v7.10.2` or a commit of the table. A series means its last patch release."""
     name, known = name.lower(), (*releases(), *PACKAGED_PATCHES)

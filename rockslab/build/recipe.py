@@ -118,5 +118,5 @@ def rocksdb_recipe(pin: Pin) -> Recipe:
         source=Source(commit=pin.commit, upstream=UPSTREAM, repo=pin.repo),
         files=MAKE_FILES,
         objects_depend_on=("Makefile", "build_tools/build_detect_platform"),
-        requires=(*TO_BUILD_FROM_SOURCE, "gflags", "jemalloc", *COMPRESSION),
+        requires=(*TO_BUILD_FROM_SOURCE, "gflags", "jemalloc", "liburing", *COMPRESSION),
     )

@@ -50,6 +50,7 @@ REQUIREMENTS = {
     "gflags": _header("gflags/gflags.h"),
     "jemalloc": _header("jemalloc/jemalloc.h"),
     "librocksdb": _header("rocksdb/db.h"),
+    "liburing": _header("liburing.h"),
     "lz4": _header("lz4.h"),
     "snappy": _header("snappy.h"),
     "tcmalloc": _header("gperftools/tcmalloc.h"),

@@ -79,10 +79,15 @@ def _page_path(output: str | None, directory: Path, name: str) -> Path:
 
 
 def _end_with(gate: Gate) -> NoReturn:
-    lines = [f"Doubt: {text}" for text in gate.doubts] + [f"Regression: {text}" for text in gate.regressions]
-    lines += [] if gate.regressions else [f"No regression of over {100 * gate.threshold:g}% was shown."]
+    lines = [f"Note: {text}" for text in gate.notes] + [f"Doubt: {text}" for text in gate.doubts]
+    lines += [f"Regression: {text}" for text in gate.regressions]
+    if not gate.regressions:
+        regression = f"regression of over {100 * gate.threshold:g}%"
+        lines.append(
+            f"The gate cannot tell whether there is a {regression}." if gate.doubts else f"There is no {regression}."
+        )
     click.echo("\n".join(["", *map(printable, lines)]), err=True)
-    sys.exit(bool(gate.regressions))
+    sys.exit(gate.exit_status)
 
 
 def _history_advice(folders: Sequence[RunFolder]) -> Finding | None:
@@ -128,7 +133,7 @@ def _answer(folders: Sequence[RunFolder], question: Question, for_programs: bool
 @_question_options
 @click.option("--format", "form", type=click.Choice(_FORMS, case_sensitive=False), default="table", show_default=True)
 @click.option("--facts", is_flag=True, help="List the facts that the runs recorded.")
-@click.option("--threshold", metavar="SHARE", help="Exit 1 if a group is worse than the baseline by more: 5%.")
+@click.option("--threshold", metavar="SHARE", help="Exit 1 if a side is worse by more, and 3 if it may be: 5%.")
 @options.results_dir
 @options.as_json
 def compare_runs(
@@ -161,7 +166,7 @@ def compare_runs(
         click.echo(show_comparison(comparison))
     if gate:
         if advice := _history_advice(folders):
-            gate = gate._replace(doubts=[*gate.doubts, f"This gate also fails on a fault that was fixed. {advice}"])
+            gate = gate._replace(notes=[*gate.notes, f"This gate also fails on a fault that was fixed. {advice}"])
         _end_with(gate)
 
 
@@ -212,7 +217,7 @@ def _start(runs: list["DatedRun"], since: str, root: Path) -> datetime:
 @click.option("--metric", multiple=True, metavar="NAME", help="Any metric.  [default: each benchmark's main one]")
 @click.option("--only", multiple=True, metavar="FACT=VALUE", help="Keep only these; takes * and commas.")
 @click.option("--since", default="", metavar="DATE|RUN", help="Leave out older runs, as to accept a new level.")
-@click.option("--threshold", metavar="SHARE", help="Exit 1 while the newest runs are worse by more: 5%.")
+@click.option("--threshold", metavar="SHARE", help="Exit 1 while runs are worse by more, 3 if they may be: 5%.")
 @click.option("-o", "--output", metavar="FILE", help="The page.  [default: history.html beside the runs]")
 @options.results_dir
 @options.as_json

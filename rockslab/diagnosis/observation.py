@@ -48,7 +48,9 @@ class Observation:
 
     @property
     def uses_every_cpu(self) -> bool:
-        return self.stretch.cpus_used >= 0.88 * self.cpus
+        """The time that a hypervisor withheld was not idle either."""
+        stolen_share = 0 if self.stretch.counts_steal_as_work else self.stretch.stolen_share
+        return self.stretch.cpus_used >= 0.88 * self.cpus * (1 - stolen_share)
 
     @property
     def cpus_of_others(self) -> float:
@@ -105,12 +107,15 @@ class Observation:
 
     @property
     def lacks_memory(self) -> bool:
-        """A database that is larger than the host's memory does not count: it is meant to be read from the device."""
+        """Data that is meant to be read from the device does not count: more than the host or `memory_share` holds."""
         size, limit = self.metrics.get("database_bytes", 0), self.stretch.last.get("memory_limit_bytes")
         # The host counts the swapping of all programs. This one has a part in it only if its pages fault.
         read, faulted = self.stretch.total_rate("process_read_bytes"), self.stretch.total_rate("major_faults")
         swaps = bool(faulted) and self.stretch.total_rate("swapped_bytes") > 0.3 * read > 0
-        return swaps or bool(limit and size < self.machine.memory_bytes and self.reread_share >= 0.3)
+        if swaps or not limit:
+            return swaps
+        is_the_labs = "bytes" in self.raw.outcome.get("conditions", {}).get("memory_limit", {})
+        return not is_the_labs and size < self.machine.memory_bytes and self.reread_share >= 0.3
 
     @property
     def heat_share(self) -> float:

@@ -39,8 +39,8 @@ class SkipsSteps(ABC):
 
 class Scales(ABC):
     @abstractmethod
-    def rescale(self, flags: dict[str, str], scale: float) -> dict[str, str]:
-        """The other flags of a step that must change when the keys are multiplied by `scale`."""
+    def rescale(self, steps: list[dict[str, str]], scale: float) -> list[dict[str, str]]:
+        """For each step of one database: the other flags that must change when the keys are multiplied by `scale`."""
 
 
 class SetsFlags(ABC):
@@ -58,10 +58,60 @@ class SharesLoads(ABC):
         """Loads that agree in these leave the same database. None for a load that cannot be shared."""
 
 
-class Settles(ABC):
+class Drains(ABC):
+    """It waits for compaction after each step of `Work.drained`, and measures that wait."""
+
     @abstractmethod
-    def settling(self, keys: int, overwrite: float) -> dict[str, str]:
-        """The flags of a step that overwrites this share of the keys, flushes, and waits for compaction."""
+    def writes(self, flags: dict[str, str], settings: Settings) -> bool:
+        """Whether a step leaves work for compaction."""
+
+
+class Settles(Drains):
+    @abstractmethod
+    def settling(self, work: Work, loaded: dict[str, str], following: dict[str, str]) -> dict[str, str] | None:
+        """The flags of a step that waits for compaction, from those of the loads and of the step after them.
+
+        None if that step is to read the tree as the load left it.
+        """
+
+    def overwriting(self, settling: dict[str, str], share: float) -> dict[str, str] | None:
+        """The flags of a step that overwrites this share of the keys before the database settles, if it can."""
+        return None
+
+
+class Footprint(NamedTuple):
+    """The data and the memory of one step."""
+
+    data_bytes: int
+    """The keys and values of the database, before compression."""
+    read_bytes: int
+    """What the keys that it looks up take on the drive. It is 0 for a step without lookups."""
+    process_bytes: int
+    """The most that the program holds, without the page cache."""
+    cache_bytes: int
+    threads: int
+    is_direct: bool = False
+    """Its reads bypass the page cache."""
+    is_skewed: bool = False
+    """A few keys get most of the lookups."""
+
+
+class CachesData(ABC):
+    """`memory_share` applies to it."""
+
+    @abstractmethod
+    def footprint(self, work: Work, step: str) -> Footprint: ...
+
+    def direct_reads(self, work: Work, step: str, cache_bytes: int, pins: Iterable[Pin]) -> dict[str, str] | None:
+        """The flags with which a step bypasses the page cache, and has a block cache of this size.
+
+        None if one of the builds cannot, or if the user chose how it reads. A cache that the user chose stays.
+        """
+        return None
+
+    def buffered_reads(self, work: Work, step: str) -> dict[str, str] | None:
+        """The flags with which a direct step uses the page cache. None if the user chose direct reads."""
+        return None
 
 
 class Replays(ABC):
@@ -167,11 +217,23 @@ class HasOwnClock(ABC):
     def throughput_over_time(self, raw: RawStep, timeline: Timeline) -> tuple[float, Timeline]:
         """For the page: the second of the step at which a reading's timeline begins, and the finest such timeline."""
 
+    @abstractmethod
+    def stalls_over_time(self, raw: RawStep) -> dict[str, Timeline]:
+        """The seconds `stopped` and `slowed` so far, on that clock, where the LOG leaves some of them out."""
+
 
 class RecordsOptions(ABC):
     @abstractmethod
+    def release_named(self, settings: Settings) -> str:
+        """The release that wrote the user's options, if they say so."""
+
+    @abstractmethod
     def options_in_force(self, raw_folder: Path, flags: dict[str, str], build: Build) -> dict[str, str]:
         """The options that a step really ran with. Equal flags do not make them equal."""
+
+    @abstractmethod
+    def only_sets_options(self, flag: str) -> bool:
+        """Whether `options_in_force` shows all that this flag does."""
 
 
 # Reading what people paste.

@@ -20,6 +20,23 @@ DataUse = Literal["replaces", "changes", "reads"]
 """What a step does with the data of the steps before it. One that `replaces` the data needs none of them."""
 
 
+class OwnDatabase(Model):
+    """What a host has told of `Replays.own_database`."""
+
+    size_bytes: int = 0
+    options: str = ""
+    """The text of its newest OPTIONS file."""
+
+
+class FleetMemory(Model):
+    """What all hosts of a run have in common, so that each step gets the same memory on all of them."""
+
+    least_bytes: int = 0
+    """The memory of the smallest host."""
+    has_huge_pages: bool = False
+    """A host uses transparent huge pages for everything, which makes each thread take more memory."""
+
+
 class Work(Model):
     """One engine's steps of a scenario, with size, variant, sweep and variables resolved. A run stores these."""
 
@@ -40,8 +57,24 @@ class Work(Model):
     """Those that do it, where hosts have settings of their own. Empty means all."""
     findings: tuple[Finding, ...] = ()
     """What the user should know about how the settings were read."""
-    own_database_bytes: int = Field(default=0, exclude=True)
-    """The size of `Replays.own_database` on the host that a plan is made for."""
+    chosen_flags: tuple[str, ...] = ()
+    """Those that the user chose, directly or through a variant. A variant chooses all flags of its axis."""
+    drained: tuple[str, ...] = ()
+    """The timed steps after which the lab waits for compaction."""
+    fleet_memory: FleetMemory = FleetMemory()
+    own_database: OwnDatabase = Field(default=OwnDatabase(), exclude=True)
+    """On the host that a plan is made for."""
+
+    @property
+    def memory_share(self) -> str:
+        """A percentage, `all`, or empty where the lab leaves memory alone."""
+        share = "".join(self.settings.memory_share) or self.scenario.memory_share
+        return "" if share == "no" else share
+
+    @property
+    def is_as_published(self) -> bool:
+        """A published procedure runs at its published size, so the lab adds nothing that changes its work."""
+        return bool(self.scenario.source) and self.settings.size == "published" and self.scale == 1
 
 
 class Needs(NamedTuple):
@@ -88,6 +121,8 @@ class RatePatterns(NamedTuple):
     """
     progress_flag: str = ""
     """The flag that sets the seconds between progress lines, if there is one."""
+    pays_for_drain: bool = False
+    """The rate is one of writes, so the wait for compaction after the step counts as part of its time."""
 
 
 class Engine(ABC):
@@ -97,6 +132,8 @@ class Engine(ABC):
     threads_flag: str | None = None
     unswept_flags = re.compile("")
     """The flags whose commas go to the program as they are. In any other flag, several values mean a run for each."""
+    pacing_flags: tuple[str, ...] = ()
+    """The flags that limit a step's rate. From the user, they leave untimed steps alone."""
     variables: type[Variables] = Variables
     """The model that declares the engine's own variables. `Settings.of` gives their values."""
     reads_extra: bool = False

@@ -1,5 +1,6 @@
 """Finding a metric's declaration, which is in rockslab/metrics.py or in the `metrics.py` of an engine."""
 
+from collections import Counter
 from collections.abc import Collection
 from functools import cache
 from importlib import import_module
@@ -7,7 +8,19 @@ from importlib.util import find_spec
 from types import ModuleType
 
 from rockslab.engines import engine_names
-from rockslab.metrics import AMOUNT, DECLARED, MB_PER_SEC, OPERATIONS_DONE, OPS_PER_SEC, SPEED, STEP_SECONDS, Metric
+from rockslab.metrics import (
+    AMOUNT,
+    DECLARED,
+    MB_PER_SEC,
+    OPERATIONS_DONE,
+    OPS_PER_SEC,
+    RATES,
+    SPEED,
+    STEP_SECONDS,
+    WARM_OPS_PER_SEC,
+    WARM_UP_OPS_PER_SEC,
+    Metric,
+)
 
 
 @cache
@@ -41,12 +54,26 @@ def main_metric(engine: str, measured: Collection[str]) -> Metric | None:
 def _main_metric(engine: str, measured: frozenset[str]) -> Metric | None:
     _declarations(engine)
     declared = [metric for metric in DECLARED.values() if metric.name in measured]
-    preferred = [metric for metric in declared if metric.main_with in measured]
+    preferred = [metric for metric in declared if metric.main_with in measured and metric.main_unless not in measured]
+    # The plain rate has no warm-up in it if there was none, or if duration=auto has taken it out.
+    has_warm_up = WARM_UP_OPS_PER_SEC.name in measured and "whole_step_ops_per_sec" not in measured
+    rates = [rate for rate in RATES if rate is not WARM_OPS_PER_SEC or has_warm_up]
     speeds = [metric for metric in declared if metric.direction == SPEED]
-    for metric in (*preferred, OPS_PER_SEC, OPERATIONS_DONE, MB_PER_SEC, *speeds, STEP_SECONDS):
+    for metric in (*preferred, *rates, OPERATIONS_DONE, MB_PER_SEC, *speeds, STEP_SECONDS):
         if metric.name in measured:
             return metric
     return None
+
+
+def shared_main_metric(main_metrics: Collection[str], measured: Collection[Collection[str]]) -> str:
+    """The figure by which measurements with these main metrics are compared. `measured` has the metrics of each.
+
+    If any of them goes by a rate, as a side that missed its target does, all do. Empty if none has a main metric.
+    """
+    if rates := [rate.name for rate in RATES if rate.name in main_metrics]:
+        return next((rate for rate in rates if all(rate in metrics for metrics in measured)), OPS_PER_SEC.name)
+    commonest = Counter(filter(None, main_metrics)).most_common(1)
+    return commonest[0][0] if commonest else ""
 
 
 def columns_of(engine: str) -> tuple[Metric, ...]:

@@ -19,6 +19,14 @@ StepStatus = Literal["finished", "failed", "time-limit", "hung", "stopped", "los
 Timeline = tuple[tuple[float, float], ...]
 """Pairs of seconds and a value."""
 
+CLOCK_START = "clock_start_seconds"
+"""The key in `Reading.details` of the second of the step at which its timelines begin, if that is not 0."""
+WHOLE_STEP = "whole_step_ops_per_sec"
+"""The timeline of a step that goes on after its measurement."""
+DRAIN = "drain"
+"""The name of the inspection that waits for compaction."""
+DATA_IS = "data_is"
+"""The key in `Command.expect` that says where the plan means the data to be: `in-memory`, `mixed` or `on-disk`."""
 LENGTH_SET_BY = "length_set_by"
 """The key in `Command.expect` that names what sets a step's length, where `duration` does not."""
 _HOW_TO_LENGTHEN = {"keys": Clause.MORE_KEYS, "trace": Clause.LONGER_TRACE, "baseline": Clause.LONGER_THAN_BASELINE}
@@ -29,6 +37,8 @@ class Inspection(Model):
 
     argv: tuple[str, ...]
     keep: dict[str, tuple[str, str]] = {}
+    until_idle: bool = False
+    """As in `Command`. It then has the step's prefix, CPUs and memory, because its time counts."""
 
 
 class Command(Model):
@@ -51,6 +61,8 @@ class Command(Model):
     inspections: dict[str, Inspection] = {}
     conditions: dict[str, Any] = {}
     """Modules of rockslab/host/conditions/, with their arguments."""
+    until_idle: bool = False
+    """The runner keeps the program from ending until its background work is done: rockslab/host/runner/idle.py."""
     time_limit_seconds: int | None = None
     expect: dict[str, Any] = {}
     """Whatever the engine's checks need to know."""
@@ -94,7 +106,11 @@ class Reading(Model):
     deviations: tuple[Deviation, ...] = ()
     """The deviations that were found only when the step ran."""
     timelines: dict[str, Timeline] = {}
+    tick_seconds: float = 0.0
+    """The time between a thread's progress lines. A timeline that is finer than that is interpolated."""
     details: dict[str, Any] = {}
+    lookups_per_sec: float = 0.0
+    """Requests for a key that the database holds. They show where its data was."""
     window: tuple[float, float] | None = None
     """The seconds of the step in which this was measured, for CPU and disk figures. None means the whole step."""
 
@@ -133,6 +149,12 @@ class RawStep:
                 places = (match.start() for sign in present for match in re.finditer(sign, block))
                 for start in sorted({block.rfind("\n", 0, place) + 1 for place in places}):
                     yield block[start : block.find("\n", start) + 1 or None]
+
+    @cached_property
+    def drain(self) -> "RawStep | None":
+        """The wait for compaction that followed the step."""
+        folder = self.folder / DRAIN
+        return RawStep(self.command, folder) if (folder / "outcome.json").is_file() else None
 
     @cached_property
     def samples(self) -> list[dict[str, Any]]:

@@ -17,8 +17,9 @@ class Caveat(Code):
     HOSTS_DIFFER = "The hosts also differ in {differences}. This may explain the result."
     TREES_DIFFER = (
         "The sides started from different shapes of the LSM tree in {rankings:few}, which may explain the result. "
-        "The files in each level{where} differ ({files}). {advice}"
+        "The files in each level{where} differ ({files})."
     )
+    WRITERS_DIFFER = "In {ranking}, the readers ran beside writers of different speeds ({rates})."
     THREADS_DIFFER = "Each host chose its own number of threads ({counts})."
 
     # What the answer leaves out.
@@ -28,6 +29,11 @@ class Caveat(Code):
     SIDES_WITHOUT_PRICE = "The comparison by price leaves out {sides:few}, because a host has no `price`."
 
     # How far the verdict reaches.
+    DRIVES_UNUSED = "No side used its drive: all read from memory, so this result says nothing about their drives."
+    ONLY_A_TRIAL = (
+        "This is only a trial: size=quick is too small and too short to choose hardware by. "
+        "For a real verdict, run this with the same inventory: `{command}`"
+    )
     ONE_HOST_AGAINST_SEVERAL = (
         "A side with one host is assumed to vary from host to host as much as the side that it is compared with."
     )
@@ -66,6 +72,7 @@ class Compared(Code):
     WORK_KEPT_APART = (
         "{scenario} did different work, which is kept apart: {differences}. To compare it anyway, add `--by {by}`."
     )
+    EQUAL_OPTIONS = "In {scenario}, RocksDB ran with the same options for {sides:list}, so they count as one side."
     BUILDS_GOT_OTHER_FLAGS = "{scenario}: the builds got other flags: {differences}."
     METRIC_LACKING = "{ranking}: measurements without {metric} are left out ({hosts:few})."
     OTHER_BASELINE = "{wanted} has no result for {ranking}, where the baseline is {baseline}."
@@ -86,7 +93,6 @@ class Detail(Code):
     def kind(cls) -> FindingKind:
         return "clause"
 
-    SETTLE_THE_LOAD = "To wait for the load's compactions, run with `-e settle=yes`."
     WEIGHT_IS_ZERO = "the weight is 0"
     SIDES_NOT_MEASURED = "these sides were not measured there"
     SIDES_INVALID = "no valid result for {sides:few}"

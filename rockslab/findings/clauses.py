@@ -23,6 +23,14 @@ class Clause(Code):
     SET_A_LIMIT = "set p99_limit"
     READ_THE_CURVE = "read the load curve"
 
+    # Why a step has too much of its data in memory to judge its drive.
+    LITTLE_DATA = "the program alone takes more memory than its share, and could cache most of the data. Raise `keys`."
+    LARGE_BLOCK_CACHE = "its block cache holds most of the data. Raise `keys`, or make the cache smaller."
+    OWN_CACHE = "the lab cannot keep {fstype} from holding the data in memory. Name another filesystem as data_dir."
+    NO_CGROUP = (
+        "the lab may not limit memory on this host, and the step cannot bypass the page cache. Run it with root."
+    )
+
     CHECK_THE_LOAD = "Check use_existing_db, and that key_size, num and the seed fit the load."
     LAST_OUTPUT = "Its last output: {output}"
 

@@ -28,6 +28,14 @@ class Because(Code):
     BEST_THREADS = "threads=best"
     UNTIL_STEADY = "duration=auto"
     SEED = "a recorded seed for each step, so that a run can be repeated and reads do not replay the load"
+    SETTLED = "a measurement starts from a settled tree"
+    FLUSHED_FOR_THE_DRAIN = "the memtables are part of the debt; the flush comes after the clock has stopped"
+    ENDS_ON_TIME = "a thread that waits for a drive would otherwise look at the clock too seldom"
+    PACED_FROM_THE_START = "db_bench runs at full speed until the first interval has passed"
+    MEMORY_LIMITED = "the host has more, and its page cache would spare the drive"
+    MEMORY_LIMIT_RAISED = "the program could not run in {wanted_bytes:bytes}; raise `keys` to keep the share"
+    DIRECT_READS = "the block cache is the step's share of memory, and reads bypass the page cache"
+    CACHED = "memory_share=all"
     PROGRESS_LINES = "progress lines with times, for throughput over time"
 
     # The host.
@@ -36,11 +44,14 @@ class Because(Code):
     DISK_DOES_NOT_SPIN = "the disk does not spin, or is virtual; name one in `storage`"
     SHARED_TMPFS = "the lab may not mount a tmpfs of its own here"
 
+    DATA_ELSEWHERE = "{reads_per_lookup:.3f} device reads for each lookup"
+
     # The build.
     OTHER_RELEASE = "another release, with its own defaults"
     RELEASE_UNKNOWN = "the report names none"
     ASSERTIONS = "this RocksDB checks assertions, which makes it slower"
     NO_RELEASE_BUILD = "it does other work than a release build"
+    NO_IO_URING = "this db_bench was built without liburing"
     NO_JEMALLOC = "this db_bench does not load jemalloc"
 
     # db_bench on another release. The tables of rockslab/engines/db_bench/translate.py give `why`.
@@ -53,9 +64,6 @@ class Because(Code):
     WAL_WAS_WITH_DATA = "the load kept the WAL of each database with its data, and this step must find it there"
 
     # The paced driver.
-    MEMORY_LIMITED = "the host has more, and its page cache would spare the drive"
-    MEMORY_LIMIT_RAISED = "the driver could not run in {wanted_bytes:bytes}; raise `keys` to keep the ratio"
-    DATA_ELSEWHERE = "{reads_per_lookup:.3f} device reads for each lookup"
     YCSB_CLIENT = "it times only RocksDB, without JNI and the coding of fields"
     YCSB_LOAD = "every run starts from the same tree"
     YCSB_VALUES = "each read is verified; zstd or zlib would shrink YCSB's values, but not these"
@@ -64,6 +72,7 @@ class Because(Code):
 
     # fio.
     PRECONDITIONED = "preconditioning fills it"
+    FOR_THRESHOLDS = "thresholds judge the drive, and a small file would fit in its cache"
     SMALL_DRIVE = "the drive is smaller"
     LITTLE_ROOM = "at most half of the free space"
     ON_TMPFS = "a tmpfs is memory, and has no direct I/O"

@@ -18,6 +18,11 @@ class Note(Code):
         "To keep one out, have git ignore it."
     )
 
+    # How a user's options were read.
+    OPTIONS_REPLACED = "{path} takes the place of the scenario's options."
+    FILTER_BITS_ASSUMED = "{path} does not record the size of its {filter}, so the lab takes 10 bits for each key."
+    OPTIONS_OF_THE_LAB = "The lab reads the LOG and reopens the database, so it runs with {options:list}."
+
     # A variable that does not apply to all of a run.
     NOT_APPLIED = "`{variable}` does not apply to {scenarios}, because it needs {needs}."
     NO_RATE_FOR_PRECISION = (

@@ -13,6 +13,10 @@ class Problem(Code):
     EXITED = "It exited {exit_code}. {output}"
     KILLED = "It was killed by signal {signal} ({signal_name}). {output}"
     OUT_OF_MEMORY = "The kernel killed it for lack of memory. Lower `keys`, or free some."
+    OVER_MEMORY_LIMIT = (
+        "It did not fit in its memory limit of {limit_bytes:bytes} and was killed. "
+        "Raise `memory_share` or `keys`, or make the write buffers and the block cache smaller."
+    )
     HUNG = "It hung, and was killed after {seconds:seconds}. `hang_limit` sets the wait."
     NO_RESULT = "It printed no result."
     UNREADABLE_OUTPUT = "{error}"
@@ -20,6 +24,16 @@ class Problem(Code):
     CLOCK_JUMPED = "The host's clock jumped by {seconds:,.2f} s while it ran. Let the clock settle, and run again."
     EARLIER_STEP_FAILED = "It depends on step {step}, which did not end well."
     RAW_FILES_DAMAGED = "Its raw files cannot be trusted: {fault}."
+
+    # What the plan intended did not happen.
+    OPTIONS_NOT_IN_FORCE = "RocksDB did not run with the options that were asked for. It had {differences:list}."
+    NOT_SETTLED = "The wait for compaction ended early: level 0 still has {files} files."
+    DRAIN_FAILED = "The wait for its compactions did not end well ({status}). {output}"
+    PACE_EXCEEDED = "It ran at {rate:,.0f} ops/s, and was to be paced to at most {asked:,.0f}."
+    TRACE_MISSED_DATA = (
+        "The trace found only the keys that it wrote itself, and none in the database. "
+        "Give the database that it was recorded on as `trace_db`."
+    )
 
     # db_bench, of RocksDB and of LevelDB.
     BENCHMARK_MISSING = "db_bench exited 0 but printed no result for it. See its stderr."
@@ -62,10 +76,6 @@ class Problem(Code):
     REQUESTS_FAILED = "{count:,} requests failed."
     VALUES_CORRUPT = "{count:,} values were corrupt."
     FIRST_FAULT = "The first fault: {fault}."
-    OVER_MEMORY_LIMIT = (
-        "The driver did not fit in its memory limit of {limit_bytes:bytes} and was killed. "
-        "Raise `keys`, or make the write buffers and the block cache smaller."
-    )
     DRIVER_GAVE_UP = "The driver gave up: {error}"
     DRIVER_CUT_OFF = "The driver did not run to its end. The figures, if any, are those of the seconds before."
     RECORD_DAMAGED = "Line {line} of the driver's output is damaged, so its counts are missing."

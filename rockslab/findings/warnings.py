@@ -19,6 +19,26 @@ class Warn(Code):
     )
     DRIVE_THROTTLED = "The drive {drive} throttled itself because of heat. Cool it and run again."
 
+    # The data was not where the scenario means it to be.
+    CANNOT_JUDGE_DRIVE = "This run cannot judge the drive, because {why}"
+    NOT_ON_DISK = (
+        "The data was NOT on the drive: {reads_per_lookup:.3f} device reads for each lookup, where {least} or more "
+        "were expected. The figures owe more to a cache than to the drive."
+    )
+    NOT_IN_MEMORY = (
+        "The data was NOT in memory: {reads_per_lookup:.3f} device reads for each lookup. "
+        "Lower `keys`, or free memory on the host."
+    )
+    MEMORY_NOT_LIMITED = "Memory could not be limited, so the page cache was free to hold all data: {why}"
+    READ_BESIDE_COMPACTIONS = "Compactions ran for {share:.0%} of this read, so its tree had not settled."
+
+    # RocksDB runs with other options than the user's.
+    OPTIONS_LACKING = "{path} is from {of}, and {program} runs without these of its options: {options}."
+    PLUG_INS_MISSING = "{path} names classes that only its application has, so RocksDB runs without: {plug_ins}."
+    FLAGS_WITHOUT_OPTION = "db_bench takes its options from a file here, and then ignores {flags:list}."
+    OPTIONS_ADJUSTED = "RocksDB changed options that it was given, and ran with {differences:list}."
+    OPTIONS_IGNORED = "RocksDB accepted these options and did not use them: {options:list}."
+
     # The figure depends on the step's length.
     RATE_NOT_STEADY = (
         "The rate was not steady: it {direction} by {change:.0%} of its mean in the last two thirds of the step, "
@@ -50,8 +70,6 @@ class Warn(Code):
     TRIAL_INVALID = "The trial with {tried} is invalid. {problem}"
 
     # db_bench did other work than the scenario seems to ask for.
-    OPTIONS_FILE_OVERRIDES = "{path} overrides these flags, so they are left out: {flags:list}."
-    FAMILIES_UNUSED = "db_bench uses only the default column family of {path}, and not {families}."
     FLAGS_IGNORED = "mixgraph ignores {flags:few} here, {consequence}."
     DURATION_IGNORED = "{benchmark} ignores `duration`: it ran for {seconds:.1f} s, not {asked_seconds} s."
     THREADS_IGNORED = "{benchmark} ignores `threads`: it used one thread."
@@ -64,6 +82,9 @@ class Warn(Code):
         "Load the database in an earlier step, and set use_existing_db=1 in this one."
     )
     TRACE_FAMILIES_EMPTY = "The trace names {families} column families, and only the default one was loaded."
+    SCANS_REPLAYED_AS_SEEKS = (
+        "{share:.1%} of the trace's requests begin a scan. RocksDB records no length, so they are replayed as seeks."
+    )
     TRACE_HITS_UNKNOWN = "Without statistics=1, nothing shows whether the trace's reads found their keys."
     SCANNER_STOPS_EARLY = (
         "The scanner stops after `reads` steps, usually long before the readers. Set `duration` to keep it going."
@@ -87,24 +108,6 @@ class Warn(Code):
     UNPACED = "The run was unpaced, so its response times are service times and leave out queueing. {advice}"
     TRACED = "RocksDB wrote a trace of the requests, which made them slower."
     UNVERIFIED = "Verification was off, so a corrupt value would have passed."
-    NO_FILTER = (
-        "The table files have no filter. An OPTIONS file from release 6 does not restore one: if you meant to "
-        "have it, add block_based_table_factory={{filter_policy=bloomfilter:10:false}} to rocksdb_options."
-    )
-    NOT_ON_DISK = (
-        "The run was NOT on disk: {reads_per_lookup:.3f} device reads for each lookup, where {least} or more is "
-        "expected. Its figures owe more to the page cache than to the drive. "
-        "Raise `keys`, keep them uniform, and see that memory can be limited."
-    )
-    NOT_IN_MEMORY = (
-        "The run was NOT in memory: {reads_per_lookup:.3f} device reads for each lookup. "
-        "Lower `keys`, or free memory on the host."
-    )
-    READS_COUNTED_AS_PAGES = (
-        "No block device counts this folder's I/O, so reads were counted as pages, read-ahead included."
-    )
-    NO_LOOKUP = "The run made no lookup, so nothing shows that its data was {place}."
-    MEMORY_NOT_LIMITED = "Memory could not be limited, so the page cache was free to hold all data: {why}"
     NO_RATE_WITHIN_LIMIT = (
         "No rate kept p99 within {limit_ms:g} ms, not even {ops_per_sec:,.0f} ops/s. Raise p99_limit."
     )

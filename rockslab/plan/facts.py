@@ -3,6 +3,7 @@
 from typing import Any
 
 from rockslab.engines.abilities import Target
+from rockslab.engines.engine import OwnDatabase
 from rockslab.findings import Finding
 from rockslab.findings.deviations import Deviation
 from rockslab.model import Model
@@ -68,6 +69,7 @@ class Facts(Model):
     open_files_limit: int = 0
     root: bool = False
     can_mount: bool = False
+    can_limit_memory: bool = True
     volumes: tuple[Volume, ...]
     system: dict[str, Any] = {}
     """Settings that move a benchmark, as they are during the run, tuned or not."""
@@ -81,8 +83,8 @@ class Facts(Model):
     groups: tuple[str, ...] = ()
     """The inventory's."""
     command_prefix: tuple[str, ...] = ()
-    own_database_bytes: int = 0
-    """The size of the user's database that the run copies."""
+    own_database: OwnDatabase = OwnDatabase()
+    """The user's database that the run copies."""
     price: float | None = None
     """The inventory's, in any one currency."""
 

@@ -29,9 +29,8 @@ def _identity(work: Work) -> str:
     if not flags or None in flags:
         return ""
     limits = [step.time_limit for step in steps]
-    return repr(
-        [work.engine, sorted(work.scenario.storage.items()), limits, [sorted(flag.items()) for flag in flags if flag]]
-    )
+    around = [sorted(work.scenario.storage.items()), sorted(work.settings.engine_variables.items())]
+    return repr([work.engine, around, limits, [sorted(flag.items()) for flag in flags if flag]])
 
 
 def alike(works: Iterable[_Member]) -> list[list[_Member]]:

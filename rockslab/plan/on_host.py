@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from rockslab.engines import engine_named
-from rockslab.engines.abilities import TargetedWork
+from rockslab.engines.abilities import TargetedWork, own_database_of
 from rockslab.engines.engine import Work
 from rockslab.findings.notes import Note
 from rockslab.plan.facts import Facts
@@ -45,8 +45,8 @@ def on_cores_of(work: Work, facts: Facts) -> Work:
 def spread(works: Iterable[Work], facts: Facts) -> Iterator[tuple[Work, Facts]]:
     """Each work that this host does, with facts that offer it the right volume first."""
     for work in (on_cores_of(work, facts) for work in works if not work.hosts or facts.name in work.hosts):
-        if facts.own_database_bytes:
-            work = work.but(own_database_bytes=facts.own_database_bytes)
+        if facts.own_database.size_bytes and own_database_of(engine_named(work.engine), work.settings):
+            work = work.but(own_database=facts.own_database)
         targets = [target for target in facts.targets if target.scenario == work.scenario.name]
         if work.engine != work.scenario.engine or (not targets and work.scenario.name != BASELINE):
             yield work, facts

@@ -79,7 +79,8 @@ def _unsupported(request: Request, works: Sequence[Work]) -> Iterator[Skip]:
 def _notes(request: Request, works: Sequence[Work], facts: Facts) -> Iterator[Finding]:
     for work, _ in spread(works, facts):
         yield from work.findings
-    yield from notes_on_unapplied(request.scenarios.values(), request.settings)
+    of_host = [volume.offer for volume in facts.volumes if volume.offer == "wal_dir"]
+    yield from notes_on_unapplied(request.scenarios.values(), request.settings, of_host)
     for work in works:
         if work.scenario.name != BASELINE:
             yield from candidates.notes_on(work)

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 
 from rockslab import values
-from rockslab.build.pin import Pin, resolve, variations
+from rockslab.build.pin import Pin, known_release, resolve, variations
 from rockslab.build.recipe import Recipe
 from rockslab.engines import engine_named, measures_storage
-from rockslab.engines.abilities import inputs_of
+from rockslab.engines.abilities import RecordsOptions, inputs_of
 from rockslab.errors import LabError, Unsupported, unknown
 from rockslab.model import Model
 from rockslab.plan.variables import all_variables, applied_by, refuse_unapplied
@@ -152,8 +152,17 @@ def pins_of(settings: Settings, scenarios: Iterable[Scenario]) -> dict[str, tupl
             wanted = settings
         published = scenario.source.rocksdb if scenario.source else ""
         of_scenario: list[Pin] = []
-        for text in wanted.rocksdb or scenario.rocksdb:
+        for text in wanted.rocksdb or _release_of_options(scenario, wanted) or scenario.rocksdb:
             pin = resolve_once(text, settings.rocksdb_repo, published)
             of_scenario += variations(pin, wanted.allocator, values.names(wanted.compiler), wanted.cxxflags)
         pins[scenario.name] = tuple(of_scenario)
     return pins
+
+
+def _release_of_options(scenario: Scenario, settings: Settings) -> tuple[str, ...]:
+    """The lab knows the last patch release of each series, and needs no network for that one."""
+    engine = engine_named(scenario.engine)
+    if not (isinstance(engine, RecordsOptions) and (version := engine.release_named(settings))):
+        return ()
+    series = ".".join(version.split(".")[:2])
+    return (next(filter(known_release, (version, series)), version),)

@@ -17,6 +17,7 @@ from rockslab.findings.notes import Skipped
 from rockslab.phrases import show_bytes
 from rockslab.plan import conditions, storage
 from rockslab.plan.facts import Facts
+from rockslab.plan.memory import with_memory
 from rockslab.plan.model import Place, Series, Skip
 from rockslab.request.model import BASELINE
 
@@ -44,12 +45,16 @@ def make_series(work: Work, facts: Facts, slot: Slot, steps_before: int) -> Seri
 
     commands, of_engine = engine.commands(work, _placement(work, facts, slot, places))
     commands = [_as_asked(command, work, facts) for command in commands]
+    for index, command in enumerate(commands):
+        if "data" in places:
+            commands[index], of_memory = with_memory(command, work, facts, places["data"])
+            of_engine += of_memory
     commands[0] = commands[0].but(conditions=conditions.of_first_step(facts, volumes) | commands[0].conditions)
     steps = {}
     for number, command in enumerate(commands, start=steps_before + 1):
         steps[re.sub(r"[^\w-]+", "_", f"{number:04}-{scenario.name}-{command.step}", flags=re.ASCII)] = command
 
-    deviations = list(work.deviations)
+    deviations = [deviation for deviation in work.deviations if _is_in_force(deviation, commands)]
     for role, choice in choices.items():
         deviations += storage.deviations(role, scenario.storage[role], choice)
     deviations += [*_of_setup(work, slot.pin, facts), *facts.tuning.deviations, *of_engine]
@@ -66,6 +71,13 @@ def make_series(work: Work, facts: Facts, slot: Slot, steps_before: int) -> Seri
         guessed_seconds=needs.seconds,
         conditions=conditions.of_series(facts, volumes, work.target if isinstance(work, TargetedWork) else None),
     )
+
+
+def _is_in_force(deviation: Deviation, commands: list[Command]) -> bool:
+    """A user's options may have taken the place of a flag that the lab scaled."""
+    if not deviation.is_because(Because.SCALED):
+        return True
+    return any(command.flags.get(deviation.name) == deviation.ours for command in commands)
 
 
 def _placement(work: Work, facts: Facts, slot: Slot, places: dict[str, Place]) -> Placement:

@@ -1,52 +1,90 @@
-"""`settle`: an untimed step between the load and the measurement, so that reads do not time the load's compactions."""
+"""Waiting for compaction, so that a read does not time a load's compactions, and a write does time its own."""
 
-from itertools import takewhile
+from itertools import chain, count, pairwise
 
-from rockslab import values
 from rockslab.engines import engine_named
-from rockslab.engines.abilities import Settles, own_database_of
-from rockslab.errors import LabError
+from rockslab.engines.abilities import Drains, Settles, own_database_of
+from rockslab.engines.engine import Engine, Work
 from rockslab.findings.deviations import Because, Deviation
-from rockslab.request.model import Scenario, Step, read_settle
+from rockslab.findings.notes import Note
+from rockslab.request.model import Scenario, Step, fraction
 from rockslab.request.settings import Settings
+from rockslab.request.variables import SETTLING
 
 SETTLE = "settle"
-_NEEDS = "a db_bench scenario with a load and then a measurement, and no step of that name"
+_OVERWRITE = "overwrite-some"
 
 
-def _loads(scenario: Scenario) -> list[str]:
-    """The loads at the start of the scenario's own engine. Empty if the step cannot follow them."""
-    engine, steps = engine_named(scenario.engine), scenario.steps_of(scenario.engine)
-    loads = list(takewhile(lambda name: not steps[name].timed or engine.is_load(steps[name].flags), steps))
-    is_possible = isinstance(engine, Settles) and len(loads) < len(steps) and SETTLE not in scenario.steps
-    return loads if is_possible else []
+def _prepares(engine: Engine, step: Step) -> bool:
+    return not step.timed or engine.is_load(step.flags)
 
 
 def can_settle(scenario: Scenario, settings: Settings) -> bool:
-    """A user's own database takes the place of the load."""
-    return bool(_loads(scenario)) and not own_database_of(engine_named(scenario.engine), settings)
+    """Whether the scenario has anything to do for the value of `settle`. `no` only switches off."""
+    engine, steps = engine_named(scenario.engine), scenario.steps_of(scenario.engine).values()
+    if settings.settle == "no":
+        return True
+    if not isinstance(engine, Drains) or own_database_of(engine, settings):
+        return False
+    if not fraction(settings.settle):
+        return True
+    has_load = any(_prepares(engine, step) and not _prepares(engine, after) for step, after in pairwise(steps))
+    return has_load and isinstance(engine, Settles) and bool(engine.overwriting({}, fraction(settings.settle)))
 
 
-def with_settling(scenario: Scenario, settings: Settings) -> Scenario:
-    asked = read_settle(settings.settle) if settings.settle else scenario.settle
-    engine, steps, loads = engine_named(scenario.engine), scenario.steps_of(scenario.engine), _loads(scenario)
-    if asked is not None and scenario.settle is not None and not loads:
-        raise LabError(f"`settle` needs {_NEEDS}. Leave `settle` out for this one.")
-    if asked is None or not loads or not isinstance(engine, Settles):
-        return scenario
-    keys = max(values.count(steps[name].flags.get(engine.keys_flag or "", 1_000_000)) for name in loads)
-    flags = engine.settling(keys, asked)
-    # It writes the load's keys, and compacts with the options of the measurement.
-    following = steps[list(steps)[len(loads)]].flags
-    entry = {name: value for name, value in steps[loads[-1]].flags.items() if name in (engine.keys_flag, "key_size")}
-    of_data = {
-        name: value
-        for name, value in following.items()
-        if name not in scenario.flags and name in steps[loads[-1]].flags
-    }
-    pairs = list(scenario.steps.items())
-    pairs.insert(list(scenario.steps).index(loads[-1]) + 1, (SETTLE, Step(timed=False, flags=of_data | entry | flags)))
-    changes = list(scenario.changes)
-    if asked != scenario.settle:
-        changes.append(Deviation.of(SETTLE, "no", settings.settle, Because.YOU_SET_IT()))
-    return scenario.but(steps=dict(pairs), changes=tuple(changes))
+def with_settling(work: Work) -> Work:
+    """A published procedure at its published size is left as it is, and drains only after its last step."""
+    engine, asked = engine_named(work.engine), work.settings.settle or work.scenario.settle
+    if asked == "no" or not isinstance(engine, Drains) or own_database_of(engine, work.settings):
+        return work
+    may_change_the_work = bool(asked) or not work.is_as_published
+    steps, drained, loaded = {}, [], dict[str, str]()
+    for (name, step), following in zip(work.steps.items(), [*list(work.steps.values())[1:], None], strict=True):
+        steps[name] = step
+        use = engine.data_use(step.flags)
+        loaded = {} if use == "replaces" else loaded
+        loaded = loaded | step.flags if _prepares(engine, step) else {}
+        is_last = following is None or engine.data_use(following.flags) == "replaces"
+        if following and not is_last and (not may_change_the_work or _takes_the_debt(work, step, following)):
+            continue
+        if step.timed and engine.writes(step.flags, work.settings):
+            drained.append(name)
+        if following and not is_last and _prepares(engine, step) and use != "reads" and isinstance(engine, Settles):
+            steps |= _settling_steps(engine, work, loaded, following, steps)
+    if work.settings.settle and not drained and len(steps) == len(work.steps):
+        note = Note.NOT_APPLIED(variable=SETTLE, scenarios=work.scenario.name, needs=SETTLING.words)
+        return work.but(findings=(*work.findings, note))
+    deviations = _deviations(work) if len(steps) > len(work.steps) else []
+    return work.but(steps=steps, drained=tuple(drained), deviations=(*work.deviations, *deviations))
+
+
+def _takes_the_debt(work: Work, step: Step, following: Step) -> bool:
+    """The next step goes on with the load, measures its compaction, or reads the tree as the load left it."""
+    engine = engine_named(work.engine)
+    if _prepares(engine, following) and (following.timed or engine.data_use(following.flags) != "reads"):
+        return True
+    return isinstance(engine, Settles) and engine.settling(work, step.flags, following.flags) is None
+
+
+def _settling_steps(
+    engine: Settles, work: Work, loaded: dict[str, str], following: Step, earlier: dict[str, Step]
+) -> dict[str, Step]:
+    waiting = engine.settling(work, loaded, following.flags) or {}
+    share = fraction(work.settings.settle or work.scenario.settle)
+    by_name = {_OVERWRITE: engine.overwriting(waiting, share) if share else None, SETTLE: waiting}
+    steps = {}
+    for name, flags in by_name.items():
+        names = chain([name], (f"{name}-{number}" for number in count(2)))
+        if flags:
+            unused = next(free for free in names if free not in earlier and free not in work.steps)
+            steps[unused] = Step(engine=work.engine, flags=flags, env=following.env, timed=False)
+    return steps
+
+
+def _deviations(work: Work) -> list[Deviation]:
+    written, asked = work.scenario.settle, work.settings.settle
+    if asked and asked != written:
+        return [Deviation.of(SETTLE, written or "no", asked, Because.YOU_SET_IT())]
+    return (
+        [Deviation.of(SETTLE, "no", "yes", Because.SETTLED(), "minor")] if work.scenario.source and not written else []
+    )

@@ -3,24 +3,27 @@
 from collections.abc import Sequence
 
 from rockslab import values
+from rockslab.build.pin import Pin
 from rockslab.engines import engine_named
 from rockslab.engines.abilities import Scales, SetsFlags
 from rockslab.engines.engine import Engine, Needs, Work
 from rockslab.errors import LabError, refuse_for
 from rockslab.findings import Finding
 from rockslab.findings.deviations import Because, Deviation
-from rockslab.plan import storage
+from rockslab.plan import memory, storage
 from rockslab.plan.facts import Facts
+from rockslab.plan.labels import labelled
 from rockslab.plan.on_host import normalised, on_cores_of, spread
 from rockslab.plan.request import OwnSettings, Request
-from rockslab.plan.settling import SETTLE, with_settling
-from rockslab.plan.sweep import Point, points
+from rockslab.plan.settling import with_settling
+from rockslab.plan.sweep import Point, points, swept_variables
 from rockslab.plan.variables import applied_by
-from rockslab.request.model import Size, Step
+from rockslab.request.model import Size, Step, fraction
 from rockslab.request.settings import Settings
 
 _QUICK = Size(keys=1_000_000, duration=10)
 """For a scenario that gives no `quick` size."""
+_QUICK_GROWTH = (1.5, 2, 3, 4, 6, 8, 12, 16)
 _YOU_SET_IT = Because.YOU_SET_IT()
 
 
@@ -38,7 +41,9 @@ def size_request(request: Request, hosts: Sequence[Facts], stored: Sequence[Work
         try:
             for group in groups:
                 applied = applied_by(scenario, group.settings)
-                sized = _sized([_Sizer(point, hosts) for point in points(scenario, applied)])
+                sizers = [_Sizer(point, hosts) for point in points(scenario, applied)]
+                sized = _sized(sizers, hosts, request.pins[scenario.name])
+                sized = labelled(sized, swept_variables(scenario, applied))
                 works += [work.but(hosts=group.hosts) for work in sized]
         except LabError as error:
             raise LabError(f"{scenario.name}: {error}") from None
@@ -50,7 +55,7 @@ def refuse_drives(hosts: Sequence[Facts]) -> None:
     refuse_for(list(dict.fromkeys(target.refusal for host in hosts for target in host.targets if target.refusal)))
 
 
-def _sized(sizers: list["_Sizer"]) -> list[Work]:
+def _sized(sizers: list["_Sizer"], hosts: Sequence[Facts], pins: Sequence[Pin]) -> list[Work]:
     """All points of a sweep get the same keys, unless it is the keys that are swept."""
     keys = [sizer.keys() for sizer in sizers]
     if not sizers[0].sweeps_keys:
@@ -59,47 +64,20 @@ def _sized(sizers: list["_Sizer"]) -> list[Work]:
         shortest = min(filter(None, (sizer.most_duration for sizer in sizers)), default=None)
         for sizer in sizers:
             sizer.limit_duration(shortest)
-    every = [work for sizer, count in zip(sizers, keys, strict=True) for work in sizer.works(count)]
-    swept = {
-        engine: _swept_axes([work for work in every if work.engine == engine]) for engine in {w.engine for w in every}
-    }
-    works: dict[str, Work] = {}
-    for work in every:
-        labels = {
-            name: {axis: work.point[axis] for axis in work.point if axis in axes}
-            for name, axes in swept[work.engine].items()
-        }
-        # A sweep of `threads` leaves a load as it is, and one of RocksDB's flags leaves LevelDB.
-        works.setdefault(repr([work.engine, work.steps]), work.but(step_points=labels))
-    return list(works.values())
 
+    def works_with(counts: Sequence[int | None]) -> list[Work]:
+        return [work for sizer, count in zip(sizers, counts, strict=True) for work in sizer.works(count)]
 
-def _swept_axes(works: list[Work]) -> dict[str, set[str]]:
-    """By step: the chosen variants, and each axis of the sweep that changes its flags or the data that it meets."""
-    first, engine = works[0], engine_named(works[0].engine)
-    variants = set(first.scenario.variants) if first.engine == first.scenario.engine else set()
-    axes = {axis for work in works for axis in work.point}
-    by_step = {}
-    of_the_data: set[str] = set()
-    for name, step in first.steps.items():
-        use = engine.data_use(step.flags)
-        by_step[name] = variants | {axis for axis in axes if _changes_step(axis, name, works)}
-        if use != "replaces":
-            by_step[name] |= of_the_data
-        if use != "reads":
-            of_the_data = by_step[name]
-    return by_step
-
-
-def _changes_step(axis: str, step: str, works: list[Work]) -> bool:
-    """Whether two works that differ only along this axis give the step different flags."""
-    flags_by_rest: dict[str, str] = {}
-    for work in works:
-        rest = repr([pair for pair in work.point.items() if pair[0] != axis])
-        flags = repr(work.steps[step].flags)
-        if flags_by_rest.setdefault(rest, flags) != flags:
-            return True
-    return False
+    works = works_with(keys)
+    # A quick run grows until its share of memory is enough for the program.
+    for count in sizers[0].larger_key_counts(keys[0]):
+        if not memory.lacks_data(works, hosts, pins):
+            break
+        larger = works_with([count] * len(keys))
+        if any(shortages(work, host) for work in larger for host in hosts):
+            break
+        works = larger
+    return memory.with_caches(works, hosts, pins)
 
 
 def shortages(work: Work, facts: Facts) -> list[str]:
@@ -117,10 +95,10 @@ def shortages_for(needs: Needs, work: Work, facts: Facts) -> list[str]:
 
 class _Sizer:
     def __init__(self, point: Point, hosts: Sequence[Facts]) -> None:
-        scenario, settings, self._point, self._notes = point
+        scenario, settings, self._point, self._notes, self._chosen_flags = point
         if "data" not in scenario.storage:
             scenario = scenario.but(storage={"data": "disk"} | scenario.storage)
-        self._scenario, self._settings, self._hosts = with_settling(scenario, settings), settings, hosts
+        self._scenario, self._settings, self._hosts = scenario, settings, hosts
         self._size = scenario.sizes.get(settings.size, _QUICK if settings.size == "quick" else Size())
         self._engine = engine_named(scenario.engine)
         self._overrides = normalised(scenario.engine, settings.flags)
@@ -130,6 +108,7 @@ class _Sizer:
         self.sweeps_keys, self.sweeps_duration = flag in self._point, self._engine.duration_flag in self._point
         self._by_size = Because.SIZE(size=settings.size)
         self.is_fitted = settings.size == "fit"
+        self._fleet_memory = memory.fleet_memory(hosts)
 
     def keys(self) -> int | None:
         """None leaves the keys as the scenario has them."""
@@ -140,6 +119,13 @@ class _Sizer:
         if self._settings.size != "fit":
             return min(self._written_keys, self._size.keys or self._written_keys)
         return self._fitted_keys(self._written_keys)
+
+    def larger_key_counts(self, keys: int | None) -> list[int]:
+        """Those that a quick run may take instead, in rising order. There are none if the user chose the keys."""
+        is_open = not (self._settings.keys or self.sweeps_keys or self._engine.keys_flag in self._overrides)
+        if not (keys and self._written_keys and is_open and self._settings.size == "quick"):
+            return []
+        return [count for factor in _QUICK_GROWTH if (count := round(keys * factor)) <= self._written_keys]
 
     def _fitted_keys(self, keys: int) -> int:
         source = self._scenario.source
@@ -199,74 +185,100 @@ class _Sizer:
         scale = keys / self._written_keys if keys and self._written_keys else 1.0
         works = []
         for engine in self._scenario.engines():
-            sized = {
-                name: self._step(step, keys, scale, name == SETTLE and not step.timed)
-                for name, step in self._scenario.steps_of(engine).items()
-            }
-            changes = [change for _, changes in sized.values() for change in changes]
-            works.append(
-                Work(
-                    scenario=self._scenario,
-                    engine=engine,
-                    settings=self._settings,
-                    steps={name: step for name, (step, _) in sized.items()},
-                    scale=scale,
-                    repeats=self._settings.repeats or self._size.repeats,
-                    deviations=tuple(dict.fromkeys([*self._scenario.changes, *changes, *self._of_repeats()])),
-                    point=self._point,
-                    findings=self._notes,
-                    shares_load=self._settings.share_loads,
-                )
+            steps, changes = self._steps(engine, keys, scale)
+            of_request = [*self._of_repeats(), *self._of_memory()]
+            work = Work(
+                scenario=self._scenario,
+                engine=engine,
+                settings=self._settings,
+                steps=steps,
+                scale=scale,
+                repeats=self._settings.repeats or self._size.repeats,
+                deviations=tuple(dict.fromkeys([*self._scenario.changes, *changes, *of_request])),
+                point=self._point,
+                findings=self._notes,
+                shares_load=self._settings.share_loads,
+                chosen_flags=self._chosen_flags if engine == self._scenario.engine else (),
+                fleet_memory=self._fleet_memory,
             )
+            works.append(with_settling(work))
         return works
+
+    def _of_memory(self) -> list[Deviation]:
+        written, asked = self._scenario.memory_share or "no", "".join(self._settings.memory_share)
+        return [Deviation.of("memory_share", written, asked, _YOU_SET_IT)] if asked not in ("", written) else []
 
     def _of_repeats(self) -> list[Deviation]:
         if not self._settings.repeats:
             return []
         return [Deviation.of("repeats", str(self._size.repeats), str(self._settings.repeats), _YOU_SET_IT, "none")]
 
-    def _step(self, step: Step, keys: int | None, scale: float, settles: bool) -> tuple[Step, list[Deviation]]:
-        engine, settings = engine_named(step.engine), self._settings
-        flags = _ChangingFlags(normalised(step.engine, step.flags))
-        is_load = settles or engine.is_load(flags.now)
-        if not is_load:
-            flags.bound(engine.duration_flag, settings.duration, self._size.duration, self._by_size)
-            flags.bound(engine.threads_flag, settings.threads, *self._most_threads())
+    def _steps(self, engine_name: str, keys: int | None, scale: float) -> tuple[dict[str, Step], list[Deviation]]:
+        """The steps of one database."""
+        engine, settings, written = engine_named(engine_name), self._settings, self._scenario.steps_of(engine_name)
+        changing = {name: _ChangingFlags(normalised(engine_name, step.flags)) for name, step in written.items()}
+        loads = {name for name, flags in changing.items() if engine.is_load(flags.now)}
+        for name, flags in changing.items():
+            if name not in loads:
+                flags.bound(engine.duration_flag, settings.duration, self._size.duration, self._by_size)
+                flags.bound(engine.threads_flag, settings.threads, *self._most_threads())
         if keys and (scale != 1 or not self._written_keys):
-            self._scale(flags, engine, keys, scale)
-        if step.engine == self._scenario.engine:
-            self._apply_flags(flags, engine, is_load)
-        if isinstance(engine, SetsFlags):
-            flags.change(engine.overrides(settings), _YOU_SET_IT)
-        time_limit = step.time_limit
-        if time_limit:
-            time_limit = settings.time_limit or min(time_limit, self._size.time_limit or time_limit)
-        return step.but(flags=flags.now, time_limit=time_limit), flags.deviations()
+            self._scale(list(changing.values()), engine, keys, scale)
+        steps, deviations = {}, []
+        for name, step in written.items():
+            flags = changing[name]
+            self._apply_flags(flags, name, step, self._spared(engine, step, name in loads, len(loads) == len(written)))
+            time_limit = step.time_limit
+            if time_limit:
+                time_limit = settings.time_limit or min(time_limit, self._size.time_limit or time_limit)
+            steps[name] = step.but(flags=flags.now, time_limit=time_limit)
+            deviations += flags.deviations()
+        return steps, deviations
 
     def _most_threads(self) -> tuple[int | None, Finding]:
+        """Threads that wait for a drive need no CPU, and their number is the depth of its queue."""
         smallest = min(self._hosts, key=lambda host: host.usable_threads)
         whose = f" of {smallest.name}, the smallest host" if len(self._hosts) > 1 else ""
-        most = None if self._settings.size == "published" else smallest.usable_threads
-        return most, Because.SIZE_CPUS(size=self._settings.size, whose=whose)
+        is_about_a_drive = fraction("".join(self._settings.memory_share) or self._scenario.memory_share)
+        keeps_them = self._settings.size == "published" or is_about_a_drive or "memory_share" in self._point
+        return None if keeps_them else smallest.usable_threads, Because.SIZE_CPUS(size=self._settings.size, whose=whose)
 
-    def _scale(self, flags: "_ChangingFlags", engine: Engine, keys: int, scale: float) -> None:
+    def _scale(self, steps: list["_ChangingFlags"], engine: Engine, keys: int, scale: float) -> None:
         if not (flag := engine.keys_flag):
             return
-        count = max(1, round(int(flags.now[flag]) * scale)) if flag in flags.now else keys
         is_asked = self._settings.keys or self._overrides.get(flag)
-        flags.change({flag: str(count)}, _YOU_SET_IT if is_asked else self._by_size)
+        for flags in steps:
+            count = max(1, round(int(flags.now[flag]) * scale)) if flag in flags.now else keys
+            flags.change({flag: str(count)}, _YOU_SET_IT if is_asked else self._by_size)
         if isinstance(engine, Scales):
-            flags.change(engine.rescale(flags.now, scale), Because.SCALED())
+            for flags, scaled in zip(steps, engine.rescale([flags.now for flags in steps], scale), strict=True):
+                flags.change(scaled, Because.SCALED())
 
-    def _apply_flags(self, flags: "_ChangingFlags", engine: Engine, is_load: bool) -> None:
+    @staticmethod
+    def _spared(engine: Engine, step: Step, is_load: bool, has_only_loads: bool) -> list[str | None]:
+        """The user's flags that are not meant for this step. Where loads are all that is timed, they are meant."""
+        spared: list[str | None] = [] if step.timed else list(engine.pacing_flags)
+        if is_load and not (step.timed and has_only_loads):
+            spared += [engine.duration_flag, engine.threads_flag]
+        return spared
+
+    def _apply_flags(self, flags: "_ChangingFlags", name: str, step: Step, spared: list[str | None]) -> None:
         """Those of the size, of the sweep and of the user, each over the one before."""
-        flags.change(engine.normalise(self._size.flags), self._by_size)
-        # No size may change a value that the scenario sweeps: the results are labelled with it.
-        swept = {name: value for name, value in self._point.items() if flags.written.get(name) == value}
-        flags.change(swept, Because.SWEPT())
-        # Like the variables of their names, these two leave loads alone.
-        spared = (engine.duration_flag, engine.threads_flag) if is_load else ()
-        flags.change({name: value for name, value in self._overrides.items() if name not in spared}, _YOU_SET_IT)
+        engine, settings = engine_named(step.engine), self._settings
+        of_step = normalised(step.engine, self._size.steps.get(name, {}))
+        asked = {engine.threads_flag: settings.threads, engine.duration_flag: settings.duration}
+        for flag, value in of_step.items():
+            is_of_a_variant = flag in self._chosen_flags and flag in flags.written
+            if not (asked.get(flag) or is_of_a_variant):
+                flags.change({flag: value}, self._by_size)
+        if step.engine == self._scenario.engine:
+            flags.change(engine.normalise(self._size.flags), self._by_size)
+            # No size may change a value that the scenario sweeps: the results are labelled with it.
+            swept = {flag: value for flag, value in self._point.items() if flags.written.get(flag) == value}
+            flags.change(swept, Because.SWEPT())
+            flags.change({flag: value for flag, value in self._overrides.items() if flag not in spared}, _YOU_SET_IT)
+        if isinstance(engine, SetsFlags):
+            flags.change(engine.overrides(settings), _YOU_SET_IT)
 
 
 class _ChangingFlags:

@@ -1,6 +1,6 @@
 """Sweeps: a list of values, or of variants, becomes one point for each combination."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 from math import prod
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from rockslab.findings.notes import Note
 from rockslab.plan.on_host import normalised
 from rockslab.request.model import Scenario, Variant
 from rockslab.request.settings import Settings
-from rockslab.values import has_doubtful_commas, listed_values
+from rockslab.values import Ambiguous, has_doubtful_commas, listed_values
 
 MAX_POINTS = 256
 MAX_STEPS = 10_000
@@ -27,13 +27,39 @@ class Point(NamedTuple):
     """By flag, or by the variants' axis. Empty where nothing is swept or chosen."""
     notes: tuple[Finding, ...] = ()
     """How each value was read whose commas could mean two things."""
+    chosen_flags: tuple[str, ...] = ()
+    """As in `Work`."""
 
 
 def points(scenario: Scenario, settings: Settings) -> list[Point]:
     every: list[Point] = []
-    for variants, varied in with_variants(scenario, settings):
-        every += _of_flags(varied, settings, variants, len(every))
+    for of_variables in _combinations(swept_variables(scenario, settings)):
+        single = settings
+        for name, value in of_variables.items():
+            single = single.with_value(name, value)
+        for variants, varied in with_variants(scenario, settings):
+            for point in _of_flags(varied, single, variants | of_variables, len(every)):
+                swept = [name for name in point.values if name not in variants | of_variables]
+                chosen = [*_flags_of_axes(scenario, variants), *swept, *settings.flags]
+                every.append(point._replace(chosen_flags=tuple(dict.fromkeys(chosen))))
     return every
+
+
+def swept_variables(scenario: Scenario, settings: Settings) -> dict[str, list[str]]:
+    """Those that have several values."""
+    lists = {}
+    for variables in (settings, settings.of(engine_named(scenario.engine).variables)):
+        for name, variable in variables.declared().items():
+            if variable.is_swept and len(values := dict.fromkeys(getattr(variables, name))) > 1:
+                lists[name] = list(values)
+    return lists
+
+
+def _flags_of_axes(scenario: Scenario, axes: Iterable[str]) -> Iterator[str]:
+    for axis in axes:
+        for variant in scenario.variants[axis].values():
+            for flags in (variant.flags, *variant.steps.values()):
+                yield from flags
 
 
 def with_variants(scenario: Scenario, settings: Settings) -> list[tuple[dict[str, str], Scenario]]:
@@ -136,6 +162,9 @@ def _notes_on_commas(scenario: Scenario, settings: Settings) -> Iterator[Finding
             if not has_doubtful_commas(typed) or name == engine.threads_flag or engine.unswept_flags.fullmatch(name):
                 continue
             number, values = typed.replace(",", ""), listed_values(typed)
+            # In a scenario's file, format 1 fixes the reading.
+            if len(values) == 2 and name in settings.flags:
+                raise Ambiguous(f"{name}={typed}", number, f"[{typed}] for a sweep")
             if len(values) > 1:
                 yield Note.COMMAS_READ_AS_LIST(name=name, typed=typed, values=values, number=number)
             else:

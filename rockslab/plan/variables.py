@@ -5,17 +5,17 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from rockslab.command_lines import extra_variables
 from rockslab.engines import engine_named, engine_names
 from rockslab.errors import LabError
 from rockslab.findings import Finding
 from rockslab.findings.notes import Note
 from rockslab.phrases import listed
+from rockslab.plan.memory import can_share_memory
 from rockslab.plan.settling import can_settle
 from rockslab.plan.sweep import with_variants
 from rockslab.request.model import Scenario
 from rockslab.request.settings import HostSettings, MachineSettings, PlaybookSettings, Settings
-from rockslab.request.variables import SETTLING, TIME_LIMIT, VARIANTS, Aspect, Feature, Variable
+from rockslab.request.variables import CACHING, OWN_WAL, SETTLING, TIME_LIMIT, VARIANTS, Aspect, Feature, Variable
 
 
 @cache
@@ -82,8 +82,12 @@ def _features(scenario: Scenario, settings: Settings) -> set[Feature]:
         features.add(VARIANTS)
     if any(step.time_limit for step in scenario.steps.values()):
         features.add(TIME_LIMIT)
+    if "wal" in scenario.storage:
+        features.add(OWN_WAL)
+    if settings.memory_share == ("no",) or can_share_memory(scenario, settings):
+        features.add(CACHING)
     for _, varied in with_variants(scenario, settings):
-        if settings.settle == "no" or can_settle(varied, settings):
+        if can_settle(varied, settings):
             features.add(SETTLING)
         for engine in varied.engines():
             steps = [step.flags for step in varied.steps_of(engine).values()]
@@ -98,22 +102,17 @@ def refuse_unapplied(scenarios: Collection[Scenario], settings: Collection[Setti
         for scenario in scenarios:
             idle = unapplied(scenario, of_host, idle)
     if idle:
-        raise LabError("\n".join(_refusal(name, scenarios) for name in idle))
+        raise LabError("\n".join(map(_refusal, idle)))
 
 
-def _refusal(name: str, scenarios: Collection[Scenario]) -> str:
-    variable = all_variables()[name]
-    fact = f"No scenario of this run applies `{name}`, which needs {needs_in_words(variable)}."
-    for scenario in scenarios:
-        has_flag = any(name in step.flags for step in scenario.steps_of(scenario.engine).values())
-        if has_flag and variable.engines:
-            return f"{fact} For {scenario.engine}'s flag of that name, use {extra_variables(flags={name: 'VALUE'})}."
-    return f"{fact} Leave it out, or choose other scenarios."
+def _refusal(name: str) -> str:
+    needs = needs_in_words(all_variables()[name])
+    return f"No scenario of this run applies `{name}`, which needs {needs}. Leave it out, or choose other scenarios."
 
 
-def notes_on_unapplied(scenarios: Collection[Scenario], settings: Settings) -> list[Finding]:
-    """One for each variable that some of the scenarios do not apply."""
-    given = settings.as_variables()
+def notes_on_unapplied(scenarios: Collection[Scenario], settings: Settings, of_host: list[str]) -> list[Finding]:
+    """One for each variable that some of the scenarios do not apply. `of_host` names the host's own variables."""
+    given = [*settings.as_variables(), *of_host]
     left_out: dict[str, list[str]] = {}
     for scenario in scenarios:
         for name in unapplied(scenario, settings, given):

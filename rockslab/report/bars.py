@@ -14,6 +14,7 @@ from rockslab.analysis.comparison.model import (
     VerdictKind,
 )
 from rockslab.engines.metrics import metric_named
+from rockslab.metrics import OPS_PER_SEC, RATES
 from rockslab.report.charts import Bar, BarChart, Dot
 from rockslab.report.comparison_tables import MOST_GROUPS, shown_groups
 from rockslab.report.overview import Headline, limiter_phrase
@@ -30,12 +31,17 @@ def lead_charts(headlines: Sequence[Headline], comparison: Comparison | None, is
     if comparison and is_pooled:
         by_metric = grouped(comparison.rankings[:MOST_GROUPS], lambda ranking: ranking.metric)
         return [_of_single_groups(rankings) for rankings in by_metric.values()]
-    alike = max(grouped(headlines, lambda headline: headline.metric).values(), key=len, default=[])
+    by_kind = grouped(headlines, lambda headline: metric_named(headline.metric) in RATES or headline.metric)
+    alike = max(by_kind.values(), key=len, default=[])
     if len(alike) < 2:
         return []
     bars = [_of_headline(headline) for headline in alike]
     note = f"The first {MOST_GROUPS} of {len(bars):,} results." if len(bars) > MOST_GROUPS else ""
-    return [BarChart(_title(alike[0].metric), bars[:MOST_GROUPS], note)]
+    metrics = {headline.metric for headline in alike}
+    if len(metrics) == 1:
+        return [BarChart(_title(alike[0].metric), bars[:MOST_GROUPS], note)]
+    note = f"Writes count their drain, and a warm-up is left out. {note}".strip()
+    return [BarChart(_title(OPS_PER_SEC.name), bars[:MOST_GROUPS], note)]
 
 
 def of_ranking(ranking: Ranking) -> BarChart:

@@ -9,8 +9,10 @@ from rockslab.phrases import show_pairs
 from rockslab.report.table import ABSENT, Row, Table
 from rockslab.results.model import Measurement
 from rockslab.results.repeats import grouped, summaries
+from rockslab.results.residence import DATA_SEEN
 
 SUMMARY_NOTE = "Each figure is the geometric mean of the valid repeats."
+DRAIN_NOTE = "Drained is the rate with the wait for the compactions that the writes left."
 STAR_NOTE = "*\xa0Not comparable with ours."
 
 
@@ -39,6 +41,18 @@ def measured_line(
     """`read` gives the figures of one repeat."""
     valid = [measurement for measurement in repeats if measurement.valid]
     return Line(labels, summaries(map(read, valid)), "" if valid else "invalid", len(repeats))
+
+
+def agreed(repeats: Sequence[Measurement], detail: str, word: Callable[[object], str]) -> str:
+    """The word for a detail that all valid repeats share."""
+    values = {measurement.details.get(detail) for measurement in repeats if measurement.valid}
+    if len(values) > 1:
+        return "varies"
+    return ABSENT if values <= {None} else word(values.pop())
+
+
+def where_data_was(repeats: Sequence[Measurement]) -> str:
+    return agreed(repeats, DATA_SEEN, lambda seen: str(seen).replace("-", " "))
 
 
 def published_line(labels: Sequence[str], figures: Mapping[str, float], ours: Iterable[Measurement]) -> Line:

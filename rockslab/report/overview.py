@@ -8,14 +8,16 @@ from rockslab.analysis.comparison.compare import compare
 from rockslab.analysis.comparison.model import Comparison, Question
 from rockslab.diagnosis.model import PHRASES, of_repeats
 from rockslab.engines import engine_named
-from rockslab.engines.metrics import main_metric, metric_named
-from rockslab.phrases import counted, listed
+from rockslab.engines.metrics import metric_named
+from rockslab.findings.analysis import Compared
+from rockslab.metrics import OPS_PER_SEC, RATES
+from rockslab.phrases import at_most, counted, listed
 from rockslab.report.comparison_tables import outliers_by_host
 from rockslab.report.figures import SUMMARY_NOTE, namer
 from rockslab.report.table import number
 from rockslab.results.digest import digest_of, read_digest
 from rockslab.results.model import Measurement, Results
-from rockslab.results.repeats import figure_of, grouped, repeats
+from rockslab.results.repeats import figure_of, grouped, main_metric_of, repeats
 from rockslab.results.store import RunFolder
 
 _MOST_HOSTS_IN_FULL = 4
@@ -90,13 +92,15 @@ def _of_measurements(measurements: Sequence[Measurement]) -> list[Headline]:
     groups = repeats(measurement for measurement in measurements if measurement.valid)
     headlines = []
     for name, group in zip(result_names(groups), groups, strict=True):
-        metric = main_metric(group[0].engine, group[0].metrics)
+        metric = main_metric_of(group)
         if not metric or (value := figure_of(group, metric.name)) is None:
             continue
         diagnosis = of_repeats(measurement.diagnosis for measurement in group)
         evidence = "".join(diagnosis.evidence[:1])
-        published = group[0].published.get(metric.name) if all(repeat.comparable for repeat in group) else None
-        ratio = value / published if published else None
+        # What is published is the program's own rate.
+        as_published = OPS_PER_SEC.name if metric in RATES else metric.name
+        published = group[0].published.get(as_published) if all(repeat.comparable for repeat in group) else None
+        ratio = (figure_of(group, as_published) or value) / published if published else None
         headlines.append(Headline(name, metric.name, value, limiter_phrase(diagnosis.limited_by), evidence, ratio))
     return headlines
 
@@ -129,7 +133,7 @@ def _published(headlines: Sequence[Headline]) -> str:
 
 
 def _figures(headlines: Sequence[Headline]) -> str:
-    alike = max(grouped(headlines, lambda headline: headline.metric).values(), key=len)
+    alike = max(grouped(headlines, lambda headline: metric_named(headline.metric).unit).values(), key=len)
     if len(headlines) == 2 or len(alike) == 1:
         return ", and ".join(f"{headline.name} gave {headline.figure}" for headline in headlines[:2]) + "."
     low, *_, high = sorted(alike, key=lambda headline: headline.value)
@@ -177,7 +181,13 @@ def of_comparison(comparison: Comparison) -> Opening:
     headlines = _of_rankings(comparison)
     hosts = {name for ranking in comparison.rankings for group in ranking.groups for name in group.hosts}
     caveats = [f"Each figure is the geometric mean over {counted(len(hosts), 'host')}."] if len(hosts) > 1 else []
-    return Opening([*_in_words(headlines), *outliers], caveats, failures, headlines)
+    return Opening([*_in_words(headlines), *outliers], [*_equal_sides(comparison), *caveats], failures, headlines)
+
+
+def _equal_sides(comparison: Comparison | None) -> list[str]:
+    """They explain why a sweep has no answer."""
+    findings = comparison.findings if comparison else []
+    return at_most([finding.text for finding in findings if finding.code == Compared.EQUAL_OPTIONS.code], 3)
 
 
 def of_run(results: Results, comparison: Comparison | None) -> Opening:
@@ -186,7 +196,7 @@ def of_run(results: Results, comparison: Comparison | None) -> Opening:
     else:
         headlines = _of_measurements(results.measurements)
         repeated = any(measurement.repeat > 1 for measurement in results.measurements)
-        caveats = [SUMMARY_NOTE] if repeated and headlines else []
+        caveats = [*_equal_sides(comparison), *([SUMMARY_NOTE] if repeated and headlines else [])]
         opening = Opening(_in_words(headlines), caveats, [], headlines)
     has_result = any(measurement.valid for measurement in results.measurements)
     sentences = opening.sentences if has_result else ["This run has no valid result."]

@@ -10,6 +10,7 @@ from rockslab.phrases import show_number
 
 ABSENT = "–"
 _WIDTH = 110
+_COMMAND = re.compile(r"`(ansible-playbook|rockslab) [^`]+`")
 
 
 class Row(NamedTuple):
@@ -47,9 +48,10 @@ def printable(text: str) -> str:
 
 
 def wrapped(text: str, indent: str = "  ") -> str:
-    return textwrap.fill(
-        printable(text), _WIDTH, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False
-    )
+    """A command in backticks stays on one line, so that it can be pasted."""
+    joined = _COMMAND.sub(lambda command: command[0].replace(" ", "\0"), printable(text))
+    lines = textwrap.fill(joined, _WIDTH, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False)
+    return lines.replace("\0", " ")
 
 
 def show_table(table: Table) -> str:

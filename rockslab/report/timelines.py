@@ -12,7 +12,7 @@ from jinja2.utils import htmlsafe_json_dumps
 from rockslab.engines import engine_named
 from rockslab.engines.abilities import HasOwnClock
 from rockslab.engines.metrics import main_metric
-from rockslab.engines.raw import RawStep, Timeline, why_uncounted
+from rockslab.engines.raw import CLOCK_START, WHOLE_STEP, RawStep, Timeline, why_uncounted
 from rockslab.engines.rocksdb.log import Spans, background_work
 from rockslab.report.figures import namer
 from rockslab.report.overview import is_fleet
@@ -105,12 +105,14 @@ def _memory_lane(axis: TimeAxis, samples: _Samples) -> Lane:
     return Lane("Memory", "MiB", {"resident": _peaks(axis, times, sizes)})
 
 
-def _logged_lanes(axis: TimeAxis, raw: RawStep) -> Iterator[Lane]:
+def _logged_lanes(axis: TimeAxis, raw: RawStep, counted_stalls: dict[str, Timeline]) -> Iterator[Lane]:
     if (work := background_work(raw)) is None:
         return
     yield Lane("Flushes", "running", {"": _overlap(axis, work["flush"])})
     yield Lane("Compactions", "running", {"": _overlap(axis, work["compaction"])})
     shares = {"stopped": _overlap(axis, work["stop"]), "slowed": _overlap(axis, work["slowdown"])}
+    for kind, totals in counted_stalls.items():
+        shares[kind] = _rates(axis, [axis.zero + seconds for seconds, _ in totals], [total for _, total in totals])
     # Column families that stall at the same time add up to more than the whole interval.
     percent: dict[str, Values] = {
         name: [share and min(100, 100 * share) for share in line] for name, line in shares.items()
@@ -260,14 +262,16 @@ def _raw_step(measurement: Measurement, host: HostResults, run_path: Path | None
 
 def _timeline(measurement: Measurement, host: HostResults, run_path: Path | None) -> dict[str, Any] | None:
     """Without raw files that can be trusted, there is only the throughput that the results hold."""
-    throughput, raw = measurement.timelines.get("ops_per_sec", ()), _raw_step(measurement, host, run_path)
+    throughput = measurement.timelines.get(WHOLE_STEP) or measurement.timelines.get("ops_per_sec", ())
+    raw = _raw_step(measurement, host, run_path)
     if raw and len(raw.samples) > 1:
-        zero = 0.0
+        zero, counted_stalls = measurement.details.get(CLOCK_START, 0.0), {}
         if isinstance(engine := engine_named(measurement.engine), HasOwnClock):
             zero, throughput = engine.throughput_over_time(raw, throughput)
+            counted_stalls = engine.stalls_over_time(raw)
         axis = _time_axis(zero, raw.samples[-1]["seconds"], throughput)
         others = [_cpu_lane(axis, raw.samples), *_device_lanes(axis, raw.samples), _memory_lane(axis, raw.samples)]
-        others += _logged_lanes(axis, raw)
+        others += _logged_lanes(axis, raw, counted_stalls)
     elif throughput:
         axis, others = _time_axis(0, throughput[-1][0], throughput), []
     else:

@@ -144,8 +144,7 @@ def _compared(scenario: Scenario, other: Scenario) -> dict[tuple[str, str], str]
     """Its settings, by name and step. Of the steps, only those count that the other scenario has too."""
     of_whole = {f"{role} storage": kind for role, kind in scenario.storage.items()}
     of_whole["steps"] = ", ".join(scenario.steps)
-    if scenario.settle is not None:
-        of_whole["settle"] = f"after {scenario.settle:.0%} overwritten"
+    of_whole |= {name: value for name in ("settle", "memory_share") if (value := getattr(scenario, name))}
     of_whole |= {name: str(value) for name, value in scenario.extra.items()}
     settings = {(name, ""): value for name, value in of_whole.items()}
     for engine in scenario.engines():

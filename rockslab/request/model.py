@@ -3,17 +3,19 @@
 import re
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from rockslab.errors import LabError
 from rockslab.findings.deviations import Deviation
 from rockslab.model import Model
 from rockslab.request.flags import Flags
-from rockslab.values import Bytes, Count, Names, Seconds, Truth, one_of, share, truth
+from rockslab.values import Ambiguous, Bytes, Count, Names, Seconds, Truth, one_of, share, truth
 
 DEFAULT_ENGINE = "db_bench"
 BASELINE = "disk baseline"
 """The name of the fio scenario that goes with a disk benchmark."""
+ALL_IN_MEMORY = "all"
+"""The `memory_share` of a cached run."""
 SIZES = ("quick", "fit", "published")
 STORAGE_KINDS = ("tmpfs", "disk", "spinning", "raid0", "nvme")
 
@@ -40,18 +42,40 @@ Positive = Annotated[Count, Field(gt=0)]
 Time = Annotated[Seconds, Field(gt=0)]
 
 
-def read_settle(value: object) -> float | None:
-    """`yes`, `no`, or the share of the keys to overwrite first: `10%` or `{overwrite: 10%}`."""
+def _settle(value: object) -> str:
     value = value.get("overwrite", value) if isinstance(value, dict) else value
-    if value is None or isinstance(value, float):
-        return value
-    if "%" in str(value) or "." in str(value):
-        return share(value)
-    return 0.0 if truth(value) else None
+    if value is None or value == "":
+        return ""
+    if not ("%" in str(value) or "." in str(value)):
+        return "yes" if truth(value) else "no"
+    overwrite = share(value)
+    return f"{100 * overwrite:g}%" if overwrite else "yes"
 
 
-Settle = Annotated[Annotated[float, Field(ge=0, lt=1)] | None, BeforeValidator(read_settle)]
-"""None for no. Otherwise the share of the keys that is overwritten before the database settles."""
+def _memory_share(value: object) -> str:
+    text = "".join(str(value).lower().split())
+    if text in ("", ALL_IN_MEMORY):
+        return text
+    if text in ("no", "none", "off", "false"):
+        return "no"
+    if text == "1":
+        raise Ambiguous(text, "1%", "100%")
+    match = re.fullmatch(r"(\d{1,5}(?:\.\d{0,9})?|\.\d{1,9})(%?)", text)
+    if not match or not (number := float(match[1])):
+        raise LabError(f"{value!r} is neither a share of the data such as 10%, nor `all` or `no`.")
+    is_percent = match[2] or (number > 1 and "." not in text)
+    return f"{number if is_percent else 100 * number:g}%"
+
+
+Settle = Annotated[str, BeforeValidator(_settle)]
+"""`yes`, `no`, or the share of the keys to overwrite first, such as `10%`. Empty leaves it to the lab."""
+MemoryShare = Annotated[str, BeforeValidator(_memory_share)]
+"""A percentage, `all` or `no`. Empty where none is given."""
+
+
+def fraction(percentage: str) -> float:
+    """Of a `Settle` or a `MemoryShare`. It is 0 for a word."""
+    return float(percentage[:-1]) / 100 if percentage.endswith("%") else 0.0
 
 
 class Machine(Model):
@@ -98,6 +122,8 @@ class Size(Model):
     time_limit: Time | None = None
     repeats: Positive = 1
     flags: Flags = {}
+    steps: dict[Name, Flags] = {}
+    """Flags for single steps, of any engine."""
 
 
 class Variant(Model):
@@ -123,11 +149,25 @@ class Scenario(Model):
     sizes: dict[SizeName, Size] = {}
     variants: dict[Name, dict[Name, Variant]] = {}
     """By axis, then by name. Of each axis the first runs, unless the variable `variant` names others."""
-    settle: Settle = None
+    settle: Settle = ""
+    memory_share: MemoryShare = ""
     extra: dict[str, Any] = {}
     """Whatever else the engine needs, which the engine checks."""
     changes: tuple[Deviation, ...] = ()
     """How it differs from the published scenario that it extends. The lab fills this in."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _of_format_1(cls, data: Any) -> Any:
+        """There, the paced driver's `extra` said where the data is."""
+        extra = data.get("extra") if isinstance(data, dict) else None
+        if not isinstance(extra, dict) or not extra.keys() & {"memory_share", "data_is"}:
+            return data
+        memory_share = {"in-memory": ALL_IN_MEMORY, "on-disk": "10%"}.get(str(extra.get("data_is")), "")
+        if given := extra.get("memory_share"):
+            memory_share = given if "%" in str(given) else f"{100 * float(given):g}%"
+        others = {name: value for name, value in extra.items() if name not in ("memory_share", "data_is")}
+        return data | {"extra": others, "memory_share": memory_share}
 
     def engines(self) -> list[str]:
         return list(dict.fromkeys(step.engine or self.engine for step in self.steps.values()))

@@ -44,7 +44,8 @@ def scenario_schema(engines: list[str]) -> dict[str, Any]:
         "propertyNames": {"enum": ["data", "wal"]},
         "additionalProperties": {"enum": [*STORAGE_KINDS, None]},
     }
-    parts["Variant"]["properties"]["steps"]["additionalProperties"] = _FLAGS
+    for part in ("Variant", "Size"):
+        parts[part]["properties"]["steps"]["additionalProperties"] = _FLAGS
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "rockslab scenario",

@@ -10,7 +10,7 @@ from rockslab import values
 from rockslab.build.pin import known_release
 from rockslab.command_lines import extra_variables
 from rockslab.errors import LabError
-from rockslab.request.model import Positive, Time, read_settle
+from rockslab.request.model import MemoryShare, Positive, Time
 from rockslab.request.variables import Text
 from rockslab.values import listed_values, names
 
@@ -69,16 +69,6 @@ def _versions(value: object) -> tuple[str, ...]:
     return names(value)
 
 
-def _settle(value: object) -> str:
-    """Empty leaves it to the scenario."""
-    if value == "":
-        return ""
-    overwrite = read_settle(value)
-    if overwrite is None:
-        return "no"
-    return f"{100 * overwrite:g}%" if overwrite else "yes"
-
-
 def _allocators(value: object) -> tuple[str, ...]:
     return tuple(map(values.choice("allocator", ALLOCATORS), names(value)))
 
@@ -122,7 +112,7 @@ Precision = Annotated[float, BeforeValidator(_precision)]
 BudgetSeconds = Annotated[int, BeforeValidator(_budget)]
 Words = Annotated[tuple[str, ...], BeforeValidator(_words)]
 Versions = Annotated[tuple[str, ...], BeforeValidator(_versions)]
-SettleText = Annotated[str, BeforeValidator(_settle)]
+MemoryShares = Annotated[tuple[MemoryShare, ...], BeforeValidator(names)]
 Allocators = Annotated[tuple[str, ...], BeforeValidator(_allocators)]
 FlagSets = Annotated[tuple[str, ...], BeforeValidator(_flag_sets)]
 Compilers = Annotated[str, BeforeValidator(_compilers)]

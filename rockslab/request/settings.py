@@ -7,11 +7,13 @@ from pydantic import Field, model_validator
 
 from rockslab.request import setting_types as types
 from rockslab.request.flags import Flags
-from rockslab.request.model import SIZES, Figure, Positive, SizeName, Time
+from rockslab.request.model import SIZES, Figure, Positive, Settle, SizeName, Time
 from rockslab.request.variables import (
+    CACHING,
     COMPILING,
     DURATION,
     KEYS,
+    OWN_WAL,
     QUALIFYING,
     ROCKSDB,
     SETTLING,
@@ -50,7 +52,7 @@ class Settings(Variables):
             "Several values make an A/B run, interleaved.",
             Aspect.RUN,
             needs=ROCKSDB,
-            default_in_words="the scenario's, mostly 7.8.3",
+            default_in_words="that of `options_file`, or else the scenario's, mostly 7.8.3",
             choices=("published", "system"),
         ),
     ] = ()
@@ -91,16 +93,27 @@ class Settings(Variables):
         ),
     ] = ()
     settle: Annotated[
-        types.SettleText,
+        Settle,
         Variable(
-            "[Wait for compaction](workloads.md#a-settled-database) after the load: `yes`, `no`, "
-            "or a share of the keys to overwrite first, such as `10%`.",
+            "[Wait for compaction](method.md#a-settled-tree) after a load and after a timed write: `yes`, `no`, "
+            "or a share of the keys to overwrite after the load, such as `10%`.",
             for_each_host=True,
             needs=SETTLING,
-            default_in_words="the scenario's, mostly `no`",
+            default_in_words="`yes`, except within a published procedure at `size=published`",
             choices=("yes", "no"),
         ),
     ] = ""
+    memory_share: Annotated[
+        types.MemoryShares,
+        Variable(
+            "[The memory of a measurement](method.md#where-the-data-is), as a share of its data, such as `10%`. "
+            "`all` gives a cached run, and `no` leaves memory alone. Several values are a sweep.",
+            needs=CACHING,
+            default_in_words="the scenario's",
+            choices=("all", "no"),
+            is_swept=True,
+        ),
+    ] = ()
     repeats: Annotated[
         Annotated[Positive, Field(le=1000)] | None,
         Variable(
@@ -273,6 +286,12 @@ class Settings(Variables):
             variables["threads"] = list(self.thread_counts)
         return variables | self.engine_variables
 
+    def with_value(self, name: str, value: str) -> Self:
+        """For one point of a swept variable."""
+        if name in self.declared():
+            return self.but(**{name: (value,)})
+        return self.but(engine_variables=self.engine_variables | {name: value})
+
     def without(self, names: Collection[str]) -> Self:
         """As if these variables had not been set."""
         defaults = {name: variable.default for name, variable in self.declared().items() if name in names}
@@ -300,9 +319,7 @@ class HostSettings(Variables):
             ansible_type="path",
         ),
     ] = ""
-    wal_dir: Annotated[
-        Text, _of_host("An existing folder for the WAL, in scenarios that keep the WAL apart.", ansible_type="path")
-    ] = ""
+    wal_dir: Annotated[Text, _of_host("An existing folder for the WAL.", needs=OWN_WAL, ansible_type="path")] = ""
     cache_dir: Annotated[
         Text,
         _of_host(

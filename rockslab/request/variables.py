@@ -46,7 +46,9 @@ THREADS = Feature("a step that takes a number of threads and is no load")
 DURATION = Feature("a step that runs for a time and is no load")
 TIME_LIMIT = Feature("a step that has a time limit")
 VARIANTS = Feature("a variant of that name")
-SETTLING = Feature("a load whose compactions can be awaited, and then a measurement")
+SETTLING = Feature("a timed write or a load before a measurement, and for a share, that load on a db_bench")
+CACHING = Feature("a database of RocksDB or LevelDB that the lab loads, and that is not on a tmpfs")
+OWN_WAL = Feature("a scenario that keeps its WAL apart from its data")
 ROCKSDB = Feature("a step that runs RocksDB")
 COMPILING = Feature("a program that the lab builds")
 QUALIFYING = Feature("a step that qualifies storage")
@@ -72,6 +74,8 @@ class Variable:
     """A stored run may not choose a file or a program, so the user may name it again for a `rerun`."""
     runs_code: bool = False
     """It can make a host run any code, so no printed command takes it from someone else's run."""
+    is_swept: bool = False
+    """Its value is a list, and each item is a point of a sweep."""
     may_hold_the_time: bool = False
     """It is often a template with the time, and then differs at each reading."""
 

@@ -10,7 +10,7 @@ from rockslab.findings.problems import Problem
 from rockslab.findings.warnings import Warn
 from rockslab.host.runner.step import was_killed
 from rockslab.plan.model import Series
-from rockslab.results import steadiness
+from rockslab.results import residence, steadiness
 from rockslab.results.usage import Usage
 
 RawFolders = dict[tuple[str, int], Path]
@@ -73,10 +73,12 @@ def _judge_attempt(series: Series, folders: RawFolders, attempt: int) -> Iterato
 
 def _readings(series: Series, raw: RawStep, earlier: list[RawStep]) -> list[Reading]:
     nothing = Reading(benchmark=raw.command.step, findings=(Problem.NO_RESULT(),) if raw.status == "finished" else ())
+    data_kind = series.places["data"].kind if "data" in series.places else ""
     readings = []
     for reading in engine_named(series.engine).measure(raw, list(earlier)) or [nothing]:
         usage = Usage(raw, reading.window)
         reading = steadiness.judged(series, raw, reading)
+        reading = residence.judged(raw, reading, is_on_tmpfs=data_kind == "tmpfs")
         sampled = {name: value for name, value in usage.metrics().items() if name not in reading.metrics}
         readings.append(
             reading.but(

@@ -72,6 +72,8 @@ class Diagnoser:
         for name, value in command.point.items():
             if name in settings.flags:
                 variables["flags"][name] = value
+            elif name in variables and name != "variant":
+                variables[name] = value
             elif name == engine.threads_flag:
                 variables["threads"] = value
         for volume in self._facts.volumes:

@@ -9,7 +9,9 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import BeforeValidator, TypeAdapter
 
+from rockslab.build.pin import known_release
 from rockslab.build.recipe import Build
+from rockslab.command_lines import command_line
 from rockslab.engines import engine_named
 from rockslab.engines.abilities import RecordsOptions
 from rockslab.engines.metrics import main_metric
@@ -18,15 +20,29 @@ from rockslab.findings.analysis import Compared, first_of
 from rockslab.model import STORED
 from rockslab.plan.looks import significance_level
 from rockslab.plan.model import Series
+from rockslab.plan.request import Request
+from rockslab.plan.variables import all_variables, variables_of
+from rockslab.request.variables import Aspect
 from rockslab.results import older_formats
 from rockslab.results.derive import derive
 from rockslab.results.host_facts import Fact, flat_facts
 from rockslab.results.model import HostResults, Measurement, Results
+from rockslab.results.residence import DATA_SEEN
 from rockslab.results.store import HostRecord, Run, RunFolder
-from rockslab.results.work import WorkDone, asked_of, fingerprint, open_threads, with_choices, work_of
+from rockslab.results.work import (
+    FILE,
+    WorkDone,
+    asked_of,
+    fingerprint,
+    flag_and_step,
+    open_threads,
+    with_choices,
+    work_of,
+)
 
-KEY = "digest_8"
+KEY = "digest_9"
 """Its key in results.json. Raise the number when a digest's form or meaning changes: older runs are derived again."""
+_OF_THE_SIZE = ("size", "keys", "duration")
 _Problem = Annotated[Finding, BeforeValidator(partial(older_formats.finding, "problem"))]
 _Warning = Annotated[Finding, BeforeValidator(partial(older_formats.finding, "warning"))]
 
@@ -63,6 +79,8 @@ class Entry(NamedTuple):
     """The files in each level of the LSM tree before the step."""
     main_metric: str = ""
     """It is stored so that a comparison need not import the engine."""
+    data_seen: str = ""
+    """Where its data was. It is empty for a step without lookups, and where that is not known."""
 
 
 class HostDigest(NamedTuple):
@@ -86,13 +104,17 @@ class Digest(NamedTuple):
     precision: float | None = None
     alpha: float | None = None
     """The error rate of each look at the data. It is below 5% where the run could stop early."""
+    configurations: dict[str, str] = {}
+    """By work, where its options are known: a fingerprint that is equal for works which really ran alike."""
+    larger_run: str = ""
+    """For a run at size=quick, the command that runs it at a real size."""
 
 
 def digest_of(results: Results) -> Digest:
     request = results.run.request
     shared = {name: asked_of(request, name) for name in request.scenarios}
     damage = [host.damage_note for host in results.hosts if host.damage_note]
-    digest = Digest(results.run.id, [], {}, {}, {}, tuple(first_of(damage, 10)))
+    digest = Digest(results.run.id, [], {}, {}, {}, tuple(first_of(damage, 10)), configurations={})
     cases: dict[Case, int] = {}
     for host in results.hosts:
         digest.hosts[host.name] = HostDigest(flat_facts(host.record) if host.record else {}, host.trouble, [])
@@ -111,11 +133,14 @@ def digest_of(results: Results) -> Digest:
             digest.works[name := fingerprint(work)] = work
             if measurement.valid and results.path and host.record and not host.damage and name not in digest.options:
                 digest.options[name] = _options(measurement, work, host.record, results.path)
+                digest.configurations[name] = _configuration(measurement, work, digest.options[name])
             digest.hosts[host.name].entries.append(_entry(measurement, cases[case], name, series, threads))
     axes = dict.fromkeys(axis for measurement in results.measurements for axis in measurement.point)
     settings = [request.settings, *(group.settings for group in request.by_host)]
     alpha = min(map(significance_level, settings))
-    return digest._replace(axes=tuple(axes), precision=request.settings.precision, alpha=alpha)
+    return digest._replace(
+        axes=tuple(axes), precision=request.settings.precision, alpha=alpha, larger_run=_larger_run(request)
+    )
 
 
 def _options(measurement: Measurement, work: WorkDone, record: HostRecord, run_path: Path) -> dict[str, str]:
@@ -123,6 +148,31 @@ def _options(measurement: Measurement, work: WorkDone, record: HostRecord, run_p
         return {}
     build = record.builds.get(measurement.build, Build(title=measurement.build))
     return engine.options_in_force(run_path / measurement.raw, work.flags, build)
+
+
+def _configuration(measurement: Measurement, work: WorkDone, options: dict[str, str]) -> str:
+    """The options in force stand for the flags and files that set them. A load may have had other values."""
+    if not (options and isinstance(engine := engine_named(measurement.engine), RecordsOptions)):
+        return ""
+    others = {}
+    for key, value in work.flags.items():
+        flag, _ = flag_and_step(key)
+        if not (flag.startswith(FILE) or (engine.only_sets_options(flag) and value == work.flags.get(flag))):
+            others[key] = value
+    return fingerprint([options, others, work.build])
+
+
+def _larger_run(request: Request) -> str:
+    """Only releases are named, since a run from elsewhere must not choose what is built."""
+    settings = request.settings
+    if settings.size != "quick":
+        return ""
+    # Where hosts have variables of their own, the inventory holds them.
+    of_work = {} if request.by_host else variables_of(settings, Aspect.WORK)
+    variables = {name: value for name, value in of_work.items() if name in all_variables() and name not in _OF_THE_SIZE}
+    releases = [name for name in settings.rocksdb if name == "system" or known_release(name)]
+    variables = {"scenarios": list(settings.scenarios), "rocksdb": releases, **variables, "size": "fit", "repeats": 5}
+    return command_line(["ansible-playbook", "rockslab.lab.bench"], variables)
 
 
 def _entry(measurement: Measurement, case: int, work: str, series: Series, own_threads: bool) -> Entry:
@@ -141,6 +191,7 @@ def _entry(measurement: Measurement, case: int, work: str, series: Series, own_t
         limited_by=measurement.limited_by,
         tree=tuple(level["files"] for level in measurement.details.get("tree_before", ())),
         main_metric=main.name if main else "",
+        data_seen=measurement.details.get(DATA_SEEN) or "",
     )
 
 

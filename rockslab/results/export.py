@@ -6,6 +6,7 @@ from typing import Any
 
 from rockslab.results.folders import FORMAT_VERSION
 from rockslab.results.model import HostResults, Results
+from rockslab.results.residence import DATA_SEEN
 
 _IDENTITY = ("host", "scenario", "step", "benchmark", "engine", "rocksdb", "repeat", "valid", "comparable")
 
@@ -63,6 +64,7 @@ def as_csv(results: Results) -> str:
         | {name: getattr(measurement, name) for name in _IDENTITY}
         | {"problems": " ".join(measurement.problems), "warnings": " ".join(measurement.warnings)}
         | {"limited_by": measurement.limited_by, "runner_up": measurement.diagnosis.runner_up}
+        | {DATA_SEEN: measurement.details.get(DATA_SEEN)}
         | {"evidence": " ".join(measurement.diagnosis.evidence), "experiment": measurement.diagnosis.experiment}
         | measurement.parameters
         | (measurement.metrics if measurement.valid else {})

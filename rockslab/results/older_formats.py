@@ -63,7 +63,7 @@ def labelled_work(work: Work) -> Work:
     swept = {name: value for name, value in work.point.items() if name in work.settings.flags}
     settings = work.settings.but(flags=work.settings.flags | swept, thread_counts=())
     engine = engine_named(work.engine)
-    overrides = engine.overrides(settings) if isinstance(engine, SetsFlags) else {}
+    overrides = engine.overrides(settings.without(["value_size"])) if isinstance(engine, SetsFlags) else {}
     variants = work.scenario.variants if work.engine == work.scenario.engine else ()
     steps, labels, deviations = {}, {}, list(work.deviations)
     for name, step in work.steps.items():

@@ -5,7 +5,9 @@ from math import exp, log
 from statistics import median
 from typing import TypeVar
 
+from rockslab.engines.metrics import main_metric, metric_named, shared_main_metric
 from rockslab.host.statistics import FEWEST_TO_TRIM, mean, trimmed_mean
+from rockslab.metrics import Metric
 from rockslab.results.model import Measurement
 
 Key = TypeVar("Key", bound=Hashable)
@@ -67,3 +69,10 @@ def figures_of(measurements: Iterable[Measurement]) -> dict[str, float]:
 def figure_of(measurements: Iterable[Measurement], metric: str) -> float | None:
     values = [repeat.metrics[metric] for repeat in measurements if repeat.valid and metric in repeat.metrics]
     return summary(values) if values else None
+
+
+def main_metric_of(measurements: Iterable[Measurement]) -> Metric | None:
+    """The figure that stands for these valid measurements of one step."""
+    tables = [(measurement.engine, measurement.metrics) for measurement in measurements]
+    names = [metric.name for engine, metrics in tables if (metric := main_metric(engine, metrics))]
+    return metric_named(name) if (name := shared_main_metric(names, [metrics for _, metrics in tables])) else None

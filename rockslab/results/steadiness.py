@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 from math import sqrt
-from statistics import fmean
+from statistics import fmean, stdev
 
 from rockslab.engines import engine_named
 from rockslab.engines.raw import Command, RawStep, Reading, Timeline
@@ -15,6 +15,10 @@ from rockslab.plan.model import UNTIL_STEADY, Series
 
 _BATCHES = 8
 _FEWEST_POINTS = 12
+_MOST_WARM_UP_BATCHES = 20
+_LEAST_GAIN_WITHOUT_WARM_UP = 0.02
+_CLEAR_WARM_UP = 4
+"""In standard deviations of the later batches."""
 _FEWEST_SECONDS = 5
 _TOLERATED_CHANGE = 0.10
 # In standard errors. Student's t with 6 degrees of freedom passes 5.96 once in 1,000 times; a step has 5 places to be.
@@ -25,12 +29,56 @@ _LOADS = ("fill", "compact", "bulk", "load", "precondition")
 
 
 def judged(series: Series, raw: RawStep, reading: Reading) -> Reading:
-    """The reading with a warning if its rate was not steady, and without its warm-up if the user asked for that."""
+    """The reading with a warning if its rate was not steady, and with its rate after the warm-up."""
     if UNTIL_STEADY in raw.command.expect:
         return _without_warm_up(series, raw, reading)
     patterns = engine_named(series.engine).rate_patterns(raw.command.flags)
     can_follow = bool(patterns and patterns.progress) and "curve" not in reading.details
-    return reading.with_findings(warnings(raw.command, reading, can_follow))
+    reading = reading.with_findings(warnings(raw.command, reading, can_follow))
+    has_progress = _is_judged(raw.command, reading) and "ops_per_sec" in reading.timelines
+    return _with_warm_rate(reading) if has_progress else reading
+
+
+def _with_warm_rate(reading: Reading) -> Reading:
+    """`ops_per_sec` stays the program's own figure. Comparisons take the rate after the warm-up, if there was one."""
+    timeline, whole = reading.timelines.get("ops_per_sec", ()), reading.metrics.get("ops_per_sec")
+    if not whole:
+        return reading
+    metrics = reading.metrics | {"warm_ops_per_sec": whole}
+    if warm := _clear_warm_up(timeline, reading.tick_seconds):
+        metrics |= {
+            "warm_ops_per_sec": round(whole * warm.later_rate_share, 1),
+            "warm_up_seconds": round(warm.seconds, 1),
+            "warm_up_ops_per_sec": round(whole * warm.rate_share),
+        }
+        metrics |= _drained_after(warm, metrics)
+    return reading.but(metrics=metrics)
+
+
+def _clear_warm_up(timeline: Timeline, tick_seconds: float) -> rates.WarmUp | None:
+    """A short step has few points, so its first part must stand far outside the scatter of the rest."""
+    count = min(len(timeline), _MOST_WARM_UP_BATCHES)
+    if timeline and tick_seconds:  # Interpolated points have no scatter of their own.
+        count = min(count, int(timeline[-1][0] / tick_seconds))
+    if count < _BATCHES:
+        return None
+    values = [rate for _, rate in timeline]
+    edges = [len(values) * index // count for index in range(count + 1)]
+    batches = [fmean(values[start:end]) for start, end in pairwise(edges)]
+    if not all(batches[count // 2 :]):
+        return None
+    warm = rates.warm_up(batches, timeline[-1][0] / count)
+    cut = round(warm.seconds / timeline[-1][0] * count)
+    if not cut or abs(warm.later_rate_share - 1) < _LEAST_GAIN_WITHOUT_WARM_UP:
+        return None
+    return warm if abs(fmean(batches[:cut]) - fmean(batches[cut:])) > _CLEAR_WARM_UP * stdev(batches[cut:]) else None
+
+
+def _drained_after(warm: rates.WarmUp, metrics: dict[str, float]) -> dict[str, float]:
+    """A fast start stays in the rate of a write, since the drain pays for it. A slow one is only a cold cache."""
+    if "drained_ops_per_sec" not in metrics:
+        return {}
+    return {"drained_ops_per_sec": round(metrics["drained_ops_per_sec"] * max(1, warm.later_rate_share), 1)}
 
 
 def _without_warm_up(series: Series, raw: RawStep, reading: Reading) -> Reading:
@@ -44,12 +92,13 @@ def _without_warm_up(series: Series, raw: RawStep, reading: Reading) -> Reading:
     metrics = reading.metrics | {"warm_up_seconds": round(warm.seconds, 1)}
     if warm.seconds:
         metrics["ops_per_sec"] = round(steady)
+        metrics |= _drained_after(warm, metrics)
         if "micros_per_op" in metrics:
             metrics["micros_per_op"] = round(1e6 / steady, 4)
         metrics |= {"warm_up_ops_per_sec": round(whole * warm.rate_share), "whole_step_ops_per_sec": whole}
         if "mb_per_sec" in metrics:
             metrics["mb_per_sec"] = round(metrics["mb_per_sec"] * warm.later_rate_share, 1)
-    reading = reading.but(metrics=metrics)
+    reading = reading.but(metrics=metrics | {"warm_ops_per_sec": metrics["ops_per_sec"]})
     if warm.is_steady:
         return reading
     longer_seconds = 3 * int(raw.command.flags[str(engine_named(series.engine).duration_flag)])
@@ -59,16 +108,18 @@ def _without_warm_up(series: Series, raw: RawStep, reading: Reading) -> Reading:
     return reading.with_findings([unsettled])
 
 
+def _is_judged(command: Command, reading: Reading) -> bool:
+    """An engine exempts any step that is no load with `expect={"steady": False}`."""
+    return not reading.benchmark.startswith(_LOADS) and bool(command.expect.get("steady", True))
+
+
 def _direction(change: float) -> str:
     return "rose" if change > 0 else "fell"
 
 
 def warnings(command: Command, reading: Reading, can_follow: bool = False) -> list[Finding]:
-    """An engine exempts any other step with `expect={"steady": False}`.
-
-    `can_follow` says that the runner can read the step's progress, as `duration=auto` needs.
-    """
-    if reading.benchmark.startswith(_LOADS) or not command.expect.get("steady", True):
+    """`can_follow` says that the runner can read the step's progress, as `duration=auto` needs."""
+    if not _is_judged(command, reading):
         return []
     rate = reading.timelines.get("ops_per_sec", ())
     if not (change := late_change(rate)):

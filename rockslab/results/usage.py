@@ -76,6 +76,8 @@ class Usage:
             return None
         if "error" in raw.outcome:
             return Problem.NOT_STARTED(error=raw.outcome["error"])
+        if (limit := self._conditions.get("memory_limit", {})).get("oom_kills"):
+            return Problem.OVER_MEMORY_LIMIT(limit_bytes=limit["bytes"])
         if code == -signal.SIGKILL and raw.samples and raw.samples[-1]["oom_kills"] > raw.samples[0]["oom_kills"]:
             return Problem.OUT_OF_MEMORY()
         said = [line.strip() for line in raw.lines("stderr") if line.strip() and "ops/second" not in line]

@@ -17,6 +17,8 @@ from rockslab.plan.model import Series
 from rockslab.plan.request import Request
 from rockslab.values import per_core
 
+FILE = "file "
+"""It starts the key in `WorkDone.flags` of a file that a step was given."""
 _SEEDS_AND_PATHS = re.compile(r"(rand)?seed|db|wal_dir|directory|filename")
 _MADE_WITH = ("allocator", "compiler", "compiler flags")
 
@@ -123,7 +125,7 @@ def _given(command: Command, series: Series) -> dict[str, str]:
     given = {name: value for name, value in flags.items() if not _SEEDS_AND_PATHS.fullmatch(name)}
     for name, text in command.files.items():
         lines = [line for line in text.splitlines() if not _SEEDS_AND_PATHS.fullmatch(line.partition("=")[0].strip())]
-        given[f"file {name}"] = fingerprint([placeless(line) for line in lines])
+        given[FILE + name] = fingerprint([placeless(line) for line in lines])
     if command.prefix:
         given["command prefix"] = shlex.join(command.prefix)
     if command.time_limit_seconds:

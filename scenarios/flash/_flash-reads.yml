@@ -26,3 +26,8 @@ steps:
       bloom_bits: 10
       open_files: 500000
       write_buffer_size: 268435456
+
+sizes:
+  # As published, each of the 32 threads would read as many keys as there are.
+  quick:
+    steps: {rocksdb-read: {reads: 5k}, leveldb-read: {reads: 5k}}

@@ -34,6 +34,7 @@ notes:
 
 storage:
   data: raid0
+memory_share: 18.9%  # 144 GiB of memory for 760 GiB of data
 
 # These are RocksDB's. A LevelDB step lists all of its own.
 flags:

@@ -1,8 +1,6 @@
 extends: _nvme
 title: 99% reads and 1% writes, mostly on disk
-extra:
-  data_is: on-disk
-  memory_share: 0.5333  # 64 GB of memory for 120 GB of data
+memory_share: 53.1%  # 64 GB of memory for 120 GB of data
 flags:
   keys: 30,000,000
   rate: 800,000

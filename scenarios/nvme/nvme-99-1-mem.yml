@@ -1,7 +1,6 @@
 extends: _nvme
 title: 99% reads and 1% writes, in memory
-extra:
-  data_is: in-memory
+memory_share: all
 flags:
   keys: 2,000,000
   rate: 800,000

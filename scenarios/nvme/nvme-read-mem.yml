@@ -1,7 +1,6 @@
 extends: _nvme
 title: Reads only, in memory
-extra:
-  data_is: in-memory
+memory_share: all
 flags:
   keys: 5,000,000
   rate: 1,000,000

@@ -10,6 +10,8 @@ notes:
     The paper's command names a sine wave of about 4,500 ops/s, which releases from 6.26 ignore. The default here runs at
     full speed, as that command now does. With variant=paced it follows the wave, and its ops/s only repeats the pace.
 
+memory_share: 5.9%  # Its reads are direct, with a block cache of 256 MiB for 4.55 GB of data.
+
 flags:
   num: 50000000
   key_size: 48
@@ -23,7 +25,13 @@ variants:
     unpaced: {}
     paced:
       steps:
-        mix: {sine_mix_rate: 1, sine_mix_rate_interval_milliseconds: 5000, sine_a: 1000, sine_b: 0.000073, sine_d: 4500}
+        mix:
+          threads: 1  # Each thread would start db_bench's one limiter anew, at full speed.
+          sine_mix_rate: 1
+          sine_mix_rate_interval_milliseconds: 5000
+          sine_a: 1000
+          sine_b: 0.000073
+          sine_d: 4500
 
 steps:
   load:
@@ -53,4 +61,6 @@ steps:
       iter_sigma: 14.236
 
 sizes:
-  quick: {keys: 1M, flags: {reads: 100k}}
+  # The paper's one thread would leave a drive's queue empty.
+  quick: {keys: 1M, steps: {mix: {threads: 16, duration: 10}}}
+  fit: {steps: {mix: {threads: 16, duration: 1800}}}

@@ -6,6 +6,7 @@ source:
 
 storage:
   data: disk
+memory_share: 10%
 
 flags:
   num: 8000000000

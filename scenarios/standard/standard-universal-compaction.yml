@@ -24,13 +24,14 @@ steps:
   load:
   run:
   fill-1:
-    flags: &fill
-      benchmarks: fillrandom,stats
-      use_existing_db: 0
-      memtablerep: vector
-      allow_concurrent_memtable_write: 0
-      disable_wal: 1
-      threads: 64
+    flags:
+      <<: &fill
+        benchmarks: fillrandom,stats
+        use_existing_db: 0
+        memtablerep: vector
+        allow_concurrent_memtable_write: 0
+        disable_wal: 1
+        threads: 64
       subcompactions: 1
       max_background_compactions: 16
   compact-1:

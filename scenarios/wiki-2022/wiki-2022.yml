@@ -21,6 +21,7 @@ notes:
 
 storage:
   data: nvme
+memory_share: 9.1%  # 32 GiB of memory for 378 GB of data
 variants:
   compaction:
     universal:

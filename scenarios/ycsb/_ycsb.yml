@@ -12,6 +12,7 @@ notes:
 
 storage:
   data: disk
+memory_share: 10%
 
 flags:
   keys: 100,000,000

@@ -3,7 +3,7 @@
 flags := -std=c++11 -O3 -DNDEBUG -fno-exceptions -fno-rtti -pthread \
 	-DLEVELDB_PLATFORM_POSIX=1 -DHAVE_SNAPPY=1 -DHAVE_FDATASYNC=1 -DHAVE_O_CLOEXEC=1
 unused := %_test.cc db/c.cc db/dumpfile.cc db/leveldbutil.cc db/repair.cc util/env_windows.cc
-sources := benchmarks/db_bench.cc $(filter-out $(unused),$(sort $(wildcard db/*.cc table/*.cc util/*.cc)))
+sources := benchmarks/db_bench.cc leveldb_mapped_files.cc $(filter-out $(unused),$(sort $(wildcard db/*.cc table/*.cc util/*.cc)))
 objects := $(sources:.cc=.o)
 
 # Each product gets its name only when it is whole, so that an interrupted build can go on.

@@ -30,8 +30,9 @@ can_precompile() {
 
 # Without SNAPPY_LDFLAGS in the environment, 2.6 links a bundled libsnappy.a that is not position-independent.
 # Recent releases take lld and ccache wherever they find them. The cache key has neither, and lld breaks GCC's -flto.
+# The first releases that can use io_uring look for it only when asked to.
 rocksdb_make() {
-    GIT_CEILING_DIRECTORIES=$(dirname "$PWD") SNAPPY_LDFLAGS=-lsnappy ROCKSDB_NO_FAST_LINKER=1 \
+    GIT_CEILING_DIRECTORIES=$(dirname "$PWD") SNAPPY_LDFLAGS=-lsnappy ROCKSDB_NO_FAST_LINKER=1 ROCKSDB_USE_IO_URING=1 \
         make -f rocksdb.mk -j "$JOBS" DEBUG_LEVEL=0 LIB_MODE=static ROCKSDB_NO_FBCODE=1 USE_CCACHE=0 DEPFILES= \
         FORCE_GIT_SHA="$COMMIT" "$@"
 }
@@ -78,7 +79,7 @@ build() {
     cp librocksdb.a "$PREFIX/lib"
     # shellcheck disable=SC2046  # a list of files
     ar qcs "$PREFIX/lib/db_bench.a" $(cat db_bench-objects)
-    grep -oiE 'snappy|zlib|lz4|zstd' build_tools/build_detect_platform | sort -fu | xargs >supported-libraries
+    grep -oiE 'snappy|zlib|lz4|zstd|liburing' build_tools/build_detect_platform | sort -fu | xargs >supported-libraries
     cp -R include cxxflags ldflags supported-libraries "$PREFIX"
 }
 

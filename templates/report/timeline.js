@@ -36,14 +36,16 @@
   const valuesOf = (lane) => Object.values(lane.lines);
   const throughputOf = (step) => step.lanes.find((lane) => lane.title === "Throughput");
 
-  // Under the cursor the readouts show that interval. Otherwise they show the mean of what is in view.
+  // Under the cursor the readouts show that interval. Otherwise they show the mean of what is in view, without the
+  // start-up and the warm-up unless nothing else is in view.
   function showValues(index) {
-    const { width } = steps[shown.value];
+    const { width, warm_up: warmUp } = steps[shown.value];
     const times = charts[0].plot.data[0];
+    const from = view.max > warmUp + width / 2 ? Math.max(view.min, warmUp) : view.min;
     root.querySelector(".when").textContent = index == null
-      ? `Means from ${clock(view.min)} to ${clock(view.max)}`
+      ? `Means from ${clock(from)} to ${clock(view.max)}`
       : `From ${clock(times[index] - width / 2)} to ${clock(times[index] + width / 2)}`;
-    const wanted = (at) => (index == null ? times[at] >= view.min && times[at] <= view.max : at === index);
+    const wanted = (at) => (index == null ? times[at] >= from && times[at] <= view.max : at === index);
     for (const { plot, readouts } of charts) {
       readouts.forEach((readout, line) => {
         const values = plot.data[line + 1].filter((value, at) => value != null && wanted(at));

@@ -146,7 +146,7 @@ def _measurement(host: str, series: Series, rate: float) -> Measurement:
         point=command.point,
         threads=int(command.flags.get("threads", 1)),
         parameters=command.point,
-        benchmark=command.flags["benchmarks"],
+        benchmark=command.flags["benchmarks"].partition(",")[0],
         valid=True,
         metrics={"ops_per_sec": round(rate, 1), "micros_per_op": round(1e6 / rate, 4)} | others,
         published=command.published,

@@ -22,5 +22,6 @@ def test_a_release_builds_and_gives_five_valid_results(lab, release):
         release,
         "off",
     )
-    assert all(name in build.facts["libraries"] for name in ("gflags", "jemalloc", "snappy", "libz.", "lz4", "zstd"))
+    for library in ("gflags", "jemalloc", "snappy", "libz.", "lz4", "zstd", "liburing"):
+        assert library in build.facts["libraries"]
     assert program_of(resolve(release), Build(title="")).flags <= program_of(resolve(release), build).flags

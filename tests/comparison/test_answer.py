@@ -6,7 +6,7 @@ import pytest
 
 from rockslab.errors import LabError
 from rockslab.report.comparison_tables import tables
-from tests.comparison.digests import NEAR_100, WORK, ask, groups, host, kind, run, suite, times, with_entries
+from tests.comparison.digests import NEAR_100, ask, groups, host, kind, run, suite, times, with_entries
 
 SPEEDS = {
     "old": {"read": NEAR_100, "write": times(10), "scan": NEAR_100},
@@ -140,17 +140,14 @@ def test_cannot_tell_says_how_many_more_repeats_or_hosts_would_settle_it():
     assert groups(ask(run(kind("A", noisy) | kind("B", times(1.08, noisy)))))["B"].to_settle == "about 5 more hosts"
 
 
-def tree_warnings(ours, theirs, work=WORK):
+def tree_warnings(ours, theirs):
     hosts = {"a": with_entries(host(*NEAR_100), tree=ours), "b": with_entries(host(*times(2)), tree=theirs)}
-    return [text for text in ask(run(hosts)._replace(works={"work": work})).answer.caveats if "LSM tree" in text]
+    return [text for text in ask(run(hosts)).answer.caveats if "LSM tree" in text]
 
 
 def test_sides_that_started_from_different_trees_get_a_warning():
     (warning,) = tree_warnings((12, 4, 0), (0, 4, 30))
     assert "(a: 12 in L0, 4 in L1; b: 4 in L1, 30 in L2)" in warning
-    assert "settle=yes" in warning
-    (warning,) = tree_warnings((3, 4), (0, 4), WORK._replace(flags={"benchmarks (settle)": "flush"}))
-    assert "settle" not in warning
 
 
 @pytest.mark.parametrize(("ours", "theirs"), [((0, 4, 40), (0, 5, 38)), ((20, 4), (21, 4)), ((), (3, 4))])

@@ -84,4 +84,4 @@ def test_one_build_under_two_names_is_pooled():
 
 def test_hosts_with_their_own_versions_of_a_compiler_are_compared_and_the_versions_are_named():
     found = compared(recorded({}), recorded({"compiler": "g++ 13.1.0"}, day=2, hosts="b"))
-    assert f"The builds differ in compiler (a: {GCC}; b: g++ 13.1.0)" in found.answer.caveats[0]
+    assert f"The builds differ in compiler (a: {GCC}; b: g++ 13.1.0)" in " ".join(found.answer.caveats)

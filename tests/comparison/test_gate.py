@@ -42,9 +42,13 @@ def test_only_a_sure_loss_beyond_the_threshold_is_a_regression():
     assert gate([60, 130, 90, 70, 110]) == (0, 1)
 
 
+@pytest.mark.parametrize(("after", "status"), [(times(1), 0), (times(0.9), 1), ([60, 130, 90, 70, 110], 3), ([1], 3)])
+def test_a_gate_that_cannot_tell_has_a_status_of_its_own(after, status):
+    runs = run({"a": host(*STEADY)}, "before"), run({"a": host(*after)}, "after")
+    assert judge(ask(*runs, by="run"), 0.05).exit_status == status
+
+
 def test_a_gate_that_could_not_fail_is_refused():
-    with pytest.raises(LabError, match="repeats=5"):
-        gate([1], before=[100])
     with pytest.raises(LabError, match="two sides"):
         judge(ask(run({"a": host(*STEADY)})), 0.05)
 

@@ -93,7 +93,7 @@ def test_flags_keep_their_meaning_and_each_change_is_recorded(release, expected)
 
 
 def test_each_step_and_repeat_has_its_own_seed_and_each_build_the_same():
-    series = planned("inmem-point-80k", repeats=2, rocksdb="7.8.3,9.10")
+    series = planned("inmem-point-80k", repeats=2, rocksdb="7.8.3,9.10", settle="no")
     seeds = {(one.rocksdb, one.repeat): [int(flags["seed"]) for flags in flags_of(one).values()] for one in series}
     assert list(seeds) == [("7.8.3", 1), ("9.10.0", 1), ("9.10.0", 2), ("7.8.3", 2)]
     assert seeds["7.8.3", 1] == seeds["9.10.0", 1]

@@ -12,8 +12,10 @@ import pytest
 from rockslab.build.pin import resolve
 from rockslab.build.recipe import Build
 from rockslab.engines.db_bench.program import program_of
-from tests.db_bench.real_steps import judged_steps
+from tests.real_steps import judged_steps
 from tests.said import codes
+
+pytestmark = pytest.mark.slow
 
 RELEASE = os.environ.get("DB_BENCH_RELEASE", "7.8.3")
 SHARED = "num: 3000, threads: 2, write_buffer_size: 128K, stats_interval: 100, compression_type: snappy"
@@ -277,7 +279,7 @@ def test_an_invalid_step_costs_only_the_steps_that_need_its_data(run):
         new_read=step("readrandom"),
     )
     assert [name for name, judged in steps.items() if not judged.readings[0].problems] == [
-        *("load", "read", "new_load", "new_read")
+        *("load", "settle", "read", "new_load", "settle-2", "new_read")
     ]
     assert steps["dependent"].raw is None
     assert not any(judged.is_spoilt_by_host for judged in steps.values())

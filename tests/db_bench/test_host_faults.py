@@ -20,7 +20,9 @@ def run_steps(tmp_path, db_bench, data, steps, before_read=lambda: None, **limit
     (tmp_path / "s.yml").write_text(f"steps: {steps}")
     facts = host()
     facts = facts.but(volumes=(facts.volumes[0].but(path=str(data)),))
-    (series,) = [one for one in planned(tmp_path / "s.yml", [facts], size="published") if one.engine == "db_bench"]
+    (series,) = [
+        one for one in planned(tmp_path / "s.yml", [facts], size="published", settle="no") if one.engine == "db_bench"
+    ]
     place = series.places["data"].plain() | {
         key: filesystems.mount_of(str(data))[key] for key in ("mount_point", "fstype")
     }

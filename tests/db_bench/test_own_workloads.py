@@ -1,4 +1,4 @@
-"""OPTIONS files, traces, mixgraph and settling, on a real db_bench."""
+"""Traces, mixgraph and forks, on a real db_bench."""
 
 import hashlib
 import re
@@ -9,16 +9,15 @@ import pytest
 
 from rockslab.engines.abilities import Target
 from rockslab.engines.db_bench import trace
-from rockslab.engines.db_bench.given_options import given_options
+from rockslab.engines.rocksdb.user_options import user_options
 from rockslab.errors import LabError
-from rockslab.findings import texts
 from rockslab.plan import stored
 from rockslab.plan.request import make_request
 from rockslab.plan.sizing import size_request
 from rockslab.request.model import BASELINE
 from rockslab.request.settings import Settings
-from tests.db_bench.real_steps import judged_steps
-from tests.planning import flags_of, host, planned
+from tests.planning import host, planned
+from tests.real_steps import judged_series, judged_steps
 from tests.said import codes
 
 LOAD = "timed: no, flags: {benchmarks: %s}"
@@ -37,22 +36,6 @@ def own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
 
 
-def test_an_options_file_is_used_without_its_paths_and_says_what_it_overrides(tmp_path, db_bench):
-    theirs = ("--write_buffer_size=70000", "--num_column_families=2", f"--wal_dir={tmp_path / 'their-wal'}")
-    bench(db_bench, tmp_path / "theirs", "--benchmarks=fillseq", *theirs)
-    given, before = max((tmp_path / "theirs").glob("OPTIONS-*")), digest(tmp_path / "their-wal")
-    shared = f"num: 2000, write_buffer_size: 1M, cache_size: 1M, options_file: {given}"
-    judged = judged_steps(tmp_path, db_bench, {"load": "flags: {benchmarks: fillseq}"}, "7.8.3", shared)["load"]
-    assert judged.readings[0].problems == ()
-    assert "write_buffer_size=70000" in (judged.raw.folder / "OPTIONS").read_text()
-    overridden, unused, *_ = texts(judged.readings[0].warnings)
-    assert overridden.endswith("left out: write_buffer_size.")
-    assert "column_family_name_000001" in unused
-    assert digest(tmp_path / "their-wal") == before
-    with pytest.raises(LabError, match="overrides block_size, so a sweep"):
-        planned(tmp_path / "s.yml", flags="block_size=4k,8k")
-
-
 @pytest.mark.slow
 def test_a_trace_is_replayed_on_a_copy_of_the_given_database(lab, db_bench):
     database, recorded = lab.path / "theirs", lab.path / "my.trace"
@@ -69,6 +52,9 @@ def test_a_trace_is_replayed_on_a_copy_of_the_given_database(lab, db_bench):
     assert metrics["ops_per_sec"] * metrics["seconds"] == pytest.approx(2000, rel=0.3)
     assert digest(database) == before
     assert re.search(r"data: up to \d\d\.\d MiB", played.output), "the copy needs no more room than the database"
+    bench(db_bench, other := lab.path / "other", "--benchmarks=fillseq,flush")
+    (missed,) = lab.play("playbooks/bench.yml", trace=recorded, trace_db=other, rocksdb="system").measurements
+    assert "trace-missed-data" in [finding["code"] for finding in missed["findings"]]
     missing = lab.play("playbooks/bench.yml", "--check", trace=recorded, trace_db=lab.path / "gone", rocksdb="system")
     assert (missing.code, "gone holds no RocksDB database" in missing.output) == (2, True), missing.output
 
@@ -83,7 +69,7 @@ def test_a_trace_with_an_impossible_length_is_refused(tmp_path, header_bytes, re
 
 def test_the_advice_for_a_short_step_names_what_sets_its_length(tmp_path, db_bench):
     bench(db_bench, tmp_path / "traced", "--benchmarks=readrandom", f"--trace_file={tmp_path / 'trace'}")
-    (replay,) = planned("replay", engine_variables={"trace": str(tmp_path / "trace")}, baseline=False)
+    (replay,) = planned("replay", trace=str(tmp_path / "trace"), baseline=False)
     (load,), (read,) = (planned(name, baseline="no") for name in ("standard-fillseq", "standard-readrandom"))
     baseline, _ = planned(
         "standard-readrandom",
@@ -108,7 +94,7 @@ def test_a_rerun_of_two_options_files_needs_a_copy_of_each(tmp_path, db_bench):
         with pytest.raises(LabError, match=f"in this order: -e options_file={files[0]},{files[1]}"):
             rerun(**too_few)
     again = rerun(options_file=",".join(files[2:]))
-    assert [given_options(work, work.steps["run"].flags).path for work in again] == files[2:]
+    assert [user_options(work, work.steps["run"].flags).path for work in again] == files[2:]
 
 
 def test_a_rerun_takes_the_users_file_whatever_the_stored_scenario_claims():
@@ -119,6 +105,7 @@ def test_a_rerun_takes_the_users_file_whatever_the_stored_scenario_claims():
     assert again.settings.engine_variables == {"trace_db": "/mine"}
 
 
+@pytest.mark.slow
 def test_a_forks_db_bench_with_a_plug_in_that_keeps_the_data_elsewhere_gives_valid_results(lab, db_bench):
     """The stand-in has a fork's banner and version, which would be a RocksDB without most of today's flags."""
     rename = "sed -u 's/^RocksDB: .*/Speedb:     version 2.8.0/'"
@@ -134,15 +121,35 @@ def test_a_forks_db_bench_with_a_plug_in_that_keeps_the_data_elsewhere_gives_val
         planned(**variables)
 
 
-@pytest.mark.nightly
-@pytest.mark.parametrize(("key_size", "valid"), [(16, True), (24, False)])
-def test_a_trace_whose_reads_miss_the_load_is_invalid(lab, db_bench, key_size, valid):
-    recorded = lab.path / "my.trace"
-    bench(
-        db_bench, lab.path / "traced", "--benchmarks=readrandom", f"--key_size={key_size}", f"--trace_file={recorded}"
+@pytest.mark.parametrize("benchmark", ["readrandom", "readrandomwriterandom"])
+def test_a_trace_whose_reads_miss_the_load_is_refused(tmp_path, db_bench, benchmark):
+    recorded = tmp_path / "my.trace"
+    bench(db_bench, tmp_path / "traced", f"--benchmarks={benchmark}", "--key_size=24", f"--trace_file={recorded}")
+    with pytest.raises(LabError, match="asks for a key of the load, so they would read nothing"):
+        planned("replay", trace=str(recorded))
+    assert planned("replay", trace=str(recorded), flags="key_size=24")
+
+
+@pytest.mark.parametrize("flag", ["sync", "disable_wal"])
+def test_a_replay_refuses_the_write_options_that_it_would_ignore(tmp_path, db_bench, flag):
+    bench(db_bench, tmp_path / "traced", "--benchmarks=fillseq", f"--trace_file={tmp_path / 'trace'}")
+    with pytest.raises(LabError, match=flag):
+        planned("replay", trace=str(tmp_path / "trace"), flags=f"{flag}=1")
+
+
+def test_a_replay_says_that_its_scans_are_seeks(tmp_path, db_bench):
+    bench(db_bench, tmp_path / "traced", "--benchmarks=seekrandom", f"--trace_file={tmp_path / 'trace'}")
+    (series,) = planned("replay", trace=str(tmp_path / "trace"), baseline=False)
+    assert codes(list(series.steps.values())[-1].findings) == ["scans-replayed-as-seeks"]
+
+
+def test_paced_mixgraph_keeps_its_pace_from_the_first_second(tmp_path, db_bench):
+    (steps,) = judged_series(
+        tmp_path, db_bench, "mixgraph", variant="paced", keys="20k", duration=2, flags="sine_d=9000"
     )
-    played = lab.play("playbooks/bench.yml", trace=recorded, keys=2000, rocksdb="system")
-    assert [found["valid"] for found in played.measurements] == [valid], played.output
+    (reading,) = list(steps.values())[-1].readings
+    assert reading.problems == ()
+    assert reading.metrics["ops_per_sec"] < 11_000
 
 
 def test_a_trace_is_neither_missing_nor_unused_nor_another_file(tmp_path):
@@ -150,9 +157,9 @@ def test_a_trace_is_neither_missing_nor_unused_nor_another_file(tmp_path):
     with pytest.raises(LabError, match="Name the file with -e trace"):
         planned("replay")
     with pytest.raises(LabError, match="applies `trace`, which needs a step that replays a trace"):
-        planned("mixgraph", engine_variables={"trace": str(tmp_path / "other")})
+        planned("mixgraph", trace=str(tmp_path / "other"))
     with pytest.raises(LabError, match="not a RocksDB trace"):
-        planned("replay", engine_variables={"trace": str(tmp_path / "other")})
+        planned("replay", trace=str(tmp_path / "other"))
 
 
 @pytest.mark.parametrize(
@@ -169,43 +176,6 @@ def test_a_mix_on_keys_of_another_size_is_invalid_though_it_finds_its_own_writes
     (reading,) = steps["mix"].readings
     assert reading.metrics["hit_rate"] > 0.63
     assert reading.problems[0].code == "other-key-size"
-
-
-def test_a_load_leaves_a_debt_that_a_compaction_pays(tmp_path, db_bench):
-    steps = {
-        "load": "flags: {benchmarks: fillrandom, disable_auto_compactions: 1}",
-        "compact": "flags: {benchmarks: compact, use_existing_db: 1}",
-        "read": "flags: {benchmarks: readrandom, use_existing_db: 1, reads: 1000}",
-    }
-    shared = "num: 40000, write_buffer_size: 512K, compression_type: none"
-    load, compact, read = (
-        found.readings[0] for found in judged_steps(tmp_path, db_bench, steps, "7.8.3", shared).values()
-    )
-    assert load.metrics["debt_bytes"] == pytest.approx(load.metrics["database_bytes"], rel=0.25)
-    assert compact.metrics["level0_files_before"] == load.metrics["level0_files_after"] > 4
-    assert (load.metrics["levels_before"], read.metrics["level0_files_before"]) == (0, 0)
-
-
-def test_settling_is_shared_with_the_load_and_left_alone_by_the_variables():
-    first, second = planned("standard-readrandom,standard-fwdrange", settle="10%", threads=4, duration=9, baseline="no")
-    settle = flags_of(first)["settle"]
-    assert list(flags_of(first)) == ["load", "settle", "run"]
-    assert (settle["benchmarks"], settle["writes"]) == ("overwrite,flush,waitforcompaction", "50000")
-    assert (settle["threads"], settle["duration"], settle["memtablerep"]) == ("1", "0", "skip_list")
-    assert first.shared_load.steps == second.shared_load.steps == 2
-
-
-@pytest.mark.nightly
-def test_a_settled_read_starts_with_no_compaction_due(lab, db_bench):
-    steps = f"steps:\n  load: {{{LOAD % 'fillrandom, disable_auto_compactions: 1'}}}\n"
-    steps += "  read: {flags: {benchmarks: readrandom, use_existing_db: 1}}\n"
-    for name, settle in (("rough", "no"), ("settled", "{overwrite: 10%}")):
-        (lab.path / f"{name}.yml").write_text(
-            f"settle: {settle}\nflags: {{num: 40k, write_buffer_size: 256K}}\n{steps}"
-        )
-    played = lab.play("playbooks/bench.yml", scenarios=lab.path / "*.yml", rocksdb="system")
-    assert played.code == 0, played.output
-    assert [found["metrics"]["level0_files_before"] < 4 for found in played.measurements] == [False, True]
 
 
 def test_a_load_through_a_plug_in_is_not_shared():

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from rockslab.engines.db_bench import ENGINE
 from rockslab.engines.db_bench.output import Tick, results
 from rockslab.engines.pasted import clean_lines
-from rockslab.engines.rocksdb.timing import throughput
+from rockslab.engines.raw import Reading
+from rockslab.engines.rocksdb.timing import with_throughput
 
 SAMPLES = Path(__file__).with_name("samples")
 
@@ -43,7 +44,9 @@ def test_the_command_reads_a_pipe_and_refuses_a_file_with_no_result(lab):
 
 def test_throughput_over_time_sums_threads_that_report_at_their_own_pace():
     ticks = [Tick(1, 100 * second, 0, second) for second in range(1, 41)] + [Tick(2, 2000, 0, 20), Tick(2, 3000, 0, 40)]
-    assert dict(throughput(ticks)) == {second: 200 if second <= 20 else 150 for second in range(1, 41)}
+    assert dict(with_throughput(Reading(benchmark=""), ticks).timelines["ops_per_sec"]) == {
+        second: 200 if second <= 20 else 150 for second in range(1, 41)
+    }
 
 
 def parsed(tmp_path, text, encoding="utf-8"):

@@ -48,7 +48,7 @@ def test_a_skipped_step_costs_only_the_steps_that_need_its_data(own):
     found = own(*steps, rocksdb="7.8.3,11.8")
     assert [(skip.step, skip.rocksdb) for skip in found.skipped] == [("s1", "7.8.3"), ("s3", "7.8.3"), ("s4", "7.8.3")]
     old, new = map(flags_of, found.series)
-    assert (list(old), len(new)) == (["s0", "s2", "s5"], 6)
+    assert (list(old), len(new)) == (["s0", "settle", "s2", "s5"], 7)
     assert old["s2"]["seed"] == new["s2"]["seed"]
 
 
@@ -67,7 +67,7 @@ def test_a_release_that_is_too_old_for_an_engine_is_skipped_beside_a_newer_one(s
 @pytest.mark.parametrize(("release", "in_load"), [("2.8", True), ("3.0", False), ("3.8", False), ("3.9", True)])
 def test_a_load_leaves_wal_dir_out_where_it_would_not_start(release, in_load):
     (series,) = plan("inmem-point-10k", rocksdb=release).series
-    load, read = series.steps.values()
+    load, _, read = series.steps.values()
     for argv in (load.argv, *(inspection.argv for inspection in load.inspections.values())):
         assert any(word.startswith("--wal_dir") for word in argv) == in_load
     assert "wal_dir" in read.flags
@@ -76,7 +76,7 @@ def test_a_load_leaves_wal_dir_out_where_it_would_not_start(release, in_load):
 
 @pytest.mark.parametrize("scenario", ["inmem-point-10k", "inmem-prefix-80k"])
 def test_a_quick_writer_fills_level_0_several_times(scenario):
-    load, read = flags_of(plan(scenario).series[0]).values()
+    load, _, read = flags_of(plan(scenario).series[0]).values()
     written = int(read["benchmark_write_rate_limit"]) * int(read["duration"])
     assert written / int(read["write_buffer_size"]) / int(read["level0_file_num_compaction_trigger"]) > 2.5
     assert load["write_buffer_size"] == str(4 << 20)
@@ -86,7 +86,7 @@ def test_the_write_rate_limits_only_the_background_writer(own):
     limited = "writes_per_second: 100, batch_size: 4, benchmarks: "
     found = own(limited + "fillrandom", limited + "readwhilewriting, use_existing_db: 1", rocksdb="6.7,6.8")
     limits = [[flags.get("benchmark_write_rate_limit") for flags in flags_of(s).values()] for s in found.series]
-    assert limits == [[None, str(100 * 116 * 4)], [None, str(100 * 116)]]
+    assert limits == [[None, None, str(100 * 116 * 4)], [None, None, str(100 * 116)]]
     with pytest.raises(LabError, match="would also limit fillrandom"):
         own(limited + "'fillrandom,readwhilewriting'")
 
@@ -138,7 +138,7 @@ def printed(own, tmp_path):
     """The reading of a line, as a release that cannot be built here prints it, after a whole load."""
 
     def reading(flags, stdout, stderr="", release="2.7", seconds=10.5):
-        found = own("benchmarks: fillseq", f"use_existing_db: 1, {flags}", rocksdb=release)
+        found = own("benchmarks: fillseq", f"use_existing_db: 1, {flags}", rocksdb=release, settle="no")
         load, read = found.series[0].steps.values()
         stored = {"data": {"sst": {"files": 1, "size_bytes": 1}}}
         outcome = {"status": "finished", "seconds": seconds, "open_files_limit": 1024, "stored": stored}

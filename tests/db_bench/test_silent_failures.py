@@ -4,6 +4,8 @@ import csv
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 LOAD = "load: {timed: no, flags: {benchmarks: %s}}"
 READ = "read: {flags: {benchmarks: readrandom, use_existing_db: 1, %s}}"
 WRITER = "read: {flags: {benchmarks: readwhilewriting, use_existing_db: 1, duration: 3, writes_per_second: %d}}"

@@ -18,13 +18,10 @@ def _run(*command):
 
 
 @contextlib.contextmanager
-def bed(folder):
-    """Yields the directory for the data, and the command prefix that plants the limits."""
+def loop_drive(folder):
+    """Yields the mount point of a new filesystem, and the number of its device."""
     if os.geteuid() or not os.access("/dev/loop-control", os.W_OK):
         pytest.skip("loop devices need root")
-    is_version_1 = Path("/sys/fs/cgroup/blkio/blkio.throttle.read_iops_device").exists()
-    if not (is_version_1 or {"cpu", "memory", "io"} <= set(read("/sys/fs/cgroup/cgroup.subtree_control").split())):
-        pytest.skip("needs the cgroup controllers of CPU, memory and I/O, enabled at the root")
     with contextlib.ExitStack() as cleanup:
         with (image := folder / "drive.img").open("wb") as file:
             file.truncate(512 << 30)  # It is sparse. The plan asks for room for the fastest possible writer.
@@ -37,7 +34,18 @@ def bed(folder):
         _run("mount", device, mount)
         cleanup.callback(_run, "umount", mount)
         number = os.stat(device).st_rdev
-        variables = {"MOUNT": mount, "DEVICE": f"{os.major(number)}:{os.minor(number)}"}
+        yield mount, f"{os.major(number)}:{os.minor(number)}"
+
+
+@contextlib.contextmanager
+def bed(folder):
+    """Yields the directory for the data, and the command prefix that plants the limits."""
+    is_version_1 = Path("/sys/fs/cgroup/blkio/blkio.throttle.read_iops_device").exists()
+    if not (is_version_1 or {"cpu", "memory", "io"} <= set(read("/sys/fs/cgroup/cgroup.subtree_control").split())):
+        pytest.skip("needs the cgroup controllers of CPU, memory and I/O, enabled at the root")
+    with contextlib.ExitStack() as cleanup:
+        mount, device = cleanup.enter_context(loop_drive(folder))
+        variables = {"MOUNT": mount, "DEVICE": device}
         name = f"rockslab-{uuid.uuid4().hex}"
         groups = {"all": f"/sys/fs/cgroup/{name}"}
         if is_version_1:

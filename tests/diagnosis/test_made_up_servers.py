@@ -10,7 +10,7 @@ from rockslab.diagnosis.diagnose import diagnose
 from rockslab.diagnosis.experiments import Rerun
 from rockslab.diagnosis.observation import Capacity, DriveSpeed
 from rockslab.engines import engine_named
-from rockslab.engines.raw import Reading
+from rockslab.engines.raw import Command, Reading
 from rockslab.results.usage import Usage
 from tests.said import codes
 
@@ -34,7 +34,8 @@ def step(threads, running, seen, *, queued=0.0, cpus=64, in_kernel=None, **rates
             | {"seconds": second, "cpus": cpus, "disks": {"data": disk | {"free_bytes": 1 << 40}}}
             | {"threads": counts | {"generation": 1, "seen": seen if second else {}}}
         )
-    return SimpleNamespace(samples=samples, outcome={"seconds": SECONDS}, lines_with=lambda *_: (), threads=threads)
+    without_log = {"command": Command(step="run", argv=()), "lines_with": lambda *_: ()}
+    return SimpleNamespace(samples=samples, outcome={"seconds": SECONDS}, threads=threads, **without_log)
 
 
 def diagnosed(raw, flags, drive=DriveSpeed(), **metrics):  # noqa: B008

@@ -129,4 +129,4 @@ def test_the_runner_is_killed_between_the_points_of_a_shared_load(victim):
     assert "The runner was killed" in victim.lab.finish(process).output
     resumed = victim.lab.play("playbooks/bench.yml", resume="latest")
     assert (resumed.code, [one["valid"] for one in resumed.measurements]) == (0, [True] * 6), resumed.output
-    assert resumed.output.count("shares an earlier load") == 2
+    assert resumed.output.count("three load  shares an earlier load") == 2

@@ -62,6 +62,7 @@ def only_small_writes(lab):
     return scenario
 
 
+@pytest.mark.slow
 def test_a_confirmed_drive_is_measured_passes_and_is_left_blank(lab, fio, loop_device):
     device = loop_device(EXT4)
     variables = {"raw_drives": device, "wipe": device, "thresholds": f"{device}.randwrite_iops=1"}

@@ -61,9 +61,10 @@ def test_the_published_figures_agree_with_each_other():
         assert size_mib / seconds == pytest.approx(step.published["mb_per_sec"], rel=0.03)
 
 
-def test_both_engines_shrink_to_the_same_keys_values_and_write_buffer():
-    for command in steps(plan(keys="100k")).values():
-        assert (command.flags["num"], command.flags["write_buffer_size"]) == ("100000", str(4 << 20))
+def test_both_engines_shrink_to_the_same_keys_and_values_and_keep_their_published_buffers_in_proportion():
+    for name, command in steps(plan(keys="100k")).items():
+        buffer_mib = 8 if name == "leveldb-overwrite" else 4
+        assert (command.flags["num"], command.flags["write_buffer_size"]) == ("100000", str(buffer_mib << 20))
         assert command.flags["compression_ratio"] == "1.0"
 
 
@@ -88,13 +89,13 @@ def test_leveldb_flags_are_read_as_people_type_them(typed):
 
 
 def test_threads_leave_the_loads_alone():
-    threads = {name: command.flags["threads"] for name, command in steps(plan(threads=2)).items()}
+    threads = {name: command.flags["threads"] for name, command in steps(plan(threads=2, settle="no")).items()}
     assert threads == {"rocksdb-load": "1", "rocksdb-overwrite": "2", "leveldb-load": "1", "leveldb-overwrite": "2"}
 
 
 def test_the_time_limit_is_a_day_unless_the_size_or_the_user_sets_it():
     def limits(**variables):
-        return {command.time_limit_seconds for command in steps(plan(**variables)).values()}
+        return {command.time_limit_seconds for command in steps(plan(settle="no", **variables)).values()}
 
     assert (limits(size="published"), limits(), limits(time_limit="48h")) == ({86400}, {120}, {172800})
 

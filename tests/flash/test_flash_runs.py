@@ -13,9 +13,11 @@ from rockslab.build.recipe import script_of
 from rockslab.engines.leveldb.program import SOURCE
 from rockslab.errors import LabError
 
+pytestmark = pytest.mark.slow
+
 KEYS, ENTRY_BYTES = 30_000, 816
 # With fewer reads, a busy machine can finish them before the writer of readwhilewriting has started.
-FLAGS = {"flags": "reads=100000", "leveldb_flags": "histogram=1"}
+FLAGS = {"flags": "reads=20000", "leveldb_flags": "histogram=1,reads=20000", "threads": 1}
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +34,8 @@ def suite(module_lab, db_bench):
 
 @pytest.fixture(scope="module")
 def leveldb(suite):
-    return Path(by_step(suite)["seq", "leveldb-load"]["commands"][0][0])
+    words = by_step(suite)["seq", "leveldb-load"]["commands"][0]
+    return next(Path(word) for word in words if word.endswith("/db_bench"))
 
 
 def by_step(played):
@@ -115,7 +118,6 @@ def test_parse_reads_leveldbs_output(module_lab, suite):
     assert (parsed["benchmark"], parsed["mb_per_sec"]) == ("fillseq", one["metrics"]["mb_per_sec"])
 
 
-@pytest.mark.slow
 def test_a_time_limit_gives_a_count_and_spoils_only_what_needs_the_whole_load(lab, leveldb):
     given = {"rocksdb": "system", "leveldb": leveldb, "keys": "10M", "flags": "value_size=8", "time_limit": "1s"}
     played = lab.play("bench_flash.yml", scenarios="flash-seq,flash-overwrite", **given)

@@ -35,4 +35,4 @@ def test_the_published_size_and_release_give_the_published_flags(scenario, test)
 def test_paced_mixgraph_has_the_papers_flags():
     (series,) = planned("mixgraph", size="published", variant="paced", baseline="no")
     ours = without(flags_of(series)["mix"], "seed", "stats_interval", "value_size")
-    assert ours == normalise(PUBLISHED["mixgraph-prefix-dist", "rocksdb"]) | {"sine_mix_rate": "1"}
+    assert ours == normalise(PUBLISHED["mixgraph-prefix-dist", "rocksdb"]) | {"sine_mix_rate": "1", "threads": "1"}

@@ -53,7 +53,7 @@ def test_the_bisect_command_repeats_the_work_between_the_two_commits(nights):
 def test_the_bisect_command_of_a_sweep_has_only_its_own_point(tmp_path):
     for night, speed in enumerate([1, 1, 1, 0.5, 0.5]):
         machines = [Machine("db7", speed)]
-        store_night(tmp_path, night, machines, rocksdb=commit(night), threads="1,2", flags="value_size=100,400")
+        store_night(tmp_path, night, machines, rocksdb=commit(night), threads="1,2", flags="value_size=[100,400]")
     changes = history(tmp_path)[1]["changes"]
     assert len(changes) == 4
     for change in changes:
@@ -63,8 +63,8 @@ def test_the_bisect_command_of_a_sweep_has_only_its_own_point(tmp_path):
         assert given["limit"] == ("db7",)
 
 
-@pytest.mark.parametrize(("count", "status"), [(4, 0), (5, 1), (6, 1), (7, 0), (8, 0), (9, 0)])
-def test_the_gate_fails_from_the_second_bad_night_until_the_first_good_night(nights, count, status):
+@pytest.mark.parametrize(("count", "status"), [(4, 3), (5, 1), (6, 1), (7, 0), (8, 0), (9, 0)])
+def test_the_gate_doubts_the_first_bad_night_and_fails_from_the_second_until_a_good_one(nights, count, status):
     assert history(nights[0].parent, *reversed(nights[:count]), "--threshold", "5%")[0] == status
 
 
@@ -88,7 +88,7 @@ def test_work_that_is_no_longer_run_stops_failing_the_gate(tmp_path):
     assert history(tmp_path, "--threshold", "5%")[0] == 1
     store_night(tmp_path, 9, keys="3M")
     status, found = history(tmp_path, "--threshold", "5%")
-    assert (status, len(found["gate"]["doubts"])) == (0, 2)
+    assert (status, len(found["gate"]["doubts"]), len(found["gate"]["notes"])) == (3, 1, 1), "the new work is young"
 
 
 def test_a_slow_decline_is_a_drift_and_fails_the_gate(tmp_path):
@@ -149,7 +149,7 @@ def test_damaged_copied_and_unfinished_runs_change_nothing_and_are_named(nights,
     (store_night(root, 11) / "run.json").write_text("[]")
     store_night(root, 12, [Machine("localhost", error="No route to host.")])
     status, found = history(root, "--threshold", "5%")
-    assert (status, steps(found)) == (0, steps(history(nights[0].parent)[1]))
+    assert (status, steps(found)) == (3, steps(history(nights[0].parent)[1]))
     assert sum("is left out" in note for note in found["notes"]) == 2
     assert "No route to host" in found["gate"]["doubts"][-1]
 

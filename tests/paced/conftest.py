@@ -1,11 +1,6 @@
 import pytest
 
-from tests.paced.driver import Driver, build
-
-
-@pytest.fixture(scope="session")
-def paced_binary(tmp_path_factory):
-    return build(tmp_path_factory.mktemp("paced"), "-O1")
+from tests.paced.driver import Driver
 
 
 @pytest.fixture

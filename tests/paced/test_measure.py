@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -7,12 +8,13 @@ from rockslab.engines.paced import ENGINE
 from rockslab.engines.paced.curve import Curve, CurvePoint
 from rockslab.engines.paced.measure import progress, reading_of
 from rockslab.engines.paced.records import read_output
-from rockslab.engines.raw import Command
+from rockslab.engines.raw import DATA_IS, Command
 from rockslab.phrases import show_number
 from rockslab.report.views import paced as view
+from rockslab.results import residence
 from rockslab.results.model import Measurement
 from tests.paced.driver import Driver
-from tests.said import words
+from tests.said import codes
 
 BLOOM = "block_based_table_factory={filter_policy=bloomfilter:10:false}"
 
@@ -23,8 +25,15 @@ def clean(paced_binary, tmp_path_factory):
     return driver.run(keys=5000, value_size=4000, rate=1000, write_percent=10, duration=1.6, options=BLOOM)
 
 
-def reading(lines, claim=None, **limit):
-    return reading_of(read_output(lines), claim, limit)
+def reading(lines):
+    return reading_of(read_output(lines))
+
+
+def placed(lines, claim, **limit):
+    """With the lab's verdict on where the data was."""
+    command = Command(step="s", argv=(), expect={DATA_IS: claim})
+    raw = SimpleNamespace(command=command, outcome={"conditions": {"memory_limit": limit}})
+    return residence.judged(raw, reading(lines), is_on_tmpfs=False)
 
 
 def with_every_second(ran, **fields):
@@ -48,9 +57,8 @@ def test_any_fault_makes_the_run_invalid(clean, fault):
 
 
 def test_a_run_that_was_cut_short_is_invalid_and_keeps_its_figures(clean):
-    found = reading(clean.stdout.splitlines()[:-3], oom_kills=1, bytes=2**20)
-    assert "memory limit of 1.0 MiB" in found.problems[0].text
-    assert "did not run to its end" in found.problems[1].text
+    found = reading(clean.stdout.splitlines()[:-3])
+    assert "did not run to its end" in found.problems[0].text
     assert found.metrics["read_service_p50_us"] > 0
 
 
@@ -69,28 +77,21 @@ def test_a_damaged_record_makes_the_run_invalid(clean, damage):
 def test_the_datas_place_is_judged_from_the_devices_reads(clean, device_reads, process_read_bytes, seen):
     lines = with_every_second(clean, device_reads=device_reads, process_read_bytes=process_read_bytes)
     for claim in ("on-disk", "in-memory"):
-        found = reading(lines, claim)
+        found = placed(lines, claim)
         assert found.details["data_seen"] == seen
-        assert any("The run was NOT" in warning.text for warning in found.warnings) == (seen != claim)
+        assert (f"not-{claim}" in codes(found.warnings)) == (seen != claim)
         assert [one.effect for one in found.deviations] == ["major"] * (seen != claim)
 
 
 def test_device_that_keeps_no_count_gives_no_zeros_and_does_not_put_the_data_in_memory(clean):
     lines = with_every_second(clean, device_reads=0, device_writes=0, process_read_bytes=400 * 4096)
-    found = reading(lines, "on-disk")
+    found = placed(lines, "on-disk")
     assert (found.details["data_seen"], found.deviations) == ("on-disk", ())
     assert "data_device_reads" not in found.metrics
-    assert "counted as pages" in words(found.warnings)
-
-
-def test_place_of_the_data_is_not_taken_as_shown_by_a_run_without_lookups(clean):
-    assert "nothing shows that its data was on disk" in words(
-        reading(with_every_second(clean, reads=0), "on-disk").warnings
-    )
 
 
 def test_a_missing_cgroup_is_said(clean):
-    assert "Memory could not be limited" in words(reading(clean.stdout.splitlines(), unavailable="no").warnings)
+    assert "memory-not-limited" in codes(placed(clean.stdout.splitlines(), None, unavailable="no").warnings)
 
 
 def test_parse_reads_a_pasted_log_and_leaves_other_programs_output_alone(clean, tmp_path):
@@ -118,7 +119,7 @@ def test_progress_follows_the_drivers_stderr(clean):
 
 
 def test_the_load_curve_closes_in_on_the_highest_rate_within_the_limit_and_is_drawn(driver):
-    found = reading_of(driver.run(rate=100, p99_limit_us=50_000, duration=0.2).output, None, {})
+    found = reading_of(driver.run(rate=100, p99_limit_us=50_000, duration=0.2).output)
     points, best = found.details["curve"]["points"], found.metrics["highest_ops_per_sec_within_limit"]
     assert len(points) >= 6
     holding = [p["target_ops_per_sec"] for p in points if p["reached"] and p["response_p99_us"] <= 50_000]
@@ -136,7 +137,7 @@ def test_a_limit_that_no_rate_can_hold_sends_the_search_downward_and_is_said(dri
     output = driver.run(p99_limit_us=0.01, duration=0.1).output
     rates = [workload.begun.target_ops_per_sec for workload in output.workloads]
     assert rates[-4:] == pytest.approx([rates[2] / 2**halvings for halvings in (1, 2, 3, 4)], abs=1)
-    found = reading_of(output, None, {})
+    found = reading_of(output)
     assert found.metrics["highest_ops_per_sec_within_limit"] == 0
     assert "No rate kept p99 within" in found.warnings[-1].text
 

@@ -1,15 +1,12 @@
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from rockslab.engines.paced import residence
 from rockslab.host.conditions import Scope, memory_limit
 from rockslab.host.runner import cgroups
-from tests.said import codes
 
 MIB = 2**20
 
@@ -86,18 +83,3 @@ def test_only_the_labs_own_cgroups_are_ever_removed(tmp_path):
     (tmp_path / "system.slice").mkdir()
     cgroups.remove(str(tmp_path / "system.slice"))
     assert (tmp_path / "system.slice").exists()
-
-
-def test_the_same_database_is_on_disk_under_the_limit_and_in_memory_without_it(driver, step):
-    if not Path(f"/sys/dev/block/{os.major(number := os.stat(step.folder).st_dev)}:{os.minor(number)}").exists():
-        pytest.skip("needs pytest's folder on a block device")
-    shape = {"keys": 25_000, "value_size": 4000, "rate": 2000, "duration": 1}
-    cached = driver.run(**shape).workload
-    with memory_limit.around_step({"bytes": 50 * MIB}, step):
-        cgroup = cgroup_of(step)
-        join = ["sh", "-c", 'echo $$ >"$0" && exec "$@"', str(cgroup / "cgroup.procs")]
-        limited = driver.run(join, load=False, **shape).workload
-
-    assert codes(residence.warnings("on-disk", limited, {})) == []
-    assert codes(residence.warnings("in-memory", limited, {})) == ["not-in-memory"]
-    assert codes(residence.warnings("on-disk", cached, {})) == ["not-on-disk"]

@@ -99,7 +99,7 @@ def test_differences_from_ycsb_are_recorded_where_they_apply():
     def differences(scenario):
         return {found.what for found in plan(scenario, size="published").deviations}
 
-    assert differences("ycsb-a") == {"client", "load", "values", "Zipfian ranks"}
+    assert differences("ycsb-a") == {"client", "load", "values", "Zipfian ranks", "memory"}
     assert differences("ycsb-e") - differences("ycsb-d") == {"scrambled keys"}
     assert "client" not in differences("nvme-read-mem")
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rockslab import ROOT
-from rockslab.engines.paced.options import read_options, write_options
+from rockslab.engines.rocksdb.option_values import CACHE_CAPACITY, read_options, write_options
 from rockslab.errors import LabError
 from rockslab.plan.facts import Facts, Volume
 from rockslab.plan.planner import make_plan, refuse_shortages
@@ -13,6 +13,7 @@ from rockslab.plan.request import make_request
 from rockslab.plan.sizing import size_request
 from rockslab.request.catalog import select
 from rockslab.request.settings import Settings
+from tests.said import codes
 
 GB = 10**9
 OPTIONS_FILE = """\
@@ -88,7 +89,7 @@ def test_memory_is_held_to_the_published_share_of_the_data(size, memory):
 
 
 def test_an_in_memory_scenario_has_no_limit_and_needs_memory_for_its_data():
-    assert command("nvme-read-mem", size="published").conditions == {}
+    assert command("nvme-read-mem", size="published").conditions == {"warm_cache": {}}
     with pytest.raises(LabError, match=r"needs 2\d\.\d GiB of memory"):
         plan("nvme-read-mem", size="published", memory=16 * GB)
 
@@ -99,10 +100,19 @@ def test_the_published_size_takes_the_published_machine_and_refuses_a_smaller_on
         plan(size="published", memory=32 * GB)
 
 
-def test_a_limit_too_small_for_the_driver_is_raised_and_said():
-    (memory,) = [found for found in plan(keys="10k").deviations if found.what == "memory"]
+def test_a_share_too_small_for_the_driver_is_the_block_cache_of_direct_reads():
+    planned = command(keys="20k")
+    assert planned.conditions == {}
+    assert options_of(planned)["use_direct_reads"] == "true"
+    assert int(options_of(planned)[CACHE_CAPACITY]) == pytest.approx(80e6 * 64 / 120, rel=0.001)
+
+
+def test_where_the_user_rules_direct_reads_out_the_limit_is_raised_and_said():
+    small = {"keys": "10k", "variables": {"rocksdb_options": "allow_mmap_reads=true"}}
+    (memory,) = [found for found in plan(**small).deviations if found.what == "memory"]
     assert memory.effect == "major"
-    assert command(keys="10k").conditions["memory_limit"]["bytes"] > 100 << 20
+    assert command(**small).conditions["memory_limit"]["bytes"] > 100 << 20
+    assert codes(command(**small).findings) == ["cannot-judge-drive"]
 
 
 @pytest.mark.parametrize(
@@ -165,18 +175,21 @@ def test_an_options_file_replaces_the_scenarios_options_but_for_the_cache(tmp_pa
         ({"variables": {"rocksdb_options": "a={" * 100}}, "nest deeper"),
         ({"variables": {"rocksdb_options": "a=1;" * 10_000}}, "the limit"),
         ({"variables": {"options_file": "/no/OPTIONS"}}, "cannot be read"),
-        ({"variables": {"options_file": ROOT / "ansible.cfg"}}, "OPTIONS-NNNNNN"),
+        ({"variables": {"options_file": ROOT / "ansible.cfg"}}, "is neither a [heading] nor name=value"),
         ({"flags": "write_precent=1"}, "Did you mean 'write_percent'"),
         ({"flags": "db=/"}, "There is no key 'db'"),
         ({"keys": 3}, "reads keys of its own"),
         ({"rocksdb": "5.18"}, "needs RocksDB 6.0 or later"),
         ({"rocksdb": "/usr/bin/db_bench"}, "needs a library"),
-        ({"kind": "tmpfs"}, "measures a drive"),
     ],
 )
 def test_bad_settings_are_refused_with_the_cause(settings, message):
     with pytest.raises(LabError, match=re.escape(message)):
         plan(**settings)
+
+
+def test_a_drives_scenario_on_a_tmpfs_says_that_it_cannot_judge_the_drive():
+    assert codes(command(kind="tmpfs").findings) == ["cannot-judge-drive"]
 
 
 def test_later_steps_use_the_first_ones_database(tmp_path):

@@ -1,6 +1,3 @@
-import json
-from pathlib import Path
-
 import pytest
 
 from tests.paced.driver import require_compiler
@@ -11,7 +8,7 @@ pytestmark = pytest.mark.nightly
 @pytest.fixture(scope="module")
 def played(module_lab):
     require_compiler()
-    return module_lab.play("bench_nvme.yml", rocksdb="system", keys="2k", duration=1)
+    return module_lab.play("bench_nvme.yml", rocksdb="system", keys="20k", duration=1)
 
 
 def test_the_suite_gives_four_valid_results_that_are_not_called_comparable(played):
@@ -23,18 +20,9 @@ def test_the_suite_gives_four_valid_results_that_are_not_called_comparable(playe
         assert one["metrics"]["writes_per_sec"] / one["metrics"]["ops_per_sec"] == pytest.approx(share, rel=0.1)
 
 
-def test_a_database_too_small_to_leave_memory_is_flagged(played):
-    flagged = {one["scenario"] for one in played.measurements if "NOT on disk" in " ".join(one["warnings"])}
-    assert flagged == {"nvme-99-1-disk", "nvme-90-10-disk"}
-    assert "NOT on disk" in " ".join(played.output.split())
-
-
-def test_no_cgroup_is_left_behind(played):
-    notes = list(played.folder.glob("**/cgroup.json"))
-    if not notes:
-        pytest.skip("needs a memory cgroup")
-    assert len(notes) == 2
-    assert not any(Path(json.loads(note.read_text())).exists() for note in notes)
+def test_even_a_small_database_is_where_its_scenario_means_it_to_be(played):
+    on_disk = {one["scenario"] for one in played.measurements if one["details"]["data_seen"] == "on-disk"}
+    assert on_disk == {"nvme-99-1-disk", "nvme-90-10-disk"}
 
 
 def test_the_report_shows_the_published_tables_beside_ours_and_both_latencies(played, browser):

@@ -76,7 +76,7 @@ VARIABLES = st.fixed_dictionaries(
         "repeats": st.integers(1, 2),
         "share_loads": st.booleans(),
         "flags": st.sampled_from(
-            ["value_size=100,400", "key_size=20,32", "cache_size=8M,64M bloom_bits=10", "num=5k,9k"]
+            ["value_size=[100,400]", "key_size=20,32", "cache_size=8M,64M bloom_bits=10", "num=5k,9k"]
         ),
         "variant": st.sampled_from(["universal", "leveled,blob"]),
     },
@@ -116,17 +116,17 @@ def test_a_sweep_that_was_stored_by_the_first_release_is_repeated_at_its_own_poi
 
 
 @pytest.mark.parametrize(
-    ("flag", "values", "leveldb"), [("value_size", "100,400", "100,400"), ("key_size", "20,32", "4,16")]
+    ("flag", "values", "leveldb"), [("value_size", "[100,400]", "100,400"), ("key_size", "20,32", "4,16")]
 )
 def test_a_sweep_of_the_entry_reaches_leveldb_too(flag, values, leveldb):
     series = planned("flash-seq", flags=f"{flag}={values}", baseline="no")
     steps = [step for found in series if found.engine == "leveldb" for step in found.steps.values()]
-    assert ",".join(step.point[flag] for step in steps) == values
+    assert ",".join(step.point[flag] for step in steps) == values.strip("[]")
     assert ",".join(step.flags[flag.replace("key_size", "key_prefix")] for step in steps) == leveldb
 
 
 def test_a_load_is_not_labelled_with_threads_that_it_did_not_use(own):
-    series = planned(own, threads="1,2", flags="value_size=100,400", baseline="no")
+    series = planned(own, threads="1,2", flags="value_size=[100,400]", settle="no", baseline="no")
     assert {tuple(tuple(step.point) for step in found.steps.values()) for found in series} == {
         (("value_size",), ("threads", "value_size"))
     }
@@ -155,6 +155,7 @@ def test_the_summary_names_the_host_that_lowered_everyones_threads(own):
         ({"keys": "1.000"}, "Write 1000 or 1"),
         ({"keys": 1.000}, "Write 1000 or 1"),
         ({"keys": "100,400"}, "Write 100400 or"),
+        ({"flags": "value_size=100,400"}, r"Write 100400 or \[100,400\]"),
         ({"flags": "duration=-1"}, "never end"),
     ],
 )
@@ -165,10 +166,8 @@ def test_a_value_with_two_readings_or_none_is_refused(own, variables, message):
 
 @pytest.mark.parametrize(("typed", "said"), [("100,400", "the values [100, 400]"), ("10,240", "the number 10240")])
 def test_a_reading_that_the_manual_promises_is_printed(lab, own, typed, said):
-    assert (
-        f"note: value_size={typed} was read as {said}"
-        in lab.cli("render", own, "--flags", f"value_size={typed}").stderr
-    )
+    (lab.path / "mine.yml").write_text(f"extends: {own}\nflags: {{value_size: '{typed}'}}")
+    assert f"note: value_size={typed} was read as {said}" in lab.cli("render", lab.path / "mine.yml").stderr
 
 
 def test_too_many_steps_are_refused_before_any_is_sized(tmp_path, monkeypatch):

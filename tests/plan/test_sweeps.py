@@ -26,7 +26,8 @@ def test_a_list_of_threads_runs_each_on_one_load(threads):
 
 
 @pytest.mark.parametrize(
-    "flags", ["value_size=100,400,sync=0", "--value_size=100, 400", {"value_size": [100, 400]}, "value_size=[100,400]"]
+    "flags",
+    ["value_size=[100,400],sync=0", "--value_size=100, 400", {"value_size": [100, 400]}, "value_size=[100,400]"],
 )
 def test_a_flag_that_shapes_the_data_gets_a_load_for_each_value(flags):
     series = planned("inmem-point-10k", flags=flags, threads="1,2")

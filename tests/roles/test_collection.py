@@ -141,7 +141,7 @@ def test_results_that_tasks_register_show_no_secret_and_are_not_templated(anywhe
 def test_ctrl_c_stops_a_run_that_has_no_ansible_cfg(anywhere, db_bench):
     variables = HERE | {"scenarios": anywhere.path / "s.yml", "rocksdb": "system", "duration": "2m"}
     process = anywhere.start("rockslab.lab.bench", "-i", "a,", **variables)
-    before = read_until(process, "[2/2]")
+    before = read_until(process, "[3/3]")
     os.killpg(process.pid, signal.SIGINT)
     played = anywhere.finish(process)
     assert played.results["hosts"]["a"]["state"] == "stopped", played.output

@@ -48,6 +48,7 @@ def play(lab, db_bench):
     return run
 
 
+@pytest.mark.slow
 def test_the_example_in_the_manual_works_in_another_project_with_its_own_size_label_and_storage(
     lab, db_bench, monkeypatch
 ):
@@ -143,7 +144,7 @@ def test_starting_at_a_task_says_what_must_come_first(play, task):
     assert (played.code, "must come first" in played.output) == (2, True), played.output
 
 
-@slow
+@pytest.mark.nightly
 @pytest.mark.parametrize("keyword", [{"serial": 1}, {"strategy": "free"}], ids=str)
 def test_hosts_that_do_not_move_together_make_one_run(play, lab, keyword):
     late = {"command": "sleep 4", "when": "inventory_hostname == 'b'"}
@@ -191,7 +192,7 @@ def test_after_a_refused_start_collect_leaves_the_hosts_other_runs_alone(play, l
 def test_ctrl_c_stops_a_run_whose_folders_are_variables_of_the_play(play, lab):
     folders = {"rockslab_state_dir": str(lab.path / "own"), "rockslab_results_dir": str(lab.path / "elsewhere")}
     process = play({"vars": folders | {"rockslab_duration": "2m"}, "roles": ROLES}, how=lab.start)
-    read_until(process, "[2/2]")
+    read_until(process, "[3/3]")
     os.killpg(process.pid, signal.SIGINT)
     output = lab.finish(process).output
     (stopped,) = lab.path.glob("elsewhere/*/results.json")
@@ -204,7 +205,7 @@ def test_wipe_after_e_never_loses_against_the_inventory(play):
     assert (played.code, "-e wipe would be ignored" in played.output) == (2, True), played.output
 
 
-@slow
+@pytest.mark.nightly
 def test_a_loop_in_batches_makes_one_run_for_each_item(play, lab):
     (lab.path / "run.yml").write_text(yaml.safe_dump([{"import_role": {"name": role}} for role in ROLES]))
     loop = {"include_tasks": "run.yml", "loop": [1, 2], "vars": {"rockslab_threads": "{{ item }}", "threads": 9}}

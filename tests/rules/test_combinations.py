@@ -23,7 +23,7 @@ def plan_in_budget(**variables):
     return make_plan("run", request, works, host(), builds={})
 
 
-@pytest.mark.parametrize("suite", ["inmem", "flash", "standard", "nvme", "ycsb"])
+@pytest.mark.parametrize("suite", ["inmem", "flash", pytest.param("standard", marks=pytest.mark.slow), "nvme", "ycsb"])
 def test_all_four_rules_combine(suite):
     plan = plan_in_budget(scenarios=suite, budget="12h", **ALL_RULES)
     assert {rule.kind for rule in plan.rules} == {"peak", "steady", "precision", "budget"}
@@ -40,7 +40,7 @@ def test_a_suite_that_times_its_own_warm_up_takes_the_other_rules(suite, rules, 
 
 def test_a_load_curve_takes_no_rule():
     with pytest.raises(LabError, match="a search of its own"):
-        planned("ycsb-a", threads="best", engine_variables={"p99_limit": "1ms"})
+        planned("ycsb-a", threads="best", p99_limit="1ms")
 
 
 def test_a_later_repeat_is_listed_once_and_runs_what_the_first_chose_with_its_own_seeds():

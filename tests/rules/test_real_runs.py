@@ -65,6 +65,7 @@ def test_an_ab_run_stops_at_the_verdict_that_the_comparison_gives(paced, db_benc
     assert ranking["groups"][1]["contrast"]["verdict"] == "slower"
 
 
+@pytest.mark.slow
 def test_the_runner_stops_at_the_precision_and_the_run_is_complete(paced):
     played = paced.play("playbooks/bench.yml", precision="30%", flags="duration=0,reads=1000")
     (reason,) = reasons(played)

@@ -21,13 +21,14 @@ def test_scenarios_lists_every_shipped_scenario_with_its_needs(lab):
 
 
 def test_the_standard_suite_plans_on_the_newest_release_and_settles_where_it_can(lab):
-    played = lab.play("bench_standard.yml", "--check", "-v", rocksdb="11.8", settle="yes")
+    played = lab.play("bench_standard.yml", "--check", "-v", rocksdb="11.8", settle="10%")
     assert played.code == 0, played.output
     assert "skipped: standard-randomtransaction run: RocksDB 11.8.1 crashes" in played.output
     assert re.search(r"`settle` does not apply to [\w, -]*standard-fillseq,", played.output)
-    assert "--benchmarks=flush,waitforcompaction" in played.output
+    assert "overwrite-some" in played.output
 
 
+@pytest.mark.slow
 def test_pipelined_transactions_are_skipped_on_a_build_with_assertions(lab, db_bench):
     asked = {"scenarios": "standard-fillseq,standard-randomtransaction", "keys": 1000, "baseline": False}
     played = lab.play("playbooks/bench.yml", rocksdb="system", **asked)
@@ -37,7 +38,12 @@ def test_pipelined_transactions_are_skipped_on_a_build_with_assertions(lab, db_b
 
 @pytest.mark.parametrize(
     ("playbook", "command"),
-    [("bench_nvme.yml", "/paced --db="), ("bench_ycsb.yml", "/paced --db="), ("bench_java.yml", "keyCount=")],
+    [
+        ("bench_flash.yml", "--benchmarks=fillrandom"),
+        ("bench_nvme.yml", "/paced --db="),
+        ("bench_ycsb.yml", "/paced --db="),
+        ("bench_java.yml", "keyCount="),
+    ],
 )
 def test_a_suite_that_needs_a_build_is_planned(lab, playbook, command):
     played = lab.play(playbook, "--check", "-v")

@@ -14,6 +14,7 @@ exec {1} "$@"
 """
 SCENARIO = """
 storage: {data: tmpfs}
+settle: no
 flags: {num: 5000}
 steps:
   load: {flags: {benchmarks: fillseq}}

@@ -11,7 +11,7 @@ STEPS = 12
 
 def scenario(steps):
     reads = "".join(f"  read{n}: {{flags: {{benchmarks: readrandom, use_existing_db: 1}}}}\n" for n in range(steps))
-    return "flags: {num: 1000}\nsteps:\n  load: {timed: no, flags: {benchmarks: fillseq}}\n" + reads
+    return "flags: {num: 1000}\nsettle: no\nsteps:\n  load: {timed: no, flags: {benchmarks: fillseq}}\n" + reads
 
 
 @pytest.fixture(scope="module")

@@ -42,7 +42,7 @@ def test_a_misspelt_variable_in_the_inventory_is_pointed_out(lab):
     [
         (["-e", "repeat=3"], "Did you mean 'repeats'"),
         (["-e", "size=quik"], "Did you mean 'quick'"),
-        (["-e", "value_size=4000"], "No scenario of this run applies `value_size`"),
+        (["-e", "rate=20k"], "No scenario of this run applies `rate`"),
         (["-e", "data_dir=/no/such/mount"], "is not a folder that can be written"),
         (["-i", ","], "No host was named"),
     ],
@@ -59,6 +59,7 @@ def test_a_variable_that_the_lab_does_not_know_gets_a_warning(lab):
     assert "[WARNING]: The lab has no variable 'foobar'" in played.output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("variable", "flag"), [("duration=60,120", "duration"), ("keys=100,200", "num")])
 def test_the_sweep_that_a_refusal_offers_works_as_printed(lab, variable, flag):
     advice = re.search(r"or (-e .*) for a sweep", lab.play("bench_inmem.yml", "-e", variable).output)[1]

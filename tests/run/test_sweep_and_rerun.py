@@ -87,6 +87,7 @@ def test_verify_names_what_was_changed(lab, mailed, damage, code, message):
     assert (done.returncode, message in done.stdout + done.stderr) == (code, True)
 
 
+@pytest.mark.slow
 def test_a_rerun_does_the_same_work_whatever_the_stored_plan_says_and_compares_the_two(lab, swept, mailed):
     program = swept.measurements[0]["commands"][0][0]
     edit(mailed / "localhost/plan.json", program, "/usr/bin/false")

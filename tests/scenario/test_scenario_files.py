@@ -24,7 +24,7 @@ def write(tmp_path, text, name="mine.yml"):
 
 def test_an_own_scenario_extends_a_shipped_one(tmp_path):
     (series,) = planned(write(tmp_path, OWN), size="published", hosts=None, keys="1M")
-    load_flags, read_flags = flags_of(series).values()
+    load_flags, _, read_flags = flags_of(series).values()
     assert (series.scenario, series.rocksdb) == ("mine", "7.10.2")
     assert (load_flags["value_size"], read_flags["value_size"]) == ("400", "400")
     assert (load_flags["threads"], read_flags["threads"]) == ("1", "8")

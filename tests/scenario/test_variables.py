@@ -32,8 +32,8 @@ def notes(plan):
 
 
 UNAPPLIED = [
-    (READ, "value_size", 4000),
-    (READ, "rocksdb_options", "compression=kNoCompression"),
+    (READ, "column_family", "users"),
+    ("inmem-point-10k", "memory_share", "10%"),
     (READ, "rate", "20k"),
     (READ, "p99_limit", "5ms"),
     (READ, "distribution", "ubuntu"),
@@ -44,10 +44,11 @@ UNAPPLIED = [
     ("standard-fillseq", "threads", "best"),
     ("standard-fillseq", "threads", "1,2"),
     ("standard-fillseq", "duration", "auto"),
-    ("standard-fillseq", "settle", "yes"),
+    ("standard-fillseq", "settle", "10%"),
     ("ycsb-a", "trace", "/no/such.trace"),
     ("ycsb-a", "variant", "universal"),
     ("java-get", "options_file", "/no/such/OPTIONS"),
+    ("java-get", "compiler", "clang++"),
     ("qualify", "keys", "5k"),
     ("qualify", "rocksdb", "9.10.0"),
     ("qualify", "compiler", "clang++"),
@@ -69,15 +70,10 @@ def test_the_replay_of_a_copied_database_has_no_threads_no_duration_and_no_load(
         plan_of("replay", trace="my.trace", trace_db="/srv/db", **{name: value})
 
 
-def test_the_refusal_points_to_the_flag_of_that_name():
-    with pytest.raises(LabError, match="For db_bench's flag of that name, use -e flags=value_size=VALUE"):
-        plan_of(READ, value_size=4000)
-
-
 def test_a_variable_that_only_some_scenarios_apply_is_named_with_the_others():
-    plan = plan_of(f"{READ},ycsb-a", value_size=4000)
-    assert f"`value_size` does not apply to {READ}, because it needs the engine paced." in notes(plan)
-    assert {series.scenario for series in plan.series if "4000" in series.steps[max(series.steps)].shell_line} == {
+    plan = plan_of(f"{READ},ycsb-a", rate=4321)
+    assert f"`rate` does not apply to {READ}, because it needs the engine paced." in notes(plan)
+    assert {series.scenario for series in plan.series if "=4321" in series.steps[max(series.steps)].shell_line} == {
         "ycsb-a"
     }
 
@@ -96,8 +92,8 @@ def test_a_variable_that_applies_or_only_switches_off_gets_no_note(scenario, var
 
 
 def test_an_engine_that_reads_no_extra_refuses_it(tmp_path):
-    (tmp_path / "mine.yml").write_text(f"extends: {READ}\nextra: {{memory_share: 0.1}}")
-    with pytest.raises(LabError, match="`memory_share` in `extra`, and db_bench reads nothing there"):
+    (tmp_path / "mine.yml").write_text(f"extends: {READ}\nextra: {{colour: red}}")
+    with pytest.raises(LabError, match="`colour` in `extra`, and db_bench reads nothing there"):
         plan_of(str(tmp_path / "mine.yml"))
 
 
@@ -166,7 +162,7 @@ def test_render_applies_a_hosts_folder_and_prefix_and_names_what_needs_a_host():
         (["-e", "keys={{ many }}"], "holds a template"),
         (["-e", "keys=5k", "--keys", "6k"], "disagree"),
         (["-e", "rerun=latest"], "`rerun` cannot be set"),
-        (["-e", "value_size=4000"], "applies `value_size`"),
+        (["-e", "rate=4000"], "applies `rate`"),
         (["-e", "thresholds=randread_iops=5"], "applies `thresholds`"),
     ],
 )

@@ -156,7 +156,7 @@ def test_the_suite_runs_on_one_load_and_exports_the_scripts_table(lab, db_bench)
     scenarios = "standard-fillseq,standard-revrange,standard-readwhilemerging"
     played = lab.play("bench_standard.yml", scenarios=scenarios, rocksdb="system", keys="20k", duration=1)
     assert played.code == 0, played.output
-    assert played.output.count("shares an earlier load") == 1
+    assert played.output.count("shares an earlier load") == 2, "the load and its settling"
     (lab.path / "report.tsv").write_text(lab.cli("export", played.folder, "--format", "tsv").stdout)
     rows = json.loads(lab.cli("parse", lab.path / "report.tsv", "--json").stdout)
     assert [row["benchmark"] for row in rows] == ["fillseq", "revrange", "readwhilemerging"]

@@ -28,7 +28,7 @@ BASE = {
     "lz4-devel": header("lz4.h"),
     "libzstd-devel": header("zstd.h"),
 }
-BUILDER = {"snappy-devel": header("snappy.h")}
+BUILDER = {"snappy-devel": header("snappy.h"), "liburing-devel": header("liburing.h")}
 EPEL = {"gflags-devel": header("gflags/gflags.h"), "jemalloc-devel": header("jemalloc/jemalloc.h")}
 FIO = {"/usr/bin/fio": '#!/bin/sh\ncase $1 in --version) echo fio-3.32 ;; *) test -e "%s" ;; esac'}
 MAVEN_MODULE = """\

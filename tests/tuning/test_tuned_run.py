@@ -39,13 +39,13 @@ def played(module_host, module_lab, db_bench, untuned):
 
 
 def records(played):
-    return [json.loads(path.read_text())["conditions"] for path in sorted(played.folder.rglob("outcome.json"))]
+    return [json.loads(path.read_text())["conditions"] for path in sorted(played.folder.glob("*/raw/*/outcome.json"))]
 
 
 def test_each_step_ran_tuned_and_the_host_is_as_it_was(module_host, played, untuned):
     in_force = {"governor": "performance", "transparent_hugepages": "never", "swappiness": "0"}
     in_force |= {"wal scheduler": "mq-deadline", "wal read_ahead_kib": "16"}
-    assert [record["host_state"]["after"]["knobs"] for record in records(played)] == [in_force] * 2
+    assert [record["host_state"]["after"]["knobs"] for record in records(played)] == [in_force] * 3
     assert module_host.knobs() == untuned
 
 
@@ -57,7 +57,11 @@ def test_each_setting_is_a_deviation_with_the_value_before(played):
 
 
 def test_caches_are_dropped_before_each_step_and_the_volume_is_trimmed_before_the_first(module_host, played):
-    assert [("cold_caches" in record, "trim" in record) for record in records(played)] == [(True, True), (True, False)]
+    assert [("cold_caches" in record, "trim" in record) for record in records(played)] == [
+        (True, True),
+        (True, False),
+        (True, False),
+    ]
     assert (module_host.folder / "drop_caches").read_text() == "3"
     assert (module_host.folder / "drive.img").stat().st_blocks * 512 < 20 << 20
 

@@ -13,12 +13,12 @@ from rockslab.analysis.bisection.search import UnusableError
 from rockslab.analysis.profiles.recorded import Recorded, recorded_in
 from rockslab.build.pin import resolve
 from rockslab.build.recipe import BuildFailure
-from rockslab.engines.metrics import main_metric
 from rockslab.errors import LabError, unknown
 from rockslab.findings.analysis import Profiled
 from rockslab.results.derive import derive
 from rockslab.results.folders import lab_folder, label_of, run_paths
 from rockslab.results.model import Measurement, Results
+from rockslab.results.repeats import main_metric_of
 from rockslab.results.store import RunFolder, read_json
 from rockslab.results.work import fingerprint
 
@@ -110,7 +110,7 @@ class Trials:
         values = {(measurement.host, measurement.repeat): measurement for measurement in chosen}
         if len(values) != len(chosen) or not chosen:
             raise LabError(f"Step {self._step} must give one result each time. Give it one benchmark, and no sweep.")
-        if not self.metric and (main := main_metric(chosen[0].engine, chosen[0].metrics)):
+        if not self.metric and (main := main_metric_of(chosen)):
             self.metric = main.name
         if any(self.metric not in measurement.metrics for measurement in chosen):
             raise unknown("metric of this step called", self.metric, chosen[0].metrics)

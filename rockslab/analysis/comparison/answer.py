@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 
-from rockslab.analysis.comparison import sentences
+from rockslab.analysis.comparison import exercised, sentences
 from rockslab.analysis.comparison.confounders import by_side
 from rockslab.analysis.comparison.groups import chosen_threads, usual_limiter
 from rockslab.analysis.comparison.model import RELATIVE, Answer, Basis, Side
@@ -76,10 +76,12 @@ def answer(
     counted = [sample_set for sample_set in sample_sets if sample_set.title not in left_out]
     parts = _parts(counted, names, weights)
     board = Scoreboard(parts, baselines[widest], rules)
-    priced = board.per_price()
+    are_drives_unused = exercised.drives_went_unused(counted)
+    priced = None if are_drives_unused else board.per_price()
 
     speaker = sentences.Speaker(label)
-    said = [speaker.result(board, sentences.scope(counted))]
+    said = [Caveat.DRIVES_UNUSED().text] if are_drives_unused else []
+    said.append(speaker.result(board, sentences.scope(counted)))
     if reason := sentences.reason(board, speaker.name):
         said.append(reason)
     if priced:
@@ -97,6 +99,7 @@ def answer(
         better=board.direction.better,
         weights={part.title: part.share for part in parts},
         left_out=left_out,
+        drives_unused=are_drives_unused,
     )
 
 

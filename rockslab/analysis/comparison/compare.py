@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from rockslab.analysis.comparison import exercised
 from rockslab.analysis.comparison.answer import answer, scenario_weights
 from rockslab.analysis.comparison.confounders import confounders, other_differences, tree_differences
 from rockslab.analysis.comparison.facts import HARDWARE, FactReader, metrics_meant, resolve, show_fact
@@ -94,7 +95,8 @@ def _answer(
     whole = answer(sample_sets, [contest.baseline.name for contest in counted], weights, rules, label)
     if not whole:
         return None
-    caveats = [*other_differences(sample_sets, by, pool.works), *tree_differences(sample_sets, pool.works)]
+    caveats = [*exercised.caveats(sample_sets, pool), *other_differences(sample_sets, by, pool.works)]
+    caveats += tree_differences(sample_sets)
     return whole._replace(findings=[*caveats, *without_results, *whole.findings])
 
 

@@ -7,14 +7,11 @@ from rockslab.analysis.comparison.facts import HARDWARE, Usual, changed_facts, s
 from rockslab.analysis.comparison.groups import Members
 from rockslab.analysis.comparison.sample_sets import SampleSet
 from rockslab.analysis.comparison.works import described_build
-from rockslab.engines import engine_named
-from rockslab.engines.abilities import Settles
 from rockslab.findings import Finding
-from rockslab.findings.analysis import Caveat, Compared, Detail
+from rockslab.findings.analysis import Caveat, Compared
 from rockslab.phrases import clipped, listed
-from rockslab.plan.settling import SETTLE
 from rockslab.results.host_facts import Fact
-from rockslab.results.work import WorkDone, flag_and_step
+from rockslab.results.work import WorkDone
 
 _MOST_GROUPS = 8
 _MOST_FACTS_WITH_VALUES = 6
@@ -128,16 +125,14 @@ def _distinctive_flags(flags: Mapping[str, str], chosen: Mapping[str, Sequence[s
     }
 
 
-def tree_differences(sample_sets: Sequence[SampleSet], works: Mapping[str, WorkDone]) -> list[Finding]:
+def tree_differences(sample_sets: Sequence[SampleSet]) -> list[Finding]:
     """A read visits each level-0 file and each deeper level, so these two counts describe the tree's shape."""
-    unlike, could_settle = {}, False
+    unlike = {}
     for sample_set in sample_sets:
         trees = {group.name: tree for group in sample_set.groups if (tree := _usual_tree(group))}
         counts = zip(*map(_shape, trees.values()), strict=True)
         if any(max(count) and max(count) >= _UNLIKE_TREES * min(count) for count in counts):
             unlike[sample_set.title] = trees
-            are_settled = all(_was_settled(works[group.all_samples[0].entry.work]) for group in sample_set.groups)
-            could_settle |= not are_settled and isinstance(engine_named(sample_set.case.engine), Settles)
     if not unlike:
         return []
     title, trees = next(iter(unlike.items()))
@@ -147,12 +142,7 @@ def tree_differences(sample_sets: Sequence[SampleSet], works: Mapping[str, WorkD
         for name in (trees if len(trees) <= _MOST_GROUPS else (ends[0], ends[-1]))
     }
     where = f" in {title}" if len(unlike) > 1 else ""
-    advice = Detail.SETTLE_THE_LOAD() if could_settle else ""
-    return [Caveat.TREES_DIFFER(rankings=list(unlike), where=where, files=by_side(shown), advice=advice)]
-
-
-def _was_settled(work: WorkDone) -> bool:
-    return any(flag_and_step(key)[1] == SETTLE for key in work.flags)
+    return [Caveat.TREES_DIFFER(rankings=list(unlike), where=where, files=by_side(shown))]
 
 
 def _shape(tree: tuple[int, ...]) -> tuple[int, int]:

@@ -174,21 +174,28 @@ class Trial(NamedTuple):
     basis: Basis
     levels: tuple[Level, Level] | None = None
     """Ours and the baseline's."""
+    gap: statistics.Gap | None = None
+    """It stands in for `estimate` where a side has a zero."""
+
+    def side(self, comparisons: float) -> int:
+        """1 if our figure is surely above the baseline's, -1 if it is surely below, and 0 otherwise."""
+        if self.gap:
+            return self.gap.side_of_zero(comparisons)
+        return statistics.side_of_one(self.estimate.interval(comparisons)) if self.estimate else 0
 
     def contrast(self, comparisons: float, direction: Direction, precision: float | None) -> Contrast:
-        if not self.estimate:
-            return Contrast(self.ratio, None, "cannot tell", VerdictKind.CANNOT_TELL, self.basis)
-        interval = self.estimate.interval(comparisons)
-        side = statistics.side_of_one(interval)
+        interval, side = self.estimate and self.estimate.interval(comparisons), self.side(comparisons)
         if side > 0:
             verdict, kind = direction.above, VerdictKind.ABOVE
         elif side < 0:
             verdict, kind = direction.below, VerdictKind.BELOW
-        elif precision and statistics.is_within(interval, precision):
+        elif self.gap and not (self.gap.centre or self.gap.error):
+            verdict, kind = "equal", VerdictKind.EQUAL
+        elif precision and interval and statistics.is_within(interval, precision):
             verdict, kind = f"equal within {100 * precision:g}%", VerdictKind.EQUAL
         else:
             verdict, kind = "cannot tell", VerdictKind.CANNOT_TELL
-        return Contrast(self.estimate.ratio, interval, verdict, kind, self.basis)
+        return Contrast(self.estimate.ratio if self.estimate else self.ratio, interval, verdict, kind, self.basis)
 
     def to_settle(self, comparisons: float, precision: float | None) -> str:
         """What would probably turn "cannot tell" into a verdict."""
@@ -205,7 +212,9 @@ class Trial(NamedTuple):
 def trial(ours: Members, theirs: Members) -> Trial:
     ratio = ours.estimate / theirs.estimate if theirs.estimate > 0 else None
     if not (ours.level and theirs.level):
-        return Trial(ratio, None, Basis.ZERO)
+        if min(len(ours.units), len(theirs.units)) < 2:
+            return Trial(ratio, None, Basis.ONE_SAMPLE)
+        return Trial(ratio, None, Basis.ZERO, gap=statistics.gap_between(ours.units, theirs.units))
     levels = ours.level, theirs.level
     match ours.unit, theirs.unit:
         case "host", "host":

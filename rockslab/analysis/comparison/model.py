@@ -196,6 +196,8 @@ class Answer(NamedTuple):
     """The share of each ranking that counts, by title."""
     left_out: dict[str, Finding]
     """The reason for each ranking that does not count, by title."""
+    drives_unused: bool = False
+    """The sides differ in their drives, and all read from memory. The first sentence says so, and none is on price."""
 
     @property
     def caveats(self) -> tuple[str, ...]:

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from math import exp, fsum, log
+from math import exp, fsum, inf, log
 from operator import mul
 from typing import NamedTuple
 
 from rockslab.analysis.comparison import statistics
 from rockslab.analysis.comparison.groups import Members, Trial, trial
 from rockslab.analysis.comparison.model import AnswerKind, Basis, Standing, VerdictKind
-from rockslab.analysis.comparison.statistics import ALPHA
+from rockslab.analysis.comparison.statistics import ALPHA, Gap
 from rockslab.engines.metrics import metric_named
 from rockslab.metrics import SPEED, Direction
 
@@ -111,7 +111,8 @@ class Scoreboard:
     def _merit(self, name: str) -> float:
         if len(self.parts) == 1:
             return self.parts[0].sides[name].estimate
-        return self.standings[name].ratio or 0.0
+        standing = self.standings[name]
+        return standing.ratio or {VerdictKind.ABOVE: inf, VerdictKind.BELOW: 0.0}.get(standing.kind, 1.0)
 
     def margin(self, ours: str, theirs: str) -> Margin:
         """A pair without the baseline was chosen by its result, so it is corrected for all the possible pairs."""
@@ -124,17 +125,30 @@ class Scoreboard:
             whole = self._combined(trials)
         correction, precision = self.rules.correction(tests), self.rules.precision
         contrast = whole.contrast(correction, self.direction, precision)
-        outcomes = [part.sign * self._side(of_part) for of_part, part in zip(trials, self.parts, strict=True)]
+        outcomes = [
+            part.sign * of_part.side(self.rules.correction()) for of_part, part in zip(trials, self.parts, strict=True)
+        ]
         wins, losses = outcomes.count(1), outcomes.count(-1)
         standing = Standing(contrast.ratio, contrast.interval, contrast.verdict, contrast.kind, wins, losses)
         to_settle = whole.to_settle(correction, precision) if contrast.kind is VerdictKind.CANNOT_TELL else ""
         return Margin(standing, to_settle, whole.basis)
 
-    def _side(self, of_part: Trial) -> int:
-        return statistics.side_of_one(of_part.estimate.interval(self.rules.correction())) if of_part.estimate else 0
-
     def _combined(self, trials: Sequence[Trial]) -> Trial:
-        weights = [part.share * part.sign * _sign(self.direction) for part in self.parts]
+        """A ranking in which both sides have zero counts as a ratio of 1."""
+        weighted = []
+        for of_part, part in zip(trials, self.parts, strict=True):
+            if not of_part.gap or of_part.gap.centre or of_part.gap.error:
+                weighted.append((of_part, part.share * part.sign * _sign(self.direction)))
+        if weighted and not any(of_part.gap for of_part, _ in weighted):
+            return self._geometric_mean(*zip(*weighted, strict=True))
+        # A zero has no ratio to weigh, so the rankings that show a difference must agree.
+        sides = {of_part.side(self.rules.correction()) * (1 if weight > 0 else -1) for of_part, weight in weighted}
+        sides.discard(0)
+        gap = Gap(sum(sides), 0) if len(sides) == 1 or not weighted else Gap(0, 1)
+        return Trial(None, None, Basis.ZERO, gap=gap)
+
+    @staticmethod
+    def _geometric_mean(trials: Sequence[Trial], weights: Sequence[float]) -> Trial:
         logs = [log(of_part.ratio) for of_part in trials if of_part.ratio and of_part.ratio > 0]
         ratio = exp(fsum(map(mul, weights, logs))) if len(logs) == len(trials) else None
         levels = [of_part.levels for of_part in trials if of_part.levels]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rockslab.analysis.comparison import works
 from rockslab.analysis.comparison.facts import HARDWARE, FactReader
 from rockslab.analysis.comparison.groups import Members
-from rockslab.analysis.comparison.samples import Pool, Sample
+from rockslab.analysis.comparison.samples import Pool, Sample, default_metric
 from rockslab.findings import Finding
 from rockslab.findings.analysis import Compared
 from rockslab.phrases import counted, listed
@@ -37,6 +37,7 @@ class Sorter:
         self, pool: Pool, facts: FactReader, by: Sequence[str], notes: list[Finding], within: Sequence[str]
     ) -> None:
         self._works, self._facts, self._by, self._within, self._notes = pool.works, facts, by, within, notes
+        self._configurations = pool.configurations
         self._naming = [fact for fact in by if fact != "work"]
         self._axes = {axis for axis in map(facts.axis, by) if axis}
         self._pooling = {name: works.pooling_key(work, by) for name, work in pool.works.items()}
@@ -79,7 +80,7 @@ class Sorter:
         parts = list(grouped(samples, lambda sample: pooling[sample.entry.work]).values())
         for part, difference in zip(parts, self._kept_apart(case, parts), strict=True):
             heading = f"{title} [{difference}]" if difference else title
-            for metric in metrics or _default_metric(part):
+            for metric in metrics or default_metric(part):
                 having = [sample for sample in part if metric in sample.entry.metrics]
                 if having:
                     yield SampleSet(heading, case, metric, self._groups(case, having, metric))
@@ -123,20 +124,28 @@ class Sorter:
         if "work" not in self._by and not self._axes and any(differences.values()):
             flags = listed(differences.values(), joint=" | ")
             self._notes.append(Compared.BUILDS_GOT_OTHER_FLAGS(scenario=case.scenario, differences=flags))
-        groups = []
+        named = []
         for (values, _), cell in cells.items():
             parts = [self._name(self._naming, values)]
             if mixed and ("work" in self._by or namesakes[values] > 1):
                 parts.append(differences[cell[0].entry.work])
             alone = cell[0].host if all(sample.host == cell[0].host for sample in cell) else EVERYONE
-            groups.append(Members(" · ".join(filter(None, parts)) or alone, cell, metric))
-        return groups
+            named.append((" · ".join(filter(None, parts)) or alone, cell))
+        return [Members(name, cell, metric) for name, cell in (self._merged(case, named) if self._axes else named)]
 
+    def _merged(self, case: Case, named: list[tuple[str, list[Sample]]]) -> Iterator[tuple[str, list[Sample]]]:
+        """Settings that led to the same options are one side, whatever their labels say."""
+        read = self._reader([fact for fact in self._naming if not self._facts.axis(fact)])
 
-def _default_metric(samples: list[Sample]) -> list[str]:
-    """The commonest main metric, if any sample has one."""
-    counts = Counter(filter(None, (sample.main_metric for sample in samples)))
-    return [metric for metric, _ in counts.most_common(1)]
+        def identity(side: tuple[str, list[Sample]]) -> object:
+            name, (sample, *_) = side
+            return read(sample), self._configurations.get(sample.entry.work) or name
+
+        for sides in grouped(named, identity).values():
+            names = list(dict.fromkeys(name for name, _ in sides))
+            if len(names) > 1:
+                self._notes.append(Compared.EQUAL_OPTIONS(scenario=case.scenario, sides=names))
+            yield " = ".join(names), [sample for _, cell in sides for sample in cell]
 
 
 def case_titles(cases: list[Case]) -> dict[Case, str]:

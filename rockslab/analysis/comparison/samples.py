@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rockslab.analysis.comparison.model import Host
 from rockslab.analysis.comparison.statistics import ALPHA
 from rockslab.analysis.comparison.works import with_builds_told_apart
-from rockslab.engines.metrics import main_metric
+from rockslab.engines.metrics import main_metric, shared_main_metric
 from rockslab.findings import Finding
 from rockslab.findings.analysis import Compared
 from rockslab.findings.problems import Problem
@@ -54,6 +54,9 @@ class Pool(NamedTuple):
     precision: float | None
     alpha: float
     """The strictest of the runs' error rates."""
+    configurations: dict[str, str]
+    larger_run: str
+    """As in `Digest`, of the last run that has one."""
 
 
 def pool_of(digests: Sequence[Digest]) -> Pool:
@@ -86,6 +89,8 @@ def pool_of(digests: Sequence[Digest]) -> Pool:
         axes=tuple(dict.fromkeys(axes)),
         precision=min((digest.precision for digest in digests if digest.precision), default=None),
         alpha=min((digest.alpha for digest in digests if digest.alpha), default=ALPHA),
+        configurations={work: made for digest in digests for work, made in digest.configurations.items()},
+        larger_run=next((digest.larger_run for digest in reversed(digests) if digest.larger_run), ""),
     )
 
 
@@ -147,3 +152,9 @@ def _hosts(visits: _Visits, several_runs: bool) -> dict[str, Host]:
         )
         hosts[name] = Host(host.facts or known.facts, known.troubles, known.warnings)
     return {name: host._replace(troubles=list(dict.fromkeys(host.troubles))) for name, host in hosts.items()}
+
+
+def default_metric(samples: Sequence[Sample]) -> list[str]:
+    """The metric by which these samples of one step are compared, if they have one."""
+    name = shared_main_metric([sample.main_metric for sample in samples], [sample.entry.metrics for sample in samples])
+    return [name] if name else []

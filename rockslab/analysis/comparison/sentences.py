@@ -10,6 +10,7 @@ from rockslab.analysis.comparison.sample_sets import SampleSet
 from rockslab.analysis.comparison.statistics import Interval
 from rockslab.diagnosis.differences import why_they_differ
 from rockslab.diagnosis.model import PHRASES
+from rockslab.engines.metrics import metric_named
 from rockslab.metrics import SPEED
 from rockslab.phrases import counted
 from rockslab.results.repeats import grouped, summaries
@@ -90,7 +91,7 @@ class Speaker:
         standing = board.margin(best, other).standing
         ours, theirs = subject or self.name(best), self.name(other)
         if not standing.ratio:
-            return f"{ours} has no ratio to {theirs}, because a result is zero"
+            return _claim_with_zero(board, best, other, ours, theirs)
         if for_price:
             present, past = "gives", "gave"
         elif board.direction == SPEED:
@@ -107,6 +108,16 @@ class Speaker:
             details += f"; {counted(standing.wins, 'win')}, {losses}"
         self.asides.append(f"({details})")
         return f"{claim} ({details})"
+
+
+def _claim_with_zero(board: Scoreboard, best: str, other: str, ours: str, theirs: str) -> str:
+    """`a had a stall_share of 0.0%, against 78.0% for b`"""
+    if len(board.parts) > 1:
+        standing = board.margin(best, other).standing
+        return f"{ours} is better than {theirs} in {standing.wins:,} of them, and worse in {standing.losses:,}"
+    metric, (part,) = metric_named(board.metric), board.parts
+    our_figure, their_figure = (metric.show(part.sides[side].estimate) for side in (best, other))
+    return f"{ours} had a {metric.name} of {our_figure}, against {their_figure} for {theirs}"
 
 
 def _reads_better_reversed(board: Scoreboard, best: str, other: str) -> bool:

@@ -37,6 +37,27 @@ class LogRatio(NamedTuple):
         return _around(self.centre, t_quantile(self.freedom, ALPHA / 2 / comparisons) * self.error)
 
 
+class Gap(NamedTuple):
+    """A plain difference, for sides of which one has a zero, and so no logarithm."""
+
+    centre: float
+    error: float
+    freedom: float = 1
+
+    def side_of_zero(self, comparisons: float) -> int:
+        margin = t_quantile(self.freedom, ALPHA / 2 / comparisons) * self.error
+        return 1 if self.centre > margin else -1 if self.centre < -margin else 0
+
+
+def gap_between(ours: Sequence[float], theirs: Sequence[float]) -> Gap:
+    """Welch's test. Each side needs two values."""
+    our_variance, their_variance = (sum_of_squares(side) / (len(side) - 1) / len(side) for side in (ours, theirs))
+    if not (variance := our_variance + their_variance):
+        return Gap(fmean(ours) - fmean(theirs), 0)
+    freedom = welch_freedom(our_variance, len(ours) - 1, their_variance, len(theirs) - 1)
+    return Gap(fmean(ours) - fmean(theirs), sqrt(variance), freedom)
+
+
 def side_of_one(interval: Interval) -> int:
     return 1 if interval[0] > RESOLUTION else -1 if interval[1] < 1 / RESOLUTION else 0
 

@@ -16,7 +16,7 @@ _MISSED_TURNS = 3
 
 def judge_history(history: RunHistory, threshold: float) -> Gate:
     """A gate that could not fail is refused, and so is never mistaken for a pass."""
-    gate, newest = Gate(threshold, [], []), history.runs[-1]
+    gate, newest = Gate(threshold, [], [], []), history.runs[-1]
     if not any(of_track.is_long_enough for of_track in history.tracks):
         raise LabError(
             f"--threshold needs {FEWEST_VALUES} runs of the same work, and no measurement has that many yet."
@@ -29,7 +29,7 @@ def judge_history(history: RunHistory, threshold: float) -> Gate:
             if track.figures[-1].run is newest:
                 gate.doubts.append(f"{track.title} is not judged, because it has fewer than {FEWEST_VALUES} runs.")
         elif _is_retired(track, newest):
-            gate.doubts.append(f"{track.title} is not judged. Its last valid run is {track.figures[-1].run.name}.")
+            gate.notes.append(f"{track.title} is not judged. Its last valid run is {track.figures[-1].run.name}.")
         else:
             _judge_track(of_track, gate)
     for name, host in newest.digest.hosts.items():
@@ -56,7 +56,7 @@ def _judge_track(history: TrackHistory, gate: Gate) -> None:
             f"{track.title} is {level_loss:.1%} worse in {track.metric} since {since} than it was until {until}."
         )
     elif level_loss > gate.threshold:
-        gate.doubts.append(f"{track.title} is back at its best level, but so far only in the newest run.")
+        gate.notes.append(f"{track.title} is back at its best level, but so far only in the newest run.")
     elif history.newest_stands_apart and newest_loss > gate.threshold:
         gate.doubts.append(
             f"{track.title} is {newest_loss:.1%} worse in {track.metric}, but so far only in the newest run. "

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rockslab.analysis.comparison import works
 from rockslab.analysis.comparison.facts import show_fact
 from rockslab.analysis.comparison.sample_sets import UNLIKE_MEMORY, case_titles
-from rockslab.analysis.comparison.samples import Pool, Sample
+from rockslab.analysis.comparison.samples import Pool, Sample, default_metric
 from rockslab.analysis.history.runs import DatedRun
 from rockslab.engines.metrics import metric_named
 from rockslab.findings import Finding
@@ -69,7 +69,7 @@ class Tracker:
         for case, title in case_titles(list(cases)).items():
             for words, part in self._parts(cases[case]):
                 name = " · ".join([title, *words])
-                for metric in metrics or filter(None, [part[-1].main_metric]):
+                for metric in metrics or default_metric(part):
                     if figures := self._figures(name, part, metric):
                         yield Track(name, case, metric, figures)
 

@@ -1,7 +1,7 @@
 """RocksDB's db_bench, from release 2.6 on."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -9,11 +9,13 @@ from typing import Any
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe, rocksdb_recipe
 from rockslab.engines import abilities
-from rockslab.engines.abilities import Demand, Progress
+from rockslab.engines.abilities import Demand, Footprint, Progress
 from rockslab.engines.db_bench import (
+    caching,
     commands,
     guards,
     measure,
+    option_flags,
     output,
     program,
     replay,
@@ -21,6 +23,7 @@ from rockslab.engines.db_bench import (
     sizes,
     support,
     trace,
+    waiting,
     watching,
     workload,
 )
@@ -29,11 +32,12 @@ from rockslab.engines.db_bench.workload import Workload
 from rockslab.engines.engine import DataUse, Needs, Placement, RatePatterns, Work
 from rockslab.engines.pasted import clean_blocks, clean_lines
 from rockslab.engines.raw import Command, RawStep, Reading, Timeline
+from rockslab.engines.rocksdb import value_size
 from rockslab.engines.rocksdb.engine import RocksDbEngine
 from rockslab.findings import Finding
 from rockslab.findings.deviations import Deviation
 from rockslab.request.settings import Settings
-from rockslab.request.variables import Feature
+from rockslab.request.variables import COMPILING, Feature
 
 
 class DbBench(
@@ -41,8 +45,10 @@ class DbBench(
     abilities.VetsWork,
     abilities.SkipsSteps,
     abilities.Scales,
+    abilities.SetsFlags,
     abilities.SharesLoads,
     abilities.Settles,
+    abilities.CachesData,
     abilities.Replays,
     abilities.ShowsProgress,
     abilities.Diagnosable,
@@ -53,6 +59,7 @@ class DbBench(
     duration_flag = "duration"
     threads_flag = "threads"
     unswept_flags = re.compile("|".join([*workload.LISTS, ".*_uri"]))
+    pacing_flags = ("benchmark_write_rate_limit", "sine_write_rate")
     variables = DbBenchVariables
     immutable_files = (".sst", ".blob")
     signs = ("micros/op", "ops_sec", "ops/sec", "ops sec")
@@ -61,7 +68,10 @@ class DbBench(
         return rocksdb_recipe(pin)
 
     def features(self, steps: list[dict[str, str]], settings: Settings) -> set[Feature]:
-        return replay.with_replay(super().features(steps, settings), steps, settings)
+        features = super().features(steps, settings)
+        if [name.lower() for name in settings.rocksdb] == ["system"]:
+            features.discard(COMPILING)
+        return replay.with_replay(features, steps, settings)
 
     def normalise(self, flags: dict[str, str]) -> dict[str, str]:
         return program.normalise(flags)
@@ -73,6 +83,8 @@ class DbBench(
         load = Workload(flags)
         if not load.number("use_existing_db"):
             return "replaces"
+        if load.settles:
+            return "changes"
         return "changes" if any(load.writes_of(turn.benchmark) != "-" for turn in load.turns) else "reads"
 
     def needs(self, work: Work) -> Needs:
@@ -95,8 +107,11 @@ class DbBench(
     def why_unable(self, flags: dict[str, str], pin: Pin, build: Build) -> Finding | None:
         return support.why_unable(Workload(flags), program.program_of(pin, build))
 
-    def rescale(self, flags: dict[str, str], scale: float) -> dict[str, str]:
-        return sizes.rescale(flags, scale)
+    def rescale(self, steps: list[dict[str, str]], scale: float) -> list[dict[str, str]]:
+        return sizes.rescale(steps, scale)
+
+    def overrides(self, settings: Settings) -> dict[str, str]:
+        return program.normalise(value_size.as_flag(settings))
 
     def flags_that_shape_data(self, flags: dict[str, str]) -> dict[str, str] | None:
         """A plug-in may keep the database where the lab cannot copy it."""
@@ -104,10 +119,25 @@ class DbBench(
             return None
         return {name: value for name, value in flags.items() if name not in workload.OF_READING}
 
-    def settling(self, keys: int, overwrite: float) -> dict[str, str]:
-        writes = {"writes": str(max(1, round(keys * overwrite)))} if overwrite else {}
-        benchmarks = f"{'overwrite,' if overwrite else ''}flush,waitforcompaction"
-        return {"benchmarks": benchmarks, "use_existing_db": "1", "threads": "1", "duration": "0", "sync": "0"} | writes
+    def writes(self, flags: dict[str, str], settings: Settings) -> bool:
+        """The time of a replay is that of one long operation, which db_bench does not divide into reads and writes."""
+        load = Workload(flags)
+        return load.writes and "replay" not in load.measured
+
+    def settling(self, work: Work, loaded: dict[str, str], following: dict[str, str]) -> dict[str, str] | None:
+        return waiting.settling(work, loaded, following)
+
+    def overwriting(self, settling: dict[str, str], share: float) -> dict[str, str]:
+        return waiting.overwriting(settling, share)
+
+    def footprint(self, work: Work, step: str) -> Footprint:
+        return caching.footprint(work, step)
+
+    def direct_reads(self, work: Work, step: str, cache_bytes: int, pins: Iterable[Pin]) -> dict[str, str] | None:
+        return caching.direct_reads(work, step, cache_bytes, pins)
+
+    def buffered_reads(self, work: Work, step: str) -> dict[str, str] | None:
+        return caching.buffered_reads(work, step)
 
     def inputs(self, settings: Settings) -> list[Recipe]:
         return [trace.recipe(path)] if (path := trace.path_in(settings)) else []
@@ -124,6 +154,9 @@ class DbBench(
     def throughput_over_time(self, raw: RawStep, timeline: Timeline) -> tuple[float, Timeline]:
         return watching.clock_start(raw), watching.reported_rates(raw) or timeline
 
+    def stalls_over_time(self, raw: RawStep) -> dict[str, Timeline]:
+        return watching.counted_stalls(raw)
+
     def options_in_force(self, raw_folder: Path, flags: dict[str, str], build: Build) -> dict[str, str]:
         """RocksDB's file leaves some out, such as the block cache. Those whose default has drifted are added."""
         if not (raw_folder / "OPTIONS").is_file():
@@ -134,6 +167,12 @@ class DbBench(
             if flag not in known:
                 options[f"--{flag}"] = default
         return options
+
+    def only_sets_options(self, flag: str) -> bool:
+        name = option_flags.option_of(flag)
+        return flag == "options_file" or (
+            bool(name) and flag not in ("cache_numshardbits", "rate_limiter_bytes_per_sec")
+        )
 
     def parse(self, path: Path) -> Iterator[dict[str, Any]]:
         """What benchmark.sh prints has each result twice, and its table says less."""

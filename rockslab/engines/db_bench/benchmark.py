@@ -39,6 +39,10 @@ class Benchmark(Model):
         return self.writes in ("each", "random", "few")
 
     @property
+    def looks_up(self) -> bool:
+        return self.finds in ("loaded", "default-family")
+
+    @property
     def has_background_thread(self) -> bool:
         """It is thread 0."""
         return self.threads not in ("all", "one")

@@ -6,6 +6,7 @@ from rockslab.engines.db_bench.contents import Share, expected_hit_rate
 from rockslab.engines.db_bench.result import BenchmarkResult
 from rockslab.engines.db_bench.workload import Workload
 from rockslab.engines.raw import RawStep
+from rockslab.engines.rocksdb import drain, log, tree
 from rockslab.findings import Finding
 from rockslab.findings.clauses import Clause
 from rockslab.findings.problems import Problem
@@ -25,7 +26,7 @@ _NOT_ERRORS = (
 
 
 def of_result(result: BenchmarkResult) -> list[Finding]:
-    checks = (_empty_database, _hit_rate, _other_keys, _ended_early, _missing_flag)
+    checks = (_empty_database, _hit_rate, _other_keys, _ended_early, _missing_flag, _unpaced, _trace_missed)
     return [problem for check in checks if (problem := check(result))]
 
 
@@ -33,7 +34,10 @@ def of_step(raw: RawStep, stored: int | None) -> tuple[list[Finding], bool]:
     """The problems that all results of a step share, and whether the host caused any of them."""
     lost, logged, too_few_files = _lost_writes(raw, stored), logged_error(raw), _too_few_files(raw)
     is_io_error = logged and any(sign in str(logged.values["output"]) for sign in _OF_THE_HOST)
-    return [problem for problem in (lost, logged, too_few_files) if problem], bool(is_io_error or too_few_files)
+    problems = [problem for problem in (lost, logged, too_few_files) if problem] + drain.problems(raw)
+    if raw.drain and not problems:
+        problems += [*tree.left_unsettled(raw.drain), *filter(None, [logged_error(raw.drain)])]
+    return problems, bool(is_io_error or too_few_files)
 
 
 def _given_hit_rate(result: BenchmarkResult) -> Share | None:
@@ -86,7 +90,7 @@ def _against(expected: Share, hit_rate: float, sample_size: int) -> Finding | No
 def _other_keys(result: BenchmarkResult) -> Finding | None:
     """A mixed benchmark finds the keys that it wrote itself, so its hit rate may hide that it never met the load."""
     loaded_bytes, key_bytes = result.loaded_key_size, result.load.number("key_size")
-    reads_the_load = result.load.number("use_existing_db") and result.benchmark.finds in ("loaded", "default-family")
+    reads_the_load = result.load.number("use_existing_db") and result.benchmark.looks_up
     if not reads_the_load or loaded_bytes is None or loaded_bytes == key_bytes or _given_hit_rate(result):
         return None
     return Problem.OTHER_KEY_SIZE(key_bytes=key_bytes, loaded_key_bytes=loaded_bytes)
@@ -106,6 +110,24 @@ def _missing_flag(result: BenchmarkResult) -> Finding | None:
     return Problem.FLAG_MISSING(flag=flag, benchmark=result.benchmark.benchmark, why=result.benchmark.reason)
 
 
+def _unpaced(result: BenchmarkResult) -> Finding | None:
+    """mixgraph runs at full speed until its first interval has passed."""
+    load = result.load
+    if result.benchmark.benchmark != "mixgraph" or not load.is_set("sine_mix_rate"):
+        return None
+    wave = float(load.flags.get("sine_d", 1)) + abs(float(load.flags.get("sine_a", 1)))
+    highest = wave * (1 + float(load.flags.get("sine_mix_rate_noise", 0)))
+    return Problem.PACE_EXCEEDED(rate=result.ops_per_sec, asked=highest) if result.ops_per_sec > 1.2 * highest else None
+
+
+def _trace_missed(result: BenchmarkResult) -> Finding | None:
+    """A trace finds its own writes in the memtable, whatever database it is replayed on."""
+    found_in_memtable = result.printed.get("statistics", {}).get("rocksdb.memtable.hit")
+    if result.benchmark.benchmark != "replay" or not (result.found and result.lookups):
+        return None
+    return Problem.TRACE_MISSED_DATA() if found_in_memtable == result.found < result.lookups else None
+
+
 def _lost_writes(raw: RawStep, stored: int | None) -> Finding | None:
     """`stored` is the count of the step's writes that a reopening of the database found, warm-ups included."""
     load = Workload(raw.command.flags)
@@ -121,7 +143,7 @@ def _lost_writes(raw: RawStep, stored: int | None) -> Finding | None:
 
 
 def logged_error(raw: RawStep) -> Finding | None:
-    for name in ("stderr", "stdout", "LOG"):
+    for name in ("stderr", "stdout", *log.names(raw)):
         for line in raw.lines_with(name, _ERRORS):
             if not any(harmless in line for harmless in _NOT_ERRORS):
                 return Problem.ERROR_LOGGED(program="RocksDB", file=name, output=line.strip()[:300])

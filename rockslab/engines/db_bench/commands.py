@@ -1,29 +1,32 @@
 """From a work's steps to db_bench commands, each with what its result is expected to show."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 from rockslab.build.pin import known_release
 from rockslab.build.releases import Version
-from rockslab.engines.db_bench import perf_level, replay
-from rockslab.engines.db_bench.given_options import GivenOptions, given_options
+from rockslab.engines.db_bench import perf_level, replay, waiting
+from rockslab.engines.db_bench.given_options import CHOSEN_FLAGS, WithOptions, in_effect, with_options
 from rockslab.engines.db_bench.guards import PLUG_INS, ignored_flags, refuse_mistakes, refuse_plug_ins
+from rockslab.engines.db_bench.option_flags import sets_options
 from rockslab.engines.db_bench.program import Program, program_of
 from rockslab.engines.db_bench.translate import translate
 from rockslab.engines.db_bench.workload import Workload
 from rockslab.engines.engine import Placement, Work
-from rockslab.engines.raw import Command, Inspection
+from rockslab.engines.raw import DRAIN, Command, Inspection
 from rockslab.engines.rocksdb.engine import assertions_deviation, files_to_keep
-from rockslab.engines.rocksdb.options import GIVEN_FILE
+from rockslab.engines.rocksdb.options_file import GIVEN_FILE
+from rockslab.engines.rocksdb.user_options import user_options
 from rockslab.errors import LabError
 from rockslab.findings import Finding
 from rockslab.findings.deviations import Because, Deviation, Effect
-from rockslab.request.model import Step
+from rockslab.request.model import Step, fraction
 from rockslab.templates import render_command
 
 # Each thread adds its number to the seed, so the seeds of two steps must lie far apart.
 _SEED_SPACING = 100_000
-# With any of these flags on, a reopening would fail, leave the WAL out of the count, or read every key.
-_OFF_WHEN_REOPENING = ("num_hot_column_families", "avoid_flush_during_recovery", "use_existing_keys")
+_CLOCK_CHECKS = "ops_between_duration_checks"
+_PACE_INTERVAL = "sine_mix_rate_interval_milliseconds"
 
 
 def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
@@ -45,40 +48,90 @@ def _planned_step(
     work: Work, name: str, placement: Placement, program: Program, wal_obstacle: Finding | None
 ) -> tuple[Command, list[Deviation]]:
     step = work.steps[name]
-    flags = _placed(step.flags, placement.folders, program, with_wal=not wal_obstacle)
-    warnings: list[Finding] = []
-    deviations = []
-    try:
-        if options := given_options(work, flags):
-            warnings += options.warnings(flags)
-            flags = _with_options_file(flags, options, program)
-            deviations.append(Deviation.of("options", "from the flags", options.path, Because.OPTIONS_FILE()))
-        refuse_plug_ins(Workload(flags), placement.pin)
-        refuse_mistakes(Workload(flags), placement.kinds["data"], step.timed, program.version)
-        flags, translated = translate(flags, program, _published_version(work), _perf_level_version(work))
-    except LabError as error:
-        raise LabError(f"step {name}: {error}") from None
-    deviations += translated
+    placed = _placed(step.flags, placement.folders, program, with_wal=not wal_obstacle)
+    deviations, added = [], {}
     if wal_obstacle:
         effect: Effect = "major" if step.timed else "minor"
         deviations.append(Deviation.of("wal_dir", "set", "left out", wal_obstacle, effect, step=name))
-    if not _is_verbatim(work, placement):
-        # Seeds follow a step's place in its scenario, so that a release that skips a step has the same ones.
-        place = list(work.scenario.steps_of(work.engine)).index(name)
-        for flag, value, because in _additions(Workload(flags), placement.seed + place * _SEED_SPACING):
-            flags = flags | {flag: str(value)}
-            deviations.append(Deviation.of(flag, "unset", str(value), because, "none", step=name))
-    warnings += ignored_flags(Workload(flags), program.version)
-    command = _command(name, step, flags | replay.flags_for(work, flags, placement), placement, program)
-    files = {GIVEN_FILE: options.text(flags.get("wal_dir"))} if options else {}
-    return command.but(files=files, findings=tuple(warnings)), deviations
+    for flag, value, because in _additions(work, name, placement, program):
+        deviations.append(Deviation.of(flag, placed.get(flag, "unset"), str(value), because, "none", step=name))
+        added[flag] = str(value)
+    placed |= replay.flags_for(work, placed, placement)
+    maker = _Maker(work, name, placement, program)
+    try:
+        effective = Workload(in_effect(work, step.flags))
+        refuse_plug_ins(effective, placement.pin)
+        refuse_mistakes(effective, placement.kinds["data"], step.timed, program.version)
+        # The lab's own steps have the flags that make them what they are.
+        own = maker.invocation(placed, GIVEN_FILE, () if name in work.scenario.steps else waiting.COMPACTING)
+        inspections, files = _inspections(maker, placed)
+    except LabError as error:
+        raise LabError(f"step {name}: {error}") from None
+    flags = own.flags | added
+    load = Workload(flags)
+    command = Command(
+        step=name,
+        argv=maker.argv(flags),
+        flags=flags,
+        timed=step.timed,
+        files=files | ({GIVEN_FILE: own.file_text} if own.file_text else {}),
+        keep=files_to_keep(placed["db"], load.databases),
+        inspections=inspections,
+        until_idle=load.settles and not step.timed,
+        time_limit_seconds=step.time_limit,
+        expect=_expectations(step, load, program) | ({CHOSEN_FLAGS: own.chosen_flags} if own.chosen_flags else {}),
+        published=step.published,
+        note=step.note,
+        findings=(*own.findings, *ignored_flags(load, program.version)),
+    )
+    return command, [*own.deviations, *deviations]
 
 
-def _with_options_file(flags: dict[str, str], options: GivenOptions, program: Program) -> dict[str, str]:
-    if program.certain and "options_file" not in program.flags:
-        raise LabError(f"{program.name} cannot read an OPTIONS file. Choose 4.9 or later.")
-    overridden = options.overridden(flags)
-    return {name: value for name, value in flags.items() if name not in overridden} | {"options_file": GIVEN_FILE}
+class _Maker(NamedTuple):
+    """It makes the commands of one step: the step's own, and those that open its database again."""
+
+    work: Work
+    step: str
+    placement: Placement
+    program: Program
+
+    def invocation(self, flags: dict[str, str], file_path: str, forced: Collection[str]) -> WithOptions:
+        """Translated for the release, and with the user's options. The `forced` flags win over those options."""
+        flags, changes = translate(flags, self.program, _published_version(self.work), _perf_level_version(self.work))
+        if user_options(self.work, flags).file:
+            changes = [change for change in changes if not sets_options(change.name)]
+        winning = {flag: flags[flag] for flag in forced if flag in flags}
+        given = with_options(self.work, self.step, flags, self.program, winning)
+        flags = given.flags | ({"options_file": file_path} if given.file_text else {})
+        return given._replace(flags=flags, deviations=(*given.deviations, *changes))
+
+    def argv(self, flags: dict[str, str]) -> tuple[str, ...]:
+        return render_command("db_bench.j2", program=self.placement.build.program("db_bench"), flags=flags)
+
+
+def _inspections(maker: _Maker, flags: dict[str, str]) -> tuple[dict[str, Inspection], dict[str, str]]:
+    """The commands that follow a step, and the OPTIONS files that they need."""
+    load, inspections, files = Workload(flags), {}, {}
+    kept = files_to_keep(flags["db"], load.databases)
+
+    def argv(file: str, changed: dict[str, str], forced: Collection[str]) -> tuple[str, ...]:
+        invocation = maker.invocation(changed, f"../{file}", forced)
+        files.update({file: invocation.file_text} if invocation.file_text else {})
+        return maker.argv(invocation.flags)
+
+    if (load.writes or load.waits) and not load.number("num_multi_db"):
+        # The LOG of an open gives the exact count of writes that had reached table files. The first open moves the
+        # WAL there, as the next step's open would.
+        looking = {"benchmarks": "levelstats", "use_existing_db": "1", "disable_auto_compactions": "1"}
+        looking |= {flag: "0" for flag in waiting.OFF_WHEN_REOPENING if flag in flags}
+        reopen = argv("OPTIONS.reopen", flags | looking, ["disable_auto_compactions"])
+        if not load.number("disable_wal"):
+            inspections["recover"] = Inspection(argv=reopen, keep={"LOG": kept["LOG"]})
+        inspections["count"] = Inspection(argv=reopen, keep={"LOG": kept["LOG"]})
+    if maker.step in maker.work.drained:
+        draining = argv("OPTIONS.drain", waiting.draining(maker.work, flags), waiting.COMPACTING)
+        inspections[DRAIN] = Inspection(argv=draining, keep=kept, until_idle=True)
+    return inspections, files
 
 
 def _published_version(work: Work) -> Version | None:
@@ -123,12 +176,27 @@ def _is_verbatim(work: Work, placement: Placement) -> bool:
     return bool(release and release.commit == placement.pin.commit and release.version < (7, 2) and not work.deviations)
 
 
-def _additions(load: Workload, seed: int) -> Iterator[tuple[str, int, Finding]]:
-    """The flags that the lab adds, each with its value and its reason."""
+def _additions(work: Work, name: str, placement: Placement, program: Program) -> Iterator[tuple[str, object, Finding]]:
+    """The flags that the lab sets, each with its value and its reason."""
+    if _is_verbatim(work, placement):
+        return
+    load = Workload(work.steps[name].flags)
+    if load.settles:
+        return
     if load.flags.get("seed", "0") == "0":
-        yield "seed", seed, Because.SEED()
+        # Seeds follow a step's place in its scenario, so that a release that skips a step has the same ones.
+        names = list(work.scenario.steps_of(work.engine))
+        yield "seed", placement.seed + [*names, name].index(name) * _SEED_SPACING, Because.SEED()
     if load.flags.get("stats_interval", "0") == "0" and not load.number("stats_per_interval"):
         yield "stats_interval", min(250_000, max(1000, load.number("num") // 40)), Because.PROGRESS_LINES()
+    if work.is_as_published:
+        return
+    if name in work.drained and "flush" in program.benchmarks and "flush" not in load.benchmarks:
+        yield "benchmarks", f"{load.flags['benchmarks']},flush", Because.FLUSHED_FOR_THE_DRAIN()
+    if fraction(work.memory_share) and load.number("duration") and _CLOCK_CHECKS in program.flags - load.flags.keys():
+        yield _CLOCK_CHECKS, 10, Because.ENDS_ON_TIME()
+    if load.is_set("sine_mix_rate") and _PACE_INTERVAL not in work.settings.flags | work.point:
+        yield _PACE_INTERVAL, 0, Because.PACED_FROM_THE_START()
 
 
 def _of_build(placement: Placement) -> Iterator[Deviation]:
@@ -148,37 +216,12 @@ def _perf_counters(load: Workload, program: Program) -> dict[str, object]:
     return {} if meaning == "off" else {"meant": {"perf_level": str(meaning)}, "asked": ["perf_level"]}
 
 
-def _command(name: str, step: Step, flags: dict[str, str], placement: Placement, program: Program) -> Command:
-    def argv(flags: dict[str, str]) -> tuple[str, ...]:
-        return render_command("db_bench.j2", program=placement.build.program("db_bench"), flags=flags)
-
-    load = Workload(flags)
-    kept = files_to_keep(flags["db"], "0/" if load.number("num_multi_db") > 1 else "")
-    inspections = {}
-    if (load.writes or load.waits) and not load.number("num_multi_db"):
-        # The LOG of an open gives the exact count of writes that had reached table files. The first open moves the
-        # WAL there, as the next step's open would.
-        looking = {"benchmarks": "levelstats", "use_existing_db": "1", "disable_auto_compactions": "1"}
-        looking |= {"options_file": f"../{GIVEN_FILE}"} if "options_file" in flags else {}
-        reopen = argv(flags | looking | {flag: "0" for flag in _OFF_WHEN_REOPENING if flag in flags})
-        inspections = {} if load.number("disable_wal") else {"recover": Inspection(argv=reopen)}
-        inspections["count"] = Inspection(argv=reopen, keep={"LOG": kept["LOG"]})
+def _expectations(step: Step, load: Workload, program: Program) -> dict[str, object]:
     given = 1.0 if step.expect.hit_rate is None and load.number("use_existing_keys") else step.expect.hit_rate
-    return Command(
-        step=name,
-        argv=argv(flags),
-        flags=flags,
-        timed=step.timed,
-        keep=kept,
-        inspections=inspections,
-        time_limit_seconds=step.time_limit,
-        expect={
-            "hit_rate": (0.0, 1.0) if given is None else (given, given),
-            "hit_rate_given": given is not None,
-            "writes_per_sec": Workload(step.flags).writes_asked_per_sec,
-            **_perf_counters(load, program),
-            **({"has_plug_in": True} if flags.keys() & PLUG_INS else {}),
-        },
-        published=step.published,
-        note=step.note,
-    )
+    return {
+        "hit_rate": (0.0, 1.0) if given is None else (given, given),
+        "hit_rate_given": given is not None,
+        "writes_per_sec": Workload(step.flags).writes_asked_per_sec,
+        **_perf_counters(load, program),
+        **({"has_plug_in": True} if load.flags.keys() & PLUG_INS else {}),
+    }

@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from math import isclose
 
-from rockslab.engines.db_bench import checks, stats
+from rockslab.engines.db_bench import checks, given_options, stats
 from rockslab.engines.db_bench.result import BenchmarkResult, measured_ticks, results_of
 from rockslab.engines.db_bench.workload import Workload
-from rockslab.engines.raw import RawStep, Reading, Timeline
-from rockslab.engines.rocksdb import amplification, log, timing, tree
-from rockslab.engines.rocksdb.timing import throughput
+from rockslab.engines.raw import RawStep, Reading
+from rockslab.engines.rocksdb import amplification, drain, log, timing, tree
 from rockslab.findings import Finding
 from rockslab.findings.problems import Problem
 from rockslab.findings.warnings import Warn
@@ -21,6 +20,8 @@ def readings(raw: RawStep, earlier: Sequence[RawStep] = ()) -> list[Reading]:
         return [_unfinished(raw, load, ",".join(load.measured))]
     if raw.status != "finished":
         return []
+    if raw.command.until_idle:
+        return [_of_settling(raw)]
     stored = _writes_stored(raw, load)
     of_results = []
     for result in results_of(raw, load, earlier):
@@ -31,7 +32,10 @@ def readings(raw: RawStep, earlier: Sequence[RawStep] = ()) -> list[Reading]:
     of_results = of_results or [_without_result(raw, load)]
 
     tree_metrics, shapes = tree.shapes(raw, earlier, starts_empty=not load.number("use_existing_db"))
+    if load.databases > 1:  # Each has a tree of its own.
+        tree_metrics, shapes = {}, {}
     problems, host_fault = checks.of_step(raw, stored)
+    of_step = [*problems, *given_options.differences(raw)]
     completed = []
     for position, reading in enumerate(of_results, start=1):
         if len(of_results) == 1:
@@ -40,8 +44,13 @@ def readings(raw: RawStep, earlier: Sequence[RawStep] = ()) -> list[Reading]:
             reading = reading.but(parameters={"position": str(position)})
         if load.measured == ["compact"] and earlier:
             reading = reading.but(metrics=reading.metrics | _with_load(earlier[-1], raw, reading))
-        completed.append(reading.with_findings(problems).but(host_fault=host_fault, details=reading.details | shapes))
+        completed.append(reading.with_findings(of_step).but(host_fault=host_fault, details=reading.details | shapes))
     return completed
+
+
+def _of_settling(raw: RawStep) -> Reading:
+    problems, host_fault = checks.of_step(raw, stored=None)
+    return Reading(benchmark=raw.command.step, findings=(*problems, *tree.left_unsettled(raw)), host_fault=host_fault)
 
 
 def _without_result(raw: RawStep, load: Workload) -> Reading:
@@ -80,7 +89,12 @@ def _sum_of_all(counts: Sequence[float | None]) -> float | None:
 
 def _counters(raw: RawStep) -> dict[str, float]:
     """Statistics come last, on stdout, so they replace what the progress lines said."""
-    logged = log.counters(raw.lines_with("LOG", log.COUNTED_SIGNS))
+    has_every_log = len(log.names(raw)) == Workload(raw.command.flags).databases
+    logged = log.counters(log.lines_with(raw, log.COUNTED_SIGNS)) if has_every_log else {}
+    if raw.drain:
+        later = chain(raw.lines_with("recover/LOG", log.COUNTED_SIGNS), log.lines_with(raw.drain, log.COUNTED_SIGNS))
+        if written := log.counters(later).get("table_written_bytes"):
+            logged["table_written_bytes"] = logged.get("table_written_bytes", 0) + written
     return logged | stats.of_output(chain(raw.lines("stderr"), raw.lines("stdout")))
 
 
@@ -103,7 +117,7 @@ def _unfinished(raw: RawStep, load: Workload, name: str) -> Reading:
     reading = timing.cut_short(raw, name, counts, each, _counters(raw))
     if error := checks.logged_error(raw):
         reading = reading.with_findings([error])
-    return reading.but(timelines=_timelines(raw, load))
+    return _with_timeline(reading, raw, load)
 
 
 def _reading(result: BenchmarkResult, stored: int | None) -> Reading:
@@ -115,17 +129,27 @@ def _reading(result: BenchmarkResult, stored: int | None) -> Reading:
     if is_whole_step:
         metrics |= _writes(result, stored) | _counters(raw)
         metrics |= _amplification(result, metrics)
+        writing_rate = None if load.has_background_writer else metrics.get("ops_per_sec")
+        metrics |= drain.of_reopening(raw, result.seconds, writing_rate)
     details: dict[str, object] = {name: printed[name] for name in ("compaction", "totals") if name in printed}
     details |= {"histograms": histograms} if (histograms := _histograms(result)) else {}
     details |= {"seconds_are_estimated": True} if result.exact_seconds is None else {}
-    return Reading(
+    reading = Reading(
         benchmark=printed["benchmark"],
         metrics=metrics,
         findings=(*checks.of_result(result), *_warnings_of_workload(result), *_warnings_of_figures(result, metrics)),
-        timelines=_timelines(raw, load) if is_whole_step else {},
-        details=details | {"printed_micros_per_op": printed["micros_per_op"]},
+        # A replay prints the time of all its requests together.
+        details=details | {"printed_micros_per_op": printed["micros_per_op"] / raw.command.expect.get("requests", 1)},
+        lookups_per_sec=_lookups_per_sec(result, metrics),
         window=_window(result),
     )
+    return _with_timeline(reading, raw, load) if is_whole_step else reading
+
+
+def _lookups_per_sec(result: BenchmarkResult, metrics: dict[str, float]) -> float:
+    if result.benchmark.benchmark == "replay":
+        return (result.lookups or 0) / max(result.seconds, 1e-6)
+    return metrics.get("ops_per_sec", 0) if result.benchmark.looks_up else 0
 
 
 def _window(result: BenchmarkResult) -> tuple[float, float] | None:
@@ -221,10 +245,12 @@ def _warnings_of_figures(result: BenchmarkResult, metrics: dict[str, float]) -> 
     if any(name.endswith("_us") for name in metrics):
         yield Warn.CLOSED_LOOP()
     outlasts_clock = load.runs == 1 and raw.outcome["seconds"] > 1.25 * result.seconds + 0.5
-    if load.writes and load.number("disable_wal") and outlasts_clock:
+    if load.writes and load.number("disable_wal") and outlasts_clock and not raw.drain:
         yield Warn.FLUSH_UNTIMED()
+    only_reads = result.benchmark.looks_up and not (load.changes_keys(result.benchmark) or "compact" in load.measured)
+    if only_reads and (window := _window(result)) and (share := log.compacting_share(raw, window)) > 0.05:
+        yield Warn.READ_BESIDE_COMPACTIONS(share=round(share, 2))
 
 
-def _timelines(raw: RawStep, load: Workload) -> dict[str, Timeline]:
-    timeline = throughput(measured_ticks(raw.lines("stderr"), load))
-    return {"ops_per_sec": timeline} if timeline else {}
+def _with_timeline(reading: Reading, raw: RawStep, load: Workload) -> Reading:
+    return timing.with_throughput(reading, measured_ticks(raw.lines("stderr"), load))

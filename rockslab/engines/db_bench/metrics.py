@@ -39,7 +39,9 @@ TOTALS = {
 """A compaction and the load before it as one job, by the metric that either has alone."""
 
 # RocksDB's own statistics.
-ROCKSDB_WRITE_AMP = declare("rocksdb_write_amp", "write_amp", AMOUNT, COST, topic=Topic.STATISTICS)
+ROCKSDB_WRITE_AMP = declare(
+    "rocksdb_write_amp", "bytes of tables for each byte flushed", AMOUNT, COST, topic=Topic.STATISTICS
+)
 for _rate in ("block_cache_hit_rate", "memtable_hit_rate", "bloom_filter_useful_rate"):
     declare(f"rocksdb_{_rate}", _rate, SHARE, topic=Topic.STATISTICS)
 for _task in ("get", "seek", "write", "table_read", "wal_sync", "flush", "compaction"):

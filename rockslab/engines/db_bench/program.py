@@ -23,6 +23,23 @@ class Program(NamedTuple):
     certain: bool
     """False for a guess at a commit or a binary that has not been built or seen yet."""
     assertions: bool = False
+    is_release: bool = False
+    """It is a release of RocksDB itself, and no fork, other commit or binary of the user's."""
+    described_flags: str = ""
+    """A line for each flag of a built program: its name, its type and its default."""
+    lacks_io_uring: bool = False
+
+    def defaults(self) -> dict[str, str]:
+        """Without a build, only those that the table has."""
+        typed = {row["flag"]: row["literal_default"] for row in _rows_of("flag", nearest_release(self.version).name)}
+        for line in self.described_flags.splitlines():
+            flag, _, *default = line.split()
+            typed[flag] = "".join(default)
+        defaults = {}
+        for flag, text in typed.items():
+            if flag in self.flags and text != "?":
+                defaults[flag] = {"true": "1", "false": "0"}.get(text, text.strip('"'))
+        return defaults
 
 
 @cache
@@ -31,10 +48,14 @@ def table(name: str) -> list[dict[str, str]]:
         return list(csv.DictReader(table, delimiter="\t"))
 
 
+def _rows_of(kind: str, release: str) -> list[dict[str, str]]:
+    order = {row.name: index for index, row in enumerate(releases())}
+    return [row for row in table(kind) if order[row["first"]] <= order[release] <= order[row["last"]]]
+
+
 @cache
 def in_release(kind: str, release: str) -> frozenset[str]:
-    order = {row.name: index for index, row in enumerate(releases())}
-    return frozenset(row[kind] for row in table(kind) if order[row["first"]] <= order[release] <= order[row["last"]])
+    return frozenset(row[kind] for row in _rows_of(kind, release))
 
 
 @cache
@@ -73,10 +94,20 @@ def program_of(pin: Pin, build: Build) -> Program:
         known = frozenset(row["benchmark"] for row in table("benchmark"))
         release = nearest_release(version).name if pin.kind == "system" else pin.release and row.name
         benchmarks = in_release("benchmark", release) if release else known
-        return Program(build.title, version, flags, benchmarks, True, build.facts.get("assertions") == "on")
-    return Program(
-        build.title, row.version, in_release("flag", row.name), in_release("benchmark", row.name), bool(pin.release)
-    )
+        return Program(
+            name=build.title,
+            version=version,
+            flags=flags,
+            benchmarks=benchmarks,
+            certain=True,
+            assertions=build.facts.get("assertions") == "on",
+            is_release=bool(release) and "fork" not in build.facts,
+            described_flags=build.facts.get("flag", ""),
+            # A program that is linked statically names no library.
+            lacks_io_uring="libc." in (libraries := build.facts.get("libraries", "")) and "liburing" not in libraries,
+        )
+    flags, benchmarks = in_release("flag", row.name), in_release("benchmark", row.name)
+    return Program(build.title, row.version, flags, benchmarks, bool(pin.release), is_release=bool(pin.release))
 
 
 def _own_version(build: Build, flags: frozenset[str]) -> Version:

@@ -2,10 +2,11 @@
 
 from rockslab.engines.db_bench import replay, trace
 from rockslab.engines.db_bench.benchmark import Benchmark
-from rockslab.engines.db_bench.given_options import given_options
+from rockslab.engines.db_bench.given_options import in_effect
 from rockslab.engines.db_bench.workload import Workload
 from rockslab.engines.engine import Needs, Work
 from rockslab.engines.rocksdb import scaling
+from rockslab.request.model import ALL_IN_MEMORY
 
 _MIB = 1 << 20
 _ENTRY_OVERHEAD_BYTES = 20  # The in-memory report stored 139 bytes for each entry of 120.
@@ -28,20 +29,26 @@ def _paced_buffer_bytes(load: Workload, scale: float) -> int:
     return round(max(step_bytes / files, written * scale, _SMALLEST_PACED_BUFFER_BYTES) / 4096) * 4096
 
 
-def rescale(flags: dict[str, str], scale: float) -> dict[str, str]:
-    load = Workload(flags)
+def rescale(steps: list[dict[str, str]], scale: float) -> list[dict[str, str]]:
+    loads = [Workload(flags) for flags in steps]
+    buffers = (load.number("write_buffer_size") for load in loads)
+    tree_factor = scaling.tree_factor(max(load.number("num") * load.entry_bytes for load in loads), buffers, scale)
+    return [_rescaled(load, scale, tree_factor) for load in loads]
+
+
+def _rescaled(load: Workload, scale: float, tree_factor: float) -> dict[str, str]:
     scaled = {
         name: max(1, round(load.number(name) * scale))
         for name in ("reads", "writes", "deletes")
         if load.number(name) > 0
     }
     if scale < 1:
-        scaled |= scaling.shrunk_tree(load.number, scaling.tree_scale(load, scale))
+        scaled |= scaling.shrunk_tree(load.number, tree_factor)
         written = load.number("write_buffer_size")
         if (paced := _paced_buffer_bytes(load, scale)) < scaled.get("write_buffer_size", written):
             scaled["write_buffer_size"] = paced
         factor = scaled.get("write_buffer_size", written) / max(1, written)
-        if flags.get("memtablerep") in ("prefix_hash", "hash_linkedlist") and factor < 1:
+        if load.flags.get("memtablerep") in ("prefix_hash", "hash_linkedlist") and factor < 1:
             scaled["hash_bucket_count"] = max(1, round(load.number("hash_bucket_count") * factor))
         if load.number("cache_size") > 32 * _MIB and not load.number("use_plain_table"):
             scaled["cache_size"] = scaling.shrunk_cache_bytes(load.number("cache_size"), scale)
@@ -75,8 +82,7 @@ def needs(work: Work) -> Needs:
     memory = data = wal = 0
     seconds = 0.0
     for step in replay.steps_to_run(work).values():
-        options = given_options(work, step.flags)
-        load = Workload(options.in_force(step.flags) if options else step.flags)
+        load = Workload(in_effect(work, step.flags))
         keys, stored = load.number("num") * load.databases, _stored_bytes(load) * load.databases
         buffers = load.number("write_buffer_size") * load.column_families * load.databases
         memtables = buffers * max(2, load.number("max_write_buffer_number"))
@@ -90,13 +96,14 @@ def needs(work: Work) -> Needs:
         # PlainTable has its own index and filter, and never uses the block cache.
         cache = 8 * keys if load.number("use_plain_table") else min(max(0, load.number("cache_size")), stored)
         shuffle = 8 * keys if "filluniquerandom" in load.benchmarks else 0
-        memory = max(memory, memtables + cache + shuffle + 128 * _MIB)
+        cached = stored if work.memory_share == ALL_IN_MEMORY else 0
+        memory = max(memory, memtables + cache + cached + shuffle + 128 * _MIB)
         operations = sum(turn.runs * _guessed_operations(load, turn.benchmark) for turn in load.timed_turns)
         guess = operations / _GUESSED_OPS_PER_SEC
         seconds += min(guess, step.time_limit or guess)
     if replay.database_in(work.settings) and (path := trace.path_in(work.settings)):
         # A replay writes no more than its trace holds.
         written = path.stat().st_size if path.exists() else 0
-        data, wal = round(1.3 * work.own_database_bytes) + 2 * written + 64 * _MIB, min(wal, written + 16 * _MIB)
+        data, wal = round(1.3 * work.own_database.size_bytes) + 2 * written + 64 * _MIB, min(wal, written + 16 * _MIB)
     space = {"data": data, "wal": wal} if "wal" in work.scenario.storage else {"data": data + wal}
     return Needs(memory, space, seconds)

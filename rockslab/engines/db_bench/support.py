@@ -18,19 +18,27 @@ class Unable(NamedTuple):
     until: Version
     when: Callable[[Workload], object]
     reason: str
-    runs_with_assertions: bool = False
+    assertions: bool | None = None
+    """Set if only the builds with assertions are concerned, or only those without."""
 
     def applies(self, load: Workload, program: Program) -> bool:
-        spared = self.runs_with_assertions and program.assertions
-        return self.since <= program.version < self.until and not spared and bool(self.when(load))
+        is_such_a_build = self.assertions in (None, program.assertions)
+        return self.since <= program.version < self.until and is_such_a_build and bool(self.when(load))
 
 
 def _transacts(load: Workload, flag: str) -> bool:
     return "randomtransaction" in load.measured and bool(load.number(flag))
 
 
+def _paces_few_writes(load: Workload) -> bool:
+    """db_bench asks its limiter for 100 writes at once, and the limiter grants a tenth of the rate at a time."""
+    lowest_rate = float(load.flags.get("sine_d", 1)) - abs(float(load.flags.get("sine_a", 1)))
+    return load.is_set("sine_mix_rate") and 0 < lowest_rate * float(load.flags.get("mix_put_ratio", 0)) < 1000
+
+
 _NOT_FIXED = (1000,)
 _CRASHES = "crashes in randomtransaction on a transaction database. With flags=transaction_db=0 it runs write batches"
+_NO_IO_URING = "has no io_uring, so async_io=1 would do nothing. The lab's own builds have it from 6.7 on"
 UNABLE = (
     Unable(
         (0,),
@@ -65,13 +73,21 @@ UNABLE = (
     # Both were seen in 7.8.3, 9.10.0 and 11.8.1, and in the source of 6.2 and 6.7.
     Unable((6, 2), _NOT_FIXED, lambda load: _transacts(load, "optimistic_transaction_db"), _CRASHES),
     # db_bench names its transactions inside an assert(), and cannot prepare one that has no name.
-    Unable((6, 2), _NOT_FIXED, lambda load: _transacts(load, "transaction_db"), _CRASHES, runs_with_assertions=True),
+    Unable((6, 2), _NOT_FIXED, lambda load: _transacts(load, "transaction_db"), _CRASHES, assertions=False),
     # With assertions, the commit of a prepared transaction now and then fails one of them. Seen in 7.8.3.
     Unable(
         (6, 2),
         _NOT_FIXED,
         lambda load: _transacts(load, "transaction_db") and load.number("enable_pipelined_write"),
         "may abort in randomtransaction when writes are pipelined. With flags=enable_pipelined_write=0 it runs",
+    ),
+    # Seen in 7.8.3.
+    Unable(
+        (6, 6),
+        _NOT_FIXED,
+        _paces_few_writes,
+        "has assertions, and one of them fails in a mixgraph of under 1,000 writes/s. The lab's own builds run it",
+        assertions=True,
     ),
 )
 
@@ -83,6 +99,8 @@ def why_unable(load: Workload, program: Program) -> Finding | None:
     for rule in UNABLE:
         if rule.applies(load, program):
             return Skipped.RELEASE_UNABLE(program=program.name, why=rule.reason)
+    if program.lacks_io_uring and load.is_set("async_io"):
+        return Skipped.RELEASE_UNABLE(program=program.name, why=_NO_IO_URING)
     translated = {rule.flag for rule in ABSENT}
     missing = [("benchmark", name) for name in load.benchmarks if name not in program.benchmarks]
     missing += [("flag", name) for name in load.flags if name not in program.flags and name not in translated]

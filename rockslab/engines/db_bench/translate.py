@@ -135,6 +135,17 @@ ADJUSTED = (
         ),
         "above 1 is refused; both give incompressible values",
     ),
+    Adjusted(
+        "bloom_bits",
+        lambda case: (
+            -1
+            if case.program.version < (7,)
+            and case.load.flags.get("bloom_bits") == "0"
+            and not case.load.number("use_plain_table")
+            else None
+        ),
+        "older releases make a filter even of 0 bits",
+    ),
     Adjusted("perf_level", _perf_level, "this release has another number for the same counters"),
     Adjusted(
         "allow_concurrent_memtable_write",
@@ -197,6 +208,8 @@ def _of_behaviour(case: StepOnRelease) -> Iterator[Deviation]:
     load, version = case.load, case.program.version
     if version == (2, 6) and load.writes and _compresses_only_lower_levels(load):
         yield Deviation.of("flushes", "not compressed", "compressed", Because.FLUSHES_COMPRESSED())
+    if case.program.lacks_io_uring and version >= (6, 7) and load.is_set("multiread_batched"):
+        yield Deviation.of("MultiGet", "reads its blocks at once", "one block at a time", Because.NO_IO_URING())
     if "perf_level" in case.program.flags and (level := _perf_level(case)) is not None:
         asked = perf_level.meaning(load.number("perf_level"), case.perf_level_of)
         if (ours := perf_level.meaning(level, version)) != asked:

@@ -2,13 +2,14 @@
 
 from typing import Annotated
 
-from rockslab.engines.rocksdb.options import OptionsVariables
+from rockslab.engines.rocksdb.user_options import OptionsVariables
+from rockslab.engines.rocksdb.value_size import ValueSizeVariables
 from rockslab.request.variables import Feature, Text, Variable
 
 REPLAY = Feature("a step that replays a trace, as in the scenario `replay`")
 
 
-class DbBenchVariables(OptionsVariables):
+class DbBenchVariables(OptionsVariables, ValueSizeVariables):
     trace: Annotated[
         Text,
         Variable(

@@ -12,6 +12,8 @@ from rockslab.engines.engine import RatePatterns
 from rockslab.engines.raw import RawStep, Timeline
 
 _LINES_TO_FIND_THE_START = 5000
+_STALL_TOTAL = re.compile(r"(\d+\.\d+) (level\w+|memtable_compaction)")
+_FEWEST_TOTALS = 4
 _REMEDIES = {
     "sync": {"sync": "0"},
     "device-write": {"disable_wal": "1", "sync": "0"},
@@ -81,6 +83,7 @@ def rate_patterns(load: Workload) -> RatePatterns | None:
     patterns = RatePatterns(
         result=rf"(?:{names}) *: *(?P<time>[\d.]+) micros/op{rate}",
         results=sum(turn.repeats for turn in load.timed_turns),
+        pays_for_drain=load.runs == 1 and not load.has_background_writer,
     )
     # Progress lines do not name their benchmark, so they describe only a step that has one.
     if load.runs > 1 or not load.timed_turns[0].benchmark.honours_duration:
@@ -138,3 +141,16 @@ def reported_rates(raw: RawStep) -> Timeline:
         if second.isdecimal() and count.isdecimal() and int(second):
             counts[int(second)] = int(count)
     return tuple((end, counts[end] / (end - start)) for start, end in pairwise([0, *sorted(counts)]))
+
+
+def counted_stalls(raw: RawStep) -> dict[str, Timeline]:
+    """The oldest releases log no slowdown, and print their totals after each progress line."""
+    slowed, stopped, seconds = {0.0: 0.0}, {0.0: 0.0}, 0.0
+    for line in raw.lines_with("stderr", ("ops/second", "Stalls(secs)")):
+        seconds = next((tick.seconds for tick in ticks([line])), seconds)
+        if totals := _STALL_TOTAL.findall(line):
+            slowed[seconds] = sum(float(total) for total, cause in totals if "slowdown" in cause)
+            stopped[seconds] = sum(float(total) for total, cause in totals if "slowdown" not in cause)
+    if len(slowed) < _FEWEST_TOTALS:
+        return {}
+    return {"stopped": tuple(sorted(stopped.items())), "slowed": tuple(sorted(slowed.items()))}

@@ -1,6 +1,7 @@
 """What a set of flags makes db_bench do."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from rockslab.engines.db_bench.benchmark import Benchmark, benchmark_named
@@ -37,6 +38,8 @@ EVERY_KEY_ONCE = ("fillseq", "filluniquerandom", "fillbatch")
 """These ignore `duration`."""
 LISTS = ("benchmarks", "max_bytes_for_level_multiplier_additional", "column_family_distribution", "undefok")
 """Flags in which db_bench itself takes commas."""
+WAITING = {"benchmarks": "readrandom,levelstats", "reads": "1", "threads": "1", "duration": "0", "use_existing_db": "1"}
+"""The flags of a command that waits for compaction. waiting.py says why."""
 OF_READING = (
     *("cache_size", "cache_numshardbits", "cache_type", "row_cache_size", "blob_cache_size", "db", "wal_dir"),
     *("reads", "seek_nexts", "reverse_iterator", "multiread_batched", "read_random_exp_range", "readahead_size"),
@@ -53,6 +56,7 @@ class Turn(NamedTuple):
     repeats: int
 
     @classmethod
+    @cache
     def read(cls, text: str) -> "Turn":
         name, _, arguments = text.partition("[")
         counts = {letter: int(count) for letter, count in re.findall(r"([XW])(\d{1,9})", arguments)}
@@ -129,6 +133,15 @@ class Workload:
     def waits(self) -> bool:
         """It only flushes or compacts, which prints no result. Its figure is the time of the whole step."""
         return not self.measured and any(turn.benchmark.writes == "files" for turn in self.turns)
+
+    @property
+    def settles(self) -> bool:
+        return WAITING.items() <= self.flags.items()
+
+    @property
+    def looks_up(self) -> bool:
+        """Its measured threads ask for keys that the database holds."""
+        return any(turn.benchmark.looks_up for turn in self.timed_turns)
 
     @property
     def has_background_writer(self) -> bool:

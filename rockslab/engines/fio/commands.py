@@ -62,15 +62,20 @@ def _size(work: Work) -> tuple[int, Finding | None]:
     """The bytes that the steps range over, and why, if that is not what the scenario says."""
     target, size, reason = _target(work), _written_size(work), None
     users_own = "size" in work.settings.flags
+    if target.thresholds and not (users_own or target.in_memory):
+        # A drive must not pass on a file that fits in its cache.
+        written = (options.normalise(step.flags) for step in work.scenario.steps_of(work.engine).values())
+        size, reason = max(size, *(int(flags.get("size", 0)) for flags in written)), Because.FOR_THRESHOLDS()
     if _preconditions(work) and target.dedicated and not users_own:
         size, reason = target.room_bytes, Because.PRECONDITIONED()
         if not target.drive:
             size = int(size * 0.9) - _log_count(work) * _written_size(work) // _LOG_SHARE
             size = max(size, target.room_bytes // 2)
     elif target.drive:
-        size, reason = min(size, target.room_bytes), Because.SMALL_DRIVE()
-    elif work.settings.size != "published" and not users_own:
-        size, reason = min(size, max(4 * _MIB, target.room_bytes // 2)), Because.LITTLE_ROOM()
+        if size > target.room_bytes:
+            size, reason = target.room_bytes, Because.SMALL_DRIVE()
+    elif work.settings.size != "published" and not users_own and size > (most := max(4 * _MIB, target.room_bytes // 2)):
+        size, reason = most, Because.LITTLE_ROOM()
     whole = size // _MIB * _MIB
     return whole, reason if whole != _written_size(work) // _MIB * _MIB else None
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from rockslab.build.pin import Pin
+from rockslab.build.pin import Pin, known_release
 from rockslab.build.recipe import Build, Recipe
 from rockslab.engines.abilities import Parses, Progress, ShowsProgress, SkipsSteps
 from rockslab.engines.engine import DataUse, Engine, Needs, Placement, RatePatterns, Work
@@ -15,7 +15,7 @@ from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.findings import Finding
 from rockslab.findings.deviations import Deviation
 from rockslab.request.settings import Settings
-from rockslab.request.variables import KEYS, Feature
+from rockslab.request.variables import COMPILING, KEYS, Feature
 
 
 class Jmh(Engine, SkipsSteps, ShowsProgress, Parses):
@@ -32,7 +32,11 @@ class Jmh(Engine, SkipsSteps, ShowsProgress, Parses):
         return joined_recipe(pin, settings.of(JmhVariables).rocksdbjni)
 
     def features(self, steps: list[dict[str, str]], settings: Settings) -> set[Feature]:
-        return super().features(steps, settings) | {KEYS}
+        features = super().features(steps, settings) | {KEYS}
+        are_releases = all(name == "published" or ("." in name and known_release(name)) for name in settings.rocksdb)
+        origin = settings.of(JmhVariables).rocksdbjni
+        takes_released_jars = origin == "release" or (not origin and are_releases and not settings.rocksdb_repo)
+        return features - {COMPILING} if takes_released_jars else features
 
     def normalise(self, flags: dict[str, str]) -> dict[str, str]:
         return normalise(flags)

@@ -5,9 +5,10 @@ from contextlib import suppress
 
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe
-from rockslab.engines.abilities import Imports, Progress, Scales, SetsFlags, ShowsProgress, VetsBuilds, VetsWork
+from rockslab.engines import abilities
+from rockslab.engines.abilities import Footprint, Progress
 from rockslab.engines.engine import DataUse, Engine, Needs, Placement, RatePatterns, Work
-from rockslab.engines.leveldb import commands, measure, program, workload
+from rockslab.engines.leveldb import commands, measure, program, sizes, workload
 from rockslab.engines.leveldb.variables import LevelDbVariables
 from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.errors import LabError
@@ -15,7 +16,17 @@ from rockslab.findings.deviations import Deviation
 from rockslab.request.settings import Settings
 
 
-class LevelDb(Engine, VetsBuilds, VetsWork, Scales, SetsFlags, ShowsProgress, Imports):
+class LevelDb(
+    Engine,
+    abilities.VetsBuilds,
+    abilities.VetsWork,
+    abilities.Scales,
+    abilities.SetsFlags,
+    abilities.Settles,
+    abilities.CachesData,
+    abilities.ShowsProgress,
+    abilities.Imports,
+):
     """It has no `parse`, since the db_bench engine's reads LevelDB's output too."""
 
     keys_flag = "num"
@@ -36,8 +47,18 @@ class LevelDb(Engine, VetsBuilds, VetsWork, Scales, SetsFlags, ShowsProgress, Im
     def overrides(self, settings: Settings) -> dict[str, str]:
         return workload.overrides(settings)
 
-    def rescale(self, flags: dict[str, str], scale: float) -> dict[str, str]:
-        return commands.rescale(flags, scale)
+    def rescale(self, steps: list[dict[str, str]], scale: float) -> list[dict[str, str]]:
+        return sizes.rescale(steps, scale)
+
+    def writes(self, flags: dict[str, str], settings: Settings) -> bool:
+        """Beside readers, the writer's rate is not printed, so nothing would count the wait after it."""
+        return flags.get("benchmarks") not in workload.READS
+
+    def settling(self, work: Work, loaded: dict[str, str], following: dict[str, str]) -> dict[str, str]:
+        return loaded | workload.WAITING
+
+    def footprint(self, work: Work, step: str) -> Footprint:
+        return sizes.footprint(work, step)
 
     def is_load(self, flags: dict[str, str]) -> bool:
         return flags.get("benchmarks", "").startswith("fill")
@@ -45,16 +66,18 @@ class LevelDb(Engine, VetsBuilds, VetsWork, Scales, SetsFlags, ShowsProgress, Im
     def data_use(self, flags: dict[str, str]) -> DataUse:
         if flags.get("use_existing_db") != "1":
             return "replaces"
-        return "reads" if flags.get("benchmarks") == "readrandom" else "changes"
+        only_reads = flags.get("benchmarks") == "readrandom" and not workload.Workload(flags).settles
+        return "reads" if only_reads else "changes"
 
     def rate_patterns(self, flags: dict[str, str]) -> RatePatterns:
         """micros/op is the mean time of one thread. Before a host has chosen the count, `threads` can be a word."""
         threads = flags.get("threads", "")
         per_time = 1e6 * (int(threads) if threads.isdigit() else 1)
-        return RatePatterns(result=r"(?:fill|overwrite)\w* *: *(?P<time>[\d.]+) micros/op", per_time=per_time)
+        result = r"(?:fill|overwrite)\w* *: *(?P<time>[\d.]+) micros/op"
+        return RatePatterns(result=result, per_time=per_time, pays_for_drain=True)
 
     def needs(self, work: Work) -> Needs:
-        return commands.needs(work)
+        return sizes.needs(work)
 
     def commands(self, work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
         return commands.plan(work, placement)

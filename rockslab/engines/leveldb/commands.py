@@ -1,16 +1,17 @@
-"""From a work's steps to commands of LevelDB's db_bench: how they shrink, and how much of a host they take."""
+"""From a work's steps to commands of LevelDB's db_bench."""
 
 from math import exp
 
-from rockslab.engines.engine import Needs, Placement, Work
+from rockslab.engines.engine import Placement, Work
 from rockslab.engines.leveldb import program
-from rockslab.engines.leveldb.workload import BENCHMARKS, READS, Workload, normalise
-from rockslab.engines.raw import Command
-from rockslab.engines.rocksdb import scaling
+from rockslab.engines.leveldb.workload import BENCHMARKS, READS, WAITING, Workload, normalise
+from rockslab.engines.raw import DRAIN, Command, Inspection
 from rockslab.errors import LabError
 from rockslab.findings.deviations import Because, Deviation
+from rockslab.request.model import fraction
 from rockslab.templates import render_command
 
+_MAPPED_FILES = 1000
 _EMPTY = "It would read or overwrite an empty database. Put a LevelDB load before it, and set use_existing_db=1."
 
 
@@ -24,24 +25,33 @@ def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviatio
     commands: list[Command] = []
     deviations = program.deviations(placement.build) + _of_release(work, placement)
     folder = placement.folders["data"]
+    kept = {"LOG": (folder, "LOG")}
     keys: float | None = None
     for name, step in work.steps.items():
         load = Workload(normalise(step.flags))
         _refuse_mistakes(name, load)
         keys = _distinct_keys(load, keys)
-        if load.benchmark in READS and not keys:
+        if load.benchmark in READS and not (keys or load.settles):
             raise LabError(
                 f"step {name}: LevelDB has a fixed seed, so reads after a random load would repeat it and find every "
                 "key. Load all the keys that it reads, with fillseq."
             )
         flags = load.flags | {"db": folder}
+        drain = Inspection(argv=_argv(placement, flags | WAITING), keep=kept, until_idle=True)
+        env = _with_fewer_mapped_files(work) if step.timed and program.is_the_labs(work.settings) else {}
+        deviations += [
+            Deviation.of("mapped files", str(_MAPPED_FILES), ours, Because.SCALED()) for ours in env.values()
+        ]
         commands.append(
             Command(
                 step=name,
-                argv=render_command("db_bench.j2", program=placement.build.program("db_bench"), flags=flags),
+                env=env,
+                argv=_argv(placement, flags),
                 flags=flags,
                 timed=step.timed,
-                keep={"LOG": (folder, "LOG")},
+                keep=kept,
+                inspections={DRAIN: drain} if name in work.drained else {},
+                until_idle=load.settles and not step.timed,
                 time_limit_seconds=step.time_limit,
                 expect={"distinct_keys": keys},
                 published=step.published,
@@ -49,6 +59,20 @@ def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviatio
             )
         )
     return commands, deviations
+
+
+def _with_fewer_mapped_files(work: Work) -> dict[str, str]:
+    """LevelDB maps its first files, and reads the others block by block.
+
+    A small database would be all mapped, and under a memory limit each read would fetch the device's whole read-ahead.
+    """
+    if not (fraction(work.memory_share) and work.scale < 1):
+        return {}
+    return {"LEVELDB_MAPPED_FILES": str(round(_MAPPED_FILES * work.scale))}
+
+
+def _argv(placement: Placement, flags: dict[str, str]) -> tuple[str, ...]:
+    return render_command("db_bench.j2", program=placement.build.program("db_bench"), flags=flags)
 
 
 def _of_release(work: Work, placement: Placement) -> list[Deviation]:
@@ -78,41 +102,3 @@ def _distinct_keys(load: Workload, before: float | None) -> float | None:
     if load.benchmark in ("overwrite", *READS):
         return before if before and before >= keys else None
     return keys
-
-
-_MIB = 1 << 20
-_ENTRY_OVERHEAD_BYTES = 20
-_LEVEL0_STOP_FILES = 12
-_GUESSED_OPS_PER_SEC = {"fillrandom": 15_000, "overwrite": 15_000}
-_GUESSED_OPS_PER_SEC_IN_ORDER = 150_000
-
-
-def rescale(flags: dict[str, str], scale: float) -> dict[str, str]:
-    """LevelDB's levels have fixed sizes."""
-    load = Workload(flags)
-    shrunk = scaling.shrunk_tree(load.number, scaling.tree_scale(load, scale), ("write_buffer_size",))
-    if scale < 1 and load.number("cache_size") > scaling.SMALLEST_CACHE_BYTES:
-        shrunk["cache_size"] = scaling.shrunk_cache_bytes(load.number("cache_size"), scale)
-    scaled = {name: str(size) for name, size in shrunk.items()}
-    # At a ratio of 50, db_bench draws 50 MiB to keep 1 MiB of values, with its clock running. That slows a short run.
-    if scale < 1 and float(flags.get("compression_ratio", 0)) > 1:
-        scaled["compression_ratio"] = "1.0"
-    return scaled
-
-
-def needs(work: Work) -> Needs:
-    memory = data = 0
-    seconds = 0.0
-    for step in work.steps.values():
-        load = Workload(step.flags)
-        buffer, stored = (
-            load.number("write_buffer_size"),
-            load.number("num") * (load.entry_bytes + _ENTRY_OVERHEAD_BYTES),
-        )
-        # One thread compacts, and falls behind: by the end of an overwrite it may have dropped few old values.
-        copies = 2.1 if load.benchmark in ("overwrite", "readwhilewriting") else 1.3
-        data = max(data, round(stored * copies) + 2 * _LEVEL0_STOP_FILES * buffer + 64 * _MIB)
-        memory = max(memory, 2 * buffer + load.number("cache_size") + 128 * _MIB)
-        guess = load.operations / _GUESSED_OPS_PER_SEC.get(load.benchmark, _GUESSED_OPS_PER_SEC_IN_ORDER)
-        seconds += min(guess, step.time_limit or guess)
-    return Needs(memory, {"data": data}, seconds)

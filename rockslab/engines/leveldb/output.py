@@ -52,8 +52,8 @@ def percentiles(lines: Iterable[str]) -> dict[str, float]:
     return latencies
 
 
-def log_figures(lines: Iterable[str]) -> dict[str, float]:
-    """The tables that an open makes of an earlier step's WAL are left out."""
+def log_figures(lines: Iterable[str], with_recovery: bool = False) -> dict[str, float]:
+    """The tables that an open makes of an earlier step's WAL are left out, unless `with_recovery` is set."""
     table_bytes = stops = 0
     seen = recovering = False
     for line in lines:
@@ -62,6 +62,6 @@ def log_figures(lines: Iterable[str]) -> dict[str, float]:
             recovering = "Recovering log" in line
         elif "; waiting..." in line:
             stops += 1
-        elif not recovering and (match := _TABLE.search(line)):
+        elif (with_recovery or not recovering) and (match := _TABLE.search(line)):
             table_bytes += int(match[1])
     return {"table_written_bytes": table_bytes, "write_stops": stops} if seen else {}

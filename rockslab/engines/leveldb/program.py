@@ -17,10 +17,14 @@ _FAULTS = {
 }
 
 
+def is_the_labs(settings: Settings) -> bool:
+    return settings.of(LevelDbVariables).leveldb.removeprefix("v") in (RELEASE, f"{RELEASE}.0")
+
+
 def recipe(settings: Settings) -> Recipe:
     wanted = settings.of(LevelDbVariables).leveldb
-    if wanted.removeprefix("v") in (RELEASE, f"{RELEASE}.0"):
-        files = ("templates/build/leveldb.mk",)
+    if is_the_labs(settings):
+        files = ("templates/build/leveldb.mk", "templates/build/leveldb_mapped_files.cc")
         return Recipe(name="leveldb", title=f"LevelDB {RELEASE}", source=SOURCE, files=files, requires=_REQUIRES)
     if not wanted.startswith(("/", "~/")):
         raise LabError(

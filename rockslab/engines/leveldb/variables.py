@@ -2,13 +2,14 @@
 
 from typing import Annotated
 
+from rockslab.engines.rocksdb.value_size import ValueSizeVariables
 from rockslab.request.flags import Flags
-from rockslab.request.variables import Text, Variable, Variables
+from rockslab.request.variables import Text, Variable
 
 RELEASE = "1.23"
 
 
-class LevelDbVariables(Variables):
+class LevelDbVariables(ValueSizeVariables):
     leveldb: Annotated[
         Text,
         Variable(

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from rockslab import values
 from rockslab.engines.leveldb.variables import LevelDbVariables
+from rockslab.engines.rocksdb import value_size
 from rockslab.engines.rocksdb.engine import checked_double
 from rockslab.errors import LabError, unknown
 from rockslab.request.settings import Settings
@@ -12,6 +13,8 @@ from rockslab.request.settings import Settings
 READS = ("readrandom", "readwhilewriting")
 BENCHMARKS = ("fillseq", "fillbatch", "fillrandom", "overwrite", *READS)
 BATCH_KEYS = 1000
+WAITING = {"benchmarks": "readrandom", "reads": "1", "threads": "1", "use_existing_db": "1"}
+"""The flags of a command that opens the database, and that the runner keeps from ending until it is idle."""
 _KEY_DIGITS = 16
 _MIB, _GIB = 1 << 20, 1 << 30
 
@@ -27,6 +30,7 @@ class Flag(NamedTuple):
 
 _NUMBERS = {
     "num": Flag(values.count, 1_000_000, 1, 2_000_000_000),
+    "reads": Flag(values.count, 0, 1, 2_000_000_000),
     "threads": Flag(values.count, 1, 1, 10_000),
     "value_size": Flag(values.size_bytes, 100, 0, _MIB - 1),
     "key_prefix": Flag(values.size_bytes, 0, 0, 1000),
@@ -78,7 +82,7 @@ def overrides(settings: Settings) -> dict[str, str]:
     for name, instead in (("num", "`keys`"), ("benchmarks", "a scenario"), ("use_existing_db", "a scenario")):
         if name in for_leveldb:
             raise LabError(f"leveldb_flags cannot set {name}, which must fit the other steps. Use {instead}.")
-    return normalise(shared | for_leveldb)
+    return normalise(shared | value_size.as_flag(settings) | for_leveldb)
 
 
 class Workload:
@@ -94,7 +98,17 @@ class Workload:
         return _KEY_DIGITS + self.number("key_prefix") + self.number("value_size")
 
     @property
-    def operations(self) -> int:
-        """Of all threads. Each one reads or writes `num` keys, in whole batches."""
+    def settles(self) -> bool:
+        return WAITING.items() <= self.flags.items()
+
+    @property
+    def operations_per_thread(self) -> int:
+        """Each one reads or writes `num` keys, in whole batches, unless `reads` is set."""
         keys = self.number("num")
-        return (keys + (-keys % BATCH_KEYS if self.benchmark == "fillbatch" else 0)) * self.number("threads")
+        if self.benchmark in READS:
+            return self.number("reads") or keys
+        return keys + (-keys % BATCH_KEYS if self.benchmark == "fillbatch" else 0)
+
+    @property
+    def operations(self) -> int:
+        return self.operations_per_thread * self.number("threads")

@@ -1,15 +1,27 @@
 """The lab's own paced, verified mix of requests: drivers/paced."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from rockslab.build.pin import Pin, known_release
 from rockslab.build.recipe import Recipe, rocksdb_recipe
-from rockslab.engines.abilities import Demand, Diagnosable, Parses, Progress, ShowsProgress, VetsWork
+from rockslab.engines.abilities import (
+    CachesData,
+    Demand,
+    Diagnosable,
+    Drains,
+    Footprint,
+    Parses,
+    Progress,
+    ShowsProgress,
+    VetsWork,
+)
 from rockslab.engines.engine import Needs, Placement, RatePatterns, Work
 from rockslab.engines.paced import commands, measure, sizes
 from rockslab.engines.paced.flags import Flags, PacedVariables, normalise
+from rockslab.engines.paced.step import paced_steps, with_variables
 from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.engines.rocksdb.engine import RocksDbEngine
 from rockslab.errors import LabError, Unsupported
@@ -25,13 +37,12 @@ _NO_STALLS = (
 )
 
 
-class Paced(RocksDbEngine, VetsWork, ShowsProgress, Diagnosable, Parses):
+class Paced(RocksDbEngine, VetsWork, Drains, CachesData, ShowsProgress, Diagnosable, Parses):
     keys_flag = "keys"
     duration_flag = "duration"
     threads_flag = "threads"
     unswept_flags = re.compile("options.*|mix")
     variables = PacedVariables
-    reads_extra = True
     signs = ("record",)
 
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:
@@ -63,8 +74,8 @@ class Paced(RocksDbEngine, VetsWork, ShowsProgress, Diagnosable, Parses):
         return commands.plan(work, placement)
 
     def rate_patterns(self, flags: dict[str, str]) -> RatePatterns:
-        """A step with a target is compared by its p99, because every host that keeps up has the same rate."""
-        latency = r'.*"response_p99_ns": (?P<latency>\d+)' if flags.get("rate", "0") != "0" else ""
+        """A step that reaches a target is compared by its p99, because every host that keeps up has the same rate."""
+        latency = r'(?:, "reached": true.*"response_p99_ns": (?P<latency>\d+))?'
         return RatePatterns(
             result=r'\{"record": "finished", "ops_per_sec": (?P<rate>[\d.e+]+)' + latency,
             progress=r"second (?P<seconds>\d+): (?P<rate>\d+) ops/s",
@@ -85,6 +96,20 @@ class Paced(RocksDbEngine, VetsWork, ShowsProgress, Diagnosable, Parses):
                     f"{work.scenario.name}: a load curve is a search of its own, which `precision`, duration=auto and "
                     "threads=best cannot follow. Leave out either those or `p99_limit`."
                 )
+
+    def writes(self, flags: dict[str, str], settings: Settings) -> bool:
+        given = with_variables(flags, settings.of(PacedVariables).flags())
+        mix = {name: given[name] for name in ("mix", "write_percent") if name in given}
+        return Flags.read(mix, "The paced driver's flags").written_share > 0
+
+    def footprint(self, work: Work, step: str) -> Footprint:
+        return sizes.footprint(paced_steps(work)[step])
+
+    def direct_reads(self, work: Work, step: str, cache_bytes: int, pins: Iterable[Pin]) -> dict[str, str] | None:
+        return sizes.direct_reads(work, paced_steps(work)[step], cache_bytes)
+
+    def only_sets_options(self, flag: str) -> bool:
+        return flag == "options_file"
 
     def progress(self, command: Command, seconds: float, stdout: str, stderr: str) -> Progress:
         return measure.progress(command, stderr)

@@ -1,7 +1,6 @@
 """What makes a paced run invalid, and what a reader of a valid one must know."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from rockslab.engines.paced.records import Output, Start, Workload
 from rockslab.findings import Finding
@@ -12,14 +11,11 @@ from rockslab.findings.warnings import Warn
 FAULTS = {"misses": Problem.REQUESTS_MISSED, "failures": Problem.REQUESTS_FAILED, "corrupt": Problem.VALUES_CORRUPT}
 
 
-def problems(output: Output, limit: dict[str, Any]) -> Iterator[Finding]:
-    """`limit` is what rockslab/host/conditions/memory_limit.py recorded."""
+def problems(output: Output) -> Iterator[Finding]:
     counted = [problem(count=round(output.total(name))) for name, problem in FAULTS.items() if output.total(name)]
     yield from counted
     if output.faults:
         yield Problem.FIRST_FAULT(fault=output.faults[0])
-    if limit.get("oom_kills"):
-        yield Problem.OVER_MEMORY_LIMIT(limit_bytes=limit["bytes"])
     if output.error and not counted:
         yield Problem.DRIVER_GAVE_UP(error=output.error)
     elif not output.ended and not output.error:
@@ -43,6 +39,3 @@ def warnings(start: Start, workload: Workload) -> Iterator[Finding]:
         yield Warn.TRACED()
     if not start.verify:
         yield Warn.UNVERIFIED()
-    # YCSB's binding sets no filter.
-    if not workload.begun.filter_bytes and (start.options_file or start.key_format != "ycsb"):
-        yield Warn.NO_FILTER()

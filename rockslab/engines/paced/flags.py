@@ -6,12 +6,13 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from rockslab.engines.paced.options import Options, read_options, write_options
 from rockslab.engines.paced.shares import OPERATIONS, Numbers, mix_text, read_mix
-from rockslab.engines.rocksdb.options import OptionsVariables
+from rockslab.engines.rocksdb.option_values import read_options, write_options
+from rockslab.engines.rocksdb.user_options import OptionsVariables
+from rockslab.engines.rocksdb.value_size import VALUE_SIZE
 from rockslab.errors import LabError
-from rockslab.request.variables import Variable
-from rockslab.values import Count, Seconds, Truth, count, one_of, size_bytes, within
+from rockslab.request.variables import Text, Variable, Variables
+from rockslab.values import Bytes, Count, Seconds, Truth, count, one_of, size_bytes, within
 
 _KEY_BYTES = {"per-thread": 16, "ycsb": 23}
 _DISTRIBUTIONS = ("uniform", "zipfian", "scrambled", "latest")
@@ -46,26 +47,11 @@ def _scan_length(value: object) -> str:
     return str(Numbers.read(value, within(count, 1, 10**6)))
 
 
-def _options(value: object) -> Options:
-    return read_options(_as_string(value))
-
-
-def _as_string(value: object) -> str:
-    """An inventory may give a mapping."""
-    if isinstance(value, dict):
-        texts = {
-            name: f"{{{_as_string(item)}}}" if isinstance(item, dict) else _as_string(item)
-            for name, item in value.items()
-        }
-        return ";".join(f"{name}={text}" for name, text in texts.items())
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
 def _variable(help: str, choices: tuple[str, ...] = ()) -> Variable:
     return Variable(help, for_each_host=True, default_in_words="the scenario's", choices=choices)
 
 
-class FlagVariables(OptionsVariables):
+class FlagVariables(Variables):
     """The flags that are variables too. Each variable sets the flag of its name."""
 
     rate: Annotated[
@@ -88,9 +74,7 @@ class FlagVariables(OptionsVariables):
     scan_length: Annotated[
         str, BeforeValidator(_scan_length), _variable("The rows in a scan: a number, a range, or shares of them.")
     ] = "1-100"
-    value_size: Annotated[
-        str, BeforeValidator(_value_size), _variable("The size of a value: a size, a range, or shares of them.")
-    ] = "4000"
+    value_size: Annotated[str, BeforeValidator(_value_size), VALUE_SIZE] = "4000"
     distribution: Annotated[
         str,
         one_of("distribution", _DISTRIBUTIONS),
@@ -106,13 +90,7 @@ class FlagVariables(OptionsVariables):
     """In µs."""
 
 
-class PacedVariables(FlagVariables):
-    rocksdb_options: Annotated[
-        Options,
-        BeforeValidator(_options),
-        Variable("[RocksDB options](nvme.md#settings) that override all other options.", for_each_host=True),
-    ] = {}
-
+class PacedVariables(FlagVariables, OptionsVariables):
     def flags(self) -> dict[str, str]:
         """Those that the user set."""
         given = [name for name in FlagVariables.declared() if name in self.model_fields_set]
@@ -129,6 +107,9 @@ class Flags(FlagVariables):
     seed: Count = 0
     spin_us: Annotated[Count, Field(le=10**6)] | None = None
     options: Annotated[str, BeforeValidator(lambda text: write_options(read_options(str(text))))] = ""
+    options_file: Text = ""
+    direct_reads_cache: Bytes = 0
+    """With a size, reads bypass the page cache, and the block cache has that size. The lab sets it."""
 
     @property
     def shares(self) -> dict[str, float]:

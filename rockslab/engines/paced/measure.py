@@ -7,42 +7,67 @@ from pathlib import Path
 from typing import Any
 
 from rockslab.engines.abilities import Progress
-from rockslab.engines.paced import checks, residence
+from rockslab.engines.paced import checks
 from rockslab.engines.paced.curve import Curve, curve_of
 from rockslab.engines.paced.latency import Latency
 from rockslab.engines.paced.records import KINDS, Output, Workload, read_output
+from rockslab.engines.paced.shares import OPERATIONS
 from rockslab.engines.pasted import clean_lines
-from rockslab.engines.raw import Command, RawStep, Reading, Timeline, why_uncounted
+from rockslab.engines.raw import CLOCK_START, WHOLE_STEP, Command, RawStep, Reading, Timeline, why_uncounted
+from rockslab.engines.rocksdb import amplification, drain, in_force, log
+from rockslab.engines.rocksdb.option_values import split_options
 from rockslab.findings import texts
 
 BENCHMARK = "paced"
 _MB = 1e6
+_PAGE_BYTES = 4096
+_SHORTEST_PAUSE_SECONDS = 0.2
+# The driver waits this long to be sure that no compaction follows, so the end of the drain is logged by then.
+_LOGGING_SECONDS = 0.06
 _DEVICE_COUNTERS = ("device_reads", "device_read_bytes", "device_writes", "device_written_bytes")
 _MAX_TIMELINE_POINTS = 600
 
 
 def readings(raw: RawStep) -> list[Reading]:
     output = read_output(raw.lines("stdout"))
-    limit = raw.outcome.get("conditions", {}).get("memory_limit", {})
-    reading = reading_of(output, raw.command.expect.get("data_is"), limit)
+    reading = reading_of(output)
+    asked = in_force.handed_over(raw) | split_options(raw.command.flags.get("options", ""))
+    reading = reading.with_findings(in_force.differences(raw, asked, chosen=asked) if output.workloads else ())
+    if reading.metrics:
+        reading = reading.but(metrics=reading.metrics | _of_writes(raw, output))
     if why_uncounted(raw.samples, "data"):
         kept = {name: value for name, value in reading.metrics.items() if not name.startswith("data_device_")}
         reading = reading.but(metrics=kept)
-    return [reading] if reading.metrics or output.error or raw.status == "finished" or limit.get("oom_kills") else []
+    return [reading] if reading.metrics or output.error or raw.status == "finished" else []
+
+
+def _of_writes(raw: RawStep, output: Output) -> dict[str, float]:
+    """The LOG also holds the compaction of the load and the points of a load curve, so only a part of it counts."""
+    workload = output.workloads[0]
+    if not (output.start and workload.drained):
+        return {}
+    start = workload.begun.began_s
+    logged = log.counters_between(
+        raw, start, start + workload.elapsed_s + workload.drained.elapsed_s + _LOGGING_SECONDS
+    )
+    puts = sum(count for operation, count in workload.requests.items() if OPERATIONS[operation].puts)
+    if not (put_bytes := workload.total("written_bytes") + puts * output.start.key_bytes):
+        return logged
+    return logged | {"put_bytes": put_bytes} | amplification.ratios(put_bytes, logged.get("table_written_bytes"), None)
 
 
 def parse(path: Path) -> list[dict[str, Any]]:
     output = read_output(clean_lines(path))
     if output.start is None:
         return []
-    reading = reading_of(output, claim=None, limit={})
+    reading = reading_of(output)
     remarks = {"problems": list(texts(reading.problems)), "warnings": list(texts(reading.warnings))}
     return [{"benchmark": BENCHMARK} | reading.metrics | remarks]
 
 
-def reading_of(output: Output, claim: str | None, limit: dict[str, Any]) -> Reading:
+def reading_of(output: Output) -> Reading:
     """Whatever seconds there are get their figures, also in a run that is invalid."""
-    reading = Reading(benchmark=BENCHMARK, findings=tuple(checks.problems(output, limit)))
+    reading = Reading(benchmark=BENCHMARK, findings=tuple(checks.problems(output)))
     if not (output.start and output.workloads and output.workloads[0].elapsed_s):
         return reading
     workload, curve = output.workloads[0], curve_of(output)
@@ -52,14 +77,16 @@ def reading_of(output: Output, claim: str | None, limit: dict[str, Any]) -> Read
         metrics |= {f"{name}_{rank}_us": value for rank, value in latency.table_us().items()}
     if curve:
         metrics["highest_ops_per_sec_within_limit"] = curve.best.target_ops_per_sec if curve.best else 0
-    warnings = [*checks.warnings(output.start, workload), *residence.warnings(claim, workload, limit)]
-    warnings += curve.warnings() if curve else ()
+    elif workload.begun.target_ops_per_sec and workload.finished and not workload.finished.reached:
+        metrics["missed_ops_per_sec"] = round(max(0.0, workload.begun.target_ops_per_sec - workload.ops_per_sec), 1)
+    if workload.drained:
+        metrics |= drain.figures(workload.drained.elapsed_s, workload.elapsed_s, workload.ops_per_sec)
+    warnings = [*checks.warnings(output.start, workload), *(curve.warnings() if curve else ())]
     return reading.with_findings(warnings).but(
         metrics=metrics,
-        deviations=tuple(residence.deviations(claim, workload)),
-        timelines={"ops_per_sec": _timeline(workload)},
-        details=_details(workload, latencies, curve)
-        | {"data_claimed": claim, "memory_limit_bytes": limit.get("bytes")},
+        timelines=_timelines(output),
+        details=_details(workload, latencies, curve),
+        lookups_per_sec=workload.per_sec("lookups"),
         window=(workload.begun.began_s, workload.begun.began_s + workload.elapsed_s),
     )
 
@@ -90,10 +117,13 @@ def _usage(workload: Workload) -> dict[str, float]:
         metrics["cpu_user_share"] = round(workload.total("user_cpu_s") / cpu_s, 4)
         metrics["cpu_kernel_share"] = round(workload.total("kernel_cpu_s") / cpu_s, 4)
         metrics["cpus_used"] = round(cpu_s / workload.elapsed_s, 2)
-    if residence.names_a_device(workload):
+    reads = workload.total("process_read_bytes") / _PAGE_BYTES
+    if workload.names_a_device:
         metrics |= {f"data_{name}": workload.total(name) for name in _DEVICE_COUNTERS}
-    if (per_lookup := residence.device_reads_per_lookup(workload)) is not None:
-        metrics["device_reads_per_lookup"] = round(per_lookup, 4)
+        # The device counts every process's reads, so it is believed only as far as this process fetched pages.
+        reads = min(reads, workload.total("device_reads"))
+    if lookups := workload.total("lookups"):
+        metrics["device_reads_per_lookup"] = round(reads / lookups, 4)
     return metrics
 
 
@@ -107,26 +137,36 @@ def _preparation(output: Output) -> dict[str, float]:
     }
 
 
-def _timeline(workload: Workload) -> Timeline:
+def _timelines(output: Output) -> dict[str, Timeline]:
+    """The second one also has the points of a load curve, with the pauses between them."""
+    first, *others = (workload for workload in output.workloads if workload.seconds)
+    timelines = {"ops_per_sec": _timeline([first])}
+    return timelines | ({WHOLE_STEP: _timeline([first, *others])} if others else {})
+
+
+def _timeline(workloads: list[Workload]) -> Timeline:
     """Each value stands at the end of its interval."""
     marks, requests = [(0.0, 0)], 0
-    every = ceil(len(workload.seconds) / _MAX_TIMELINE_POINTS)
-    for count, second in enumerate(workload.seconds, start=1):
-        requests += second.all_requests
-        if count % every == 0 and second.elapsed_s > marks[-1][0]:
-            marks.append((second.elapsed_s, requests))
+    every = ceil(sum(len(workload.seconds) for workload in workloads) / _MAX_TIMELINE_POINTS)
+    for workload in workloads:
+        began = workload.begun.began_s - workloads[0].begun.began_s
+        if began > marks[-1][0] + _SHORTEST_PAUSE_SECONDS:
+            marks.append((began, requests))
+        for count, second in enumerate(workload.seconds, start=1):
+            requests += second.all_requests
+            if count % every == 0 and began + second.elapsed_s > marks[-1][0]:
+                marks.append((began + second.elapsed_s, requests))
     return tuple(
         (round(end, 2), round((after - before) / (end - start))) for (start, before), (end, after) in pairwise(marks)
     )
 
 
 def _details(workload: Workload, latencies: dict[str, Latency], curve: Curve | None) -> dict[str, Any]:
-    per_lookup = residence.device_reads_per_lookup(workload)
     details: dict[str, Any] = {
         "target_reached": workload.finished.reached
         if workload.finished and workload.begun.target_ops_per_sec
         else None,
-        "data_seen": None if per_lookup is None else residence.seen(per_lookup),
+        CLOCK_START: workload.begun.began_s,
         "cache_bytes": workload.begun.cache_bytes,
         "requests": {name: latency.count for name, latency in latencies.items()},
         "spectra_us": {name: latency.spectrum_us() for name, latency in latencies.items() if latency.count},

@@ -9,6 +9,7 @@ from rockslab.metrics import (
     COST,
     COUNT,
     DECLARED,
+    DRAINED_OPS_PER_SEC,
     MB_PER_SECOND,
     OPERATIONS_PER_SECOND,
     OPS_PER_SEC,
@@ -33,6 +34,7 @@ LATENCY = Unit("µs", _show_ms, in_heading=False)
 """The tables are in ms, and say so in their titles."""
 
 TARGET = declare("target_ops_per_sec", "target", OPERATIONS_PER_SECOND, heading="target")
+_MISSED = declare("missed_ops_per_sec", "short of the target", OPERATIONS_PER_SECOND, COST)
 HIGHEST_RATE = declare(
     "highest_ops_per_sec_within_limit",
     "within the p99 limit",
@@ -57,12 +59,13 @@ for _operation in OPERATIONS:
                 heading=rank.replace("_", "."),
                 # A load that is held to a target has the same throughput on every host that keeps up.
                 main_with=TARGET.name if (_kind, rank) == ("response", "p99") else "",
+                # The latency of one that falls behind is that of a queue which grows for as long as the step lasts.
+                main_unless=_MISSED.name,
             )
             for rank in PERCENTILES
         }
 
 declare("rows_per_scan", "rows for each scan", AMOUNT)
-declare("device_reads_per_lookup", "device reads for each lookup", AMOUNT, COST)
 declare("requests_unsent", "requests not sent", COUNT, COST)
 declare("misses", "requests that missed their key", COUNT, COST)
 declare("failures", "failed requests", COUNT, COST)
@@ -74,6 +77,7 @@ declare("loaded_bytes", "loaded", BYTES, COST)
 COLUMNS = (
     TARGET,
     OPS_PER_SEC,
+    DRAINED_OPS_PER_SEC,
     *(DECLARED[f"{operation}s_per_sec"] for operation in OPERATIONS),
     declare("read_mb_per_sec", "read", MB_PER_SECOND, SPEED),
     declare("write_mb_per_sec", "write", MB_PER_SECOND, SPEED),

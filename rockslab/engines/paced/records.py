@@ -112,6 +112,12 @@ class Finished(BaseModel, frozen=True):
     file_bytes: int
 
 
+class Drained(BaseModel, frozen=True):
+    """The wait for compaction after a workload that wrote."""
+
+    elapsed_s: float
+
+
 class WorkloadStart(BaseModel, frozen=True):
     began_s: float
     target_ops_per_sec: float
@@ -126,6 +132,7 @@ class Workload:
     begun: WorkloadStart
     seconds: list[Second] = field(default_factory=list)
     finished: Finished | None = None
+    drained: Drained | None = None
 
     @property
     def elapsed_s(self) -> float:
@@ -140,6 +147,13 @@ class Workload:
     @property
     def ops_per_sec(self) -> float:
         return self.per_sec("all_requests")
+
+    @property
+    def names_a_device(self) -> bool:
+        """A device that shows no I/O at all while the process fetched pages keeps no count."""
+        if any(second.device_reads is None for second in self.seconds):
+            return False
+        return bool(self.total("device_reads") or self.total("device_writes") or not self.total("process_read_bytes"))
 
     @property
     def requests(self) -> dict[str, int]:
@@ -193,6 +207,8 @@ def _add(output: Output, record: dict[str, object]) -> None:
             output.workloads[-1].seconds.append(Second.of(record, output.start))
         case "finished":
             output.workloads[-1].finished = Finished.model_validate(record)
+        case "drained":
+            output.workloads[-1].drained = Drained.model_validate(record)
         case "fault":
             output.faults.append(f"key {str(record['key']).rstrip('.')}: {record['message']}")
         case "error":

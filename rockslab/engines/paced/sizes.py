@@ -1,11 +1,12 @@
 """How much of a host a paced workload takes."""
 
+from rockslab.engines.abilities import Footprint
 from rockslab.engines.engine import Needs, Work
 from rockslab.engines.paced.flags import Flags
-from rockslab.engines.paced.options import CACHE_CAPACITY, number
-from rockslab.engines.paced.residence import Claim
-from rockslab.engines.paced.shares import Numbers
+from rockslab.engines.paced.shares import OPERATIONS, Numbers
 from rockslab.engines.paced.step import PacedStep, paced_steps
+from rockslab.engines.rocksdb.option_values import CACHE_CAPACITY, number
+from rockslab.request.model import ALL_IN_MEMORY, fraction
 
 _MIB = 1 << 20
 _BULK_LOAD_MEMTABLES = 6
@@ -20,7 +21,7 @@ _CURVE_MEAN_LOAD = 0.7
 
 def process_bytes(step: PacedStep) -> int:
     """The most that the driver holds apart from the page cache."""
-    options, flags = step.options_in_force, step.flags
+    options, flags = step.options, step.flags
     buffers = max(number(options, "max_write_buffer_number"), _BULK_LOAD_MEMTABLES)
     rows = Numbers.read(flags.scan_length).largest if "scan" in flags.shares else 0
     # A scan's buffer doubles as it grows.
@@ -29,8 +30,28 @@ def process_bytes(step: PacedStep) -> int:
     return tree + number(options, CACHE_CAPACITY) + threads + 64 * _MIB
 
 
-def memory_share_bytes(claim: Claim, flags: Flags) -> int | None:
-    return round(claim.memory_share * flags.keys * flags.value_bytes.mean) if claim.memory_share else None
+def footprint(step: PacedStep) -> Footprint:
+    """The driver's values do not compress."""
+    flags, options = step.flags, step.options
+    data_bytes = flags.keys * flags.entry_bytes
+    looks_up = any(share and OPERATIONS[name].reads for name, share in flags.shares.items())
+    return Footprint(
+        data_bytes=data_bytes,
+        read_bytes=data_bytes if looks_up else 0,
+        process_bytes=process_bytes(step),
+        cache_bytes=number(options, CACHE_CAPACITY),
+        threads=flags.threads,
+        is_direct=options.get("use_direct_reads") == "true",
+        is_skewed=flags.distribution != "uniform",
+    )
+
+
+def direct_reads(work: Work, step: PacedStep, cache_bytes: int) -> dict[str, str] | None:
+    """The lab turns off a scenario's mapped reads, and never the user's."""
+    chosen = step.user.of_file | step.user.typed | (step.scaled if "options" in work.chosen_flags else {})
+    if chosen.get("use_direct_reads") == "false" or chosen.get("allow_mmap_reads") == "true":
+        return None
+    return {"direct_reads_cache": chosen.get(CACHE_CAPACITY, str(cache_bytes))}
 
 
 def _written_bytes(flags: Flags, share: float) -> float:
@@ -45,7 +66,7 @@ def _written_bytes(flags: Flags, share: float) -> float:
 
 
 def needs(work: Work) -> Needs:
-    claim, steps = Claim.of(work.scenario), list(paced_steps(work).values())
+    steps, source = list(paced_steps(work).values()), work.scenario.source
     first = steps[0].flags
     loaded = first.keys * first.entry_bytes
     inserted = sum(_written_bytes(step.flags, step.flags.inserted_share) for step in steps)
@@ -53,11 +74,11 @@ def needs(work: Work) -> Needs:
     # Compaction drops the values that were replaced, so they cannot pile up for ever.
     grown = loaded + inserted + min(replaced, loaded)
     memory = max(map(process_bytes, steps))
-    if share := memory_share_bytes(claim, first):
-        # A host with just the published memory must pass, though its kernel takes some of that.
-        memory = max(memory, round(0.9 * share))
-    elif claim.data_is == "in-memory":
+    if work.memory_share == ALL_IN_MEMORY:
         memory += round(grown)
+    elif source and source.machine.memory:
+        # A host with just the published memory must pass, though its kernel takes some of that.
+        memory = max(memory, round(0.9 * fraction(work.memory_share) * loaded))
     # The compaction after the load writes all data again before it deletes any.
     space = max(2.1 * loaded, 1.3 * grown) + 2 * max(map(process_bytes, steps))
     seconds = sum(step.flags.duration * (1 + _CURVE_POINTS * bool(step.flags.p99_limit)) for step in steps)

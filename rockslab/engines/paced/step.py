@@ -1,22 +1,22 @@
-"""One step as it will run: its flags, with the run's size, its variables and any OPTIONS file applied."""
+"""One step as it will run: its flags and options, with the run's size and the user's variables applied."""
 
 from functools import partial
 from typing import NamedTuple
 
 from rockslab.engines.engine import Work
 from rockslab.engines.paced.flags import Flags, PacedVariables, normalise
-from rockslab.engines.paced.options import (
+from rockslab.engines.rocksdb import scaling
+from rockslab.engines.rocksdb.option_values import (
     CACHE,
     CACHE_CAPACITY,
     TABLE,
     Options,
-    OptionsFile,
     number,
+    overlaid,
     read_options,
-    read_options_file,
-    write_options,
+    short_name,
 )
-from rockslab.engines.rocksdb import scaling
+from rockslab.engines.rocksdb.user_options import UserOptions, user_options
 from rockslab.errors import LabError
 from rockslab.findings import Finding
 from rockslab.findings.deviations import Because, Deviation, Effect
@@ -27,35 +27,48 @@ _MIXES = {"mix", "write_percent"}
 class PacedStep(NamedTuple):
     given: dict[str, str]
     flags: Flags
-    file: OptionsFile | None
+    scaled: Options
+    """The scenario's options, at the run's size."""
+    user: UserOptions
     deviations: list[Deviation]
 
     @property
-    def options_in_force(self) -> Options:
-        return (self.file.default_family if self.file else {}) | read_options(self.flags.options)
+    def options(self) -> Options:
+        """All that it runs with."""
+        below = self.scaled
+        if self.user.file:
+            # Of the scenario's options only the block cache stays, since no OPTIONS file records it.
+            cache = {name: value for name, value in below.items() if name.startswith(CACHE)}
+            below = (cache if _has_block_cache(self.user.of_file) else {}) | self.user.of_file
+        if cache_bytes := self.flags.direct_reads_cache:
+            below = below | {"use_direct_reads": "true", "allow_mmap_reads": "false", CACHE_CAPACITY: str(cache_bytes)}
+        return overlaid(below, self.user.typed)
+
+
+def _has_block_cache(options: Options) -> bool:
+    is_block_based = options.get("table_factory", "BlockBasedTable") == "BlockBasedTable"
+    return is_block_based and options.get(f"{TABLE}.no_block_cache") != "true"
+
+
+def with_variables(of_scenario: dict[str, str], variables: dict[str, str]) -> dict[str, str]:
+    """Both `mix` and `write_percent` set the mix, so a variable of either name replaces the other flag too."""
+    replaced = _MIXES - variables.keys() if _MIXES & variables.keys() else set()
+    return {name: text for name, text in of_scenario.items() if name not in replaced} | variables
 
 
 def paced_steps(work: Work) -> dict[str, PacedStep]:
-    given = work.settings.of(PacedVariables)
-    variables, added = given.flags(), given.rocksdb_options
+    variables = work.settings.of(PacedVariables).flags()
+    steps = {name: _step(work, normalise(step.flags), variables) for name, step in work.steps.items()}
     # Options that the user typed for this run are meant as they stand.
     scale = 1 if "options" in work.settings.flags else work.scale
-    return {name: _step(normalise(step.flags), variables, added, scale) for name, step in work.steps.items()}
+    first = next(iter(steps.values())).flags
+    buffers = (number(step.scaled, "write_buffer_size") for step in steps.values())
+    tree_factor = scaling.tree_factor(first.keys * first.entry_bytes, buffers, scale)
+    return {name: _scaled(step, scale, tree_factor) for name, step in steps.items()}
 
 
-def _step(of_scenario: dict[str, str], variables: dict[str, str], added: Options, scale: float) -> PacedStep:
-    # Both flags set the mix, so a variable of either name replaces the other flag too.
-    replaced = _MIXES - variables.keys() if _MIXES & variables.keys() else set()
-    given = {name: text for name, text in of_scenario.items() if name not in replaced} | variables
-    written = read_options(given.get("options", ""))
-    loaded = Flags.read(given, "The paced driver's flags")
-    options = written | _scaled(written, scale, loaded.keys * loaded.entry_bytes)
-    file = read_options_file(given["options_file"]) if given.get("options_file") else None
-    if file:
-        # The scenario's options would hide the file's. Only the block cache stays, since no OPTIONS file records it.
-        options = {name: value for name, value in options.items() if name.startswith(CACHE) and file.uses_block_cache}
-    given["options"] = write_options(options | added)
-
+def _step(work: Work, of_scenario: dict[str, str], variables: dict[str, str]) -> PacedStep:
+    given = with_variables(of_scenario, variables)
     flags = Flags.read(given, "The paced driver's flags")
     if flags.mix and flags.write_percent:
         raise LabError("`mix` and `write_percent` both set the mix. Set write_percent to 0, or leave `mix` out.")
@@ -63,18 +76,25 @@ def _step(of_scenario: dict[str, str], variables: dict[str, str], added: Options
         raise LabError(
             f"Each of the {flags.threads} threads reads keys of its own, but `keys` is {flags.keys}. Raise it."
         )
-    scaled = {name: value for name, value in options.items() if name not in added}
-    deviations = _changes(of_scenario, variables, Because.YOU_SET_IT()) + _changes(written, added, Because.YOU_SET_IT())
-    return PacedStep(given, flags, file, deviations + _changes(written, scaled, Because.SCALED()))
+    written, user = read_options(flags.options), user_options(work, given)
+    deviations = _changes(of_scenario, variables, Because.YOU_SET_IT())
+    deviations += _changes(written, user.typed, Because.YOU_SET_IT())
+    if user.file:
+        deviations.append(Deviation.of("options", "the scenario's", user.path, Because.OPTIONS_FILE()))
+    return PacedStep(given, flags, written, user, deviations)
 
 
-def _scaled(options: Options, scale: float, data_bytes: int) -> Options:
-    """Only those that change."""
-    of_tree = scaling.scale_for_data(data_bytes, number(options, "write_buffer_size"), scale)
-    scaled = scaling.shrunk_tree(partial(number, options), of_tree)
-    if scale < 1 and CACHE_CAPACITY in options and number(options, CACHE_CAPACITY) > scaling.SMALLEST_CACHE_BYTES:
-        scaled[CACHE_CAPACITY] = scaling.shrunk_cache_bytes(number(options, CACHE_CAPACITY), scale)
-    return {name: str(value) for name, value in scaled.items()}
+def _scaled(step: PacedStep, scale: float, tree_factor: float) -> PacedStep:
+    written = step.scaled
+    sizes = scaling.shrunk_tree(partial(number, written), tree_factor)
+    if scale < 1 and CACHE_CAPACITY in written and number(written, CACHE_CAPACITY) > scaling.SMALLEST_CACHE_BYTES:
+        sizes[CACHE_CAPACITY] = scaling.shrunk_cache_bytes(number(written, CACHE_CAPACITY), scale)
+    changed = {name: str(size) for name, size in sizes.items()}
+    step = step._replace(scaled=written | changed)
+    in_force = {
+        name: size for name, size in changed.items() if step.options.get(name) == size and name not in step.user.names
+    }
+    return step._replace(deviations=step.deviations + _changes(written, in_force, Because.SCALED()))
 
 
 def _changes(before: dict[str, str], after: dict[str, str], because: Finding) -> list[Deviation]:
@@ -83,6 +103,5 @@ def _changes(before: dict[str, str], after: dict[str, str], because: Finding) ->
         if before.get(name) != value:
             # The load curve runs after the workload, and leaves that as it was.
             effect: Effect = "none" if name == "p99_limit" else "major"
-            published = before.get(name, "unset")
-            deviations.append(Deviation.of(name.removeprefix(f"{TABLE}."), published, value, because, effect))
+            deviations.append(Deviation.of(short_name(name), before.get(name, "unset"), value, because, effect))
     return deviations

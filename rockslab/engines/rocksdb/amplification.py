@@ -12,8 +12,9 @@ def database_bytes(raw: RawStep) -> int:
 
 
 def device_written_bytes(raw: RawStep) -> int | None:
-    """Over the whole step, since the flush at its close belongs to its writes. None where there is no block device."""
-    counts = [disk["written_bytes"] for sample in raw.samples if "written_bytes" in (disk := sample["disks"]["data"])]
+    """Over the whole step and its drain, since those belong to its writes. None where there is no block device."""
+    samples = [*raw.samples, *(raw.drain.samples if raw.drain else ())]
+    counts = [disk["written_bytes"] for sample in samples if "written_bytes" in (disk := sample["disks"]["data"])]
     return counts[-1] - counts[0] if len(counts) > 1 else None
 
 

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
@@ -22,9 +22,10 @@ _LINE = re.compile(
     r"(?:\[[A-Z]+\] )?(?:\[[^\]]*:\d+\] )?(?:\[(?P<family>[^\]]*)\] )?(?:\[JOB \d+\] )?(?:"
     r"(?P<flush>Level-0 (?:flush )?table #\d+: started)|(?P<flush_end>Level-0 (?:flush )?table #\d+: \d+ bytes)|"
     r"(?P<compaction>Compacting \d+@)|(?P<compaction_end>Compacted \d+@)|(?P<move_end>Moved #)|"
-    r"(?P<slowdown>Stalling writes)|"
+    r"(?P<commit>Level-0 commit .*memtable #1 done)|(?P<slowdown>Stalling writes)|"
     r"(?P<stop>Stopping writes|wait for (?:memtable|fewer)|(?:Current memtable full|Too many L0 files); waiting))"
 )
+_OPENED = "DB pointer "
 _EDGE_BYTES = 1 << 16
 _TIME_ZONE_STEP_SECONDS = 900
 _PROMPT_SECONDS = 2
@@ -72,10 +73,30 @@ def counters(lines: Iterable[str]) -> dict[str, float]:
     return figures if logs_events else {}
 
 
+def names(raw: RawStep) -> list[str]:
+    """The step's copies of a LOG: one for each database."""
+    return [name for name in raw.command.keep if name.startswith("LOG")] or ["LOG"]
+
+
+def lines_with(raw: RawStep, signs: tuple[str, ...]) -> Iterator[str]:
+    """Of all its databases."""
+    for name in names(raw):
+        yield from raw.lines_with(name, signs)
+
+
+def counters_between(raw: RawStep, start: float, end: float) -> dict[str, float]:
+    """`counters` for these seconds of the step. Empty if it left no LOG with times."""
+    if not (edges := _first_and_last_time(raw)):
+        return {}
+    zero = _step_start(raw, *edges)
+    first, last = (f"{zero + timedelta(seconds=seconds):%Y/%m/%d-%H:%M:%S.%f}" for seconds in (start, end))
+    return counters(line for line in lines_with(raw, COUNTED_SIGNS) if first <= line[: len(first)] <= last)
+
+
 def stalls_by_cause(raw: RawStep) -> Counter[str]:
     """The number of slowdowns and stops, by a key of `STALL_CAUSES`, or by an empty text for another cause."""
     stalls: Counter[str] = Counter()
-    for line in raw.lines_with("LOG", (_SLOWDOWN, _STOP)):
+    for line in lines_with(raw, (_SLOWDOWN, _STOP)):
         stalls[next((cause for cause in STALL_CAUSES if cause in line), "")] += 1
     return stalls
 
@@ -94,12 +115,46 @@ def background_work(raw: RawStep) -> dict[JobKind, Spans] | None:
         return None
     zero = _step_start(raw, *edges)
     last_second = (edges[1] - zero).total_seconds()
-    events = []
-    for line in raw.lines_with("LOG", _SIGNS):
-        if match := _LINE.match(line):
-            seconds = (_time(match["original"] or match["written"]) - zero).total_seconds()
-            events.append(_Event(str(match.lastgroup), seconds, match["thread"], match["family"]))
-    return _jobs(events, last_second) | _stalls(events, last_second)
+    work: dict[JobKind, Spans] = defaultdict(list)
+    for name in names(raw):
+        events = []
+        for line in raw.lines_with(name, _SIGNS):
+            if match := _LINE.match(line):
+                seconds = (_time(match["original"] or match["written"]) - zero).total_seconds()
+                events.append(_Event(str(match.lastgroup), seconds, match["thread"], match["family"]))
+        for kind, spans in (_jobs(events, last_second) | _stalls(events, last_second)).items():
+            work[kind] += spans
+    return dict(work)
+
+
+def _job_spans(raw: RawStep) -> Spans:
+    work = background_work(raw)
+    return work["flush"] + work["compaction"] if work else []
+
+
+def busy_seconds(raw: RawStep) -> float:
+    """From the start of the first flush or compaction to the end of the last."""
+    spans = _job_spans(raw)
+    return max(end for _, end in spans) - min(start for start, _ in spans) if spans else 0.0
+
+
+def busy_after(raw: RawStep, measured_seconds: float) -> float:
+    """How long flushes and compactions went on after a benchmark that began when the database had been opened."""
+    if not (spans := _job_spans(raw)) or not (edges := _first_and_last_time(raw)):
+        return 0.0
+    opened = [_time(match[0]) for line in raw.lines_with("LOG", (_OPENED,)) if (match := re.match(_TIME, line))]
+    began = (max(opened, default=edges[0]) - _step_start(raw, *edges)).total_seconds()
+    return max(0.0, max(end for _, end in spans) - began - measured_seconds)
+
+
+def compacting_share(raw: RawStep, window: tuple[float, float]) -> float:
+    """The share of these seconds of the step in which a compaction ran."""
+    work = background_work(raw)
+    covered, reached = 0.0, window[0]
+    for start, end in sorted(work["compaction"] if work else ()):
+        covered += max(0.0, min(end, window[1]) - max(start, reached))
+        reached = max(reached, end)
+    return covered / max(1e-3, window[1] - window[0])
 
 
 def _jobs(events: list[_Event], last_second: float) -> dict[JobKind, Spans]:
@@ -119,13 +174,17 @@ def _jobs(events: list[_Event], last_second: float) -> dict[JobKind, Spans]:
 def _stalls(events: list[_Event], last_second: float) -> dict[JobKind, Spans]:
     """RocksDB logs no end of a stall. It decides again after each job, and logs again if the stall goes on."""
     spans: dict[JobKind, Spans] = {"slowdown": [], "stop": []}
+    ends = [event for event in events if event.ends_job]
+    # Memtables are freed in order, so a flush that has ended may still wait for an older one.
+    if commits := [event for event in events if event.name == "commit"]:
+        ends = commits + [event for event in ends if event.name != "flush_end"]
     by_family: dict[str | None, list[_Event]] = defaultdict(list)
     for event in events:
         if event.name in spans:
             by_family[event.family].append(event)
     for family, stalls in by_family.items():
         # Old releases do not name the column family of a stall.
-        job_ends = [event for event in events if event.ends_job and (not family or event.family == family)]
+        job_ends = [event for event in ends if not family or event.family == family]
         decisions = sorted([*(event.seconds for event in (*job_ends, *stalls)), last_second])
         for stall in stalls:
             following = min(bisect_right(decisions, stall.seconds), len(decisions) - 1)
@@ -151,8 +210,16 @@ def _first_and_last_time(raw: RawStep) -> tuple[datetime, datetime] | None:
 def _step_start(raw: RawStep, first: datetime, last: datetime) -> datetime:
     """The start of the process on the LOG's clock, which is the host's local time.
 
-    Usually the LOG begins with the process. If it begins later, as after a second open, it ends with the process.
+    Where the runner did not record it: usually the LOG begins with the process. If it begins later, as after a second
+    open, it ends with the process.
     """
+    if "local_start" in raw.outcome:
+        recorded = datetime.fromisoformat(raw.outcome["local_start"])
+        # A step's `env` may give it another time zone.
+        if recorded <= first <= recorded + timedelta(seconds=raw.outcome["seconds"]):
+            return recorded
+    if "started" not in raw.outcome:
+        return first
     started = datetime.fromisoformat(raw.outcome["started"].removesuffix("Z"))
     if (first - started).total_seconds() % _TIME_ZONE_STEP_SECONDS < _PROMPT_SECONDS:
         return first

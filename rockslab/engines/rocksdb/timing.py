@@ -6,9 +6,10 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import islice, pairwise
 from math import ceil
+from statistics import fmean
 from typing import NamedTuple
 
-from rockslab.engines.raw import RawStep, Reading, Timeline
+from rockslab.engines.raw import RawStep, Reading
 from rockslab.engines.rocksdb import amplification
 from rockslab.findings.problems import Problem
 from rockslab.findings.warnings import Warn
@@ -42,8 +43,8 @@ def window_among_several(raw: RawStep, seconds: float, earlier_results: int) -> 
     return max(0.0, ended - seconds), max(before, default=0.0)
 
 
-def throughput(ticks: Iterable[Tick]) -> Timeline:
-    """The sum over the threads, for as long as all of them report. Each value stands at the end of its interval."""
+def with_throughput(reading: Reading, ticks: Iterable[Tick]) -> Reading:
+    """Its timeline is the sum over the threads, for as long as all of them report."""
     # A day has millions of lines, and an array takes a tenth of the memory of a list of pairs.
     threads: dict[int, tuple[array[float], array[float]]] = {}
     for tick in ticks:
@@ -57,7 +58,11 @@ def throughput(ticks: Iterable[Tick]) -> Timeline:
     width = 0.25 if end < 5 else 0.5 if end < 30 else ceil(end / _MAX_POINTS)
     edges = [index * width for index in range(int(end / width) + 1)] if end else []
     totals = [(edge, sum(_operations_at(*thread, edge) for thread in threads.values())) for edge in edges]
-    return tuple((edge, round((after - before) / width)) for (_, before), (edge, after) in pairwise(totals))
+    timeline = tuple((edge, round((after - before) / width)) for (_, before), (edge, after) in pairwise(totals))
+    if not timeline:
+        return reading
+    tick_seconds = fmean(times[-1] / (len(times) - 1) for times, _ in threads.values())
+    return reading.but(timelines={"ops_per_sec": timeline}, tick_seconds=tick_seconds)
 
 
 def _operations_at(times: Sequence[float], counts: Sequence[float], seconds: float) -> float:

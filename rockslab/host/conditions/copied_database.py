@@ -8,6 +8,7 @@ from typing import Iterator
 from rockslab.host import Json, Refusal
 from rockslab.host.conditions import Scope
 from rockslab.host.probe import databases
+from rockslab.host.runner import page_cache
 
 
 @contextlib.contextmanager
@@ -18,9 +19,7 @@ def around_step(arguments: Json, step: Scope) -> Iterator[None]:
     if size > shutil.disk_usage(target).free:
         raise Refusal(f"A copy of {source} needs {size:,} bytes, and {target} has fewer free. Set data_dir.")
     for path in paths:
-        with open(path, "rb") as original, open(os.path.join(target, os.path.basename(path)), "wb") as copy:
-            shutil.copyfileobj(original, copy, 1 << 20)
-            copy.flush()
-            os.fsync(copy.fileno())  # Otherwise the copy would still be written out while the step is timed.
+        shutil.copyfile(path, os.path.join(target, os.path.basename(path)))
+    page_cache.evict(target)  # Otherwise the step would read the copy from memory, while it is still written out.
     step.records["copied_database"] = {"path": source, "files": len(paths), "size_bytes": size}
     yield

@@ -8,7 +8,7 @@ from typing import Iterator
 from rockslab.host import Json
 from rockslab.host.conditions import Scope
 from rockslab.host.files import read_json, write_json
-from rockslab.host.runner import cgroups
+from rockslab.host.runner import cgroups, page_cache
 
 _NOTE = "cgroup.json"
 
@@ -34,7 +34,7 @@ def around_step(arguments: Json, step: Scope) -> Iterator[None]:
     try:
         record.update(bytes=arguments["bytes"], cgroup_version=group.version)
         for folder in step.places.values():
-            _evict(folder)
+            page_cache.evict(folder)  # Pages that an earlier step cached belong to no limit, and would stay.
         step.in_child.append(group.join)
         yield
     finally:
@@ -43,14 +43,5 @@ def around_step(arguments: Json, step: Scope) -> Iterator[None]:
 
 
 def recover(arguments: Json, folder: str) -> None:
-    for note in glob.glob(os.path.join(glob.escape(folder), "raw", "*", _NOTE)):
+    for note in glob.glob(os.path.join(glob.escape(folder), "raw", "**", _NOTE), recursive=True):
         cgroups.remove(read_json(note) or "")
-
-
-def _evict(folder: str) -> None:
-    """Pages that an earlier step cached belong to no limit, and would stay."""
-    for path in glob.glob(os.path.join(glob.escape(folder), "*")):
-        if os.path.isfile(path):
-            with open(path, "rb") as file:
-                os.fdatasync(file.fileno())
-                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)

@@ -47,6 +47,7 @@ def system(memory_bytes: int, owed: Dict[str, str]) -> Json:
     facts.update(
         machine.cloud(),
         governor=facts["governor"] or "not offered",
+        io_uring={"0": "on", "1": "restricted", "2": "off"}.get(read("/proc/sys/kernel/io_uring_disabled"), ""),
         frequency_driver=read(frequency + "scaling_driver"),
         max_frequency_mhz=int(top_khz) // 1000 if top_khz.isdigit() else None,
         turbo={"0": "on", "1": "off"}.get(no_turbo) or _OFF_ON.get(read(knobs.CPUS + "/cpufreq/boost")),
@@ -97,6 +98,7 @@ def drive(name: str, above: str, owed: Dict[str, str]) -> Json:
         "sector_bytes": int(read(node + "/queue/logical_block_size", "512")),
         "scheduler": in_force(knobs.scheduler_files(name), owed),
         "read_ahead_kib": in_force([knobs.queue_file(above, "read_ahead_kb")], owed),
+        "max_sectors_kib": read(node + "/queue/max_sectors_kb"),
         "write_cache": read(node + "/queue/write_cache"),
         "numa_node": numa_node if numa_node.isdigit() else "",
         "temperature_celsius": round(int(millidegrees) / 1000) if millidegrees.isdigit() else None,

@@ -15,7 +15,7 @@ from rockslab.host.disks import drives, filesystems
 from rockslab.host.files import read
 from rockslab.host.probe import hardware, knobs, machine
 from rockslab.host.probe.limits import meminfo, memory_limit_bytes
-from rockslab.host.runner import workspace
+from rockslab.host.runner import cgroups, workspace
 
 _SHARED_FILESYSTEMS = ("nfs", "cifs", "smb", "ceph", "gpfs", "lustre", "beegfs", "afs", "fuse.glusterfs", "fuse.sshfs")
 
@@ -110,6 +110,7 @@ def survey(
         "open_files_limit": resource.getrlimit(resource.RLIMIT_NOFILE)[1],
         "root": is_root(),
         "can_mount": workspace.can_mount(),
+        "can_limit_memory": cgroups.can_limit_memory(),
         "volumes": volumes,
         "system": hardware.system(memory["MemTotal"], owed),
         "drives": {name: hardware.drive(name, device, owed) for name, device in above.items()},

@@ -38,12 +38,13 @@ def decide(rule: Json, rows: List[Json]) -> Optional[Decision]:
 
 
 def _figures(rows: List[Json], repeats: int) -> List[LogsByBuild]:
+    """As in a comparison, a step goes by its latency only if every repeat has reached its target."""
+    done = [row for row in rows if row["repeat"] <= repeats]
+    by_rate = {step for row in done for step, reading in row["readings"].items() if not reading.get("latencies")}
     figures: Dict[Tuple[str, int], LogsByBuild] = {}
-    for row in rows:
-        if row["repeat"] > repeats:
-            continue
+    for row in done:
         for step, reading in row["readings"].items():
-            for position, value in enumerate(reading.get("latencies") or reading["rates"]):
+            for position, value in enumerate(reading["rates" if step in by_rate else "latencies"]):
                 figures.setdefault((step, position), {}).setdefault(row["build"], []).append(math.log(value))
     order = [row["build"] for row in rows]
     return [{build: figure[build] for build in sorted(figure, key=order.index)} for figure in figures.values()]

@@ -1,5 +1,6 @@
 """Memory cgroups, version 1 and 2. No existing cgroup is ever changed."""
 
+import contextlib
 import errno
 import os
 import re
@@ -95,3 +96,12 @@ def remove(path: str) -> None:
                 time.sleep(0.1)
                 continue
         return
+
+
+def can_limit_memory() -> bool:
+    for group in candidates():
+        with contextlib.suppress(OSError):
+            group.create(1 << 30)
+            remove(group.path)
+            return True
+    return False

@@ -9,6 +9,7 @@ import re
 from typing import Dict, Iterator, List, Match, NamedTuple, Optional, Sequence, Tuple
 
 from rockslab.host import Json
+from rockslab.host.files import read_json
 from rockslab.host.statistics import mean, slope, sum_of_squares
 
 _BATCHES = 20
@@ -41,8 +42,13 @@ def read(folder: str, patterns: Json) -> Json:
         if rate or line.get("time"):
             rates.append(rate or patterns["per_time"] / max(float(line["time"]), 1e-9))
     warm = warm_up_of(folder, patterns) if patterns["progress"] else None
+    share = warm.later_rate_share if warm else 1
+    drain = read_json(os.path.join(folder, "drain", "outcome.json"))
+    if drain and patterns.get("pays_for_drain"):
+        seconds = read_json(os.path.join(folder, "outcome.json"))["seconds"]
+        share = max(1, share) * seconds / (seconds + drain["busy_seconds"])
     return {
-        "rates": [rate * (warm.later_rate_share if warm else 1) for rate in rates],
+        "rates": [rate * share for rate in rates],
         "latencies": [float(line["latency"]) for line in found if line.get("latency")],
         "trend": warm.trend if warm and not warm.is_steady else None,
     }

@@ -34,7 +34,7 @@ class Sampler:
         self.folder = folder
         self._places = places
         self._files = OpenFiles(_MOST_OPEN_FILES)
-        self._family = _Family()
+        self._family = Family()
         self._members: Set[str] = set()
         devices = {role: block_device(path) for role, path in places.items()}
         self._counters = {role: Counters(device) for role, device in devices.items() if device}
@@ -133,7 +133,7 @@ def _stat_fields(line: str) -> List[str]:
     return line.rpartition(")")[2].split()
 
 
-class _Family:
+class Family:
     """A process and its descendants, such as the JVMs that JMH forks.
 
     The parent of a process is read only once, when the process is new. Reading the children instead would cost a file

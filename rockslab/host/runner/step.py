@@ -16,9 +16,11 @@ from typing import Dict, Optional
 from rockslab.host import Json, Refusal, conditions, libc
 from rockslab.host.files import read_json, write_json
 from rockslab.host.runner import workspace
+from rockslab.host.runner.idle import HeldOutput
 from rockslab.host.runner.sampler import Sampler
 
 _GRACE_SECONDS = 10
+_MEANS = ("pinning", "memory_limit")
 # No program sends these to itself. SIGBUS is a mapped file that cannot be read or written.
 _SIGNALS_FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGBUS)
 
@@ -47,7 +49,7 @@ def run(step: Json, folder: str, places: Dict[str, Json], stop: threading.Event)
         outcome["stored"] = {role: _stored(path) for role, path in paths.items()}
         _keep(step, folder)
         if outcome["status"] == "finished":
-            _inspect(step, folder, stop)
+            _inspect(step, scope, stop)
             if stop.is_set():
                 outcome["status"] = "stopped"
     except (Refusal, OSError, subprocess.SubprocessError) as error:
@@ -72,13 +74,26 @@ def stand_for(step: Json, folder: str, done_folder: str) -> None:
     write_json(os.path.join(folder, "outcome.json"), dict(outcome, step=step["id"], shared_with=outcome["step"]))
 
 
-def _inspect(step: Json, folder: str, stop: threading.Event) -> None:
+def _inspect(step: Json, of_step: conditions.Scope, stop: threading.Event) -> None:
     """Run the untimed commands that look at what the step left, each in a folder of its name."""
     for name, command in step.get("inspections", {}).items():
-        scope = conditions.Scope(os.path.join(folder, name), {})
-        os.mkdir(scope.folder)
-        _execute(command, scope, stop)
-        _keep(command, scope.folder)
+        folder = os.path.join(of_step.folder, name)
+        os.mkdir(folder)
+        if command.get("until_idle"):
+            _drain(step, command, conditions.Scope(folder, of_step.places), stop)
+        else:
+            _execute(command, conditions.Scope(folder, {}), stop)
+        _keep(command, folder)
+
+
+def _drain(step: Json, command: Json, scope: conditions.Scope, stop: threading.Event) -> None:
+    """The wait for compaction counts as part of the step's time, so it gets the step's means."""
+    inherited = {name: step[name] for name in ("prefix", "env", "hang_limit_seconds") if name in step}
+    means = {name: arguments for name, arguments in step.get("conditions", {}).items() if name in _MEANS}
+    with contextlib.ExitStack() as stack:
+        conditions.enter(stack, "around_step", means, scope)
+        outcome = _execute(dict(command, **inherited), scope, stop)
+    write_json(os.path.join(scope.folder, "outcome.json"), outcome)
 
 
 def _execute(command: Json, scope: conditions.Scope, stop: threading.Event) -> Json:
@@ -88,28 +103,32 @@ def _execute(command: Json, scope: conditions.Scope, stop: threading.Event) -> J
         for call in scope.in_child:
             call()
 
-    with open(os.path.join(scope.folder, "stdout"), "wb") as out, open(
-        os.path.join(scope.folder, "stderr"), "wb"
-    ) as err:
+    with contextlib.ExitStack() as stack:
+        out, err = (stack.enter_context(open(os.path.join(scope.folder, name), "wb")) for name in ("stdout", "stderr"))
+        held = HeldOutput() if command.get("until_idle") else None
         threads, asked_seconds = command.get("measured_threads", 0), command.get("asked_seconds", 0)
-        sampler, started = Sampler(scope.folder, scope.places, threads, asked_seconds), time.monotonic()
+        sampler = Sampler(scope.folder, scope.places, threads, asked_seconds)
+        started, local_start = time.monotonic(), datetime.datetime.now().isoformat()
         process = subprocess.Popen(
             scope.prefix + command.get("prefix", []) + command["argv"],
             stdin=subprocess.DEVNULL,
-            stdout=out,
+            stdout=held.writer if held else out,
             stderr=err,
             cwd=scope.folder,
             env=dict(os.environ, LC_ALL="C", **command.get("env", {})),
             preexec_fn=in_child,
         )
-    try:
-        cut_short = _watch(process.pid, command, sampler, started, stop)
-        seconds = time.monotonic() - started
-    finally:
-        _end_group(process.pid)
-        code = process.wait()
+        if held:
+            stack.enter_context(held.released_when_idle(process.pid, out))
+        try:
+            cut_short = _watch(process.pid, command, sampler, started, stop)
+            seconds = time.monotonic() - started
+        finally:
+            _end_group(process.pid)
+            code = process.wait()
     status = cut_short or ("finished" if code == 0 else "failed")
-    return {"status": status, "exit_code": code, "seconds": round(seconds, 3)}
+    outcome = {"status": status, "exit_code": code, "seconds": round(seconds, 3), "local_start": local_start}
+    return dict(outcome, busy_seconds=round(held.busy_seconds, 3)) if held else outcome
 
 
 def _exit_event(pid: int) -> threading.Event:

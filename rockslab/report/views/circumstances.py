@@ -1,6 +1,13 @@
 """How each figure came about: what the lab decided, its trials, the warm-up, and the shape of the LSM tree."""
 
-from rockslab.metrics import DEBT_BYTES, OPS_PER_SEC, STEP_SECONDS, WARM_UP_OPS_PER_SEC, WARM_UP_SECONDS
+from rockslab.metrics import (
+    DEBT_BYTES,
+    DRAIN_SECONDS,
+    STEP_SECONDS,
+    WARM_OPS_PER_SEC,
+    WARM_UP_OPS_PER_SEC,
+    WARM_UP_SECONDS,
+)
 from rockslab.report.charts import Chart
 from rockslab.report.figures import Line, figures_table, measured_line, namer
 from rockslab.report.table import ABSENT, Row, Table
@@ -12,7 +19,7 @@ _WARM_UP_COLUMNS = (
     STEP_SECONDS.headed("step"),
     WARM_UP_SECONDS,
     WARM_UP_OPS_PER_SEC.headed("ops/s in the warm-up"),
-    OPS_PER_SEC.headed("ops/s after it"),
+    WARM_OPS_PER_SEC.headed("ops/s after it"),
 )
 
 
@@ -52,7 +59,7 @@ def _warm_ups(measurements: list[Measurement]) -> Table:
     warmed = [measurement for measurement in measurements if WARM_UP_SECONDS.name in measurement.metrics]
     name = namer(warmed, "scenario")
     lines = [measured_line([name(group[0])], group) for group in repeats(warmed)]
-    note = "The other tables give the rate after the warm-up. Latencies cover the whole step."
+    note = "Comparisons go by the rate after the warm-up. Latencies cover the whole step."
     return figures_table("Warm-up", ["scenario"], _WARM_UP_COLUMNS, lines, note)
 
 
@@ -66,7 +73,7 @@ def _trees(measurements: list[Measurement]) -> Table:
     table = figures_table(
         "The LSM tree",
         ["scenario", "files before", "files after"],
-        [DEBT_BYTES],
+        [DEBT_BYTES, DRAIN_SECONDS],
         lines,
         "The files in each level of the default column family. The debt is the data that the step left for compaction.",
         "Each row is the first valid repeat." if len(lines) < len(known) else "",

@@ -9,7 +9,7 @@ from rockslab.engines.db_bench.metrics import ROCKSDB_WRITE_AMP, TOTALS
 from rockslab.metrics import FACTOR, LATENCIES, OPS_PER_SEC, STEP_SECONDS, Metric
 from rockslab.phrases import show_seconds
 from rockslab.report.charts import MOST_COLOURS, Axis, Chart, ChartTrace, colour
-from rockslab.report.figures import SUMMARY_NOTE, Line, column, figures_table, published_label
+from rockslab.report.figures import DRAIN_NOTE, SUMMARY_NOTE, Line, column, figures_table, published_label
 from rockslab.report.table import Table
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import figures_of, grouped, repeats
@@ -22,6 +22,7 @@ _DRIVE_WRITE_AMP = column("drive_write_amp", "write: drive's log", FACTOR)
 _SPEED = (
     STEP_SECONDS,
     OPS_PER_SEC.headed("keys/s"),
+    metrics.DRAINED_OPS_PER_SEC,
     _AGAINST_LEVELDB,
     metrics.MICROS_PER_OP.headed("µs/key"),
     metrics.MB_PER_SEC,
@@ -165,6 +166,8 @@ def _speed(parts: list[_Part], is_repeated: bool) -> Table:
     sizes = {(part.job, part.figures["put_bytes"]) for part in finished}
     if len(sizes) > len({job for job, _ in sizes}):
         notes.append("Engines that wrote different amounts are not set against each other.")
+    if any("drained_ops_per_sec" in part.figures for part in parts):
+        notes.append(f"{DRAIN_NOTE} The engines are compared by it.")
     if is_repeated:
         notes.append(f"{SUMMARY_NOTE} (2 of 3) says that only so many are in it.")
     compared = [_against_leveldb(part, parts) for part in parts]
@@ -189,7 +192,9 @@ def _against_leveldb(part: _Part, parts: list[_Part]) -> _Part:
     rivals = [other for other in of_job if _is_rival(other.first)]
     if _is_rival(part.first) or not part.is_whole or len(rivals) != 1:
         return part
-    ours, theirs = part.figures.get("ops_per_sec"), rivals[0].figures.get("ops_per_sec")
+    ours, theirs = (
+        figures.get("drained_ops_per_sec", figures.get("ops_per_sec")) for figures in (part.figures, rivals[0].figures)
+    )
     if not (ours and theirs) or put_bytes(part.first.build) != put_bytes(rivals[0].first.build):
         return part
     return part._replace(figures=part.figures | {_AGAINST_LEVELDB.name: ours / theirs})

@@ -1,6 +1,6 @@
 """The paced load: throughput and both latencies beside the published tables, the percentiles, and the load curve."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import ceil, floor, log10
 from typing import Any
 
@@ -12,6 +12,7 @@ from rockslab.metrics import OPS_PER_SEC
 from rockslab.report.charts import Axis, Band, Chart, ChartTrace, colour
 from rockslab.report.figures import (
     Line,
+    agreed,
     by_step,
     column,
     figures_table,
@@ -19,6 +20,7 @@ from rockslab.report.figures import (
     namer,
     published_line,
     valid_share,
+    where_data_was,
 )
 from rockslab.report.table import ABSENT, Table
 from rockslab.results.model import Measurement, Results
@@ -83,20 +85,13 @@ def _throughput(measurements: list[Measurement]) -> Table:
     lines = []
     for of_step in by_step(measurements):
         for group in repeats(of_step):
-            place = _agreed(group, "data_seen", lambda seen: str(seen).replace("-", " "))
-            reached = _agreed(group, "target_reached", lambda reached: "yes" if reached else "NO")
+            place = where_data_was(group)
+            reached = agreed(group, "target_reached", lambda reached: "yes" if reached else "NO")
             lines.append(measured_line([name(group[0]) + valid_share(group), place, reached], group))
         if published := of_step[0].published:
             lines.append(published_line([ABSENT, _reached_as_published(published)], published, of_step))
     note = "Where the data was is judged from the device's reads. MB/s counts the workload's values, never the load's."
     return figures_table("Paced load", ["scenario", "data was", "reached"], COLUMNS, lines, note)
-
-
-def _agreed(group: list[Measurement], detail: str, word: Callable[[object], str]) -> str:
-    values = {measurement.details[detail] for measurement in group if measurement.valid}
-    if len(values) > 1:
-        return "varies"
-    return ABSENT if values <= {None} else word(values.pop())
 
 
 def _reached_as_published(published: Mapping[str, float]) -> str:

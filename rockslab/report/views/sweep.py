@@ -4,14 +4,13 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from rockslab.engines.metrics import main_metric
 from rockslab.metrics import Metric, Unit
 from rockslab.phrases import show_bytes, show_number
 from rockslab.report.charts import MOST_COLOURS, Axis, Chart, ChartTrace, colour
 from rockslab.report.figures import Line, by_step, column, figures_table, namer
 from rockslab.report.table import Table
 from rockslab.results.model import Measurement, Results
-from rockslab.results.repeats import grouped, summary
+from rockslab.results.repeats import grouped, main_metric_of, summary
 
 _OF_THE_FIRST = column("of_the_first", "of the first", Unit("", "{:.2f}×".format))
 _LEAST_RANGE_FOR_LOGARITHMS = 16
@@ -84,7 +83,7 @@ def sweeps_in(measurements: list[Measurement], heading: str) -> list[Sweep]:
     for of_step in steps:
         first = of_step[0]
         axis, values = _main_axis(of_step)
-        metric = main_metric(first.engine, first.metrics)
+        metric = main_metric_of(of_step)
         if len(values) < 2 or not metric:
             continue
         title = f"{heading}: {first.scenario}"

@@ -8,6 +8,7 @@ from rockslab.metrics import (
     CPU_KERNEL_SHARE,
     CPU_USER_SHARE,
     DATABASE_BYTES,
+    DRAINED_OPS_PER_SEC,
     LATENCIES,
     MICROS_PER_OP,
     OPERATIONS_DONE,
@@ -16,6 +17,7 @@ from rockslab.metrics import (
     Metric,
 )
 from rockslab.report.figures import (
+    DRAIN_NOTE,
     Line,
     by_step,
     column,
@@ -24,8 +26,9 @@ from rockslab.report.figures import (
     namer,
     published_line,
     valid_share,
+    where_data_was,
 )
-from rockslab.report.table import Table
+from rockslab.report.table import ABSENT, Table
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import figure_of, repeats
 
@@ -44,12 +47,13 @@ def tables(measurements: list[Measurement], results: Results) -> list[Table]:
         if first.published:
             source = results.run.request.scenarios[first.scenario].source
             figures = _figures(first.published, source.machine.cores if source else None, _published_threads(first))
-            lines.append(published_line([], figures, of_step))
-    return [figures_table("Throughput", ["scenario"], _columns(measurements), lines, _NOTE)]
+            lines.append(published_line([ABSENT], figures, of_step))
+    notes = [_NOTE, DRAIN_NOTE if any(DRAINED_OPS_PER_SEC.name in line.figures for line in lines) else ""]
+    return [figures_table("Throughput", ["scenario", "data was"], _columns(measurements), lines, *notes)]
 
 
 def _columns(measurements: list[Measurement]) -> list[Metric]:
-    columns = [OPS_PER_SEC, _PER_CORE, MICROS_PER_OP, STEP_SECONDS, LATENCIES["p99"]]
+    columns = [OPS_PER_SEC, DRAINED_OPS_PER_SEC, _PER_CORE, MICROS_PER_OP, STEP_SECONDS, LATENCIES["p99"]]
     for engine in dict.fromkeys(measurement.engine for measurement in measurements):
         columns += columns_of(engine)
     columns += [CPU_USER_SHARE, CPU_KERNEL_SHARE, DATABASE_BYTES]
@@ -57,7 +61,9 @@ def _columns(measurements: list[Measurement]) -> list[Metric]:
 
 
 def _measured(label: str, group: list[Measurement], cores: int | None) -> Line:
-    line = measured_line([label], group, lambda repeat: _figures(repeat.metrics, cores, repeat.threads))
+    line = measured_line(
+        [label, where_data_was(group)], group, lambda repeat: _figures(repeat.metrics, cores, repeat.threads)
+    )
     done = figure_of(group, OPERATIONS_DONE.name)
     if done is None:
         return line

@@ -5,7 +5,7 @@
 # An existing folder for the database. The lab creates a subfolder there, and deletes only that subfolder.
 rockslab_data_dir:
 
-# An existing folder for the WAL, in scenarios that keep the WAL apart.
+# An existing folder for the WAL. It needs a scenario that keeps its WAL apart from its data.
 rockslab_wal_dir:
 
 # Where builds are kept. It is safe to delete, and follows `XDG_CACHE_HOME`. Default: `~/.cache/rockslab`.

@@ -17,7 +17,8 @@ argument_specs:
         aliases:
           - wal_dir
         description:
-          - An existing folder for the WAL, in scenarios that keep the WAL apart.
+          - An existing folder for the WAL.
+          - It needs a scenario that keeps its WAL apart from its data.
       rockslab_cache_dir:
         type: path
         aliases:

@@ -17,6 +17,7 @@ packages:
   jdk: default-jdk-headless
   jemalloc: libjemalloc-dev
   librocksdb: librocksdb-dev
+  liburing: liburing-dev
   lz4: liblz4-dev
   make: make
   maven: maven

@@ -18,6 +18,7 @@ packages:
   jdk: java-21-openjdk-devel
   jemalloc: jemalloc-devel
   librocksdb: rocksdb-devel
+  liburing: liburing-devel
   lz4: lz4-devel
   make: make
   maven: maven
@@ -41,7 +42,7 @@ services:
 
 rules:
   - reason: Some headers are in the builder repository, which is disabled by default and has many names.
-    needed_for: [snappy, gflags, jemalloc, db_bench, librocksdb]
+    needed_for: [snappy, liburing, gflags, jemalloc, db_bench, librocksdb]
     repository: (?i)^(?!.*(debug|source|beta|testing))(crb|powertools|.*codeready[-_]builder.*)$
 
   - reason: These libraries are in EPEL.

@@ -9,7 +9,7 @@ rockslab_scenarios:
 rockslab_size:
 
 # What to measure: a release, a commit, a branch, `published`, `system` or a path. Several values make an A/B run,
-# interleaved. Default: the scenario's, mostly 7.8.3. It needs a step that runs RocksDB.
+# interleaved. Default: that of `options_file`, or else the scenario's, mostly 7.8.3. It needs a step that runs RocksDB.
 rockslab_rocksdb:
 
 # A git URL, or a local path on the control node. It needs a step that runs RocksDB.
@@ -26,9 +26,15 @@ rockslab_allocator:
 # runs RocksDB.
 rockslab_cxxflags:
 
-# Wait for compaction after the load: `yes`, `no`, or a share of the keys to overwrite first, such as `10%`. Default:
-# the scenario's, mostly `no`. It needs a load whose compactions can be awaited, and then a measurement.
+# Wait for compaction after a load and after a timed write: `yes`, `no`, or a share of the keys to overwrite after the
+# load, such as `10%`. Default: `yes`, except within a published procedure at `size=published`. It needs a timed write
+# or a load before a measurement, and for a share, that load on a db_bench.
 rockslab_settle:
+
+# The memory of a measurement, as a share of its data, such as `10%`. `all` gives a cached run, and `no` leaves memory
+# alone. Several values are a sweep. Default: the scenario's. It needs a database of RocksDB or LevelDB that the lab
+# loads, and that is not on a tmpfs.
+rockslab_memory_share:
 
 # Each repeat loads a new database, with other seeds. At most 1,000. Default: the scenario's, mostly 1.
 rockslab_repeats:
@@ -87,7 +93,7 @@ rockslab_rerun:
 # An existing folder for the database. The lab creates a subfolder there, and deletes only that subfolder.
 rockslab_data_dir:
 
-# An existing folder for the WAL, in scenarios that keep the WAL apart.
+# An existing folder for the WAL. It needs a scenario that keeps its WAL apart from its data.
 rockslab_wal_dir:
 
 # Where builds are kept. It is safe to delete, and follows `XDG_CACHE_HOME`. Default: `~/.cache/rockslab`.
@@ -129,8 +135,20 @@ rockslab_suite:
 # Default: `no`.
 rockslab_prefixed_only:
 
-# An OPTIONS file on the control node, in place of the scenario's options. It needs the engine db_bench or paced.
+# The size of a value. The paced driver also takes a range, or shares of sizes and ranges. Default: the scenario's. It
+# needs the engine db_bench or leveldb or paced.
+rockslab_value_size:
+
+# An OPTIONS file on the control node, in place of the scenario's options. Several make an A/B run. It needs the engine
+# db_bench or paced.
 rockslab_options_file:
+
+# The column family whose options are used, if the OPTIONS file has several. It needs an OPTIONS file.
+rockslab_column_family:
+
+# RocksDB options over those of the scenario or the file, with `;` or commas between. It needs the engine db_bench or
+# paced.
+rockslab_rocksdb_options:
 
 # A RocksDB trace on the control node. It needs a step that replays a trace, as in the scenario `replay`.
 rockslab_trace:
@@ -164,15 +182,9 @@ rockslab_mix:
 # The rows in a scan: a number, a range, or shares of them. Default: the scenario's. It needs the engine paced.
 rockslab_scan_length:
 
-# The size of a value: a size, a range, or shares of them. Default: the scenario's. It needs the engine paced.
-rockslab_value_size:
-
 # How a request chooses its key: `uniform`, `zipfian`, `scrambled` or `latest`. Default: the scenario's. It needs the
 # engine paced.
 rockslab_distribution:
 
 # Runs the load curve up to this latency, such as `2ms`. Default: the scenario's. It needs the engine paced.
 rockslab_p99_limit:
-
-# RocksDB options that override all other options. It needs the engine paced.
-rockslab_rocksdb_options:

@@ -30,7 +30,7 @@ argument_specs:
         description:
           - 'What to measure: a release, a commit, a branch, C(published), C(system) or a path. Several values make
             an A/B run, interleaved.'
-          - 'Default: the scenario''s, mostly 7.8.3.'
+          - 'Default: that of C(options_file), or else the scenario''s, mostly 7.8.3.'
           - It needs a step that runs RocksDB.
       rockslab_rocksdb_repo:
         type: str
@@ -70,10 +70,20 @@ argument_specs:
         aliases:
           - settle
         description:
-          - 'Wait for compaction after the load: C(yes), C(no), or a share of the keys to overwrite first, such
-            as C(10%).'
-          - 'Default: the scenario''s, mostly C(no).'
-          - It needs a load whose compactions can be awaited, and then a measurement.
+          - 'Wait for compaction after a load and after a timed write: C(yes), C(no), or a share of the keys to
+            overwrite after the load, such as C(10%).'
+          - 'Default: C(yes), except within a published procedure at C(size=published).'
+          - It needs a timed write or a load before a measurement, and for a share, that load on a db_bench.
+      rockslab_memory_share:
+        type: list
+        elements: str
+        aliases:
+          - memory_share
+        description:
+          - The memory of a measurement, as a share of its data, such as C(10%). C(all) gives a cached run, and
+            C(no) leaves memory alone. Several values are a sweep.
+          - 'Default: the scenario''s.'
+          - It needs a database of RocksDB or LevelDB that the lab loads, and that is not on a tmpfs.
       rockslab_repeats:
         type: str
         aliases:
@@ -206,7 +216,8 @@ argument_specs:
         aliases:
           - wal_dir
         description:
-          - An existing folder for the WAL, in scenarios that keep the WAL apart.
+          - An existing folder for the WAL.
+          - It needs a scenario that keeps its WAL apart from its data.
       rockslab_cache_dir:
         type: path
         aliases:
@@ -289,12 +300,35 @@ argument_specs:
         description:
           - Read only the names that start with C(rockslab_). This variable itself must be given as C(rockslab_prefixed_only).
           - 'Default: C(no).'
+      rockslab_value_size:
+        type: str
+        aliases:
+          - value_size
+        description:
+          - The size of a value. The paced driver also takes a range, or shares of sizes and ranges.
+          - 'Default: the scenario''s.'
+          - It needs the engine db_bench or leveldb or paced.
       rockslab_options_file:
-        type: path
+        type: list
+        elements: str
         aliases:
           - options_file
         description:
-          - An OPTIONS file on the control node, in place of the scenario's options.
+          - An OPTIONS file on the control node, in place of the scenario's options. Several make an A/B run.
+          - It needs the engine db_bench or paced.
+      rockslab_column_family:
+        type: str
+        aliases:
+          - column_family
+        description:
+          - The column family whose options are used, if the OPTIONS file has several.
+          - It needs an OPTIONS file.
+      rockslab_rocksdb_options:
+        type: raw
+        aliases:
+          - rocksdb_options
+        description:
+          - RocksDB options over those of the scenario or the file, with C(;) or commas between.
           - It needs the engine db_bench or paced.
       rockslab_trace:
         type: path
@@ -373,14 +407,6 @@ argument_specs:
           - 'The rows in a scan: a number, a range, or shares of them.'
           - 'Default: the scenario''s.'
           - It needs the engine paced.
-      rockslab_value_size:
-        type: str
-        aliases:
-          - value_size
-        description:
-          - 'The size of a value: a size, a range, or shares of them.'
-          - 'Default: the scenario''s.'
-          - It needs the engine paced.
       rockslab_distribution:
         type: str
         aliases:
@@ -396,11 +422,4 @@ argument_specs:
         description:
           - Runs the load curve up to this latency, such as C(2ms).
           - 'Default: the scenario''s.'
-          - It needs the engine paced.
-      rockslab_rocksdb_options:
-        type: raw
-        aliases:
-          - rocksdb_options
-        description:
-          - RocksDB options that override all other options.
           - It needs the engine paced.
