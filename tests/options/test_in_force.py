@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from rockslab.engines import engine_named
 from rockslab.engines.db_bench import given_options
 from rockslab.engines.rocksdb import in_force
 from rockslab.engines.rocksdb.option_values import CACHE_CAPACITY, FILTER
@@ -63,6 +64,35 @@ def test_an_option_that_rocksdb_corrects_is_named_and_the_result_is_valid(tmp_pa
     assert [finding.values for finding in given_options.differences(step.raw)] == [
         {"differences": ("max_write_buffer_number=2 for 1",)}
     ]
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        ("db_write_buffer_size=8388608", "db_write_buffer_size"),
+        ("block_based_table_factory={metadata_block_size=8388608}", "block_based_table_factory.metadata_block_size"),
+    ],
+)
+def test_an_option_is_in_force_although_its_flag_would_not_set_it(tmp_path, db_bench, typed, name):
+    step = loaded(tmp_path, db_bench, rocksdb_options=typed)
+    assert step.readings[0].problems == ()
+    assert in_force.recorded(step.raw.folder)[name] == "8388608"
+
+
+def test_a_flag_that_rocksdb_does_not_record_is_no_difference(tmp_path, db_bench):
+    step = loaded(tmp_path, db_bench, flags="db_write_buffer_size=8M")
+    assert given_options.differences(step.raw) == []
+    assert not engine_named("db_bench").only_sets_options("db_write_buffer_size")
+
+
+def test_switching_ribbon_filters_off_asks_for_no_filter(tmp_path, db_bench):
+    assert given_options.differences(loaded(tmp_path, db_bench, flags="use_ribbon_filter=0").raw) == []
+
+
+def test_a_table_format_that_a_newer_release_raises_is_named(tmp_path, db_bench):
+    step = loaded(tmp_path, db_bench, flags="format_version=2")
+    name = "block_based_table_factory.format_version"
+    assert codes(in_force.differences(step.raw, {name: "0"}, chosen=[name])) == ["options-adjusted"]
 
 
 def test_a_filter_and_a_cache_are_in_force_with_flags_and_with_a_file(tmp_path, db_bench):

@@ -169,10 +169,7 @@ class DbBench(
         return options
 
     def only_sets_options(self, flag: str) -> bool:
-        name = option_flags.option_of(flag)
-        return flag == "options_file" or (
-            bool(name) and flag not in ("cache_numshardbits", "rate_limiter_bytes_per_sec")
-        )
+        return flag == "options_file" or (bool(option_flags.option_of(flag)) and flag not in option_flags.UNRECORDED)
 
     def parse(self, path: Path) -> Iterator[dict[str, Any]]:
         """What benchmark.sh prints has each result twice, and its table says less."""

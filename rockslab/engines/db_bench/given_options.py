@@ -142,4 +142,4 @@ def differences(raw: RawStep) -> list[Finding]:
         asked = of_file | options_of(flags, beside)
         return in_force.differences(raw, asked, chosen=asked)
     chosen = options_of(flags, raw.command.expect.get(CHOSEN_FLAGS, ()))
-    return in_force.differences(raw, options_of(flags, flags), chosen)
+    return in_force.differences(raw, options_of(flags, flags.keys() - option_flags.UNRECORDED), chosen)

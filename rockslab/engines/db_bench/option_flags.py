@@ -51,6 +51,13 @@ _NAMESAKES = (
 )
 BESIDE_A_FILE = ("cache_size", "cache_numshardbits", "rate_limiter_bytes_per_sec")
 """db_bench applies these with an OPTIONS file too, and no such file holds their options."""
+UNRECORDED = ("cache_numshardbits", "rate_limiter_bytes_per_sec", "db_write_buffer_size")
+"""db_bench gives these to an object, such as a write buffer manager, that RocksDB's OPTIONS file leaves out."""
+# db_bench applies these only beside another flag, in another way, or never. Their options need a file.
+_INEXACT = (
+    *("db_write_buffer_size", "metadata_block_size"),
+    *("super_block_alignment_size", "super_block_alignment_space_overhead_ratio"),
+)
 WITHOUT_OPTION = (
     *("use_blob_cache", "use_shared_block_and_blob_cache", "blob_cache_size", "blob_cache_numshardbits"),
     *("charge_blob_cache", "charge_compression_dictionary_building_buffer", "charge_file_metadata"),
@@ -93,8 +100,9 @@ def _is_on(flags: Flags, flag: str) -> bool:
     return flags.get(flag, "0") != "0"
 
 
-def _filter(flags: Flags, _: Options) -> Options:
-    bits = int(flags.get("bloom_bits", "10"))
+def _filter(flags: Flags, options: Options) -> Options:
+    wants_filter = _is_on(flags, "use_ribbon_filter") or options.get(FILTER, NONE) != NONE
+    bits = int(flags.get("bloom_bits", "10" if wants_filter else "-1"))
     if _is_on(flags, "use_plain_table"):
         return {"plain_table_factory.bloom_bits_per_key": str(bits if bits >= 0 else 10)}
     if bits <= 0:
@@ -197,7 +205,8 @@ def _option_value(flag: str, value: str) -> str:
 
 @cache
 def _flags_by_option() -> dict[str, str]:
-    return {option_of(flag): flag for flag in flag_types() if option_of(flag)} | {FILTER: "bloom_bits"}
+    exact = [flag for flag in flag_types() if option_of(flag) and flag not in _INEXACT]
+    return {option_of(flag): flag for flag in exact} | {FILTER: "bloom_bits"}
 
 
 def flags_of(options: Options) -> tuple[Flags, Options]:

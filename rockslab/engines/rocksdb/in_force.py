@@ -33,7 +33,7 @@ _ADJUSTED = (
     *("max_background_compactions", "max_background_flushes", "base_background_compactions"),
     *("new_table_reader_for_compaction_inputs", "skip_checking_sst_file_sizes_on_db_open", "partition_filters"),
     *("block_restart_interval", "index_block_restart_interval", "block_size_deviation", "read_amp_bytes_per_bit"),
-    *("block_cache.capacity", "no_block_cache", "cache_index_and_filter_blocks"),
+    *("block_cache.capacity", "no_block_cache", "cache_index_and_filter_blocks", "format_version"),
     "write_dbid_to_manifest",  # Older releases lose it when they read options.
 )
 # With these values, an option is off or is left to RocksDB.
@@ -93,7 +93,7 @@ def differences(raw: RawStep, asked: Options, chosen: Collection[str]) -> list[F
         if held is None:
             if name in chosen and _is_dropped(name, value, in_force):
                 ignored.append(short_name(name))
-        elif not _agree(name, value, held) and not (may_differ and _UNSET.fullmatch(value)):
+        elif not _agree(name, value, held) and not (may_differ and _is_left_to_rocksdb(name, value)):
             difference = f"{short_name(name)}={held or 'unset'} for {value}"
             (wrong if name in chosen and not may_differ else adjusted).append(difference)
     findings = [Problem.OPTIONS_NOT_IN_FORCE(differences=wrong)] if wrong else []
@@ -109,6 +109,11 @@ def _may_differ(name: str, value: str) -> bool:
     if name == "write_buffer_size":
         return value.isdigit() and int(value) < _SMALLEST_WRITE_BUFFER_BYTES
     return short_name(name) in _ADJUSTED or (name.removesuffix(".id") in PLUG_INS and name != FILTER)
+
+
+def _is_left_to_rocksdb(name: str, value: str) -> bool:
+    """Format 0 is a format like any other."""
+    return bool(_UNSET.fullmatch(value)) and short_name(name) != "format_version"
 
 
 def _is_dropped(name: str, value: str, in_force: Options) -> bool:
