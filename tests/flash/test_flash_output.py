@@ -168,3 +168,7 @@ def test_a_repeat_that_was_cut_short_is_not_mixed_with_finished_ones_or_hidden()
         ("leveldb (2 of 3)", "53.9 s"),
         ("leveldb (1 of 3)", "10 keys in 1 min"),
     ]
+
+
+def test_writes_that_are_still_in_the_page_cache_give_no_amplification_of_the_device():
+    assert amplification.ratios(put_bytes=160e6, table_bytes=150e6, device_bytes=40_960) == {"write_amp": 0.938}

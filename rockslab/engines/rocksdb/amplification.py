@@ -5,6 +5,8 @@ from rockslab.findings import Finding
 from rockslab.findings.warnings import Warn
 
 _FILESYSTEM_SLACK_BYTES = 8 << 20
+# With less, the device has taken only the filesystem's journal.
+_LEAST_DEVICE_RATIO = 0.01
 
 
 def database_bytes(raw: RawStep) -> int:
@@ -20,6 +22,8 @@ def device_written_bytes(raw: RawStep) -> int | None:
 
 def ratios(put_bytes: float, table_bytes: float | None, device_bytes: float | None) -> dict[str, float]:
     """A count of 0 is no amplification: the writes were still in memory, or the device keeps no count."""
+    if device_bytes and device_bytes < _LEAST_DEVICE_RATIO * put_bytes:
+        device_bytes = None
     written = {"write_amp": table_bytes, "device_write_amp": device_bytes}
     return {name: round(count / put_bytes, 3) for name, count in written.items() if count}
 
