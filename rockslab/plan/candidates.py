@@ -15,7 +15,7 @@ from rockslab.plan.looks import most_repeats
 from rockslab.plan.model import UNTIL_STEADY, Series
 from rockslab.plan.on_host import on_cores_of
 from rockslab.plan.sizing import shortages_for
-from rockslab.request.model import Step
+from rockslab.request.model import Step, fraction
 from rockslab.values import BEST
 
 # Reads that wait for a disk gain from many more threads than the host has CPUs.
@@ -82,7 +82,7 @@ def candidates(number: int, work: Work, facts: Facts, only_first: bool = False) 
     if steps_at_best(work):
         axes["threads"] = _thread_counts(facts)
     if steps_until_steady(work):
-        axes["duration"] = _QUICK_DURATIONS if work.settings.size == "quick" else _DURATIONS
+        axes["duration"] = _durations(work)
     choices = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
     if not axes:
         return [CandidateWork(work, number, {})]
@@ -101,6 +101,13 @@ def candidates(number: int, work: Work, facts: Facts, only_first: bool = False) 
         for count in counts
     ]
     return [*trials, *fitting]
+
+
+def _durations(work: Work) -> tuple[int, ...]:
+    """db_bench's threads report at most once in 1,000 operations, which is seldom if many of them wait for a drive."""
+    if work.settings.size != "quick":
+        return _DURATIONS
+    return _QUICK_DURATIONS[1:] if fraction(work.memory_share) else _QUICK_DURATIONS
 
 
 def of_repeat(every: list[CandidateWork], repeat: int) -> list[CandidateWork]:

@@ -40,3 +40,9 @@ def test_a_planted_warm_up_is_left_out_of_the_figure_that_is_compared():
 def test_a_steady_rate_seldom_gets_a_warm_up_however_few_its_progress_lines(lines, seconds_each):
     dice = random.Random(2)
     assert sum("warm_up_seconds" in judged(noisy(dice, 10_000, lines), seconds_each) for _ in range(40)) <= 2
+
+
+@pytest.mark.parametrize(("memory_share", "seconds"), [("10%", 60), ("all", 20)])
+def test_duration_auto_gives_threads_that_wait_for_a_drive_time_to_report(memory_share, seconds):
+    series = planned("standard-readrandom", duration="auto", memory_share=memory_share, baseline=False)
+    assert series[0].choice["duration"] == seconds

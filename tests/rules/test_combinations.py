@@ -58,7 +58,7 @@ def test_a_later_repeat_is_listed_once_and_runs_what_the_first_chose_with_its_ow
 
 
 def test_duration_auto_keeps_a_result_when_the_budget_has_no_time_for_a_longer_step():
-    plan = plan_in_budget(scenarios=READ, budget="1m", duration="auto")
+    plan = plan_in_budget(scenarios=READ, budget="1m", duration="auto", memory_share="no")
     ran, decisions = play(plan, lambda _: {"rates": [1], "trend": -0.2}, lambda series: series.choice["duration"] + 2)
     assert [series.choice["duration"] for series in ran] == [20, 20]
     assert (decisions[0].falls_short, decisions[0].reason.code) == (True, "duration-over-budget")

@@ -161,7 +161,7 @@ def test_a_slow_build_is_not_charged_to_the_budget_and_the_printed_plan_is_what_
 @pytest.mark.parametrize(
     ("scenario", "variables"),
     [
-        ("ycsb-c", {"threads": "best", "duration": "auto", "keys": 2000}),
+        ("ycsb-c", {"threads": "best", "duration": "auto", "keys": 2000, "memory_share": "no"}),
         ("nvme-read-mem", {"rate": 2000, "duration": 1, "keys": 2000}),
         ("java-get", {"threads": "best", "rocksdb": "7.8.3", "flags": "methods=get,forks=1,warmup=0,duration=1"}),
         ("qualify", {"rocksdb": None, "duration": 1, "flags": "size=8M,ramp_time=0"}),

@@ -51,7 +51,7 @@ def test_a_count_of_threads_that_fails_is_not_chosen():
     [(0, [20, 20], False), (100, [20, 60, 180, 180], False), (1000, [20, 60, 180, 540, 540], True)],
 )
 def test_duration_auto_keeps_the_first_duration_that_is_steady(needs, durations, falls_short):
-    plan = plan_of(scenarios=READ, duration="auto", repeats=2)
+    plan = plan_of(scenarios=READ, duration="auto", memory_share="no", repeats=2)
     ran, decisions = play(
         plan, lambda series: {"rates": [1], "trend": -0.2 if series.choice["duration"] < needs else 0}
     )
