@@ -82,12 +82,12 @@ storage-tests: setup
 	$(BIN)/pytest tests/storage
 
 # These take as long as all other slow tests together.
-FIRST_HALF := tests/test_manual.py tests/install tests/rules tests/db_bench tests/flash tests/pages
+FIRST_HALF := tests/test_manual.py tests/install tests/rules tests/db_bench tests/flash tests/pages tests/method
 slow-tests-first-half:
-	$(BIN)/pytest -m slow $(FIRST_HALF)
+	$(BIN)/pytest -m 'slow and not nightly' $(FIRST_HALF)
 
 slow-tests-second-half:
-	$(BIN)/pytest -m slow $(addprefix --ignore ,$(FIRST_HALF))
+	$(BIN)/pytest -m 'slow and not nightly' $(addprefix --ignore ,$(FIRST_HALF))
 
 test-packages: | $(BIN)/pip
 	@make/install-packages.sh $$(cat tests/packages/*.txt | grep -v '^#')

@@ -49,6 +49,7 @@ def cannot_run(scenario):
     return ("2.6", "2.7") if scenario.startswith("inmem") else ()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("suites", "oldest"), [(("inmem", "flash"), "2.6"), (("standard",), "6.0.2")])
 def test_every_shipped_scenario_renders_only_flags_that_exist_in_every_release(suites, oldest):
     flags, benchmarks = spans("flag"), spans("benchmark")

@@ -15,7 +15,7 @@ from rockslab.engines.db_bench.program import program_of
 from tests.real_steps import judged_steps
 from tests.said import codes
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.nightly
 
 RELEASE = os.environ.get("DB_BENCH_RELEASE", "7.8.3")
 SHARED = "num: 3000, threads: 2, write_buffer_size: 128K, stats_interval: 100, compression_type: snappy"

@@ -52,7 +52,7 @@ def test_the_filesystem_fills_up(victim, mount):
     victim.assert_works(data_dir=disk)
 
 
-@pytest.mark.parametrize("own_data_dir", [True, False])
+@pytest.mark.parametrize("own_data_dir", [pytest.param(True, marks=pytest.mark.nightly), False])
 def test_a_full_state_dir_is_named_and_collected_from(victim, mount, own_data_dir):
     state = mount("state", "size=200m")
     variables = {"data_dir": mount("disk", "size=200m")} if own_data_dir else {}
@@ -119,6 +119,7 @@ def test_the_runner_is_killed_and_its_process_id_passes_to_another(victim):
     assert victim.assert_works(resume="latest").measurements[0] == stopped.measurements[0]
 
 
+@pytest.mark.nightly
 def test_the_runner_is_killed_between_the_points_of_a_shared_load(victim):
     (victim.lab.path / "three.yml").write_text(
         (victim.lab.path / "three.yml").read_text().replace("load: {", "load: {timed: no, ")

@@ -118,6 +118,7 @@ def test_parse_reads_leveldbs_output(module_lab, suite):
     assert (parsed["benchmark"], parsed["mb_per_sec"]) == ("fillseq", one["metrics"]["mb_per_sec"])
 
 
+@pytest.mark.nightly
 def test_a_time_limit_gives_a_count_and_spoils_only_what_needs_the_whole_load(lab, leveldb):
     given = {"rocksdb": "system", "leveldb": leveldb, "keys": "10M", "flags": "value_size=8", "time_limit": "1s"}
     played = lab.play("bench_flash.yml", scenarios="flash-seq,flash-overwrite", **given)

@@ -69,7 +69,7 @@ def test_no_password_or_key_reaches_the_results(played):
     assert b"PRIVATE KEY" not in stored
 
 
-@pytest.mark.slow
+@pytest.mark.nightly
 def test_a_host_without_root_joins_when_the_run_is_resumed(played, bed):
     bed.hosts[2].boot()
     bed.hosts[2].variables["ansible_become"] = False

@@ -11,6 +11,7 @@ from tests.install.installation import first_lab
 from tests.lab import BIN
 
 
+@pytest.mark.slow
 def test_a_new_lab_plans_its_own_scenario_and_keeps_its_own_results(lab):
     folder = lab.path / "my lab"
     assert lab.cli("init", folder).returncode == 0

@@ -155,7 +155,7 @@ def test_hosts_that_do_not_move_together_make_one_run(play, lab, keyword):
     assert "WARNING" not in played.output
 
 
-@slow
+@pytest.mark.nightly
 def test_a_playbook_can_stop_its_detached_run_and_then_make_another(play, lab):
     elsewhere = lab.path / "elsewhere"
     long = {"rockslab_detach": True, "rockslab_duration": "10m", "rockslab_results_dir": str(elsewhere)}
@@ -167,7 +167,7 @@ def test_a_playbook_can_stop_its_detached_run_and_then_make_another(play, lab):
     assert "WARNING" not in played.output
 
 
-@slow
+@pytest.mark.nightly
 def test_after_a_refused_start_collect_leaves_the_hosts_other_runs_alone(play, lab):
     theirs = {"rockslab_detach": True, "rockslab_label": "theirs"}
     (lab.path / "s.yml").write_text(SCENARIO.replace("use_existing_db: 1", "use_existing_db: 1, duration: 300"))
@@ -188,7 +188,7 @@ def test_after_a_refused_start_collect_leaves_the_hosts_other_runs_alone(play, l
         play("playbooks/stop.yml")
 
 
-@slow
+@pytest.mark.nightly
 def test_ctrl_c_stops_a_run_whose_folders_are_variables_of_the_play(play, lab):
     folders = {"rockslab_state_dir": str(lab.path / "own"), "rockslab_results_dir": str(lab.path / "elsewhere")}
     process = play({"vars": folders | {"rockslab_duration": "2m"}, "roles": ROLES}, how=lab.start)

@@ -146,7 +146,7 @@ def test_resume_repeats_a_killed_trial_and_every_repeat_and_the_profile_get_the_
         assert "of 500 found" in (resumed.folder / measurement["raw"] / "stdout").read_text()
 
 
-@pytest.mark.slow
+@pytest.mark.nightly
 def test_a_slow_build_is_not_charged_to_the_budget_and_the_printed_plan_is_what_runs(paced, db_bench):
     """The lab asks a binary for its flags when it builds. Charged 2.5 times, this wait would take the whole budget."""
     slow = program(paced, "db_bench", f'#!/bin/sh\n[ "$1" != --help ] || sleep 21\nexec {db_bench} "$@"')

@@ -50,7 +50,7 @@ def test_a_sudo_password_works_without_pipelining(root, lab, monkeypatch):
     assert (played.code, "its drives" in played.output) == (0, True), played.output
 
 
-@pytest.mark.slow
+@pytest.mark.nightly
 def test_the_prompt_of_sudo_rs_does_not_lead_to_a_run_without_root(root, lab, monkeypatch):
     (as_nobody := lab.path / "python3").write_text('#!/bin/sh\nexec setpriv --reuid nobody /usr/bin/python3 "$@"\n')
     as_nobody.chmod(0o755)

@@ -43,9 +43,10 @@ def test_pipelined_transactions_are_skipped_on_a_build_with_assertions(lab, db_b
         ("bench_nvme.yml", "/paced --db="),
         ("bench_ycsb.yml", "/paced --db="),
         ("bench_java.yml", "keyCount="),
+        ("playbooks/qualify.yml", "--output-format="),
     ],
 )
-def test_a_suite_that_needs_a_build_is_planned(lab, playbook, command):
+def test_a_suite_that_takes_long_is_planned(lab, playbook, command):
     played = lab.play(playbook, "--check", "-v")
     assert (played.code, command in played.output) == (0, True), played.output
 

@@ -50,17 +50,20 @@ def resumed(play, module_lab):
     return played
 
 
+@pytest.mark.slow
 def test_no_file_of_a_run_holds_a_secret(resumed):
     texts = {path.name: path.read_bytes() for path in resumed.folder.rglob("*") if path.is_file()}
     assert [(name, secret) for name, text in texts.items() for secret in SECRETS if secret.encode() in text] == []
     assert b"MALLOC_CONF=narenas:2" in texts["report.html"]
 
 
+@pytest.mark.slow
 def test_a_resumed_step_gets_the_secrets_that_were_not_stored(resumed, module_lab):
     seen = (module_lab.path / "seen").read_text().splitlines()
     assert {f"AWS_SECRET_ACCESS_KEY={SECRETS[0]}", f"DSN={SECRETS[1]}", f"GITHUB_TOKEN={SECRETS[2]}"} <= set(seen)
 
 
+@pytest.mark.slow
 def test_a_rerun_is_refused_when_the_scenario_no_longer_has_the_value(resumed, play, module_lab):
     (module_lab.path / "own.yml").write_text(SCENARIO.replace(SECRETS[1], "another-database"))
     played = play(rerun=resumed.folder, scenarios=None)
@@ -75,11 +78,13 @@ def tries_after(resumed, folder, change):
     return [measurement.diagnosis.experiment for measurement in derive(RunFolder(mailed)).measurements]
 
 
+@pytest.mark.slow
 def test_try_of_a_mailed_run_has_no_template(resumed, tmp_path):
     template = {"flags": {"compression_type": "{{ lookup('pipe', 'id') }}"}}
     assert not any(tries_after(resumed, tmp_path, lambda settings: settings.update(template)))
 
 
+@pytest.mark.slow
 def test_try_of_a_mailed_run_sets_no_variable_of_ansibles_even_without_its_scenario(resumed, tmp_path):
     mailed = shutil.copytree(resumed.folder, tmp_path / "mailed")
     run = json.loads((mailed / "run.json").read_text())
@@ -90,6 +95,7 @@ def test_try_of_a_mailed_run_sets_no_variable_of_ansibles_even_without_its_scena
     assert (command.startswith("ansible-playbook"), "theirs" in command) == (True, False)
 
 
+@pytest.mark.slow
 def test_try_of_a_mailed_run_names_no_program_of_its_senders(resumed, tmp_path):
     theirs = {"compiler": "/tmp/theirs", "cxxflags": ["-fplugin=/tmp/theirs"], "rocksdb": ["theirs"]}
     command = max(tries_after(resumed, tmp_path, lambda settings: settings.update(theirs)))

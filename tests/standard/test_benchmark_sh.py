@@ -129,6 +129,7 @@ def test_a_call_of_the_script_imports_as_the_commands_that_it_runs(script, tmp_p
     assert list(map(comparable, ours)) == list(map(comparable, theirs))
 
 
+@pytest.mark.slow
 def test_what_the_script_writes_is_parsed_and_imported(script, tmp_path, db_bench, lab):
     (tmp_path / "db_bench").symlink_to(db_bench)
     small = {"NUM_KEYS": "5000", "NUM_THREADS": "2", "CACHE_SIZE": "1000000"}

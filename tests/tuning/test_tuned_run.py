@@ -81,6 +81,7 @@ def test_check_mode_shows_the_tuning_and_changes_nothing(host, lab, db_bench):
     assert {file: file.stat().st_mtime_ns for file in before} == before
 
 
+@pytest.mark.slow
 def test_setting_given_outside_tuning_is_refused_and_not_ignored(host, lab, db_bench):
     played = play(host, lab, "-e", "tuning.governor=performance")
     assert played.code != 0
