@@ -48,7 +48,7 @@ def play(lab, db_bench):
     return run
 
 
-@pytest.mark.slow
+@slow
 def test_the_example_in_the_manual_works_in_another_project_with_its_own_size_label_and_storage(
     lab, db_bench, monkeypatch
 ):
