@@ -1,9 +1,11 @@
 #include "database.h"
 
+#include <fcntl.h>
 #include <rocksdb/table_properties.h>
 #include <rocksdb/trace_reader_writer.h>
 #include <rocksdb/version.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
 #include "clock.h"
 #include "failure.h"
@@ -55,6 +57,17 @@ void Database::Flush() { Require(db_->Flush(rocksdb::FlushOptions()), "flushing"
 void Database::Compact() {
   Require(db_->CompactRange(rocksdb::CompactRangeOptions(), nullptr, nullptr), "compacting");
   WaitForCompactions();
+}
+
+void Database::DropCachedFiles() {
+  std::vector<rocksdb::LiveFileMetaData> files;
+  db_->GetLiveFilesMetaData(&files);
+  for (const auto& file : files) {
+    const int descriptor = open((file.db_path + "/" + file.name).c_str(), O_RDONLY);
+    if (descriptor < 0) continue;  // a compaction has replaced it
+    posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED);
+    close(descriptor);
+  }
 }
 
 Nanos Database::Drain() {

@@ -38,6 +38,8 @@ class Database {
   // Flushes, and waits for the compactions that the writes have left, also for those that the options put off.
   // Returns the time that they took.
   Nanos Drain();
+  // The files that were written last hold the whole key range of some threads, which would never read the drive.
+  void DropCachedFiles();
   uint64_t Writes() const { return db_->GetLatestSequenceNumber(); }
 
   uint64_t FileBytes() const { return Property("rocksdb.total-sst-files-size"); }

@@ -51,6 +51,7 @@ void RunFlow(const Settings& settings) {
   if (settings.load) CompactAfterLoad(database);
   if (!settings.workload) return;
 
+  if (settings.cold_start) database.DropCachedFiles();
   Workload workload(settings, database);
   if (!settings.trace_file.empty()) database.StartTrace(settings.trace_file);
   const uint64_t earlier_writes = database.Writes();

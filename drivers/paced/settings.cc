@@ -16,6 +16,7 @@ DEFINE_string(options, "", "RocksDB options, as 'name=value;name=value'; they wi
 DEFINE_string(options_file, "", "A RocksDB OPTIONS file, whose default column family is used");
 DEFINE_bool(load, true, "Create the database: open, bulk load, close, open, compact");
 DEFINE_bool(workload, true, "Run the workload");
+DEFINE_bool(cold_start, false, "Before the workload, drop the database's files from the page cache");
 DEFINE_bool(drain, true, "After a workload that wrote, flush and wait for compaction");
 DEFINE_uint64(threads, 8, "Threads that send requests");
 DEFINE_uint64(keys, 1'000'000, "Keys to load, of all threads together");
@@ -105,6 +106,7 @@ Settings ParseSettings(int argc, char** argv) {
   settings.trace_file = FLAGS_trace_file;
   settings.load = FLAGS_load;
   settings.workload = FLAGS_workload;
+  settings.cold_start = FLAGS_cold_start;
   settings.drain = FLAGS_drain;
   settings.threads = InRange("threads", FLAGS_threads, 1, Key::kMaxThreads);
   settings.keys = InRange("keys", FLAGS_keys, static_cast<double>(settings.threads), (Key::kMaxIndex + 1) / 10);

@@ -17,6 +17,7 @@ struct Settings {
   std::string trace_file;
   bool load;
   bool workload;
+  bool cold_start;
   bool drain;
   uint64_t threads;
   uint64_t keys;

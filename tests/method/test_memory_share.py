@@ -103,3 +103,9 @@ def test_a_quick_sweep_with_a_cached_point_grows_so_that_all_points_read_through
 def test_a_small_leveldb_maps_no_more_of_its_files_than_the_published_one():
     _, leveldb = reads("flash-readrandom", keys="10M")
     assert leveldb.env == {"LEVELDB_MAPPED_FILES": "10"}
+
+
+@pytest.mark.parametrize(("scenario", "is_cold"), [("nvme-99-1-disk", True), ("nvme-read-mem", False)])
+def test_the_paced_driver_drops_what_its_load_cached_unless_the_data_is_to_be_in_memory(scenario, is_cold):
+    (series,) = planned(scenario, baseline=False)
+    assert [("--cold_start=1" in step.argv) for step in series.steps.values()] == [is_cold]

@@ -13,6 +13,7 @@ from rockslab.engines.rocksdb.options_file import GIVEN_FILE
 from rockslab.engines.rocksdb.user_options import Library
 from rockslab.errors import LabError
 from rockslab.findings.deviations import Because, Deviation
+from rockslab.request.model import fraction
 from rockslab.templates import render_command
 
 # An OPTIONS file holds no block cache and no rate limiter, and older releases take no filter from one.
@@ -30,6 +31,8 @@ def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviatio
         flags = _driver_flags(step, placement, index)
         if step.flags.written_share and name not in work.drained:
             flags["drain"] = "0"
+        if fraction(work.memory_share) and not work.is_as_published:
+            flags["cold_start"] = "1"
         commands.append(
             Command(
                 step=name,
