@@ -51,9 +51,12 @@ def test_the_faster_drive_wins_because_the_other_is_limited_by_its_reads(lab, fl
     played = lab.play("playbooks/bench.yml", "-i", fleet, scenarios=SUITES, repeats=3, **own, **work)
     assert played.code == 0, played.output
     for measurement in played.measurements:
-        assert measurement["details"]["data_seen"] == "on-disk"
+        seen = measurement["details"]["data_seen"]
         if measurement["host"] == "slow":
-            assert measurement["limited_by"] == "device-read"
+            assert (seen, measurement["limited_by"]) == ("on-disk", "device-read")
+        else:
+            # Each thread of the NVMe suite has its own keys. On a fast drive, one may get them all cached.
+            assert seen == "on-disk" or (seen, measurement["scenario"]) == ("mixed", "nvme-99-1-disk")
     comparison = json.loads(lab.cli("compare", played.folder, "--by", "host", "--baseline", "slow", "--json").stdout)
     for ranking in comparison["rankings"]:
         best = ranking["groups"][0]
