@@ -20,13 +20,15 @@ _LIMITERS_OF_A_DRIVE = ("device-read", "device-write", "sync", "write-stall")
 _UNLIKE_WRITERS = 1.1
 
 
-def _are_other_hosts(groups: Sequence[Members]) -> bool:
-    return len({frozenset(group.hosts) for group in groups}) > 1
+def _between_hosts(sample_sets: Sequence[SampleSet]) -> list[Sequence[Members]]:
+    """The sides of each ranking in which they are not all on the same hosts."""
+    every = (sample_set.groups for sample_set in sample_sets)
+    return [groups for groups in every if len({frozenset(group.hosts) for group in groups}) > 1]
 
 
 def drives_went_unused(sample_sets: Sequence[SampleSet]) -> bool:
     """Whether the sides differ in their drives, and none of their figures depends on a drive."""
-    contested = [sample_set.groups for sample_set in sample_sets if _are_other_hosts(sample_set.groups)]
+    contested = _between_hosts(sample_sets)
     if not contested or not _differ_in_drives(contested[0]):
         return False
     samples = [sample for groups in contested for group in groups for sample in group.all_samples]
@@ -45,7 +47,7 @@ def _may_have_used_its_drive(sample: Sample) -> bool:
 
 
 def caveats(sample_sets: Sequence[SampleSet], pool: Pool) -> Iterator[Finding]:
-    contested = [sample_set.groups for sample_set in sample_sets if _are_other_hosts(sample_set.groups)]
+    contested = _between_hosts(sample_sets)
     if contested and pool.works[contested[0][0].all_samples[0].entry.work].asked.get("run size") == "quick":
         yield Caveat.ONLY_A_TRIAL(command=pool.larger_run or "-e size=fit -e repeats=5")
     for sample_set in sample_sets:

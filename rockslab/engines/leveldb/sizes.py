@@ -15,8 +15,7 @@ _GUESSED_OPS_PER_SEC_IN_ORDER = 150_000
 
 def rescale(steps: list[dict[str, str]], scale: float) -> list[dict[str, str]]:
     loads = [Workload(flags) for flags in steps]
-    buffers = (load.number("write_buffer_size") for load in loads)
-    tree_factor = scaling.tree_factor(max(load.number("num") * load.entry_bytes for load in loads), buffers, scale)
+    tree_factor = scaling.tree_factor_of(loads, scale)
     return [_rescaled(load, scale, tree_factor) for load in loads]
 
 

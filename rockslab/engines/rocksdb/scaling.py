@@ -1,6 +1,7 @@
 """How a database shrinks with its data, so that reads still reach files and writes still cause compactions."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from typing import Protocol
 
 _TREE_SHAPE = ("write_buffer_size", "target_file_size_base", "max_bytes_for_level_base")
 SMALLEST_CACHE_BYTES = 8 << 20
@@ -17,6 +18,20 @@ def tree_factor(data_bytes: int, write_buffers_bytes: Iterable[int], scale: floa
     buffer_bytes = max(1, min(write_buffers_bytes))
     wanted_bytes = max(data_bytes / _FEWEST_WRITE_BUFFERS, _SMALLEST_WRITE_BUFFER_BYTES)
     return min(1.0, max(scale, wanted_bytes / buffer_bytes))
+
+
+class _Workload(Protocol):
+    """A step of RocksDB's or LevelDB's db_bench."""
+
+    @property
+    def entry_bytes(self) -> int: ...
+
+    def number(self, flag: str, /) -> int: ...
+
+
+def tree_factor_of(loads: Sequence[_Workload], scale: float) -> float:
+    data_bytes = max(load.number("num") * load.entry_bytes for load in loads)
+    return tree_factor(data_bytes, (load.number("write_buffer_size") for load in loads), scale)
 
 
 def shrunk_tree(
