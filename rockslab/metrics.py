@@ -18,6 +18,8 @@ class Unit(NamedTuple):
     """False if each printed value names its own unit."""
     is_share: bool = False
     """Its values run from 0 to 1, so two of them differ by points and not by a factor."""
+    adds_up: bool = False
+    """The value of several instances is the sum of theirs."""
 
 
 class Direction(NamedTuple):
@@ -35,6 +37,7 @@ class Direction(NamedTuple):
 SPEED = Direction("higher", "faster", "slower")
 TIME = Direction("lower", "slower", "faster")
 COST = Direction("lower", "higher", "lower")
+YIELD = Direction("higher", "higher", "lower")
 NEUTRAL = Direction("", "higher", "lower")
 
 
@@ -107,20 +110,26 @@ def _show_amount(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
+def _show_years(years: float) -> str:
+    return f"{_show_amount(years)} years" if years >= 1 else f"{_show_amount(365 * years)} days"
+
+
 def per_second(things: str) -> Unit:
-    return Unit(f"{things}/s", show_number)
+    return Unit(f"{things}/s", show_number, adds_up=True)
 
 
 OPERATIONS_PER_SECOND = per_second("ops")
-MIB_PER_SECOND = Unit("MiB/s", ",.1f")
-MB_PER_SECOND = Unit("MB/s", ",.1f")
+MIB_PER_SECOND = Unit("MiB/s", ",.1f", adds_up=True)
+MB_PER_SECOND = Unit("MB/s", ",.1f", adds_up=True)
 MICROSECONDS = Unit("µs", ",.1f")
 SECONDS = Unit("s", _show_duration, in_heading=False)
-BYTES = Unit("bytes", show_bytes, in_heading=False)
+BYTES = Unit("bytes", show_bytes, in_heading=False, adds_up=True)
 CELSIUS = Unit("°C", ".0f")
 SHARE = Unit("", ".1%", is_share=True)
 FACTOR = Unit("", ",.2f")
-COUNT = Unit("", ",.0f")
+COUNT = Unit("", ",.0f", adds_up=True)
+COUNT_OF_EACH = Unit("", ",.0f")
+"""It describes one database or one thread."""
 AMOUNT = Unit("", _show_amount)
 """A mean that may be far below 1."""
 
@@ -146,6 +155,15 @@ LATENCIES = {
     for rank in ("p50", "p75", "p99", "p99.9", "p99.99", "max")
 }
 
+# Several instances
+INSTANCES = declare("instances", "instances", COUNT)
+SLOWEST_OPS_PER_SEC = declare(
+    "slowest_instance_ops_per_sec", "in the slowest instance", OPERATIONS_PER_SECOND, SPEED, heading="its ops/s"
+)
+SLOWEST_P99 = declare(
+    "slowest_instance_p99_us", "p99 of the slowest instance", MICROSECONDS, TIME, heading="its p99 µs"
+)
+
 # What RocksDB and LevelDB did
 HIT_RATE = declare("hit_rate", "found", SHARE._replace(form=".0%"))
 declare("writes_stored", "writes stored", COUNT)
@@ -158,6 +176,14 @@ WRITE_SLOWDOWNS = declare("write_slowdowns", "slowdowns", COUNT, COST)
 WRITE_STOPS = declare("write_stops", "stops", COUNT, COST)
 STALL_SECONDS = declare("stall_seconds", "stalled", SECONDS, TIME)
 DEBT_BYTES = declare("debt_bytes", "of compaction debt", BYTES, heading="compaction debt")
+
+# What the writes did to the drive
+DRIVE_LIFE = declare("drive_life_years", "of the drive's life", Unit("", _show_years), YIELD, heading="life")
+DRIVE_WRITES_PER_DAY = declare("drive_writes_per_day", "drive writes for each day", AMOUNT, COST, heading="DWPD")
+DRIVE_WRITE_AMP = declare("drive_write_amp", "write amplification in the drive", FACTOR, COST, heading="in the drive")
+CAPACITY_WRITTEN = declare(
+    "capacity_written", "times that the run wrote the drive's capacity", AMOUNT, heading="capacities written"
+)
 
 # What the step used of its host
 CPU_USER_SHARE = declare("cpu_user_share", "user", SHARE)
@@ -178,6 +204,7 @@ for _role in ("data", "wal"):
     declare(f"{_role}_device_written_bytes", f"written to the {_role} device", BYTES)
     declare(f"{_role}_smart_read_bytes", "read", BYTES)
     declare(f"{_role}_smart_written_bytes", "written", BYTES)
+    declare(f"{_role}_smart_media_written_bytes", "written to the flash", BYTES)
     declare(f"{_role}_smart_errors", "errors", COUNT, COST)
     declare(f"{_role}_smart_overheated_seconds", "overheated", SECONDS, TIME)
     DRIVE_HEALTH += [

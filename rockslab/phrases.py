@@ -36,6 +36,11 @@ def listed(names: Iterable[str], most: int = 4, joint: str = ", ") -> str:
     return f"{joint.join(distinct[: most - 1])} and {len(distinct) - most + 1} more"
 
 
+def joined(names: Sequence[str]) -> str:
+    """`a, b and c`"""
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

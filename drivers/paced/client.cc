@@ -23,12 +23,13 @@ Client::Client(const Settings& settings, Database& database, KeySet& keys, uint6
       chooser_(settings.distribution, settings.zipf_exponent, keys.loaded()),
       writes_owed_(random_.Fraction()) {}
 
-uint64_t Client::Run(const Schedule& schedule, Tally& tally) {
+uint64_t Client::Run(const Schedule& schedule, Gate& gate, Tally& tally) {
   prctl(PR_SET_TIMERSLACK, 1UL);  // or the kernel may add 50 µs to every sleep
   uint64_t sent = 0;
   for (Nanos now = WaitUntil(schedule.start()); !refused_ && schedule.HasMore(sent, now); ++sent) {
     const auto due = schedule.paced() ? std::optional(schedule.Due(sent)) : std::nullopt;
     if (due && *due > now) WaitUntil(*due);
+    if (!gate.Pass(schedule)) break;
     const size_t part = NextPartOfMix();
     const Timing timing = Send(settings_.mix.parts[part].thing, tally);
     // A request that has no due time is due when it is sent.

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "database.h"
+#include "gate.h"
 #include "key_set.h"
-#include "schedule.h"
 #include "tally.h"
 
 namespace paced {
@@ -15,7 +15,7 @@ class alignas(64) Client {
   Client(const Settings& settings, Database& database, KeySet& keys, uint64_t thread);
 
   // Returns how many of the scheduled requests it never sent.
-  uint64_t Run(const Schedule& schedule, Tally& tally);
+  uint64_t Run(const Schedule& schedule, Gate& gate, Tally& tally);
 
  private:
   // Only calls to RocksDB lie between these two moments. Values are made before, and verified afterwards.

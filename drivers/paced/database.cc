@@ -19,7 +19,9 @@ std::string RocksDbVersion() {
   return std::to_string(ROCKSDB_MAJOR) + "." + std::to_string(ROCKSDB_MINOR) + "." + std::to_string(ROCKSDB_PATCH);
 }
 
-Database::Database(const std::string& path, const rocksdb::Options& options) : path_(path) {
+Database::Database(const std::string& path, rocksdb::Options options)
+    : path_(path), debt_(std::make_shared<DebtWatch>(options)) {
+  options.listeners.push_back(debt_);
 #if ROCKSDB_MAJOR >= 11
   Require(rocksdb::DB::Open(options, path, &db_), "opening the database");
 #else
@@ -71,11 +73,9 @@ void Database::DropCachedFiles() {
 }
 
 Nanos Database::Drain() {
-  // As in rockslab/engines/rocksdb/drain.py, a very high trigger only switches compaction off.
-  constexpr int kUsualTrigger = 4, kHighestRealTrigger = 20;
   const rocksdb::Options options = db_->GetOptions();
   const int trigger = options.level0_file_num_compaction_trigger;
-  const int paying_trigger = trigger > 0 && trigger <= kHighestRealTrigger ? trigger : kUsualTrigger;
+  const int paying_trigger = PayingTrigger(options);
   const bool puts_off = options.disable_auto_compactions || trigger != paying_trigger;
 
   const Nanos start = Now();
@@ -92,12 +92,19 @@ void Database::SetCompacting(bool off, int level0_trigger) {
           "changing the options");
 }
 
+void Database::WaitWhileDebtIsHigh() const {
+  WaitForCompactions([&] {
+    const bool stalled = Property("rocksdb.is-write-stopped") + Property("rocksdb.actual-delayed-write-rate") > 0;
+    return !stalled && !debt_->high();
+  });
+}
+
 // One compaction schedules the next, so a single idle moment proves nothing.
-Nanos Database::WaitForCompactions() const {
+Nanos Database::WaitForCompactions(const std::function<bool()>& is_enough) const {
   Nanos busy_until = Now();
-  while (Now() - busy_until < 60 * kMillisecond) {
+  while (Now() - busy_until < 60 * kMillisecond && !is_enough()) {
     SleepUntil(Now() + 5 * kMillisecond);
-    if (Property("rocksdb.num-running-compactions") > 0) busy_until = Now();
+    if (Property("rocksdb.num-running-compactions") + Property("rocksdb.num-running-flushes") > 0) busy_until = Now();
     RequireNoBackgroundError();
   }
   return busy_until;

@@ -3,11 +3,13 @@
 
 #include <rocksdb/db.h>
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
 
 #include "clock.h"
+#include "debt.h"
 #include "rows.h"
 
 namespace paced {
@@ -16,7 +18,7 @@ std::string RocksDbVersion();
 
 class Database {
  public:
-  Database(const std::string& path, const rocksdb::Options& options);
+  Database(const std::string& path, rocksdb::Options options);
   ~Database();
 
   rocksdb::Status Get(std::string_view key, rocksdb::PinnableSlice* value) {
@@ -38,6 +40,9 @@ class Database {
   // Flushes, and waits for the compactions that the writes have left, also for those that the options put off.
   // Returns the time that they took.
   Nanos Drain();
+  // It gives up if no flush or compaction is at work on the debt.
+  void WaitWhileDebtIsHigh() const;
+  DebtWatch& debt() { return *debt_; }
   // The files that were written last hold the whole key range of some threads, which would never read the drive.
   void DropCachedFiles();
   uint64_t Writes() const { return db_->GetLatestSequenceNumber(); }
@@ -52,13 +57,14 @@ class Database {
   void RequireNoBackgroundError() const;
 
  private:
-  // Returns the time at which the last compaction was seen to have ended.
-  Nanos WaitForCompactions() const;
+  // Returns the time at which the last job was seen to have ended.
+  Nanos WaitForCompactions(const std::function<bool()>& is_enough = [] { return false; }) const;
   void SetCompacting(bool off, int level0_trigger);
   uint64_t Property(const char* name) const;
   [[noreturn]] void FailWithFreeSpace(const std::string& message) const;
 
   std::string path_;
+  std::shared_ptr<DebtWatch> debt_;
   std::unique_ptr<rocksdb::DB> db_;
   rocksdb::ColumnFamilyHandle* family_;
   rocksdb::ReadOptions read_options_;

@@ -2,16 +2,16 @@
 // Results go to stdout as JSON, one record a line; docs/paced-driver.md describes them.
 #include <unistd.h>
 
-#include "curve.h"
 #include "failure.h"
 #include "load.h"
 #include "options.h"
-#include "workload.h"
+#include "search.h"
+#include "usage.h"
 
 namespace paced {
 namespace {
 
-void PrintStart(const Settings& settings) {
+void PrintStart(const Settings& settings, const Instances& instances) {
   Record("start")
       .Text("driver", "paced")
       .Count("format_version", 1)
@@ -33,7 +33,26 @@ void PrintStart(const Settings& settings) {
       .Flag("traced", !settings.trace_file.empty())
       .Count("spin_ns", settings.spin)
       .Count("p99_limit_ns", settings.p99_limit)
+      .Flag("sustained", settings.sustained)
+      .Flag("has_workload", settings.workload)
+      .Count("instances", instances.count())
       .Print();
+}
+
+void RunAskedRate(const Settings& settings, Database& database, Workload& workload, Instances& instances) {
+  if (!settings.trace_file.empty()) database.StartTrace(settings.trace_file);
+  const uint64_t earlier_writes = database.Writes();
+  workload.Run({Purpose::kAsked, settings.target_ops_per_sec, Seconds(settings.duration)});
+  if (!settings.trace_file.empty()) database.EndTrace();
+  const bool wrote = instances.Highest(database.Writes() > earlier_writes) > 0;
+  if (!settings.drain || !wrote) return;
+
+  const Usage before = Usage::Sample(settings.db);
+  Record record("drained");
+  record.Number("elapsed_s", Seconds(database.Drain()));
+  instances.Meet();  // The device counts the drains of all instances.
+  Usage::Sample(settings.db).WriteChangeSince(before, record);
+  record.Print();
 }
 
 void RunFlow(const Settings& settings) {
@@ -44,7 +63,8 @@ void RunFlow(const Settings& settings) {
   if (access(settings.trace_file.c_str(), F_OK) == 0) {
     Refuse(settings.trace_file + " exists. Give a new --trace_file");
   }
-  PrintStart(settings);
+  Instances instances;
+  PrintStart(settings, instances);
   if (settings.load) BulkLoad(settings, options);
 
   Database database(settings.db, options);
@@ -52,15 +72,9 @@ void RunFlow(const Settings& settings) {
   if (!settings.workload) return;
 
   if (settings.cold_start) database.DropCachedFiles();
-  Workload workload(settings, database);
-  if (!settings.trace_file.empty()) database.StartTrace(settings.trace_file);
-  const uint64_t earlier_writes = database.Writes();
-  workload.Run(settings.target_ops_per_sec);
-  if (!settings.trace_file.empty()) database.EndTrace();
-  if (settings.drain && database.Writes() > earlier_writes) {
-    Record("drained").Number("elapsed_s", Seconds(database.Drain())).Print();
-  }
-  if (settings.p99_limit > 0) SweepLoadCurve(workload, settings.p99_limit);
+  Workload workload(settings, database, instances);
+  if (!settings.sustained) RunAskedRate(settings, database, workload, instances);
+  if (settings.sustained || settings.p99_limit > 0) FindSustainedRate(settings, workload);
 }
 
 }  // namespace

@@ -23,16 +23,20 @@ class Schedule {
 
   bool paced() const { return interval_ > 0; }
   Nanos start() const { return start_; }
+  Nanos end() const { return end_; }
   Nanos Due(uint64_t request) const {
     return start_ + static_cast<Nanos>(offset_ + interval_ * static_cast<double>(request));
   }
   uint64_t Unsent(uint64_t sent) const { return paced() ? requests_ - sent : 0; }
 
+  // For a trial, which is called off if it falls too far behind.
+  void SendAll() { sends_all_ = true; }
+
   // A thread that is nearly through when time is up goes on, or a stall in the last moments would be missing from
   // the tail. One that is far behind stops.
   bool HasMore(uint64_t sent, Nanos now) const {
     if (!paced()) return now < end_;
-    return Unsent(sent) > 0 && (now < end_ || Unsent(sent) <= requests_ / 20);
+    return Unsent(sent) > 0 && (sends_all_ || now < end_ || Unsent(sent) <= requests_ / 20);
   }
 
  private:
@@ -41,6 +45,7 @@ class Schedule {
   uint64_t requests_ = 0;
   double offset_ = 0;
   double interval_ = 0;
+  bool sends_all_ = false;
 };
 
 }  // namespace paced

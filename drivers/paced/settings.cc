@@ -22,17 +22,17 @@ DEFINE_uint64(threads, 8, "Threads that send requests");
 DEFINE_uint64(keys, 1'000'000, "Keys to load, of all threads together");
 DEFINE_string(key_format, "per-thread", "per-thread: each thread has keys of its own; ycsb: all share YCSB's keys");
 DEFINE_string(value_size, "4000", "Bytes in a value: a number, a range such as 100-4000, or 100:90+1000-4000:10");
-DEFINE_double(rate, 0, "Target requests a second, of all threads together; 0 is unpaced");
+DEFINE_string(rate, "0", "Requests a second of all threads; 0 is unpaced, and sustained finds the highest that lasts");
 DEFINE_double(write_percent, 0, "The share of requests that insert a new key");
 DEFINE_string(mix, "", "Percentages of read, update, insert, scan, rmw and overwrite, such as read:95+update:5");
 DEFINE_string(scan_length, "1-100", "Rows in a scan, written like --value_size");
-DEFINE_double(duration, 30, "Seconds of workload, and of each point of the load curve");
+DEFINE_double(duration, 30, "Seconds of workload, and of each trial of a rate");
 DEFINE_uint64(seed, 1, "Fixes the values and each thread's sequence of requests");
 DEFINE_string(distribution, "uniform", "How requests choose keys: uniform, zipfian, scrambled or latest");
 DEFINE_double(zipf_exponent, 0.99, "The skew of zipfian, scrambled and latest keys");
 DEFINE_bool(verify, true, "Check the checksum of each value that is read");
 DEFINE_double(spin_us, -1, "Busy-wait this long before a request is due; -1 is 100 if each thread has a CPU, else 0");
-DEFINE_double(p99_limit_us, 0, "After the workload, find the highest rate whose response-time p99 is within this");
+DEFINE_double(p99_limit_us, 0, "Find the highest lasting rate whose response-time p99 is within this");
 DEFINE_string(trace_file, "", "A new file, in which RocksDB records the workload's requests");
 
 namespace paced {
@@ -68,7 +68,15 @@ void ParseFlags(int argc, char** argv) {
   if (FLAGS_key_format != "per-thread" && FLAGS_key_format != "ycsb") {
     Refuse("--key_format is '" + FLAGS_key_format + "', but must be per-thread or ycsb");
   }
+  if (FLAGS_rate == "sustained" && !FLAGS_trace_file.empty()) Refuse("--trace_file needs a number for --rate");
   if (!FLAGS_mix.empty() && FLAGS_write_percent != 0) Refuse("--mix and --write_percent disagree: give only one");
+}
+
+double ParseRate(const std::string& text) {
+  char* end;
+  const double rate = std::strtod(text.c_str(), &end);
+  if (text.empty() || *end != '\0') Refuse("--rate is '" + text + "', but must be a number or sustained");
+  return rate == 0 ? 0 : InRange("rate", rate, 1, 1e9);
 }
 
 Distribution DistributionNamed(const std::string& name) {
@@ -113,7 +121,8 @@ Settings ParseSettings(int argc, char** argv) {
   settings.ycsb_keys = FLAGS_key_format == "ycsb";
   settings.value_size = Numbers("value_size", FLAGS_value_size, kChecksumBytes, 1 << 26);
   settings.scan_length = Numbers("scan_length", FLAGS_scan_length, 1, 1'000'000);
-  settings.target_ops_per_sec = FLAGS_rate == 0 ? 0 : InRange("rate", FLAGS_rate, 1, 1e9);
+  settings.sustained = FLAGS_rate == "sustained";
+  settings.target_ops_per_sec = settings.sustained ? 0 : ParseRate(FLAGS_rate);
   settings.write_share = InRange("write_percent", FLAGS_write_percent, 0, 100) / 100;
   settings.mix_text = FLAGS_mix;
   settings.mix = FLAGS_mix.empty() ? Mix{{{kWrite, settings.write_share}, {kRead, 1 - settings.write_share}}}

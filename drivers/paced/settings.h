@@ -25,6 +25,7 @@ struct Settings {
   Numbers value_size;
   Numbers scan_length;
   double target_ops_per_sec;
+  bool sustained;  // the driver finds the rate
   Mix mix;
   std::string mix_text;  // empty if the mix comes from the share of writes
   double write_share;

@@ -46,9 +46,9 @@ uint64_t Totals::Requests() const {
   return requests;
 }
 
-Nanos Totals::ResponseP99() const {
+Nanos Totals::ResponsePercentile(double percent) const {
   Nanos highest = 0;
-  for (const auto& operation : operations) highest = std::max(highest, operation.response.Percentile(99));
+  for (const auto& operation : operations) highest = std::max(highest, operation.response.Percentile(percent));
   return highest;
 }
 

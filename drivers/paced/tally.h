@@ -54,7 +54,7 @@ struct Totals {
   uint64_t Requests() const;
   uint64_t Faults() const { return misses + failures + corrupt; }
   // Of the operation for which it is highest.
-  Nanos ResponseP99() const;
+  Nanos ResponsePercentile(double percent) const;
   void WriteTo(Record& record) const;
 };
 

@@ -4,7 +4,7 @@
 
 #include "crew.h"
 #include "failure.h"
-#include "usage.h"
+#include "seconds_log.h"
 
 namespace paced {
 namespace {
@@ -12,52 +12,21 @@ namespace {
 constexpr double kReachedShare = 0.99;
 const Nanos kProgramStart = Now();
 
-// Prints what happened since it last did, so that the "second" records of a workload add up to the whole.
-class SecondsLog {
- public:
-  SecondsLog(const std::deque<Tally>& tallies, const Settings& settings)
-      : tallies_(tallies), settings_(settings), totals_(settings.mix), usage_(Usage::Sample(settings.db)) {}
-
-  void Print(Nanos elapsed) {
-    Totals totals(settings_.mix);
-    for (const auto& tally : tallies_) totals.Add(tally);
-    const Usage usage = Usage::Sample(settings_.db);
-
-    Record record("second");
-    record.Number("elapsed_s", Seconds(elapsed));
-    usage.WriteChangeSince(usage_, record);
-    const Totals change = totals.Since(totals_);
-    change.WriteTo(record);
-    record.Print();
-    const double ops_per_sec = static_cast<double>(change.Requests()) / Seconds(std::max<Nanos>(elapsed - elapsed_, 1));
-    std::fprintf(stderr, "second %.0f: %.0f ops/s\n", Seconds(elapsed), ops_per_sec);
-    elapsed_ = elapsed;
-    totals_ = std::move(totals);
-    usage_ = usage;
-  }
-
-  const Totals& totals() const { return totals_; }
-
- private:
-  const std::deque<Tally>& tallies_;
-  const Settings& settings_;
-  Nanos elapsed_ = 0;
-  Totals totals_;
-  Usage usage_;
+// By Purpose.
+constexpr struct {
+  const char* name;
+  Gate::AtHighDebt at_high_debt;
+  bool is_on_trial;
+} kPurposes[] = {
+    {"asked", Gate::AtHighDebt::kGoOn, false},   {"burst", Gate::AtHighDebt::kCallOff, false},
+    {"warm-up", Gate::AtHighDebt::kWait, false}, {"capacity", Gate::AtHighDebt::kWait, false},
+    {"trial", Gate::AtHighDebt::kGoOn, true},    {"hold", Gate::AtHighDebt::kGoOn, true},
 };
 
-Outcome Judge(const Totals& totals, Nanos elapsed, double target_ops_per_sec, uint64_t unsent) {
-  const double ops_per_sec = static_cast<double>(totals.Requests()) / Seconds(elapsed);
-  return {ops_per_sec, target_ops_per_sec > 0 && unsent == 0 && ops_per_sec >= kReachedShare * target_ops_per_sec,
-          totals.ResponseP99()};
-}
-
-void TellUser(const Outcome& outcome, double target_ops_per_sec) {
-  std::fprintf(stderr, "%.0f ops/s, response-time p99 %.3f ms", outcome.ops_per_sec,
-               Seconds(outcome.response_p99) * 1e3);
-  if (target_ops_per_sec > 0) {
-    std::fprintf(stderr, ": the target of %.0f was %s", target_ops_per_sec,
-                 outcome.reached ? "reached" : "NOT reached");
+void TellUser(const Task& task, double ops_per_sec, Nanos response_p99, Verdict verdict) {
+  std::fprintf(stderr, "%.0f ops/s, response-time p99 %.3f ms", ops_per_sec, Seconds(response_p99) * 1e3);
+  if (task.target_ops_per_sec > 0) {
+    std::fprintf(stderr, ", target %.0f: %s", task.target_ops_per_sec, kVerdictNames[static_cast<int>(verdict)]);
   }
   std::fputc('\n', stderr);
 }
@@ -70,53 +39,85 @@ void RequireNoFault(const Totals& totals) {
 
 }  // namespace
 
-Workload::Workload(const Settings& settings, Database& database) : settings_(settings), database_(database) {
+Workload::Workload(const Settings& settings, Database& database, Instances& instances)
+    : settings_(settings), database_(database), instances_(instances) {
   for (uint64_t thread = 0; thread < settings.threads; ++thread) {
     if (thread == 0 || !settings.ycsb_keys) key_sets_.emplace_back(settings, thread);
     clients_.emplace_back(settings, database, key_sets_.back(), thread);
   }
 }
 
-Outcome Workload::Run(double target_ops_per_sec) {
+Outcome Workload::Run(const Task& task) {
+  const auto& purpose = kPurposes[static_cast<int>(task.purpose)];
   const uint64_t threads = settings_.threads;
+  const Nanos duration = std::llround(task.duration_s * kSecond);
+  const uint64_t filter_bytes = database_.FilterBytes();
+  if (purpose.is_on_trial) database_.WaitWhileDebtIsHigh();
+  instances_.Meet();
   Record("workload")
       .Number("began_s", Seconds(Now() - kProgramStart))
-      .Number("target_ops_per_sec", target_ops_per_sec)
+      .Text("purpose", purpose.name)
+      .Number("target_ops_per_sec", task.target_ops_per_sec)
       .Count("cache_bytes", database_.CacheBytes())
-      .Count("filter_bytes", database_.FilterBytes())
+      .Count("filter_bytes", filter_bytes)
       .Print();
   std::deque<Tally> tallies;
   while (tallies.size() < threads) tallies.emplace_back(settings_.mix);
   std::vector<uint64_t> unsent_by(threads);
-  SecondsLog log(tallies, settings_);
+  SecondsLog log(tallies, settings_, database_.debt());
+  Gate gate(purpose.at_high_debt, database_.debt(), instances_);
 
   // The first request is due when every thread has had time to start.
   const Nanos start = Now() + 20 * kMillisecond + static_cast<Nanos>(threads) * 200 * kMicrosecond;
   const auto send = [&](uint64_t thread) {
-    const Schedule schedule(start, settings_.duration, target_ops_per_sec, thread, threads);
-    unsent_by[thread] = clients_[thread].Run(schedule, tallies[thread]);
+    Schedule schedule(start, duration, task.target_ops_per_sec, thread, threads);
+    if (purpose.is_on_trial) schedule.SendAll();
+    unsent_by[thread] = clients_[thread].Run(schedule, gate, tallies[thread]);
   };
+  const Judge judge{task.target_ops_per_sec, task.duration_s, settings_.p99_limit, task.bearable_debt_bytes,
+                    static_cast<double>(database_.debt().cycle_bytes())};
+  Verdict verdict = Verdict::kHolds;
   const auto each_second = [&] {
+    database_.RequireNoBackgroundError();
     // The last second is printed below, with the stragglers, and not as a sliver after it.
     const Nanos elapsed = Now() - start;
-    if (elapsed > kSecond / 2 && std::abs(elapsed - settings_.duration) > kSecond / 2) log.Print(elapsed);
-    database_.RequireNoBackgroundError();
+    if (elapsed <= kSecond / 2 || std::abs(elapsed - duration) <= kSecond / 2) return;
+    log.Print(elapsed);
+    if (!purpose.is_on_trial || instances_.called_off()) return;
+    verdict = judge.SoFar(log.totals(), log.history());
+    if (verdict != Verdict::kHolds) instances_.CallOff();
   };
-  const Nanos elapsed = std::max(RunCrew(threads, start, send, each_second) - start, settings_.duration);
+  const Nanos ran = RunCrew(threads, start, send, each_second) - start;
+  const bool called_off = instances_.called_off();
+  const Nanos elapsed = std::max(ran, called_off ? kMillisecond : duration);
   log.Print(elapsed);
   database_.RequireNoBackgroundError();
 
   const uint64_t unsent = std::accumulate(unsent_by.begin(), unsent_by.end(), uint64_t{0});
-  const Outcome outcome = Judge(log.totals(), elapsed, target_ops_per_sec, unsent);
+  const double ops_per_sec = static_cast<double>(log.totals().Requests()) / Seconds(elapsed);
+  if (!called_off) verdict = judge.AtTheEnd(log.totals(), log.history());
+  const bool met_target = unsent == 0 && ops_per_sec >= kReachedShare * task.target_ops_per_sec;
+  const bool kept_up = purpose.is_on_trial ? judge.KeptUp(log.history()) : met_target;
+  const bool reached = task.target_ops_per_sec > 0 && kept_up;
+  const Outcome outcome{
+      static_cast<Verdict>(instances_.Highest(static_cast<int>(verdict))),
+      instances_.Mean(ops_per_sec),
+      instances_.Mean(log.history().MeanDebtBytes()),
+      instances_.Mean(static_cast<double>(log.history().flushes())),
+      instances_.Highest(gate.waited()) > 0,
+  };
+  const Nanos response_p99 = log.totals().ResponsePercentile(99);
   Record("finished")
-      .Number("ops_per_sec", outcome.ops_per_sec)
-      .Flag("reached", outcome.reached)
+      .Number("ops_per_sec", ops_per_sec)
+      .Flag("reached", reached)
       .Count("unsent", unsent)
-      .Count("response_p99_ns", outcome.response_p99)
+      .Count("response_p99_ns", response_p99)
       .Count("file_bytes", database_.FileBytes())
+      .Text("verdict", kVerdictNames[static_cast<int>(outcome.verdict)])
+      .Flag("waited", outcome.waited)
       .Print();
   RequireNoFault(log.totals());
-  TellUser(outcome, target_ops_per_sec);
+  TellUser(task, ops_per_sec, response_p99, outcome.verdict);
   return outcome;
 }
 

@@ -4,26 +4,48 @@
 #include <vector>
 
 #include "client.h"
+#include "instances.h"
+#include "verdict.h"
 
 namespace paced {
 
+enum class Purpose {
+  kAsked,     // the rate that the user gave
+  kBurst,     // unpaced, until compaction falls behind
+  kWarmUp,    // like kCapacity, which it prepares
+  kCapacity,  // unpaced, with a pause whenever the debt is high
+  kTrial,     // paced, and called off once it has failed
+  kHold,      // a longer trial, which confirms the answer
+};
+
+struct Task {
+  Purpose purpose;
+  double target_ops_per_sec;
+  double duration_s;
+  double bearable_debt_bytes = 0;  // a debt that compaction has been seen to hold steady
+};
+
+// It is the same in all instances. The figures are their means.
 struct Outcome {
+  Verdict verdict;
   double ops_per_sec;
-  bool reached;        // paced, every request sent, and within 1% of the target
-  Nanos response_p99;  // of the operation for which it is highest
+  double mean_debt_bytes;
+  double flushes;
+  bool waited;  // for compaction
 };
 
 // The clients of one database, which can be run at one rate after another.
 class Workload {
  public:
-  Workload(const Settings& settings, Database& database);
+  Workload(const Settings& settings, Database& database, Instances& instances);
 
   // Prints a record each second. Ends the program after a run that had a miss, a failure or a corrupt value.
-  Outcome Run(double target_ops_per_sec);
+  Outcome Run(const Task& task);
 
  private:
   const Settings& settings_;
   Database& database_;
+  Instances& instances_;
   std::deque<KeySet> key_sets_;
   std::vector<Client> clients_;
 };

@@ -89,7 +89,7 @@ def recipes_for(request: Request, facts: Facts) -> list[tuple[Recipe, str | None
 def needs_of(request: Request, facts: Facts, compiler: str) -> NeedsByRole:
     needs: Needs = {}
     for recipe, _ in recipes_for(request, facts):
-        needs |= dict.fromkeys(recipe.requires, _DISK_BASELINE)
+        needs |= dict.fromkeys(recipe.requires, "" if request.preconditions else _DISK_BASELINE)
     for recipe, _ in request.but(baseline=None).recipes():
         needs |= dict.fromkeys(recipe.requires, "")
     for name in facts.tuning.packages:
@@ -104,7 +104,7 @@ def needs_of(request: Request, facts: Facts, compiler: str) -> NeedsByRole:
 
 def without_large_baseline(task: Task, run: Run, facts: Facts) -> Facts:
     for work in run.works:
-        if work.scenario.name == BASELINE and (lacks := shortages(work, facts)):
+        if work.scenario.name == BASELINE and not run.request.preconditions and (lacks := shortages(work, facts)):
             facts = _leave_out_baseline(task, facts, f"It {lacks[0]}.")
     return facts
 
@@ -152,6 +152,7 @@ def _facts(
         "name": task.host,
         "groups": task.variable("group_names"),
         "price": settings.price,
+        "endurance": settings.endurance,
         "command_prefix": settings.command_prefix,
         "own_database": _own_database(task, request),
         "volumes": [folder | volume for folder, volume in zip(folders, seen["volumes"], strict=True)],

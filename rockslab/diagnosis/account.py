@@ -95,7 +95,7 @@ def _divide_sleep(seen: Observation, account: Account, share: float) -> None:
 def _activity(wait: str, seen: Observation) -> State:
     """rockslab/host/runner/threads.py names the waits. A wait counts only if a counter supports it."""
     reads = bool(seen.stretch.rate("process_read_bytes"))
-    stalls = seen.demand.writes and bool(seen.logged_stalls)
+    stalls = seen.demand.writes and (bool(seen.logged_stalls) or seen.waited_for_compaction)
     paced = bool(seen.demand.rate_limit)
     keeps_up = (seen.share_of_asked_rate or 0) >= 0.95
     meanings = (

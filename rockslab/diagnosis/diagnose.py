@@ -20,6 +20,10 @@ class Diagnosed(NamedTuple):
 def diagnose(
     raw: RawStep, reading: Reading, demand: Demand | None, machine: Capacity, rerun: experiments.Rerun
 ) -> Diagnosed:
+    if saturation := reading.saturation:
+        reading = reading.but(
+            window=saturation.window, metrics=reading.metrics | {"ops_per_sec": saturation.ops_per_sec}
+        )
     if reading.problems or not reading.window or not reading.metrics.get("ops_per_sec"):
         return Diagnosed()
     if not (stretch := Stretch.of(raw, reading.window)):
@@ -28,7 +32,8 @@ def diagnose(
     per_operation = costs.of_process(stretch, reading.metrics["ops_per_sec"])
     if not demand:
         return Diagnosed(costs=per_operation)
-    seen = Observation(raw, reading.metrics, stretch, demand, machine)
+    waited = bool(saturation and saturation.waited_for_compaction)
+    seen = Observation(raw, reading.metrics, stretch, demand.of_instances(raw.command.processes), machine, waited)
     account = account_of(seen)
     per_operation |= costs.of_threads(seen, account)
     limiter = rules.limiter_of(seen, account)

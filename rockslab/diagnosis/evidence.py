@@ -77,7 +77,9 @@ def _stalls(seen: Observation, time: Account) -> Sentences:
     is_timed = reported is not None or (seen.demand.writes and seen.stretch.has_threads)
     cause = STALL_CAUSES.get(seen.stall_cause)
     because = f", mostly because {cause}" if cause else ""
-    if stalled >= 0.02:
+    if stalled >= 0.02 and seen.waited_for_compaction:
+        yield f"Unpaced, the threads waited for flushes and compactions {stalled:.0%} of the time."
+    elif stalled >= 0.02:
         yield f"RocksDB stalled writes for {stalled:.0%} of the time{because}."
     elif count and not is_timed:
         yield f"The step's LOG shows {counted(count, 'write stall')} of unknown length{because}."

@@ -25,8 +25,9 @@ class Experiment(NamedTuple):
 def experiment_for(limiter: Limiter, seen: Observation, is_disturbed: bool) -> Experiment:
     threads, cpus = seen.demand.threads, seen.cpus
 
-    def sweep(*counts: int) -> dict[str, str]:
-        return {"threads": ",".join(str(count) for count in sorted({min(max(1, count), 1000) for count in counts}))}
+    def sweep(*totals: int) -> dict[str, str]:
+        counts = {min(max(1, total // seen.raw.command.processes), 1000) for total in totals}
+        return {"threads": ",".join(map(str, sorted(counts)))}
 
     remedies = seen.demand.remedies
     remedy = remedies.get(f"{limiter}: {seen.stall_cause}") or remedies.get(limiter, {})

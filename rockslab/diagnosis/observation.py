@@ -36,6 +36,8 @@ class Observation:
     stretch: Stretch
     demand: Demand
     machine: Capacity
+    waited_for_compaction: bool = False
+    """As in `Saturation`."""
 
     @property
     def ops_per_sec(self) -> float:
@@ -86,7 +88,8 @@ class Observation:
     @cached_property
     def logged_stalls(self) -> Counter[str]:
         """The number of slowdowns and stops in the step's LOG, by cause."""
-        return log.stalls_by_cause(self.raw) if self.demand.has_background_work else Counter()
+        instances = self.raw.instances if self.demand.has_background_work else []
+        return sum(map(log.stalls_by_cause, instances), Counter())
 
     @property
     def stall_cause(self) -> str:

@@ -199,6 +199,10 @@ class Demand(Model):
     A mapping, and a text that starts with a semicolon, are added to the value that the variable has.
     """
 
+    def of_instances(self, count: int) -> "Demand":
+        asked = self.asked_ops_per_sec and self.asked_ops_per_sec * count
+        return self.but(threads=self.threads * count, asked_ops_per_sec=asked)
+
 
 class Diagnosable(ABC):
     """Without this ability, the limiter of a measurement is unknown."""

@@ -72,6 +72,10 @@ class Work(Model):
         return "" if share == "no" else share
 
     @property
+    def instances(self) -> int:
+        return int("".join(self.settings.instances) or 1)
+
+    @property
     def is_as_published(self) -> bool:
         """A published procedure runs at its published size, so the lab adds nothing that changes its work."""
         return bool(self.scenario.source) and self.settings.size == "published" and self.scale == 1
@@ -167,6 +171,15 @@ class Engine(ABC):
     def is_load(self, flags: dict[str, str]) -> bool:
         """A load ends with its keys, so `duration` and `threads` leave it alone."""
         return self.duration_flag not in flags
+
+    def clock_seconds(self, flags: dict[str, str]) -> float:
+        """The time of a step that ends by the clock, which is the same on every host."""
+        duration = flags.get(self.duration_flag or "", "")
+        return int(duration) if duration.isdigit() else 0
+
+    def for_a_trial(self, flags: dict[str, str]) -> dict[str, str]:
+        """A step's flags for a short trial of `threads=best`, which needs only a rate."""
+        return flags
 
     def data_use(self, flags: dict[str, str]) -> DataUse:
         """It decides which later steps are lost with a step that fails or is skipped."""

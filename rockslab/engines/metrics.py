@@ -1,7 +1,7 @@
 """Finding a metric's declaration, which is in rockslab/metrics.py or in the `metrics.py` of an engine."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -74,6 +74,11 @@ def shared_main_metric(main_metrics: Collection[str], measured: Collection[Colle
         return next((rate for rate in rates if all(rate in metrics for metrics in measured)), OPS_PER_SEC.name)
     commonest = Counter(filter(None, main_metrics)).most_common(1)
     return commonest[0][0] if commonest else ""
+
+
+def worst_p99_us(metrics: Mapping[str, float]) -> float | None:
+    """Of the kind of operation for which it is highest."""
+    return max((value for name, value in metrics.items() if name.endswith("p99_us")), default=None)
 
 
 def columns_of(engine: str) -> tuple[Metric, ...]:

@@ -23,6 +23,8 @@ CLOCK_START = "clock_start_seconds"
 """The key in `Reading.details` of the second of the step at which its timelines begin, if that is not 0."""
 WHOLE_STEP = "whole_step_ops_per_sec"
 """The timeline of a step that goes on after its measurement."""
+DEBT = "debt_bytes"
+"""The timeline of the bytes that wait for compaction. It has the clock of `WHOLE_STEP`."""
 DRAIN = "drain"
 """The name of the inspection that waits for compaction."""
 DATA_IS = "data_is"
@@ -39,6 +41,16 @@ class Inspection(Model):
     keep: dict[str, tuple[str, str]] = {}
     until_idle: bool = False
     """As in `Command`. It then has the step's prefix, CPUs and memory, because its time counts."""
+
+
+class Instance(Model):
+    """The fields of a `Command` that each of its instances has for itself."""
+
+    argv: tuple[str, ...]
+    flags: dict[str, str]
+    files: dict[str, str]
+    keep: dict[str, tuple[str, str]]
+    inspections: dict[str, Inspection]
 
 
 class Command(Model):
@@ -70,6 +82,17 @@ class Command(Model):
     note: str = ""
     findings: tuple[Finding, ...] = ()
     """The warnings that are known before it runs. Its measurements get them too."""
+    instances: dict[str, Instance] = {}
+    """By the name of their subfolders. They run at once, in place of the command itself, which equals the first."""
+
+    @property
+    def processes(self) -> int:
+        return len(self.instances) or 1
+
+    def meaning(self, name: str, value: str) -> "Command":
+        """With a setting that is no flag, and that tells its work from other work."""
+        meant, asked = self.expect.get("meant", {}) | {name: value}, [*self.expect.get("asked", ()), name]
+        return self.but(expect=self.expect | {"meant": meant, "asked": asked})
 
     def step_among(self, names: Iterable[str]) -> str:
         """The scenario's step that it comes from. An engine may make several commands of one, with longer names."""
@@ -89,6 +112,15 @@ class Command(Model):
     @property
     def shell_line(self) -> str:
         return shlex.join(self.whole_argv)
+
+
+class Saturation(Model):
+    """A part of a step in which the program did all that it could."""
+
+    window: tuple[float, float]
+    ops_per_sec: float
+    waited_for_compaction: bool
+    """It held its own writes back, before RocksDB had to stall them."""
 
 
 class Reading(Model):
@@ -113,6 +145,8 @@ class Reading(Model):
     """Requests for a key that the database holds. They show where its data was."""
     window: tuple[float, float] | None = None
     """The seconds of the step in which this was measured, for CPU and disk figures. None means the whole step."""
+    saturation: Saturation | None = None
+    """Where the figure comes from a search for a rate, this part of the search shows the limiter."""
 
     @property
     def problems(self) -> tuple[Finding, ...]:
@@ -151,6 +185,22 @@ class RawStep:
                     yield block[start : block.find("\n", start) + 1 or None]
 
     @cached_property
+    def instances(self) -> list["RawStep"]:
+        """Each as a step of its own. Without instances, and if none was started, it is the step itself."""
+        instances: list[RawStep] = []
+        for index, (name, own) in enumerate(self.command.instances.items()):
+            if not (self.folder / name / "outcome.json").is_file():
+                return [self]
+            instances.append(_RawInstance(self.command.but(**dict(own), instances={}), self.folder / name, self, index))
+        return instances or [self]
+
+    @property
+    def telling_instance(self) -> "RawStep":
+        """The instance that failed first, or else the first."""
+        failed = [instance for instance in self.instances if instance.status == "failed"]
+        return min(failed, key=lambda instance: instance.outcome.get("seconds", 0)) if failed else self.instances[0]
+
+    @cached_property
     def drain(self) -> "RawStep | None":
         """The wait for compaction that followed the step."""
         folder = self.folder / DRAIN
@@ -171,6 +221,13 @@ class RawStep:
         return samples
 
     @property
+    def device_written_bytes(self) -> int | None:
+        """Over the whole step and its drain, since those belong to its writes. None where there is no block device."""
+        disks = [sample["disks"]["data"] for sample in (*self.samples, *(self.drain.samples if self.drain else ()))]
+        counts = [disk["written_bytes"] for disk in disks if "written_bytes" in disk]
+        return counts[-1] - counts[0] if len(counts) > 1 else None
+
+    @property
     def data_is_elsewhere(self) -> bool:
         """A plug-in has left the step's directory empty, so the lab sees none of the database's files."""
         return bool(self.command.expect.get("has_plug_in")) and self.outcome.get("stored", {}).get("data") == {}
@@ -179,6 +236,25 @@ class RawStep:
         """The time of the first sample at which `stdout` or `stderr` had reached this size."""
         index = bisect_left(self.samples, offset, key=lambda sample: sample[stream + "_bytes"])
         return float(self.samples[index]["seconds"]) if index < len(self.samples) else None
+
+
+class _RawInstance(RawStep):
+    """Its samples are those of the whole step, with the sizes of its own output."""
+
+    def __init__(self, command: Command, folder: Path, whole: RawStep, index: int) -> None:
+        super().__init__(command, folder)
+        self._whole, self._index = whole, index
+
+    @cached_property
+    def drain(self) -> RawStep | None:
+        if not self._whole.drain or not (self.folder / DRAIN / "outcome.json").is_file():
+            return None
+        return _RawInstance(self.command, self.folder / DRAIN, self._whole.drain, self._index)
+
+    @cached_property
+    def samples(self) -> list[dict[str, Any]]:
+        whole = self._whole.samples
+        return [sample | sample["instances"][self._index] if "instances" in sample else sample for sample in whole]
 
 
 COUNTERS = ("reads", "read_bytes", "writes", "written_bytes")

@@ -71,6 +71,7 @@ class Because(Code):
     YCSB_NEW_KEYS = "a timed run does not know its number of inserts beforehand"
 
     # fio.
+    LATENCY_OF_INSTANCES = "the result names the p99 of the slowest instance"
     PRECONDITIONED = "preconditioning fills it"
     FOR_THRESHOLDS = "thresholds judge the drive, and a small file would fit in its cache"
     SMALL_DRIVE = "the drive is smaller"

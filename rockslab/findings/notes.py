@@ -12,6 +12,10 @@ class Note(Code):
     COMMAS_READ_AS_LIST = "{name}={typed} was read as the values [{values:list}]. For one number, write {number}."
     COMMAS_READ_AS_NUMBER = "{name}={typed} was read as the number {number}. For several values, write [{typed}]."
     THREADS_ON_HOST = "threads={typed} is {threads} here."
+    EACH_INSTANCE = (
+        "Each instance has its own database, with all of `keys`, `threads`, `rate` and its caches. "
+        "Rates, sizes and the memory limit are totals, and a latency is that of the worst instance."
+    )
     CHANGES_LEFT_OUT = "rocksdb={name} leaves out the uncommitted changes in {path}. rocksdb={path} has them."
     UNTRACKED_FILES = (
         "{path} has untracked files, which go to the hosts and into run.json: {files}. "

@@ -28,6 +28,7 @@ class Problem(Code):
     # What the plan intended did not happen.
     OPTIONS_NOT_IN_FORCE = "RocksDB did not run with the options that were asked for. It had {differences:list}."
     NOT_SETTLED = "The wait for compaction ended early: level 0 still has {files} files."
+    INSTANCE_FAILED = "Instance {number} of {count} failed, so the lab ended the others."
     DRAIN_FAILED = "The wait for its compactions did not end well ({status}). {output}"
     PACE_EXCEEDED = "It ran at {rate:,.0f} ops/s, and was to be paced to at most {asked:,.0f}."
     TRACE_MISSED_DATA = (

@@ -111,7 +111,11 @@ class Warn(Code):
     NO_RATE_WITHIN_LIMIT = (
         "No rate kept p99 within {limit_ms:g} ms, not even {ops_per_sec:,.0f} ops/s. Raise p99_limit."
     )
-    CURVE_TOO_LOW = "Every higher rate is untried: p99 was still within {limit_ms:g} ms at the top of the load curve."
+    NO_RATE_HELD = "No rate could be held, not even {ops_per_sec:,.0f} ops/s ({verdict}). Check the host's drive."
+    HOLD_SAW_NO_COMPACTION = (
+        "The hold wrote too little for a cycle of compaction ({flushes} flushes), so its tail may be too short. "
+        "{advice}"
+    )
     CURVE_UNEVEN = (
         "p99 also passed {limit_ms:g} ms at {ops_per_sec:,.0f} ops/s, below the highest rate that held it. "
         "Stalls that do not come from load set this tail, so use a quieter host if you can. {advice}"

@@ -77,7 +77,7 @@ def sized(
     shape = sizer.largest_shape(wanted, seconds)
     baseline, baseline_seconds = sizer.baseline(shape.size)
     given_up = []
-    if baseline_seconds > _SHARE_FOR_BASELINE * settings.budget:
+    if baseline_seconds > _SHARE_FOR_BASELINE * settings.budget and not request.preconditions:
         baseline, baseline_seconds, given_up = [], 0, ["the disk baseline"]
     seconds -= baseline_seconds
     shape = sizer.with_duration(shape, wanted, seconds)

@@ -11,6 +11,7 @@ from rockslab.findings import Finding
 from rockslab.findings.deviations import Because, Deviation
 from rockslab.findings.notes import Note
 from rockslab.plan.facts import Facts
+from rockslab.plan.instances import needs_of
 from rockslab.plan.looks import most_repeats
 from rockslab.plan.model import UNTIL_STEADY, Series
 from rockslab.plan.on_host import on_cores_of
@@ -89,7 +90,7 @@ def candidates(number: int, work: Work, facts: Facts, only_first: bool = False) 
     fitting: list[CandidateWork] = []
     for choice in choices[:1] if only_first else choices:
         chosen = _with_choice(work, choice)
-        needs = engine_named(work.engine).needs(on_cores_of(chosen, facts))
+        needs = needs_of(on_cores_of(chosen, facts))
         # More threads or a longer step can write more. The first candidate stays, so that its shortage is reported.
         if not (fitting and shortages_for(needs, chosen, facts)):
             fitting.append(CandidateWork(chosen, number, choice, space_bytes=sum(needs.space_bytes.values())))
@@ -241,9 +242,10 @@ def _with_duration(work: Work, seconds: int) -> Work:
 
 def _shortened(work: Work) -> Work:
     """A step that ends after a count of operations keeps its length."""
-    flag, steps = engine_named(work.engine).duration_flag or "", dict(work.steps)
+    engine, steps = engine_named(work.engine), dict(work.steps)
+    flag = engine.duration_flag or ""
     for name, step in work.steps.items():
         if step.timed and (seconds := int(step.flags.get(flag, 0))):
             short = min(max(round(seconds * _TRIAL_SHARE), _SHORTEST_TRIAL_SECONDS), _LONGEST_TRIAL_SECONDS, seconds)
-            steps[name] = _with_flags(step, {flag: short})
+            steps[name] = step.but(flags=engine.for_a_trial(step.flags | {flag: str(short)}))
     return work.but(steps=steps)

@@ -59,6 +59,8 @@ def profiled_repeat(measured: Sequence[Series], facts: Facts) -> tuple[Series, .
     ]
     if not chosen:
         raise LabError("profile=cpu profiles a database, but these scenarios measure only storage. Leave it out.")
+    if any(command.processes > 1 for series in chosen for command in series.steps.values()):
+        raise LabError("profile=cpu follows one process, so it cannot run with `instances`. Leave one of the two out.")
     return tuple(_profiled(series, facts) for series in chosen)
 
 

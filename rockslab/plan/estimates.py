@@ -15,8 +15,7 @@ def timed_seconds(series: Series) -> float:
     """The part of a series that ends by the clock, and so takes equally long on every host."""
     engine = engine_named(series.engine)
     flags = [command.flags for command in series.steps.values() if not engine.is_load(command.flags)]
-    durations = (given.get(engine.duration_flag or "", "") for given in flags)
-    return min(series.guessed_seconds, sum(int(text) for text in durations if text.isdigit()))
+    return min(series.guessed_seconds, sum(map(engine.clock_seconds, flags)))
 
 
 def seconds_by_scenario(planned: Iterable[Series], paces: Paces) -> dict[str, float]:

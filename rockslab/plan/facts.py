@@ -7,6 +7,7 @@ from rockslab.engines.engine import OwnDatabase
 from rockslab.findings import Finding
 from rockslab.findings.deviations import Deviation
 from rockslab.model import Model
+from rockslab.request.endurance import Endurance
 
 
 class Volume(Model):
@@ -87,6 +88,8 @@ class Facts(Model):
     """The user's database that the run copies."""
     price: float | None = None
     """The inventory's, in any one currency."""
+    endurance: Endurance = ""
+    """The inventory's, of each drive under the data."""
 
     @property
     def findings(self) -> list[Finding]:

@@ -9,6 +9,7 @@ from rockslab.engines.abilities import SharesLoads
 from rockslab.engines.engine import Needs, Work
 from rockslab.findings.deviations import Because
 from rockslab.plan.facts import Facts
+from rockslab.plan.instances import needs_of
 from rockslab.plan.model import Series, SharedLoad
 from rockslab.plan.sizing import shortages_for
 
@@ -30,7 +31,9 @@ def _identity(work: Work) -> str:
         return ""
     limits = [step.time_limit for step in steps]
     around = [sorted(work.scenario.storage.items()), sorted(work.settings.engine_variables.items())]
-    return repr([work.engine, around, limits, [sorted(flag.items()) for flag in flags if flag]])
+    return repr(
+        [work.engine, work.settings.instances, around, limits, [sorted(flag.items()) for flag in flags if flag]]
+    )
 
 
 def alike(works: Iterable[_Member]) -> list[list[_Member]]:
@@ -50,7 +53,7 @@ def shared(series: list[Series], works: list[Work], facts: Facts) -> list[Series
     if not loading[0].conditions and not shortages_for(needs, works[0], facts):
         engine, load = engine_named(first.engine), {name: works[0].steps[name] for name in load_steps(works[0])}
         assert isinstance(engine, SharesLoads)
-        seconds = engine.needs(works[0].but(steps=load)).seconds
+        seconds = needs_of(works[0].but(steps=load)).seconds
         changes["shared_load"] = SharedLoad(
             name=first.name, steps=count, immutable=engine.immutable_files, guessed_seconds=seconds
         )
@@ -76,6 +79,6 @@ def _loading_like(first: Series, series: Series, count: int) -> Series:
 
 def _needs_with_a_copy(works: Iterable[Work]) -> Needs:
     """The copy shares its table files with the database, until compactions have replaced them all."""
-    needs = [engine_named(work.engine).needs(work) for work in works]
+    needs = [needs_of(work) for work in works]
     space = {role: 2 * max(other.space_bytes[role] for other in needs) for role in needs[0].space_bytes}
     return Needs(max(other.memory_bytes for other in needs), space, 0)

@@ -49,6 +49,13 @@ def fleet_memory(hosts: Sequence[Facts]) -> FleetMemory:
     )
 
 
+def _footprint(engine: CachesData, work: Work, step: str) -> Footprint:
+    """Of all instances together, since they share one cgroup."""
+    one = engine.footprint(work, step)
+    added_up = ("data_bytes", "read_bytes", "process_bytes", "cache_bytes", "threads")
+    return one._replace(**{field: getattr(one, field) * work.instances for field in added_up})
+
+
 class _Held(NamedTuple):
     """A timed step whose memory is to be a share of its data."""
 
@@ -89,7 +96,7 @@ def _held_steps(work: Work, host: Facts) -> list[_Held]:
     if not (work.memory_share and isinstance(engine, CachesData)):
         return []
     counted = on_cores_of(work, host)
-    return [_Held(work, name, engine.footprint(counted, name)) for name, step in work.steps.items() if step.timed]
+    return [_Held(work, name, _footprint(engine, counted, name)) for name, step in work.steps.items() if step.timed]
 
 
 def with_caches(works: list[Work], hosts: Sequence[Facts], pins: Sequence[Pin]) -> list[Work]:
@@ -120,7 +127,8 @@ def _direct_reads(held: _Held, host: Facts, pins: Sequence[Pin]) -> dict[str, st
     if not isinstance(engine, CachesData) or (work.is_as_published and not work.settings.memory_share):
         return None
     # Unlike the page cache, a block cache does not shrink when the host runs short.
-    return engine.direct_reads(work, held.step, min(held.wanted_bytes, work.fleet_memory.least_bytes // 2), pins)
+    cache_bytes = min(held.wanted_bytes, work.fleet_memory.least_bytes // 2)
+    return engine.direct_reads(work, held.step, cache_bytes // work.instances, pins)
 
 
 def _buffered(held: _Held) -> dict[str, str]:
@@ -161,10 +169,8 @@ def with_memory(command: Command, work: Work, host: Facts, place: Place) -> tupl
     engine = engine_named(work.engine)
     if not (work.memory_share and command.timed and isinstance(engine, CachesData)):
         return command, []
-    held = _Held(work, command.step, engine.footprint(work, command.step))
-    meant = command.expect.get("meant", {}) | {"memory_share": work.memory_share}
-    asked = [*command.expect.get("asked", ()), "memory_share"]
-    command = command.but(expect=command.expect | {"meant": meant, "asked": asked})
+    held = _Held(work, command.step, _footprint(engine, work, command.step))
+    command = command.meaning("memory_share", work.memory_share)
     if work.memory_share == ALL_IN_MEMORY:
         expect = command.expect | ({DATA_IS: "in-memory"} if held.footprint.read_bytes else {})
         return command.but(conditions=command.conditions | {"warm_cache": {}}, expect=expect), []

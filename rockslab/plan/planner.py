@@ -11,13 +11,14 @@ from rockslab.engines.abilities import VetsWork
 from rockslab.engines.engine import Work
 from rockslab.errors import LabError
 from rockslab.findings import Finding
-from rockslab.findings.notes import Skipped
+from rockslab.findings.notes import Note, Skipped
 from rockslab.phrases import at_most
 from rockslab.plan import candidates, conditions, loads
 from rockslab.plan.conditions import profiled_repeat
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Plan, Series, Skip
 from rockslab.plan.on_host import spread
+from rockslab.plan.preconditioning import refuse_unfit_volumes
 from rockslab.plan.request import Request
 from rockslab.plan.rules import rules_for
 from rockslab.plan.series import Slot, make_series, reasons_to_skip, skips_of
@@ -79,6 +80,8 @@ def _unsupported(request: Request, works: Sequence[Work]) -> Iterator[Skip]:
 def _notes(request: Request, works: Sequence[Work], facts: Facts) -> Iterator[Finding]:
     for work, _ in spread(works, facts):
         yield from work.findings
+        if work.instances > 1:
+            yield Note.EACH_INSTANCE()
     of_host = [volume.offer for volume in facts.volumes if volume.offer == "wal_dir"]
     yield from notes_on_unapplied(request.scenarios.values(), request.settings, of_host)
     for work in works:
@@ -162,6 +165,7 @@ def refuse_shortages(works: Sequence[Work], facts: Facts) -> None:
     for volume in facts.volumes:
         if volume.offer.endswith("_dir") and not (volume.exists and volume.writable):
             raise LabError(f"{volume.offer}={volume.path} is not a folder that can be written. Create or mount it.")
+    refuse_unfit_volumes(works, facts)
     for work in works:
         if isinstance(engine := engine_named(work.engine), VetsWork):
             engine.refuse_to_run(work)

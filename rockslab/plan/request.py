@@ -10,6 +10,7 @@ from rockslab.engines import engine_named, measures_storage
 from rockslab.engines.abilities import RecordsOptions, inputs_of
 from rockslab.errors import LabError, Unsupported, unknown
 from rockslab.model import Model
+from rockslab.plan.preconditioning import preconditions
 from rockslab.plan.variables import all_variables, applied_by, refuse_unapplied
 from rockslab.request.catalog import select
 from rockslab.request.model import BASELINE, Scenario
@@ -32,6 +33,11 @@ class Request(Model):
     baseline: Scenario | None = None
     diffs: dict[str, str] = {}
     """By commit: the uncommitted changes of each working tree that the run measures."""
+
+    @property
+    def preconditions(self) -> bool:
+        """The baseline prepares the drives, so no host can go without it."""
+        return bool(self.baseline and "randwrite" in self.baseline.steps)
 
     def for_host(self, name: str) -> "Request":
         for group in self.by_host:
@@ -84,7 +90,10 @@ def wants_baseline(scenario: Scenario) -> bool:
 def baseline_for(settings: Settings, scenarios: dict[str, Scenario]) -> Scenario | None:
     if BASELINE in scenarios:
         raise LabError(f"The lab has a scenario of its own called {BASELINE!r}. Give yours another `name`.")
-    return select(["_baseline"])[0] if settings.baseline and any(map(wants_baseline, scenarios.values())) else None
+    on_drives = [scenario for scenario in scenarios.values() if wants_baseline(scenario)]
+    if any(preconditions(applied_by(scenario, settings)) for scenario in on_drives):
+        return select(["_preconditioning"])[0]
+    return select(["_baseline"])[0] if settings.baseline and on_drives else None
 
 
 def settings_by_host(settings: Mapping[str, Settings]) -> tuple[OwnSettings, ...]:
@@ -115,14 +124,25 @@ def make_request(
     if not settings.scenarios:
         raise LabError("No scenario is named. Add -e scenarios=NAME; `rockslab scenarios` lists them.")
     scenarios = {scenario.name: scenario for scenario in select(settings.scenarios)}
+    asked = settings.as_variables() if asked is None else asked
+    settings = _with_budget_of(scenarios.values(), settings)
+    by_host = tuple(group.but(settings=_with_budget_of(scenarios.values(), group.settings)) for group in by_host)
     of_hosts = [group.settings for group in by_host] or [settings]
     for of_host in of_hosts:
         _check(scenarios.values(), of_host)
-    refuse_unapplied(scenarios.values(), of_hosts, settings.as_variables() if asked is None else asked)
-    baseline = baseline_for(settings, scenarios)
+    refuse_unapplied(scenarios.values(), of_hosts, asked)
+    baseline = baseline_for(next(filter(preconditions, of_hosts), settings), scenarios)
     pins = pins_of(settings, [*filter(None, [baseline]), *scenarios.values()])
     diffs = {pin.commit: pin.diff for of_scenario in pins.values() for pin in of_scenario if pin.diff}
     return Request(settings=settings, by_host=by_host, scenarios=scenarios, pins=pins, baseline=baseline, diffs=diffs)
+
+
+def _with_budget_of(scenarios: Iterable[Scenario], settings: Settings) -> Settings:
+    """A scenario's budget is a default. It gives way to the variables `budget` and `size`."""
+    budget = max((scenario.budget or 0 for scenario in scenarios), default=0)
+    if not budget or settings.budget or "size" in settings.model_fields_set:
+        return settings
+    return settings.but(budget=budget, size_is_open=True)
 
 
 def _check(scenarios: Collection[Scenario], settings: Settings) -> None:

@@ -17,6 +17,7 @@ from rockslab.findings.notes import Skipped
 from rockslab.phrases import show_bytes
 from rockslab.plan import conditions, storage
 from rockslab.plan.facts import Facts
+from rockslab.plan.instances import commands_of, needs_of
 from rockslab.plan.memory import with_memory
 from rockslab.plan.model import Place, Series, Skip
 from rockslab.request.model import BASELINE
@@ -34,8 +35,7 @@ class Slot(NamedTuple):
 
 
 def make_series(work: Work, facts: Facts, slot: Slot, steps_before: int) -> Series:
-    engine, scenario = engine_named(work.engine), work.scenario
-    needs = engine.needs(work)
+    scenario, needs = work.scenario, needs_of(work)
     choices, places = {}, {}
     for role, kind in scenario.storage.items():
         if role in needs.space_bytes:
@@ -43,7 +43,7 @@ def make_series(work: Work, facts: Facts, slot: Slot, steps_before: int) -> Seri
             places[role] = _place(f"rockslab-{slot.run}-{role}", choices[role], needs.space_bytes[role])
     volumes = {role: choice.volume for role, choice in choices.items()}
 
-    commands, of_engine = engine.commands(work, _placement(work, facts, slot, places))
+    commands, of_engine = commands_of(work, _placement(work, facts, slot, places))
     commands = [_as_asked(command, work, facts) for command in commands]
     for index, command in enumerate(commands):
         if "data" in places:
@@ -88,7 +88,7 @@ def _placement(work: Work, facts: Facts, slot: Slot, places: dict[str, Place]) -
         build=slot.build,
         folders={role: f"{place.path}/db" for role, place in places.items()},
         kinds={role: place.kind for role, place in places.items()},
-        memory_bytes=facts.memory_bytes,
+        memory_bytes=facts.memory_bytes // work.instances,
         seed=1 + crc32(f"{work.scenario.name} {slot.repeat}".encode()) % 2**30,
         inputs=tuple(f"{given.prefix}/lib/file" for given in inputs),
     )

@@ -12,8 +12,10 @@ from rockslab.findings import Finding
 from rockslab.findings.deviations import Because, Deviation
 from rockslab.plan import memory, storage
 from rockslab.plan.facts import Facts
+from rockslab.plan.instances import needs_of
 from rockslab.plan.labels import labelled
 from rockslab.plan.on_host import normalised, on_cores_of, spread
+from rockslab.plan.preconditioning import baseline_settings
 from rockslab.plan.request import OwnSettings, Request
 from rockslab.plan.settling import with_settling
 from rockslab.plan.sweep import Point, points, swept_variables
@@ -36,7 +38,9 @@ def size_request(request: Request, hosts: Sequence[Facts], stored: Sequence[Work
             works += [work for work in stored if work.scenario.name == scenario.name]
             continue
         groups = request.by_host or [OwnSettings(hosts=(), settings=request.settings)]
-        if scenario is request.baseline:
+        if scenario is request.baseline and request.preconditions:
+            groups = [group.but(settings=baseline_settings(group.settings)) for group in groups]
+        elif scenario is request.baseline:
             groups = [OwnSettings(hosts=(), settings=Settings(size=request.settings.size))]
         try:
             for group in groups:
@@ -82,9 +86,7 @@ def _sized(sizers: list["_Sizer"], hosts: Sequence[Facts], pins: Sequence[Pin]) 
 
 def shortages(work: Work, facts: Facts) -> list[str]:
     return [
-        shortage
-        for other, host in spread([work], facts)
-        for shortage in shortages_for(engine_named(other.engine).needs(other), other, host)
+        shortage for other, host in spread([work], facts) for shortage in shortages_for(needs_of(other), other, host)
     ]
 
 
@@ -173,7 +175,7 @@ class _Sizer:
         self._size = self._size.but(duration=seconds)
 
     def _space(self, keys: int) -> int:
-        return sum(sum(engine_named(work.engine).needs(work).space_bytes.values()) for work in self._bound(keys))
+        return sum(sum(needs_of(work).space_bytes.values()) for work in self._bound(keys))
 
     def _bound(self, keys: int) -> list[Work]:
         return [on_cores_of(work, self._hosts[0]) for work in self.works(keys)]

@@ -6,16 +6,28 @@ from functools import cache
 from typing import Any
 
 from rockslab.engines import engine_named, engine_names
+from rockslab.engines.preconditioning import ON_A_DRIVE
 from rockslab.errors import LabError
 from rockslab.findings import Finding
 from rockslab.findings.notes import Note
 from rockslab.phrases import listed
+from rockslab.plan.instances import can_run_instances
 from rockslab.plan.memory import can_share_memory
 from rockslab.plan.settling import can_settle
 from rockslab.plan.sweep import with_variants
 from rockslab.request.model import Scenario
 from rockslab.request.settings import HostSettings, MachineSettings, PlaybookSettings, Settings
-from rockslab.request.variables import CACHING, OWN_WAL, SETTLING, TIME_LIMIT, VARIANTS, Aspect, Feature, Variable
+from rockslab.request.variables import (
+    CACHING,
+    INSTANCES,
+    OWN_WAL,
+    SETTLING,
+    TIME_LIMIT,
+    VARIANTS,
+    Aspect,
+    Feature,
+    Variable,
+)
 
 
 @cache
@@ -82,6 +94,10 @@ def _features(scenario: Scenario, settings: Settings) -> set[Feature]:
         features.add(VARIANTS)
     if any(step.time_limit for step in scenario.steps.values()):
         features.add(TIME_LIMIT)
+    if can_run_instances(scenario, settings):
+        features.add(INSTANCES)
+    if scenario.storage.get("data") != "tmpfs":
+        features.add(ON_A_DRIVE)
     if "wal" in scenario.storage:
         features.add(OWN_WAL)
     if settings.memory_share == ("no",) or can_share_memory(scenario, settings):

@@ -8,6 +8,8 @@ from rockslab.engines.metrics import metric_named
 from rockslab.findings import texts
 from rockslab.phrases import show_bytes
 from rockslab.report import bars, comparison_tables, overview
+from rockslab.report.charts import Chart
+from rockslab.report.lead import lead_parts
 from rockslab.report.remarks import comparison_remarks
 from rockslab.report.table import number
 from rockslab.templates import render_html
@@ -27,11 +29,13 @@ class HostRow(NamedTuple):
 
 
 def comparison_html(comparison: Comparison) -> str:
+    lead = lead_parts([], comparison, is_pooled=True)
     return render_html(
         "report/comparison.html.j2",
         comparison=page_parts(comparison),
         opening=overview.of_comparison(comparison),
-        lead_charts=bars.lead_charts([], comparison, is_pooled=True),
+        lead=lead,
+        scripts=["report/chart.js"] if any(isinstance(part, Chart) for part in lead) else [],
         remarks=comparison_remarks(comparison),
     )
 

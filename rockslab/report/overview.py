@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rockslab.analysis.comparison.compare import compare
 from rockslab.analysis.comparison.model import Comparison, Question
+from rockslab.analysis.comparison.purchases import COLUMNS
 from rockslab.diagnosis.model import PHRASES, of_repeats
 from rockslab.engines import engine_named
 from rockslab.engines.metrics import metric_named
@@ -38,7 +39,8 @@ def own_comparison(results: Results) -> Comparison | None:
     points = {(each.scenario, each.step, *each.point.items()) for each in results.measurements}
     one_setting = len(points) == len({point[:2] for point in points})
     one_repeat = all(measurement.repeat == 1 for measurement in results.measurements)
-    if len(results.hosts) == 1 and one_build and one_setting and one_repeat:
+    is_for_buying = any(name in COLUMNS for name in request.scenarios)
+    if len(results.hosts) == 1 and not is_for_buying and one_build and one_setting and one_repeat:
         return None
     # Without a host's plan, only the stored digest tells which work it did.
     has_no_plan = any(host.from_stored and not host.record for host in results.hosts)

@@ -9,10 +9,11 @@ from rockslab.diagnosis.account import State
 from rockslab.findings.deviations import Deviation
 from rockslab.phrases import counted, listed
 from rockslab.plan.model import Plan, Series
-from rockslab.report import bars, limiters, overview
+from rockslab.report import limiters, overview
 from rockslab.report.charts import Chart
 from rockslab.report.comparison_page import page_parts
 from rockslab.report.figures import namer
+from rockslab.report.lead import lead_parts
 from rockslab.report.overview import is_fleet, own_comparison
 from rockslab.report.profiles import profiles_html
 from rockslab.report.remarks import remarks
@@ -47,6 +48,7 @@ def report_html(results: Results) -> str:
     )
     shown = [] if fleet else [_shown(section, is_compared) for section in sections(results)]
     over_time = timelines(results)
+    lead = lead_parts(first_lines.headlines, comparison, is_pooled=fleet, measurements=measurements)
     return render_html(
         "report/run.html.j2",
         results=results,
@@ -54,10 +56,10 @@ def report_html(results: Results) -> str:
         states=_states(results),
         context=_context(results),
         opening=first_lines,
-        lead_charts=bars.lead_charts(first_lines.headlines, comparison, is_pooled=fleet),
+        lead=lead,
         remarks=remarks(results, comparison),
         timelines=over_time,
-        scripts=_scripts(over_time, shown),
+        scripts=_scripts(over_time, [*lead, *(chart for section in shown for chart in section["charts"])]),
         explained=diagnosed[:_MOST_EXPLAINED],
         not_explained=len(diagnosed[_MOST_EXPLAINED:]),
         costs=limiters.costs_table(explained),
@@ -119,10 +121,10 @@ def _shown(section: Section, is_compared: bool) -> dict[str, Any]:
     }
 
 
-def _scripts(over_time: dict[str, Any] | None, shown: list[dict[str, Any]]) -> list[str]:
+def _scripts(over_time: dict[str, Any] | None, drawn: list[object]) -> list[str]:
     """Those that draw with uPlot. A page that needs none leaves uPlot out."""
     scripts = ["report/timeline.js"] if over_time else []
-    if any(isinstance(chart, Chart) for section in shown for chart in section["charts"]):
+    if any(isinstance(chart, Chart) for chart in drawn):
         scripts.append("report/chart.js")
     return scripts
 

@@ -3,6 +3,7 @@
 from rockslab.analysis.comparison.model import Comparison
 from rockslab.phrases import listed
 from rockslab.report import comparison_tables, limiters, overview
+from rockslab.report.lead import lead_tables
 from rockslab.report.overview import is_fleet, own_comparison
 from rockslab.report.profiles import profiles_text
 from rockslab.report.remarks import Remark, comparison_remarks, remarks
@@ -24,10 +25,15 @@ def show_results(results: Results) -> str:
     parts = [f"{run.id}: {results.state}, {valid} of {len(measurements)} valid{skipped} · {work} · {builds}"]
     comparison = own_comparison(results)
     first_lines = overview.of_run(results, comparison)
+    if comparison and comparison.purchases:
+        said = [_outliers(comparison), profiles_text(results), _said(remarks(results, comparison))]
+        ending = [_first_lines(first_lines), *map(show_table, lead_tables(comparison))]
+        return "\n\n".join(filter(None, [*parts, *said, *ending]))
     views = () if is_fleet(results) else sections(results)
     figures = [show_table(table) for section in views for table in section.tables() if table.in_terminal]
     if comparison:
-        tables = [*comparison_tables.ranking_tables(comparison), *comparison_tables.options_tables(comparison)]
+        tables = lead_tables(comparison) or comparison_tables.ranking_tables(comparison)
+        tables += comparison_tables.options_tables(comparison)
         findings = [*map(show_table, tables), _outliers(comparison)]
         figures = [*findings, *figures] if comparison.answer else [*figures, *findings]
     causes = limiters.show_limiters(limiters.explained(results, comparison), said=first_lines.sentences)
@@ -38,7 +44,10 @@ def show_results(results: Results) -> str:
 def show_comparison(comparison: Comparison) -> str:
     title = wrapped(f"{comparison_tables.heading(comparison)}: {listed(comparison.runs)}")
     parts = [title, _first_lines(overview.of_comparison(comparison))]
-    parts += [*map(show_table, comparison_tables.tables(comparison)), _outliers(comparison)]
+    parts += [
+        *map(show_table, [*lead_tables(comparison), *comparison_tables.tables(comparison)]),
+        _outliers(comparison),
+    ]
     return "\n\n".join(filter(None, [*parts, _said(comparison_remarks(comparison))]))
 
 

@@ -12,7 +12,7 @@ from jinja2.utils import htmlsafe_json_dumps
 from rockslab.engines import engine_named
 from rockslab.engines.abilities import HasOwnClock
 from rockslab.engines.metrics import main_metric
-from rockslab.engines.raw import CLOCK_START, WHOLE_STEP, RawStep, Timeline, why_uncounted
+from rockslab.engines.raw import CLOCK_START, DEBT, WHOLE_STEP, RawStep, Timeline, why_uncounted
 from rockslab.engines.rocksdb.log import Spans, background_work
 from rockslab.report.figures import namer
 from rockslab.report.overview import is_fleet
@@ -105,12 +105,20 @@ def _memory_lane(axis: TimeAxis, samples: _Samples) -> Lane:
     return Lane("Memory", "MiB", {"resident": _peaks(axis, times, sizes)})
 
 
+def _debt_lane(axis: TimeAxis, debt: Timeline) -> Lane:
+    times, sizes = [axis.zero + seconds for seconds, _ in debt], [size / _MIB for _, size in debt]
+    return Lane("Compaction debt", "MiB", {"": _peaks(axis, times, sizes) if len(debt) > 1 else []})
+
+
 def _logged_lanes(axis: TimeAxis, raw: RawStep, counted_stalls: dict[str, Timeline]) -> Iterator[Lane]:
-    if (work := background_work(raw)) is None:
+    of_each = [background_work(instance) for instance in raw.instances]
+    if of_each[0] is None:
         return
+    work = {kind: [span for own in of_each if own for span in own[kind]] for kind in of_each[0]}
     yield Lane("Flushes", "running", {"": _overlap(axis, work["flush"])})
     yield Lane("Compactions", "running", {"": _overlap(axis, work["compaction"])})
     shares = {"stopped": _overlap(axis, work["stop"]), "slowed": _overlap(axis, work["slowdown"])}
+    shares = {kind: [share and share / len(of_each) for share in line] for kind, line in shares.items()}
     for kind, totals in counted_stalls.items():
         shares[kind] = _rates(axis, [axis.zero + seconds for seconds, _ in totals], [total for _, total in totals])
     # Column families that stall at the same time add up to more than the whole interval.
@@ -267,10 +275,12 @@ def _timeline(measurement: Measurement, host: HostResults, run_path: Path | None
     if raw and len(raw.samples) > 1:
         zero, counted_stalls = measurement.details.get(CLOCK_START, 0.0), {}
         if isinstance(engine := engine_named(measurement.engine), HasOwnClock):
-            zero, throughput = engine.throughput_over_time(raw, throughput)
-            counted_stalls = engine.stalls_over_time(raw)
+            zero, of_the_first = engine.throughput_over_time(raw.instances[0], throughput)
+            if len(raw.instances) == 1:
+                throughput, counted_stalls = of_the_first, engine.stalls_over_time(raw.instances[0])
         axis = _time_axis(zero, raw.samples[-1]["seconds"], throughput)
-        others = [_cpu_lane(axis, raw.samples), *_device_lanes(axis, raw.samples), _memory_lane(axis, raw.samples)]
+        others = [_debt_lane(axis, measurement.timelines.get(DEBT, ()))]
+        others += [_cpu_lane(axis, raw.samples), *_device_lanes(axis, raw.samples), _memory_lane(axis, raw.samples)]
         others += _logged_lanes(axis, raw, counted_stalls)
     elif throughput:
         axis, others = _time_axis(0, throughput[-1][0], throughput), []

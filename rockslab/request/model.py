@@ -151,6 +151,8 @@ class Scenario(Model):
     """By axis, then by name. Of each axis the first runs, unless the variable `variant` names others."""
     settle: Settle = ""
     memory_share: MemoryShare = ""
+    budget: Time | None = None
+    """The default of the variable, for a whole run."""
     extra: dict[str, Any] = {}
     """Whatever else the engine needs, which the engine checks."""
     changes: tuple[Deviation, ...] = ()

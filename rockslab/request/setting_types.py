@@ -15,6 +15,7 @@ from rockslab.request.variables import Text
 from rockslab.values import listed_values, names
 
 ALLOCATORS = ("jemalloc", "glibc", "tcmalloc")
+_MOST_INSTANCES = 256
 
 
 def _threads(value: object) -> int | str:
@@ -23,6 +24,12 @@ def _threads(value: object) -> int | str:
     if factor := values.per_core(value):
         return "cores" if factor == 1 else f"{factor}xcores"
     return values.within(values.count, 1, 10_000)(value)
+
+
+def _instance_counts(value: object) -> tuple[str, ...]:
+    typed = value if isinstance(value, list | tuple) else listed_values(str(value), always=True)
+    counts = map(values.within(values.count, 1, _MOST_INSTANCES), typed)
+    return tuple(dict.fromkeys(map(str, counts)))
 
 
 def _as_sweep(flag: str, numbers: str) -> str:
@@ -105,6 +112,7 @@ def _profile(text: str) -> str:
 
 
 Threads = Annotated[int | str, BeforeValidator(_threads)]
+InstanceCounts = Annotated[tuple[str, ...], BeforeValidator(_instance_counts)]
 KeyCount = Annotated[Positive | None, BeforeValidator(_keys)]
 OneTime = Annotated[Time | None, BeforeValidator(_one_number)]
 Precision = Annotated[float, BeforeValidator(_precision)]

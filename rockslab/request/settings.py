@@ -6,12 +6,14 @@ from typing import Annotated, Any, Self, TypeVar
 from pydantic import Field, model_validator
 
 from rockslab.request import setting_types as types
+from rockslab.request.endurance import Endurance
 from rockslab.request.flags import Flags
 from rockslab.request.model import SIZES, Figure, Positive, Settle, SizeName, Time
 from rockslab.request.variables import (
     CACHING,
     COMPILING,
     DURATION,
+    INSTANCES,
     KEYS,
     OWN_WAL,
     QUALIFYING,
@@ -137,6 +139,7 @@ class Settings(Variables):
             "[End within this time](precision.md#budget), builds aside, such as `2h`. "
             "The lab chooses the size, the duration and the repeats.",
             Aspect.REPEATS,
+            default_in_words="none, or `1h` in `bench_hardware.yml`",
         ),
     ] = None
     keys: Annotated[
@@ -172,6 +175,16 @@ class Settings(Variables):
             ansible_type="list",
         ),
     ] = None
+    instances: Annotated[
+        types.InstanceCounts,
+        Variable(
+            "[Processes that run at once](hardware.md#several-instances), each with its own database. `keys`, "
+            "`threads`, `rate` and `memory_share` are for each, and results are totals. `1,2,4` is a sweep.",
+            needs=INSTANCES,
+            default_in_words="1",
+            is_swept=True,
+        ),
+    ] = ()
     variant: Annotated[
         Names,
         Variable(
@@ -340,6 +353,12 @@ class HostSettings(Variables):
     price: Annotated[
         Annotated[Figure, Field(gt=0)] | None, _of_host("What the host costs, for `rockslab compare`.")
     ] = None
+    endurance: Annotated[
+        Endurance,
+        _of_host(
+            "[The rated writes](hardware.md#wear) of each drive under the data, such as `7000TB` or `1 DWPD`.",
+        ),
+    ] = ""
     command_prefix: Annotated[
         types.Words,
         _of_host(

@@ -10,7 +10,7 @@ from rockslab.findings.problems import Problem
 from rockslab.findings.warnings import Warn
 from rockslab.host.runner.step import was_killed
 from rockslab.plan.model import Series
-from rockslab.results import residence, steadiness
+from rockslab.results import instances, residence, steadiness
 from rockslab.results.usage import Usage
 
 RawFolders = dict[tuple[str, int], Path]
@@ -75,7 +75,7 @@ def _readings(series: Series, raw: RawStep, earlier: list[RawStep]) -> list[Read
     nothing = Reading(benchmark=raw.command.step, findings=(Problem.NO_RESULT(),) if raw.status == "finished" else ())
     data_kind = series.places["data"].kind if "data" in series.places else ""
     readings = []
-    for reading in engine_named(series.engine).measure(raw, list(earlier)) or [nothing]:
+    for reading in instances.readings(engine_named(series.engine), raw, list(earlier)) or [nothing]:
         usage = Usage(raw, reading.window)
         reading = steadiness.judged(series, raw, reading)
         reading = residence.judged(raw, reading, is_on_tmpfs=data_kind == "tmpfs")
@@ -93,4 +93,4 @@ def _readings(series: Series, raw: RawStep, earlier: list[RawStep]) -> list[Read
 
 def _was_ended_by_host(raw: RawStep) -> bool:
     signs = ("No space left", "Input/output error", "Cannot allocate memory")
-    return was_killed(raw.outcome) or (raw.status == "failed" and any(raw.lines_with("stderr", signs)))
+    return was_killed(raw.outcome) or (raw.status == "failed" and any(raw.telling_instance.lines_with("stderr", signs)))

@@ -22,6 +22,7 @@ from rockslab.results.model import HostResults, Measurement, Results
 from rockslab.results.raw_files import check_raw_files
 from rockslab.results.store import HostFolder, Run, RunFolder, is_own
 from rockslab.results.stored_results import StoredResults
+from rockslab.results.wear import Wear
 
 _MOST_STEPS_IN_FULL = 16
 """In a longer series, a measurement does not repeat what belongs to other steps: results would grow as a square."""
@@ -45,9 +46,12 @@ def derive_host(
     if record:
         diagnoser = Diagnoser(host.name, record, run, began_here) if run else None
         plan = record.plan.as_decided(left_out_by(decisions))
-        steps = _judge_steps(
-            host, plan, decisions, lambda series: _series_despite_damage(series, folders, files.faults), diagnoser
-        )
+        wear = Wear(record.facts)
+
+        def judge(series: Series) -> dict[str, Judged]:
+            return wear.added_to(series, _series_despite_damage(series, folders, files.faults))
+
+        steps = _judge_steps(host, plan, decisions, judge, diagnoser)
         decisions = [decision.but(subject=plan.subject(decision.work, decision.build)) for decision in decisions]
         record = record.but(plan=_in_force(plan, left_out_by(decisions)))
     measurements = list(chain(*steps.measurements.values()))

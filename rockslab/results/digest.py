@@ -17,6 +17,7 @@ from rockslab.engines.abilities import RecordsOptions
 from rockslab.engines.metrics import main_metric
 from rockslab.findings import Finding, of_kind
 from rockslab.findings.analysis import Compared, first_of
+from rockslab.host.runner.instances import output_folders
 from rockslab.model import STORED
 from rockslab.plan.looks import significance_level
 from rockslab.plan.model import Series
@@ -40,8 +41,9 @@ from rockslab.results.work import (
     work_of,
 )
 
-KEY = "digest_9"
+KEY = "digest_10"
 """Its key in results.json. Raise the number when a digest's form or meaning changes: older runs are derived again."""
+_REAL_BUDGET_SECONDS = 1800
 _OF_THE_SIZE = ("size", "keys", "duration")
 _Problem = Annotated[Finding, BeforeValidator(partial(older_formats.finding, "problem"))]
 _Warning = Annotated[Finding, BeforeValidator(partial(older_formats.finding, "warning"))]
@@ -108,6 +110,8 @@ class Digest(NamedTuple):
     """By work, where its options are known: a fingerprint that is equal for works which really ran alike."""
     larger_run: str = ""
     """For a run at size=quick, the command that runs it at a real size."""
+    has_real_budget: bool = False
+    """The lab sized it for a budget that is long enough for a verdict."""
 
 
 def digest_of(results: Results) -> Digest:
@@ -139,7 +143,11 @@ def digest_of(results: Results) -> Digest:
     settings = [request.settings, *(group.settings for group in request.by_host)]
     alpha = min(map(significance_level, settings))
     return digest._replace(
-        axes=tuple(axes), precision=request.settings.precision, alpha=alpha, larger_run=_larger_run(request)
+        axes=tuple(axes),
+        precision=request.settings.precision,
+        alpha=alpha,
+        larger_run=_larger_run(request),
+        has_real_budget=request.settings.size_is_open and (request.settings.budget or 0) >= _REAL_BUDGET_SECONDS,
     )
 
 
@@ -147,7 +155,7 @@ def _options(measurement: Measurement, work: WorkDone, record: HostRecord, run_p
     if not isinstance(engine := engine_named(measurement.engine), RecordsOptions):
         return {}
     build = record.builds.get(measurement.build, Build(title=measurement.build))
-    return engine.options_in_force(run_path / measurement.raw, work.flags, build)
+    return engine.options_in_force(Path(output_folders(str(run_path / measurement.raw))[0]), work.flags, build)
 
 
 def _configuration(measurement: Measurement, work: WorkDone, options: dict[str, str]) -> str:
@@ -171,7 +179,9 @@ def _larger_run(request: Request) -> str:
     of_work = {} if request.by_host else variables_of(settings, Aspect.WORK)
     variables = {name: value for name, value in of_work.items() if name in all_variables() and name not in _OF_THE_SIZE}
     releases = [name for name in settings.rocksdb if name == "system" or known_release(name)]
-    variables = {"scenarios": list(settings.scenarios), "rocksdb": releases, **variables, "size": "fit", "repeats": 5}
+    has_own_budget = any(scenario.budget for scenario in request.scenarios.values())
+    real_size = {} if has_own_budget else {"size": "fit", "repeats": 5}
+    variables = {"scenarios": list(settings.scenarios), "rocksdb": releases, **variables, **real_size}
     return command_line(["ansible-playbook", "rockslab.lab.bench"], variables)
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from rockslab.findings import Finding
 from rockslab.findings.warnings import Warn
+from rockslab.metrics import DRIVE_WRITE_AMP
 
 Figures = dict[str, float]
 
@@ -27,6 +28,9 @@ _NVME_ALARMS = (
     "read-only media",
     "a failed backup of its cache",
 )
+# A drive's buffer holds less than this. Outside these ratios, its OCP log counts in another unit than bytes.
+_LEAST_BYTES_FOR_A_RATIO = 1e9
+_PLAUSIBLE_RATIOS = (0.1, 100)
 # Reallocated sectors, uncorrectable errors, and errors on the cable. Other attributes differ from maker to maker.
 _ATA_ERRORS = (5, 187, 198, 199)
 
@@ -71,6 +75,13 @@ def _nvme(log: object) -> tuple[dict[str, float | None], list[str]]:
     return figures, [alarm for bit, alarm in enumerate(_NVME_ALARMS) if bits >> bit & 1]
 
 
+def _media_written_bytes(ocp_log: object) -> int | None:
+    """The counter has 128 bits. nvme-cli has two spellings of its name."""
+    counter = _at(ocp_log, "Physical media units written") or _at(ocp_log, "physical_media_units_written")
+    high, low = _at(counter, "hi"), _at(counter, "lo")
+    return (high << 64) + low if isinstance(high, int) and isinstance(low, int) else None
+
+
 def _smartctl(log: object) -> tuple[dict[str, float | None], list[str]]:
     pages = _at(log, "ata_device_statistics", "pages") or ()
     statistics = {row.get("name"): row.get("value") for page in pages for row in page.get("table", ())}
@@ -107,6 +118,9 @@ def _difference(name: str, record: Mapping[str, Any]) -> DriveLog:
             figures |= {"start_temperature_celsius": first, figure: last}
         elif last >= first:  # A counter that was reset tells nothing.
             figures[figure] = round(last - first)
+    first, last = (_media_written_bytes(reading.get("ocp_log")) for reading in readings)
+    if first is not None and last is not None and last >= first:
+        figures["media_written_bytes"] = last - first
     return DriveLog(name, record["roles"], figures, alarms, "" if figures else "it offers no SMART figures")
 
 
@@ -135,7 +149,14 @@ def log_metrics(logs: list[DriveLog]) -> Figures:
         for name in (name for name in members[0] if all(name in figures for figures in members)):
             of_drives = [figures[name] for figures in members]
             metrics[f"{role}_smart_{name}"] = max(of_drives) if name in _TEMPERATURES else sum(of_drives)
-    return metrics
+    return metrics | _write_amp_inside(metrics)
+
+
+def _write_amp_inside(metrics: Figures) -> Figures:
+    taken, stored = (metrics.get(f"data_smart_{name}", 0) for name in ("written_bytes", "media_written_bytes"))
+    if taken < _LEAST_BYTES_FOR_A_RATIO or not _PLAUSIBLE_RATIOS[0] <= stored / taken <= _PLAUSIBLE_RATIOS[1]:
+        return {}
+    return {DRIVE_WRITE_AMP.name: round(stored / taken, 3)}
 
 
 def log_warnings(logs: list[DriveLog]) -> Iterator[Finding]:

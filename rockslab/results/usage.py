@@ -80,7 +80,8 @@ class Usage:
             return Problem.OVER_MEMORY_LIMIT(limit_bytes=limit["bytes"])
         if code == -signal.SIGKILL and raw.samples and raw.samples[-1]["oom_kills"] > raw.samples[0]["oom_kills"]:
             return Problem.OUT_OF_MEMORY()
-        said = [line.strip() for line in raw.lines("stderr") if line.strip() and "ops/second" not in line]
+        stderr = raw.telling_instance.lines("stderr")
+        said = [line.strip() for line in stderr if line.strip() and "ops/second" not in line]
         output = Clause.LAST_OUTPUT(output=" | ".join(said[-2:])[-400:]) if said else ""
         if code < 0:
             return Problem.KILLED(signal=-code, signal_name=str(signal.strsignal(-code)), output=output)

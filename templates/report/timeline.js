@@ -11,6 +11,7 @@
     Device: ["blue", "violet", "teal", "amber"],
     "Device busy": ["violet", "amber"],
     Memory: ["grey"],
+    "Compaction debt": ["amber"],
     Flushes: ["teal"],
     Compactions: ["violet"],
     "Write stalls": ["red", "amber"],

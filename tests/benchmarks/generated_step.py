@@ -85,7 +85,7 @@ def _progress_lines(seconds: int) -> Iterator[str]:
 def _samples(folder: Path, seconds: int) -> Iterator[str]:
     chance, before = random.Random(0), 0.0
     real = json.loads((folder.with_name("0001-inmem-point-10k-load") / "samples.jsonl").read_text().splitlines()[0])
-    sample: dict[str, Any] = Sampler(str(folder), {}).sample(os.getpid()) | {"disks": real["disks"]}
+    sample: dict[str, Any] = Sampler([str(folder)], {}).sample(os.getpid()) | {"disks": real["disks"]}
     stdout_bytes, stderr_bytes = sample["stdout_bytes"], sample["stderr_bytes"]
     for now in (*range(min(600, seconds)), *range(600, seconds, 5), seconds + 0.1):
         for counters, growth in ((sample, _GROWTH_PER_SEC), (sample["disks"]["wal"], _DISK_GROWTH_PER_SEC)):

@@ -26,7 +26,7 @@ def sample_paced_writers(db_bench):
         os.setgid(NOBODY)
         os.setuid(NOBODY)
     with tempfile.TemporaryDirectory(dir="/tmp") as folder:
-        sampler = Sampler(folder, {}, measured_threads=3)
+        sampler = Sampler([folder], {}, measured_threads=3)
         flags = ["--benchmarks=fillrandom", "--threads=3", "--benchmark_write_rate_limit=2000", f"--db={folder}/db"]
         with open(f"{folder}/stdout", "w") as out, open(f"{folder}/stderr", "w") as err:
             process = subprocess.Popen([db_bench, *flags], stdout=out, stderr=err, cwd=folder)

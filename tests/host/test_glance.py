@@ -48,7 +48,7 @@ def test_a_look_imports_nothing_that_is_costly():
 def test_a_sample_counts_a_child_that_starts_later_until_it_ends(tmp_path):
     for stream in ("stdout", "stderr"):
         (tmp_path / stream).touch()
-    sampler = Sampler(str(tmp_path), {})
+    sampler = Sampler([str(tmp_path)], {})
     child = "data = b'x' * (64 << 20); print(flush=True); input()"
     argv = ["sh", "-c", 'echo; read _; "$0" -c "$1"; echo; read _', sys.executable, child]
     resident_mib = []

@@ -7,7 +7,10 @@ from rockslab.analysis.comparison import exercised
 from rockslab.analysis.comparison.answer import answer, scenario_weights
 from rockslab.analysis.comparison.confounders import confounders, other_differences, tree_differences
 from rockslab.analysis.comparison.facts import HARDWARE, FactReader, metrics_meant, resolve, show_fact
+from rockslab.analysis.comparison.grid import grid_of
+from rockslab.analysis.comparison.grid_sentences import grid_in_words
 from rockslab.analysis.comparison.groups import Members, Trial, count_paired_hosts, trial
+from rockslab.analysis.comparison.leads import changes_of_lead
 from rockslab.analysis.comparison.model import (
     Answer,
     AnswerKind,
@@ -20,6 +23,7 @@ from rockslab.analysis.comparison.model import (
 )
 from rockslab.analysis.comparison.outliers import Candidate, outliers
 from rockslab.analysis.comparison.overall import Rules
+from rockslab.analysis.comparison.purchases import purchases
 from rockslab.analysis.comparison.sample_sets import Grouping, SampleSet, Sorter, default_grouping
 from rockslab.analysis.comparison.samples import Pool, Sample, pool_of
 from rockslab.analysis.comparison.sentences import cost_differences
@@ -59,6 +63,13 @@ def compare(digests: Sequence[Digest], question: Question) -> Comparison:
     rankings = [_ranking(pool, contest, rules, by, sorter.sameness) for contest in contests]
 
     whole = _answer(pool, contests, metrics, weights, rules, by, _without_results(samples, valid, sorter))
+    if whole:
+        counted = [
+            each
+            for each in sample_sets
+            if each.title in whole.weights and each.metric in (metrics[:1] or [each.metric])
+        ]
+        whole = _along_the_sweep(whole, counted, [facts.axis(fact) for fact in by], pool, rules)
     notes += confounders(sample_sets, by)
     if within:
         notes.append(Compared.KINDS_RANKED_APART(by=",".join(within)))
@@ -66,7 +77,20 @@ def compare(digests: Sequence[Digest], question: Question) -> Comparison:
         notes.append(Compared.ONE_SAMPLE())
     shown = {sample.host for sample in samples} if question.only else pool.hosts
     hosts = {name: host for name, host in pool.hosts.items() if name in shown}
-    return Comparison(pool.runs, by, rules.comparisons, list(dict.fromkeys(notes)), rankings, hosts, whole, rules.alpha)
+    comparison = Comparison(
+        pool.runs, by, rules.comparisons, list(dict.fromkeys(notes)), rankings, hosts, whole, rules.alpha
+    )
+    return comparison if metrics else comparison._replace(purchases=purchases(sample_sets, whole, pool))
+
+
+def _along_the_sweep(
+    whole: Answer, counted: Sequence[SampleSet], by: Sequence[str], pool: Pool, rules: Rules
+) -> Answer:
+    """`by` has the swept parameter of each fact that names the sides. It is empty for any other fact."""
+    if len(by) > 1 and all(by) and (grid := grid_of(counted, by, rules)):
+        said, asides = grid_in_words(grid)
+        return whole._replace(grid=grid, sentences=said, asides=asides)
+    return whole._replace(sentences=[*whole.sentences, *changes_of_lead(counted, pool.axes, rules)])
 
 
 def _contests(sample_sets: Sequence[SampleSet], typed_baseline: str, notes: list[Finding]) -> list[_Contest]:

@@ -48,7 +48,8 @@ def _may_have_used_its_drive(sample: Sample) -> bool:
 
 def caveats(sample_sets: Sequence[SampleSet], pool: Pool) -> Iterator[Finding]:
     contested = _between_hosts(sample_sets)
-    if contested and pool.works[contested[0][0].all_samples[0].entry.work].asked.get("run size") == "quick":
+    size = pool.works[contested[0][0].all_samples[0].entry.work].asked.get("run size") if contested else ""
+    if size == "quick" and not pool.has_real_budget:
         yield Caveat.ONLY_A_TRIAL(command=pool.larger_run or "-e size=fit -e repeats=5")
     for sample_set in sample_sets:
         if rates := _unlike_writers(sample_set):

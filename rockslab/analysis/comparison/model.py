@@ -174,12 +174,57 @@ class Side(NamedTuple):
     threads: tuple[int, ...]
 
 
+class Effect(NamedTuple):
+    """One value of a grid's factor against its first value, over all settings of the other factors."""
+
+    factor: str
+    value: str
+    reference: str
+    result: Contrast
+    p99: Contrast | None
+    space: Contrast | None
+    by_setting: dict[str, Contrast]
+    """Where the effect surely depends on another factor: the effect at each `name=value` of that one."""
+
+
+class GridPoint(NamedTuple):
+    ranking: str
+    values: dict[str, str]
+    estimate: float
+    p99_us: float | None
+    size_bytes: float | None
+    is_unbeaten: bool
+    """No other point of its ranking is as good in all of these figures, and better in one."""
+
+
+class Grid(NamedTuple):
+    """A sweep of several factors."""
+
+    metric: str
+    effects: list[Effect]
+    points: list[GridPoint]
+
+
+class Purchase(NamedTuple):
+    """A kind of machine, with its results in the hardware suite."""
+
+    name: str
+    rates: dict[str, float]
+    """By scenario."""
+    life_years: float | None
+    """At its sustained rate of writes."""
+    price: float | None
+    hosts: tuple[str, ...]
+    p99_limit_us: float | None
+    """Of the mix."""
+
+
 class Answer(NamedTuple):
     """Which side wins, by how much, and why."""
 
     kind: AnswerKind
     sentences: list[str]
-    """Up to three: the winner and the margin, the reason, and the winner for the price."""
+    """The winner and the margin, the reason, and the winner for the price. For a grid, what each factor does."""
     asides: list[str]
     """The parts of the sentences that give an interval. The page sets them in small type."""
     findings: list[Finding]
@@ -198,6 +243,7 @@ class Answer(NamedTuple):
     """The reason for each ranking that does not count, by title."""
     drives_unused: bool = False
     """The sides differ in their drives, and all read from memory. The first sentence says so, and none is on price."""
+    grid: Grid | None = None
 
     @property
     def caveats(self) -> tuple[str, ...]:
@@ -219,6 +265,8 @@ class Comparison(NamedTuple):
     """None where no ranking has two sides."""
     alpha: float
     """The error rate that the intervals use. It is below 5% for a run that could stop after any of several looks."""
+    purchases: Sequence[Purchase] = ()
+    """For the hardware suite. The best comes first."""
 
     @property
     def notes(self) -> tuple[str, ...]:

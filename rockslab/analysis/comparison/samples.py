@@ -57,6 +57,8 @@ class Pool(NamedTuple):
     configurations: dict[str, str]
     larger_run: str
     """As in `Digest`, of the last run that has one."""
+    has_real_budget: bool
+    """As in `Digest`, of all runs."""
 
 
 def pool_of(digests: Sequence[Digest]) -> Pool:
@@ -91,6 +93,7 @@ def pool_of(digests: Sequence[Digest]) -> Pool:
         alpha=min((digest.alpha for digest in digests if digest.alpha), default=ALPHA),
         configurations={work: made for digest in digests for work, made in digest.configurations.items()},
         larger_run=next((digest.larger_run for digest in reversed(digests) if digest.larger_run), ""),
+        has_real_budget=all(digest.has_real_budget for digest in digests),
     )
 
 

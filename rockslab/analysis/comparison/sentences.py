@@ -11,8 +11,8 @@ from rockslab.analysis.comparison.statistics import Interval
 from rockslab.diagnosis.differences import why_they_differ
 from rockslab.diagnosis.model import PHRASES
 from rockslab.engines.metrics import metric_named
-from rockslab.metrics import SPEED
-from rockslab.phrases import counted
+from rockslab.metrics import SPEED, Direction
+from rockslab.phrases import counted, joined
 from rockslab.results.repeats import grouped, summaries
 
 _LARGEST_AS_PERCENTAGE = 2
@@ -37,15 +37,15 @@ def thread_counts(counts: Sequence[int]) -> str:
     return f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else "".join(map(str, counts))
 
 
-def _factor(ratio: float) -> str:
+def show_factor(ratio: float) -> str:
     return f"{ratio:,.0f}×" if ratio >= 100 else f"{ratio:.3g}×" if ratio >= 10 else f"{ratio:.2f}×"
 
 
-def _span(interval: Interval) -> str:
+def show_span(interval: Interval) -> str:
     if interval[1] > _WIDEST_INTERVAL * interval[0]:
         return "very wide"
     if interval[1] >= _LARGEST_AS_PERCENTAGE:
-        return " to ".join(map(_factor, interval))
+        return " to ".join(map(show_factor, interval))
     return " to ".join(f"{end - 1:+.1%}" for end in interval).replace("-", "−")
 
 
@@ -99,10 +99,10 @@ class Speaker:
         else:
             present, past = "has", "had"
         verb = present if standing.kind.differs else past
-        claim = f"{ours} {verb} {_gap(standing.ratio, board, for_price)} {theirs}"
+        claim = f"{ours} {verb} {show_gap(standing.ratio, board.direction, board.metric, for_price)} {theirs}"
         if not standing.interval:
             return claim
-        details = f"95% interval: {_span(standing.interval)}"
+        details = f"95% interval: {show_span(standing.interval)}"
         if len(board.parts) > 1:
             losses = "1 loss" if standing.losses == 1 else f"{standing.losses} losses"
             details += f"; {counted(standing.wins, 'win')}, {losses}"
@@ -141,15 +141,18 @@ def _way_to_a_verdict(board: Scoreboard) -> str:
     return f"{need}, but `rockslab compare --precision {percent}%` calls them equal."
 
 
-def _gap(ratio: float, board: Scoreboard, for_price: bool) -> str:
+def show_gap(ratio: float, direction: Direction, metric: str, for_price: bool = False) -> str:
+    """The words between two sides, such as `12.0% faster than`."""
     share, is_large = f"{abs(ratio - 1):.1%}", ratio >= _LARGEST_AS_PERCENTAGE
     if for_price:
-        return f"{_factor(ratio)} as much as" if is_large else f"{share} {'more' if ratio >= 1 else 'less'} than"
-    if board.direction == SPEED:
-        return f"{_factor(ratio)} as fast as" if is_large else f"{share} {'faster' if ratio >= 1 else 'slower'} than"
-    metric = board.metric or "result"
+        return f"{show_factor(ratio)} as much as" if is_large else f"{share} {'more' if ratio >= 1 else 'less'} than"
+    if direction == SPEED:
+        return (
+            f"{show_factor(ratio)} as fast as" if is_large else f"{share} {'faster' if ratio >= 1 else 'slower'} than"
+        )
+    metric = metric or "result"
     if is_large:
-        return f"{_factor(ratio)} the {metric} of"
+        return f"{show_factor(ratio)} the {metric} of"
     return f"{share} {'higher' if ratio >= 1 else 'lower'} {metric} than"
 
 
@@ -199,11 +202,7 @@ def _limiters(by_side: dict[str, str]) -> str:
     if len(by_side) > 2 and list(known.values()) == [list(by_side)]:
         return f"All {len(by_side)} are limited by {_PHRASES.get(next(iter(known)))}."
     clauses = [
-        f"{_joined(sides)} {'is' if len(sides) == 1 else 'are'} limited by {_PHRASES.get(limiter, limiter)}"
+        f"{joined(sides)} {'is' if len(sides) == 1 else 'are'} limited by {_PHRASES.get(limiter, limiter)}"
         for limiter, sides in known.items()
     ]
     return f"{'; '.join(clauses)}." if clauses else ""
-
-
-def _joined(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -189,6 +189,8 @@ def _additions(work: Work, name: str, placement: Placement, program: Program) ->
         yield "seed", placement.seed + [*names, name].index(name) * _SEED_SPACING, Because.SEED()
     if load.flags.get("stats_interval", "0") == "0" and not load.number("stats_per_interval"):
         yield "stats_interval", min(250_000, max(1000, load.number("num") // 40)), Because.PROGRESS_LINES()
+    if work.settings.instances and work.steps[name].timed and "histogram" not in load.flags:
+        yield "histogram", 1, Because.LATENCY_OF_INSTANCES()
     if work.is_as_published:
         return
     if name in work.drained and "flush" in program.benchmarks and "flush" not in load.benchmarks:

@@ -73,7 +73,7 @@ def _with_load(before: RawStep, raw: RawStep, compaction: Reading) -> dict[str, 
         return {}
     seconds = before.outcome["seconds"] + raw.outcome["seconds"]
     tables = [metrics.get("table_written_bytes") for metrics in (loaded, compaction.metrics)]
-    device = [amplification.device_written_bytes(step) for step in (before, raw)]
+    device = [step.device_written_bytes for step in (before, raw)]
     total = {
         "seconds": round(seconds, 3),
         "ops_per_sec": round(loaded["writes_stored"] / seconds),

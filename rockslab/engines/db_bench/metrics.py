@@ -3,7 +3,7 @@
 from rockslab.metrics import (
     AMOUNT,
     COST,
-    COUNT,
+    COUNT_OF_EACH,
     DECLARED,
     DEVICE_WRITE_AMP,
     HIT_RATE,
@@ -19,7 +19,7 @@ from rockslab.metrics import (
     declare,
 )
 
-declare("lookups_per_thread", "lookups of a thread", COUNT)
+declare("lookups_per_thread", "lookups of a thread", COUNT_OF_EACH)
 _WRITES_ASKED = declare("writes_asked_per_sec", "asked", WRITES_PER_SEC.unit, heading="asked")
 
 # A benchmark with several kinds of operation has a histogram for each.
@@ -29,8 +29,8 @@ for _kind in (*_TABULATED_KINDS, "update", "compress", "uncompress", "crc", "has
         declare(f"{_kind}_{_latency.name}", f"{_kind} {_latency.label}", _latency.unit, TIME)
 
 for _moment in ("before", "after"):
-    declare(f"level0_files_{_moment}", f"files in level 0 {_moment}", COUNT)
-    declare(f"levels_{_moment}", f"levels {_moment}", COUNT)
+    declare(f"level0_files_{_moment}", f"files in level 0 {_moment}", COUNT_OF_EACH)
+    declare(f"levels_{_moment}", f"levels {_moment}", COUNT_OF_EACH)
 
 TOTALS = {
     part: declare(f"total_{part.name}", f"{part.label} with the load".strip(), part.unit, part.direction)

@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from rockslab.engines.preconditioning import PreconditionVariables
 from rockslab.engines.rocksdb.user_options import OptionsVariables
 from rockslab.engines.rocksdb.value_size import ValueSizeVariables
 from rockslab.request.variables import Feature, Text, Variable
@@ -9,7 +10,7 @@ from rockslab.request.variables import Feature, Text, Variable
 REPLAY = Feature("a step that replays a trace, as in the scenario `replay`")
 
 
-class DbBenchVariables(OptionsVariables, ValueSizeVariables):
+class DbBenchVariables(OptionsVariables, ValueSizeVariables, PreconditionVariables):
     trace: Annotated[
         Text,
         Variable(

@@ -10,6 +10,7 @@ from rockslab.engines.engine import Engine, Needs, Placement, RatePatterns, Work
 from rockslab.engines.fio import commands, measure, options, output, text_output
 from rockslab.engines.fio.thresholds import read_thresholds
 from rockslab.engines.pasted import clean_lines
+from rockslab.engines.preconditioning import PreconditionVariables
 from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.errors import LabError
 from rockslab.findings.deviations import Deviation
@@ -19,7 +20,7 @@ from rockslab.request.variables import COMPILING, QUALIFYING, THREADS, Feature
 
 class Fio(Engine, VetsBuilds, MeasuresStorage, ShowsProgress, Parses):
     duration_flag = "runtime"
-    variables = commands.FioVariables
+    variables = PreconditionVariables
     measures_rocksdb = wants_baseline = False
     signs = ("fio", "groupid=")
 

@@ -1,10 +1,11 @@
 """From a work and its target to fio's commands: a layout, the rounds to steady state if asked for, and the steps."""
 
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from rockslab.engines.abilities import Target, TargetedWork
 from rockslab.engines.engine import Needs, Placement, Work
 from rockslab.engines.fio import options
+from rockslab.engines.preconditioning import PreconditionVariables
 from rockslab.engines.raw import Command
 from rockslab.errors import LabError
 from rockslab.findings import Finding
@@ -12,9 +13,7 @@ from rockslab.findings.deviations import Because, Deviation
 from rockslab.host.runner.steady import MOST_ROUNDS
 from rockslab.phrases import show_bytes
 from rockslab.request.model import Step
-from rockslab.request.variables import Variable, Variables
 from rockslab.templates import render_command
-from rockslab.values import Truth
 
 LAYOUT, PRECONDITION = "layout", "precondition"
 _MIB = 1 << 20
@@ -23,13 +22,6 @@ _FILL = _DEFAULTS | {"rw": "write", "bs": str(_MIB), "iodepth": "8"}
 _LOG_SHARE = 4
 """A step that syncs appends to a file of its own, which is at most the data file's size divided by this."""
 _GUESSED_BYTES_PER_SEC = 300e6
-
-
-class FioVariables(Variables):
-    precondition: Annotated[
-        Truth,
-        Variable("Bring each drive to [steady state](qualify.md#preconditioning) first.", for_each_host=True),
-    ] = False
 
 
 class _Job(NamedTuple):
@@ -44,7 +36,7 @@ def _target(work: Work) -> Target:
 
 
 def _preconditions(work: Work) -> bool:
-    return work.settings.of(FioVariables).precondition and not _target(work).in_memory
+    return work.settings.of(PreconditionVariables).precondition and not _target(work).in_memory
 
 
 def _written_size(work: Work) -> int:

@@ -15,19 +15,19 @@ from rockslab.engines.abilities import (
     Footprint,
     Parses,
     Progress,
+    SharesLoads,
     ShowsProgress,
     VetsWork,
 )
 from rockslab.engines.engine import Needs, Placement, RatePatterns, Work
 from rockslab.engines.paced import commands, measure, sizes
-from rockslab.engines.paced.flags import Flags, PacedVariables, normalise
-from rockslab.engines.paced.step import paced_steps, with_variables
+from rockslab.engines.paced.flags import SUSTAINED, Flags, PacedVariables, normalise, only_loads, searches
+from rockslab.engines.paced.step import OF_THE_WORKLOAD, paced_steps, with_variables
 from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.engines.rocksdb.engine import RocksDbEngine
 from rockslab.errors import LabError, Unsupported
 from rockslab.findings.deviations import Deviation
 from rockslab.request.settings import Settings
-from rockslab.values import BEST
 
 _OLDEST = (6, 0)
 _WITH_THE_SYSTEMS_ROCKSDB = ("g++", "awk", "librocksdb", "gflags", "jemalloc", "zlib")
@@ -37,12 +37,13 @@ _NO_STALLS = (
 )
 
 
-class Paced(RocksDbEngine, VetsWork, Drains, CachesData, ShowsProgress, Diagnosable, Parses):
+class Paced(RocksDbEngine, VetsWork, SharesLoads, Drains, CachesData, ShowsProgress, Diagnosable, Parses):
     keys_flag = "keys"
     duration_flag = "duration"
     threads_flag = "threads"
     unswept_flags = re.compile("options.*|mix")
     variables = PacedVariables
+    immutable_files = (".sst", ".blob")
     signs = ("record",)
 
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:
@@ -65,7 +66,15 @@ class Paced(RocksDbEngine, VetsWork, Drains, CachesData, ShowsProgress, Diagnosa
         return normalise(flags)
 
     def is_load(self, flags: dict[str, str]) -> bool:
-        return False
+        return only_loads(flags)
+
+    def clock_seconds(self, flags: dict[str, str]) -> float:
+        limit = {"p99_limit": f"{flags['p99_limit_us']}us"} if "p99_limit_us" in flags else {}
+        of_length = {name: flags[name] for name in ("duration", "rate", "p99_limit") if name in flags}
+        return sizes.clock_seconds(Flags.read(of_length | limit, "The paced driver's flags"))
+
+    def for_a_trial(self, flags: dict[str, str]) -> dict[str, str]:
+        return flags | {"search": "0"}
 
     def needs(self, work: Work) -> Needs:
         return sizes.needs(work)
@@ -73,8 +82,12 @@ class Paced(RocksDbEngine, VetsWork, Drains, CachesData, ShowsProgress, Diagnosa
     def commands(self, work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
         return commands.plan(work, placement)
 
-    def rate_patterns(self, flags: dict[str, str]) -> RatePatterns:
+    def rate_patterns(self, flags: dict[str, str]) -> RatePatterns | None:
         """A step that reaches a target is compared by its p99, because every host that keeps up has the same rate."""
+        if only_loads(flags):
+            return None
+        if searches(flags):
+            return RatePatterns(result=r'\{"record": "sustained", "ops_per_sec": (?P<rate>[\d.e+]+)')
         latency = r'(?:, "reached": true.*"response_p99_ns": (?P<latency>\d+))?'
         return RatePatterns(
             result=r'\{"record": "finished", "ops_per_sec": (?P<rate>[\d.e+]+)' + latency,
@@ -87,18 +100,23 @@ class Paced(RocksDbEngine, VetsWork, Drains, CachesData, ShowsProgress, Diagnosa
     # The abilities.
 
     def refuse_to_run(self, work: Work) -> None:
-        settings = work.settings
-        for step in work.steps.values():
-            limit = (step.flags | settings.of(PacedVariables).flags()).get("p99_limit", 0)
-            has_rule = settings.precision or settings.until_steady or step.flags.get("threads") == BEST
-            if has_rule and Flags.read({"p99_limit": limit}, "Variables").p99_limit:
-                raise LabError(
-                    f"{work.scenario.name}: a load curve is a search of its own, which `precision`, duration=auto and "
-                    "threads=best cannot follow. Leave out either those or `p99_limit`."
-                )
+        flags = work.settings.of(PacedVariables).flags()
+        if work.settings.until_steady and any(searches(step.flags | flags) for step in work.steps.values()):
+            raise LabError(
+                f"{work.scenario.name} searches for a rate, and waits for a steady state by itself. "
+                "Give `duration` the time of a trial in place of `auto`."
+            )
+
+    def flags_that_shape_data(self, flags: dict[str, str]) -> dict[str, str] | None:
+        """An untimed step with a workload also warms the caches, so it is not shared."""
+        return (
+            {name: text for name, text in flags.items() if name not in OF_THE_WORKLOAD} if only_loads(flags) else None
+        )
 
     def writes(self, flags: dict[str, str], settings: Settings) -> bool:
         given = with_variables(flags, settings.of(PacedVariables).flags())
+        if only_loads(flags) or given.get("rate") == SUSTAINED:
+            return False
         mix = {name: given[name] for name in ("mix", "write_percent") if name in given}
         return Flags.read(mix, "The paced driver's flags").written_share > 0
 
@@ -117,14 +135,14 @@ class Paced(RocksDbEngine, VetsWork, Drains, CachesData, ShowsProgress, Diagnosa
     def demand(self, flags: dict[str, str], benchmark: str = "") -> Demand:
         known = {name: flags[name] for name in flags.keys() & Flags.model_fields}
         step = Flags.read(known, "The paced driver's flags")
-        writes = step.written_share > 0
+        writes, rate = step.written_share > 0, step.target_ops_per_sec
         return Demand(
             threads=step.threads,
             writes=writes,
             has_background_work=writes,
-            rate_limit=f"rate={step.rate}" if step.rate else "",
-            asked_ops_per_sec=step.rate or None,
-            remedies={"rate-limit": {"rate": "0"}, "write-stall": {"rocksdb_options": _NO_STALLS}},
+            rate_limit=f"rate={rate}" if rate else "",
+            asked_ops_per_sec=rate or None,
+            remedies={"rate-limit": {"rate": "0"}, "write-stall": {"rate": "0", "rocksdb_options": _NO_STALLS}},
         )
 
     def parse(self, path: Path) -> list[dict[str, Any]]:

@@ -22,20 +22,25 @@ def problems(output: Output) -> Iterator[Finding]:
         yield Problem.DRIVER_CUT_OFF()
     if output.ended and output.damaged_lines:
         yield Problem.RECORD_DAMAGED(line=output.damaged_lines[0])
-    if output.ended and not (output.workloads and output.workloads[0].ops_per_sec):
+    only_loads = output.start and not output.start.has_workload
+    if output.ended and not only_loads and not any(workload.ops_per_sec for workload in output.workloads):
         yield Problem.NO_REQUEST_SENT()
 
 
 def warnings(start: Start, workload: Workload) -> Iterator[Finding]:
-    has_curve = bool(start.p99_limit_ns)
-    if not workload.begun.target_ops_per_sec:
-        yield Warn.UNPACED(advice=Clause.CURVE_HAS_QUEUEING() if has_curve else Clause.SET_A_RATE())
-    elif workload.finished and not workload.finished.reached:
-        if workload.finished.unsent:
-            yield Warn.TARGET_MISSED(advice=Clause.READ_THE_CURVE() if has_curve else Clause.SET_A_LIMIT())
-        else:
-            yield Warn.ANSWERED_LATE()
+    if not start.sustained:
+        yield from _of_the_pace(workload, has_curve=bool(start.p99_limit_ns))
     if start.traced:
         yield Warn.TRACED()
     if not start.verify:
         yield Warn.UNVERIFIED()
+
+
+def _of_the_pace(workload: Workload, has_curve: bool) -> Iterator[Finding]:
+    finished = workload.finished
+    if not workload.begun.target_ops_per_sec:
+        yield Warn.UNPACED(advice=Clause.CURVE_HAS_QUEUEING() if has_curve else Clause.SET_A_RATE())
+    elif finished and not finished.reached and finished.unsent:
+        yield Warn.TARGET_MISSED(advice=Clause.READ_THE_CURVE() if has_curve else Clause.SET_A_LIMIT())
+    elif finished and not finished.reached:
+        yield Warn.ANSWERED_LATE()

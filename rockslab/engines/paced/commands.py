@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rockslab.build.releases import releases, table_row, version_of
 from rockslab.engines.engine import Placement, Work
-from rockslab.engines.paced.flags import Flags
+from rockslab.engines.paced.flags import SUSTAINED, Flags
 from rockslab.engines.paced.step import PacedStep, paced_steps
 from rockslab.engines.raw import Command
 from rockslab.engines.rocksdb.engine import assertions_deviation, files_to_keep
@@ -18,7 +18,7 @@ from rockslab.templates import render_command
 
 # An OPTIONS file holds no block cache and no rate limiter, and older releases take no filter from one.
 _BESIDE_A_FILE = (CACHE, "rate_limiter_bytes_per_sec", FILTER)
-_FIXED_BY_THE_LOAD = ("keys", "threads", "key_format", "value_size")
+_FIXED_BY_THE_LOAD = ("keys", "key_format", "value_size")
 
 
 def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
@@ -29,9 +29,9 @@ def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviatio
         user, findings = step.user.for_library(library)
         step = step._replace(user=user)
         flags = _driver_flags(step, placement, index)
-        if step.flags.written_share and name not in work.drained:
+        if step.flags.written_share and step.flags.rate != SUSTAINED and name not in work.drained:
             flags["drain"] = "0"
-        if fraction(work.memory_share) and not work.is_as_published:
+        if fraction(work.memory_share) and step.flags.workload and not work.is_as_published:
             flags["cold_start"] = "1"
         commands.append(
             Command(
@@ -42,12 +42,15 @@ def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviatio
                 files={GIVEN_FILE: user.text(step.options, library)} if user.file else {},
                 keep=files_to_keep(flags["db"]),
                 time_limit_seconds=work.steps[name].time_limit,
+                expect={"steady": False} if step.flags.rate == SUSTAINED else {},
                 published=work.steps[name].published,
                 note=work.steps[name].note,
                 findings=tuple(findings),
             )
         )
-        deviations += [*step.deviations, *_unlike_ycsb(step.flags)]
+        deviations += step.deviations
+        if work.scenario.source:
+            deviations += _unlike_ycsb(step.flags)
     return commands, list(dict.fromkeys(deviations))
 
 
@@ -64,7 +67,16 @@ def _library(placement: Placement) -> Library:
 def _refuse_mistakes(work: Work, steps: dict[str, PacedStep]) -> None:
     if "wal" in work.scenario.storage:
         raise LabError("The paced driver keeps its WAL with its data. Take `wal` out of the scenario's `storage`.")
-    for flag in _FIXED_BY_THE_LOAD:
+    if any(not step.flags.workload for step in list(steps.values())[1:]):
+        raise LabError("Only the first step loads the database, so a later one cannot have `workload: no`.")
+    for name, step in steps.items():
+        if step.flags.searches and step.flags.written_share and step.options.get("disable_auto_compactions") == "true":
+            raise LabError(
+                f"Step {name} has compaction off, so no rate of writes can be held for ever. "
+                "Switch it on, or give `rate` a number and leave out `p99_limit`."
+            )
+    has_shared_keys = all(step.flags.key_format == "ycsb" for step in steps.values())
+    for flag in _FIXED_BY_THE_LOAD + (() if has_shared_keys else ("threads",)):
         if len({getattr(step.flags, flag) for step in steps.values()}) > 1:
             raise LabError(f"Its steps read the keys that the first one loads, so all need the same `{flag}`.")
 
@@ -76,7 +88,7 @@ def _driver_flags(step: PacedStep, placement: Placement, index: int) -> dict[str
     given = step.given | {"options": write_options(options), "direct_reads_cache": ""}
     flags = {"db": placement.folders["data"]} | {name: text for name, text in given.items() if text}
     flags["seed"] = str(step.flags.seed or placement.seed + index)
-    if flags.pop("p99_limit", None):
+    if flags.pop("p99_limit", "0") != "0":
         flags["p99_limit_us"] = str(step.flags.p99_limit)
     if step.user.file:
         flags["options_file"] = GIVEN_FILE

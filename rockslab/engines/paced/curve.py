@@ -1,4 +1,4 @@
-"""The load curve: latency against throughput, and the highest rate that keeps p99 within the user's limit."""
+"""The rates that a search tried, with their latencies, and the highest that can be held for ever."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,6 +11,17 @@ from rockslab.findings.warnings import Warn
 
 # Below this, p99 is decided by a handful of requests.
 _FEWEST_REQUESTS = 1000
+HOLDS = "holds"
+VERDICTS = {
+    HOLDS: "holds",
+    "over-limit": "p99 too high",
+    "debt-grew": "debt grew",
+    "not-reached": "not reached",
+    "near-a-stall": "near a stall",
+    "stalled": "stalled",
+    "unconfirmed": "failed its hold",
+}
+"""The words for each verdict of the driver. The last is for a trial that passed, at a rate which failed later."""
 
 
 class CurvePoint(NamedTuple):
@@ -23,6 +34,8 @@ class CurvePoint(NamedTuple):
     service_p99_us: float
     reached: bool
     within_limit: bool
+    verdict: str
+    seconds: float
     fewest_requests: int
     by_operation: dict[str, dict[str, float]] = {}
     """The same three latencies of each operation."""
@@ -30,21 +43,25 @@ class CurvePoint(NamedTuple):
 
 class Curve(NamedTuple):
     p99_limit_us: float
+    """0 where there is none."""
     points: list[CurvePoint]
-    """By target rate."""
-
-    @property
-    def best(self) -> CurvePoint | None:
-        return next((point for point in reversed(self.points) if point.within_limit), None)
+    """By target rate. The rates are those of all instances together."""
+    highest_ops_per_sec: float
+    """Of one instance. It is 0 if no rate held."""
 
     def warnings(self) -> Iterator[Finding]:
-        limit_ms, best = self.p99_limit_us / 1000, self.best
-        if best is None:
-            yield Warn.NO_RATE_WITHIN_LIMIT(limit_ms=limit_ms, ops_per_sec=self.points[0].target_ops_per_sec)
+        limit_ms = self.p99_limit_us / 1000
+        holding = [point for point in self.points if point.within_limit]
+        if not self.highest_ops_per_sec:
+            lowest = self.points[0]
+            if lowest.verdict == "over-limit":
+                yield Warn.NO_RATE_WITHIN_LIMIT(limit_ms=limit_ms, ops_per_sec=lowest.target_ops_per_sec)
+            else:
+                yield Warn.NO_RATE_HELD(ops_per_sec=lowest.target_ops_per_sec, verdict=VERDICTS[lowest.verdict])
+        if not (self.p99_limit_us and holding):
             return
-        if best is self.points[-1]:
-            yield Warn.CURVE_TOO_LOW(limit_ms=limit_ms)
-        if broken := [point for point in self.points[: self.points.index(best)] if not point.within_limit]:
+        best = holding[-1]
+        if broken := [point for point in self.points[: self.points.index(best)] if point.verdict == "over-limit"]:
             lowest_rate = broken[0].target_ops_per_sec
             yield Warn.CURVE_UNEVEN(limit_ms=limit_ms, ops_per_sec=lowest_rate, advice=longer_duration(3))
         if best.fewest_requests < _FEWEST_REQUESTS:
@@ -53,12 +70,26 @@ class Curve(NamedTuple):
 
 
 def curve_of(output: Output) -> Curve | None:
-    """The first workload is the scenario's own and the second finds the capacity. The points follow."""
-    if not output.start:
+    """The first release of the driver judged no point, and confirmed none."""
+    start = output.start
+    if not start or (output.workloads and output.workloads[0].begun.purpose and not output.sustained):
         return None
-    limit_us = output.start.p99_limit_ns / 1000
-    points = [_point(workload, limit_us) for workload in output.workloads[2:] if workload.finished]
-    return Curve(limit_us, sorted(points, key=lambda point: point[:-1])) if points else None
+    limit_us = start.p99_limit_ns / 1000
+    paced = [workload for workload in output.workloads[1:] if workload.begun.target_ops_per_sec and workload.finished]
+    points = [_point(workload, limit_us, start.instances) for workload in paced]
+    if not points:
+        return None
+    if output.sustained:
+        highest = output.sustained.ops_per_sec
+        points = [_unconfirmed_above(highest * start.instances, point) for point in points]
+    else:
+        highest = max((point.target_ops_per_sec for point in points if point.within_limit), default=0)
+    return Curve(limit_us, sorted(points, key=lambda point: (point.target_ops_per_sec, point.seconds)), highest)
+
+
+def _unconfirmed_above(highest: float, point: CurvePoint) -> CurvePoint:
+    is_too_high = point.within_limit and point.target_ops_per_sec > highest
+    return point._replace(within_limit=False, verdict="unconfirmed") if is_too_high else point
 
 
 def _latencies_us(workload: Workload, operation: str) -> dict[str, float]:
@@ -66,21 +97,26 @@ def _latencies_us(workload: Workload, operation: str) -> dict[str, float]:
     return {"response_p50_us": response["p50"], "response_p99_us": response["p99"], "service_p99_us": service["p99"]}
 
 
-def _point(workload: Workload, limit_us: float) -> CurvePoint:
+def _point(workload: Workload, limit_us: float, instances: int) -> CurvePoint:
     def worst(name: str) -> float:
         return max((latencies[name] for latencies in by_operation.values()), default=0)
 
+    assert workload.finished
     requests = {operation: count for operation, count in workload.requests.items() if count}
     by_operation = {operation: _latencies_us(workload, operation) for operation in requests}
-    reached = bool(workload.finished and workload.finished.reached)
+    reached, verdict = workload.finished.reached, workload.finished.verdict
+    if verdict not in VERDICTS:
+        verdict = "not-reached" if not reached else "over-limit" if worst("response_p99_us") > limit_us else HOLDS
     return CurvePoint(
-        target_ops_per_sec=workload.begun.target_ops_per_sec,
-        ops_per_sec=round(workload.ops_per_sec, 1),
+        target_ops_per_sec=workload.begun.target_ops_per_sec * instances,
+        ops_per_sec=round(workload.ops_per_sec * instances, 1),
         response_p50_us=worst("response_p50_us"),
         response_p99_us=worst("response_p99_us"),
         service_p99_us=worst("service_p99_us"),
         reached=reached,
-        within_limit=reached and worst("response_p99_us") <= limit_us,
+        within_limit=verdict == HOLDS,
+        verdict=verdict,
+        seconds=round(workload.elapsed_s, 1),
         fewest_requests=min(requests.values(), default=0),
         by_operation=by_operation,
     )

@@ -7,13 +7,15 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from rockslab.engines.paced.shares import OPERATIONS, Numbers, mix_text, read_mix
+from rockslab.engines.preconditioning import PreconditionVariables
 from rockslab.engines.rocksdb.option_values import read_options, write_options
 from rockslab.engines.rocksdb.user_options import OptionsVariables
 from rockslab.engines.rocksdb.value_size import VALUE_SIZE
 from rockslab.errors import LabError
 from rockslab.request.variables import Text, Variable, Variables
-from rockslab.values import Bytes, Count, Seconds, Truth, count, one_of, size_bytes, within
+from rockslab.values import Bytes, Count, Seconds, Truth, choice, count, one_of, size_bytes, truth, within
 
+SUSTAINED = "sustained"
 _KEY_BYTES = {"per-thread": 16, "ycsb": 23}
 _DISTRIBUTIONS = ("uniform", "zipfian", "scrambled", "latest")
 
@@ -30,8 +32,9 @@ def _latency_us(value: object) -> int:
     return round(limit)
 
 
-def _rate(value: object) -> object:
-    return re.sub(r"\s*(ops)?\s*/\s*s(ec)?$", "", str(value).strip().lower())
+def _rate(value: object) -> int | str:
+    text = re.sub(r"\s*(ops)?\s*/\s*s(ec)?$", "", str(value).strip().lower())
+    return choice("rate", (SUSTAINED,))(text) if text[:1].isalpha() else within(count, 0, 10**9)(text)
 
 
 def _distribution(value: object) -> object:
@@ -55,10 +58,13 @@ class FlagVariables(Variables):
     """The flags that are variables too. Each variable sets the flag of its name."""
 
     rate: Annotated[
-        Count,
+        int | str,
         BeforeValidator(_rate),
-        Field(le=10**9),
-        _variable("The target ops/s of all threads together. 0 turns pacing off."),
+        _variable(
+            "The target ops/s of all threads together. 0 turns pacing off, and "
+            "[`sustained`](sustained.md) finds the highest rate that can be held for ever.",
+            (SUSTAINED,),
+        ),
     ] = 0
     write_percent: Annotated[
         float,
@@ -85,12 +91,14 @@ class FlagVariables(Variables):
         int,
         BeforeValidator(_latency_us),
         Field(le=3600 * 10**6),
-        _variable("Runs [the load curve](nvme.md#the-load-curve) up to this latency, such as `2ms`."),
+        _variable(
+            "Finds the highest lasting rate with [a p99 within this](sustained.md#a-limit-on-p99), such as `2ms`."
+        ),
     ] = 0
     """In µs."""
 
 
-class PacedVariables(FlagVariables, OptionsVariables):
+class PacedVariables(FlagVariables, OptionsVariables, PreconditionVariables):
     def flags(self) -> dict[str, str]:
         """Those that the user set."""
         given = [name for name in FlagVariables.declared() if name in self.model_fields_set]
@@ -110,6 +118,19 @@ class Flags(FlagVariables):
     options_file: Text = ""
     direct_reads_cache: Bytes = 0
     """With a size, reads bypass the page cache, and the block cache has that size. The lab sets it."""
+    workload: Truth = True
+    """Without one, the step only loads the database."""
+    search: Truth = True
+    """The lab switches it off in a trial of threads, which then runs unpaced."""
+
+    @property
+    def searches(self) -> bool:
+        """For the highest rate that can be held."""
+        return self.rate == SUSTAINED or bool(self.p99_limit)
+
+    @property
+    def target_ops_per_sec(self) -> int:
+        return self.rate if isinstance(self.rate, int) else 0
 
     @property
     def shares(self) -> dict[str, float]:
@@ -138,6 +159,16 @@ class Flags(FlagVariables):
 def normalise(given: dict[str, str]) -> dict[str, str]:
     flags = Flags.read(given, "The paced driver's flags")
     return {name: _text(name, getattr(flags, name)) for name in given}
+
+
+def searches(flags: dict[str, str]) -> bool:
+    """From a step's normalised flags, or from those of its command."""
+    has_limit = flags.get("p99_limit_us", flags.get("p99_limit", "0")) != "0"
+    return flags.get("search") != "0" and (has_limit or flags.get("rate") == SUSTAINED)
+
+
+def only_loads(flags: dict[str, str]) -> bool:
+    return not truth(flags.get("workload", True))
 
 
 def _text(name: str, value: object) -> str:

@@ -9,14 +9,28 @@ from typing import Any
 from rockslab.engines.abilities import Progress
 from rockslab.engines.paced import checks
 from rockslab.engines.paced.curve import Curve, curve_of
+from rockslab.engines.paced.flags import searches
 from rockslab.engines.paced.latency import Latency
+from rockslab.engines.paced.metrics import BURST, HIGHEST_RATE, SUSTAINED
 from rockslab.engines.paced.records import KINDS, Output, Workload, read_output
 from rockslab.engines.paced.shares import OPERATIONS
 from rockslab.engines.pasted import clean_lines
-from rockslab.engines.raw import CLOCK_START, WHOLE_STEP, Command, RawStep, Reading, Timeline, why_uncounted
+from rockslab.engines.raw import (
+    CLOCK_START,
+    DEBT,
+    WHOLE_STEP,
+    Command,
+    RawStep,
+    Reading,
+    Saturation,
+    Timeline,
+    why_uncounted,
+)
 from rockslab.engines.rocksdb import amplification, drain, in_force, log
 from rockslab.engines.rocksdb.option_values import split_options
-from rockslab.findings import texts
+from rockslab.findings import Finding, texts
+from rockslab.findings.clauses import longer_duration
+from rockslab.findings.warnings import Warn
 
 BENCHMARK = "paced"
 _MB = 1e6
@@ -26,6 +40,7 @@ _SHORTEST_PAUSE_SECONDS = 0.2
 _LOGGING_SECONDS = 0.06
 _DEVICE_COUNTERS = ("device_reads", "device_read_bytes", "device_writes", "device_written_bytes")
 _MAX_TIMELINE_POINTS = 600
+_FLUSHES_IN_A_CYCLE = 4
 
 
 def readings(raw: RawStep) -> list[Reading]:
@@ -36,24 +51,29 @@ def readings(raw: RawStep) -> list[Reading]:
     if reading.metrics:
         reading = reading.but(metrics=reading.metrics | _of_writes(raw, output))
     if why_uncounted(raw.samples, "data"):
-        kept = {name: value for name, value in reading.metrics.items() if not name.startswith("data_device_")}
+        of_device = ("data_device_", "device_write_amp")
+        kept = {name: value for name, value in reading.metrics.items() if not name.startswith(of_device)}
         reading = reading.but(metrics=kept)
     return [reading] if reading.metrics or output.error or raw.status == "finished" else []
 
 
 def _of_writes(raw: RawStep, output: Output) -> dict[str, float]:
     """The LOG also holds the compaction of the load and the points of a load curve, so only a part of it counts."""
-    workload = output.workloads[0]
-    if not (output.start and workload.drained):
+    workload = output.main
+    if not (output.start and workload and (workload.drained or output.start.sustained)):
         return {}
-    start = workload.begun.began_s
-    logged = log.counters_between(
-        raw, start, start + workload.elapsed_s + workload.drained.elapsed_s + _LOGGING_SECONDS
-    )
+    start, end = workload.window
+    drained_seconds = workload.drained.elapsed_s + _LOGGING_SECONDS if workload.drained else 0
+    logged = log.counters_between(raw, start, end + drained_seconds)
     puts = sum(count for operation, count in workload.requests.items() if OPERATIONS[operation].puts)
     if not (put_bytes := workload.total("written_bytes") + puts * output.start.key_bytes):
         return logged
-    return logged | {"put_bytes": put_bytes} | amplification.ratios(put_bytes, logged.get("table_written_bytes"), None)
+    device_bytes = workload.total("device_written_bytes") + (
+        workload.drained.device_written_bytes if workload.drained else 0
+    )
+    counts_device = workload.names_a_device and bool(workload.begun.purpose)
+    ratios = amplification.ratios(put_bytes, logged.get("table_written_bytes"), device_bytes if counts_device else None)
+    return logged | {"put_bytes": put_bytes} | ratios
 
 
 def parse(path: Path) -> list[dict[str, Any]]:
@@ -68,27 +88,58 @@ def parse(path: Path) -> list[dict[str, Any]]:
 def reading_of(output: Output) -> Reading:
     """Whatever seconds there are get their figures, also in a run that is invalid."""
     reading = Reading(benchmark=BENCHMARK, findings=tuple(checks.problems(output)))
-    if not (output.start and output.workloads and output.workloads[0].elapsed_s):
+    workload, curve = output.main, curve_of(output)
+    if not (output.start and workload and workload.elapsed_s):
         return reading
-    workload, curve = output.workloads[0], curve_of(output)
     latencies = {f"{op}_{kind}": Latency.of(workload, op, kind) for op in workload.requests for kind in KINDS}
     metrics = _throughput(workload) | _faults(output) | _usage(workload) | _preparation(output)
     for name, latency in latencies.items():
         metrics |= {f"{name}_{rank}_us": value for rank, value in latency.table_us().items()}
-    if curve:
-        metrics["highest_ops_per_sec_within_limit"] = curve.best.target_ops_per_sec if curve.best else 0
+    if curve or output.sustained:
+        metrics |= _of_the_search(output, curve)
     elif workload.begun.target_ops_per_sec and workload.finished and not workload.finished.reached:
         metrics["missed_ops_per_sec"] = round(max(0.0, workload.begun.target_ops_per_sec - workload.ops_per_sec), 1)
     if workload.drained:
         metrics |= drain.figures(workload.drained.elapsed_s, workload.elapsed_s, workload.ops_per_sec)
     warnings = [*checks.warnings(output.start, workload), *(curve.warnings() if curve else ())]
-    return reading.with_findings(warnings).but(
+    return reading.with_findings([*warnings, *_of_the_hold(output)]).but(
         metrics=metrics,
-        timelines=_timelines(output),
-        details=_details(workload, latencies, curve),
+        timelines=_timelines(output, workload),
+        details=_details(workload, latencies, curve) | _moments(output),
         lookups_per_sec=workload.per_sec("lookups"),
-        window=(workload.begun.began_s, workload.begun.began_s + workload.elapsed_s),
+        window=workload.window,
+        saturation=_saturation(output) if output.start.sustained else None,
     )
+
+
+def _of_the_search(output: Output, curve: Curve | None) -> dict[str, float]:
+    assert output.start
+    highest = curve.highest_ops_per_sec if curve else 0
+    metrics = {HIGHEST_RATE.name: highest} if output.start.p99_limit_ns else {}
+    if output.start.sustained:
+        metrics[SUSTAINED.name] = highest
+    if burst := output.last_with("burst"):
+        metrics[BURST.name] = round(burst.ops_per_sec, 1)
+    return metrics
+
+
+def _of_the_hold(output: Output) -> list[Finding]:
+    hold = output.last_with("hold")
+    if not (hold and output.sustained and output.sustained.ops_per_sec and hold.total("written_bytes")):
+        return []
+    if (flushes := round(hold.total("flushes"))) >= _FLUSHES_IN_A_CYCLE:
+        return []
+    return [
+        Warn.HOLD_SAW_NO_COMPACTION(flushes=flushes, advice=longer_duration(_FLUSHES_IN_A_CYCLE / max(flushes, 0.5)))
+    ]
+
+
+def _saturation(output: Output) -> Saturation | None:
+    capacity = output.last_with("capacity")
+    if not (capacity and capacity.finished):
+        return None
+    waited = capacity.finished.waited
+    return Saturation(window=capacity.window, ops_per_sec=capacity.ops_per_sec, waited_for_compaction=waited)
 
 
 def _throughput(workload: Workload) -> dict[str, float]:
@@ -137,11 +188,23 @@ def _preparation(output: Output) -> dict[str, float]:
     }
 
 
-def _timelines(output: Output) -> dict[str, Timeline]:
-    """The second one also has the points of a load curve, with the pauses between them."""
-    first, *others = (workload for workload in output.workloads if workload.seconds)
-    timelines = {"ops_per_sec": _timeline([first])}
-    return timelines | ({WHOLE_STEP: _timeline([first, *others])} if others else {})
+def _timelines(output: Output, main: Workload) -> dict[str, Timeline]:
+    """All but the first also cover a search, with the pauses in it."""
+    every = [workload for workload in output.workloads if workload.seconds]
+    timelines = {"ops_per_sec": _timeline([main])}
+    if len(every) > 1:
+        timelines[WHOLE_STEP] = _timeline(every)
+    if output.total("debt_bytes"):
+        timelines[DEBT] = _debt_timeline(every)
+    return timelines
+
+
+def _debt_timeline(workloads: list[Workload]) -> Timeline:
+    points = []
+    for workload in workloads:
+        began = workload.begun.began_s - workloads[0].begun.began_s
+        points += [(round(began + second.elapsed_s, 2), second.debt_bytes) for second in workload.seconds]
+    return tuple(points[:: ceil(len(points) / _MAX_TIMELINE_POINTS)])
 
 
 def _timeline(workloads: list[Workload]) -> Timeline:
@@ -161,12 +224,18 @@ def _timeline(workloads: list[Workload]) -> Timeline:
     )
 
 
+def _moments(output: Output) -> dict[str, Any]:
+    zero, hold = output.workloads[0].begun.began_s, output.last_with("hold")
+    if not (hold and output.sustained and output.sustained.ops_per_sec):
+        return {CLOCK_START: zero}
+    return {CLOCK_START: zero, "hold_seconds": [round(seconds - zero, 2) for seconds in hold.window]}
+
+
 def _details(workload: Workload, latencies: dict[str, Latency], curve: Curve | None) -> dict[str, Any]:
     details: dict[str, Any] = {
         "target_reached": workload.finished.reached
         if workload.finished and workload.begun.target_ops_per_sec
         else None,
-        CLOCK_START: workload.begun.began_s,
         "cache_bytes": workload.begun.cache_bytes,
         "requests": {name: latency.count for name, latency in latencies.items()},
         "spectra_us": {name: latency.spectrum_us() for name, latency in latencies.items() if latency.count},
@@ -186,8 +255,8 @@ def progress(command: Command, stderr: str) -> Progress:
     if not lines:
         return Progress()
     loaded, keys, compacting, second, ops_per_sec = lines[-1]
-    # The load curve decides as it goes how many points it needs.
-    known_end = "p99_limit_us" not in command.flags and "duration" in command.flags
+    # A search decides as it goes how many trials it needs.
+    known_end = "duration" in command.flags and not searches(command.flags)
     if not second:
         return Progress((_LOADED if compacting else _LOADED * int(loaded) / int(keys)) if known_end else None)
     done = _COMPACTED + (1 - _COMPACTED) * int(second) / int(command.flags["duration"]) if known_end else None

@@ -35,6 +35,15 @@ LATENCY = Unit("µs", _show_ms, in_heading=False)
 
 TARGET = declare("target_ops_per_sec", "target", OPERATIONS_PER_SECOND, heading="target")
 _MISSED = declare("missed_ops_per_sec", "short of the target", OPERATIONS_PER_SECOND, COST)
+SUSTAINED = declare(
+    "sustained_ops_per_sec",
+    "sustained",
+    OPERATIONS_PER_SECOND,
+    SPEED,
+    heading="sustained",
+    main_with="sustained_ops_per_sec",
+)
+BURST = declare("burst_ops_per_sec", "in a burst", OPERATIONS_PER_SECOND, SPEED, heading="burst")
 HIGHEST_RATE = declare(
     "highest_ops_per_sec_within_limit",
     "within the p99 limit",

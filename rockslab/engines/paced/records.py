@@ -43,6 +43,9 @@ class Start(BaseModel, frozen=True):
     key_format: str = "per-thread"
     options_file: bool = False
     traced: bool = False
+    sustained: bool = False
+    has_workload: bool = True
+    instances: int = 1
 
     @property
     def operations(self) -> tuple[str, ...]:
@@ -77,6 +80,10 @@ class Second(BaseModel, frozen=True):
     device_read_bytes: int | None = None
     device_writes: int | None = None
     device_written_bytes: int | None = None
+    debt_bytes: int = 0
+    level0_files: int = 0
+    stalls: int = 0
+    flushes: int = 0
 
     @classmethod
     def of(cls, record: dict[str, Any], start: Start) -> "Second":
@@ -110,16 +117,30 @@ class Finished(BaseModel, frozen=True):
     reached: bool
     unsent: int
     file_bytes: int
+    verdict: str = ""
+    """`holds`, or why the rate cannot be held for ever. The first release of the driver gave none."""
+    waited: bool = False
+    """For compaction."""
+
+
+class Sustained(BaseModel, frozen=True):
+    """The answer of a search. It is 0 if no rate held."""
+
+    ops_per_sec: float
+    trial_s: float
 
 
 class Drained(BaseModel, frozen=True):
     """The wait for compaction after a workload that wrote."""
 
     elapsed_s: float
+    device_written_bytes: int = 0
 
 
 class WorkloadStart(BaseModel, frozen=True):
     began_s: float
+    purpose: str = ""
+    """`asked`, or a part of a search: `burst`, `warm-up`, `capacity`, `trial` or `hold`. Empty in the first release."""
     target_ops_per_sec: float
     cache_bytes: int
     filter_bytes: int
@@ -137,6 +158,11 @@ class Workload:
     @property
     def elapsed_s(self) -> float:
         return self.seconds[-1].elapsed_s if self.seconds else 0.0
+
+    @property
+    def window(self) -> tuple[float, float]:
+        """In seconds of the step."""
+        return self.begun.began_s, self.begun.began_s + self.elapsed_s
 
     def total(self, name: str) -> float:
         return sum(getattr(second, name) or 0 for second in self.seconds)
@@ -164,12 +190,13 @@ class Workload:
 
 @dataclass
 class Output:
-    """One process's records. Its first workload is the one asked for; any others are points of the load curve."""
+    """One process's records. The workload that was asked for comes first, and those of a search follow."""
 
     start: Start | None = None
     loaded: Preparation | None = None
     compacted: Preparation | None = None
     workloads: list[Workload] = field(default_factory=list)
+    sustained: Sustained | None = None
     faults: list[str] = field(default_factory=list)
     error: str | None = None
     ended: bool = False
@@ -177,6 +204,17 @@ class Output:
 
     def total(self, name: str) -> float:
         return sum(workload.total(name) for workload in self.workloads)
+
+    def last_with(self, purpose: str) -> Workload | None:
+        having = [workload for workload in self.workloads if workload.begun.purpose == purpose and workload.finished]
+        return having[-1] if having else None
+
+    @property
+    def main(self) -> Workload | None:
+        """The one whose figures are the result. With rate=sustained, that is the hold which confirmed the rate."""
+        if not (self.start and self.start.sustained and self.sustained):
+            return self.workloads[0] if self.workloads else None
+        return self.last_with("hold" if self.sustained.ops_per_sec else "capacity")
 
 
 def read_output(lines: Iterable[str]) -> Output:
@@ -209,6 +247,8 @@ def _add(output: Output, record: dict[str, object]) -> None:
             output.workloads[-1].finished = Finished.model_validate(record)
         case "drained":
             output.workloads[-1].drained = Drained.model_validate(record)
+        case "sustained":
+            output.sustained = Sustained.model_validate(record)
         case "fault":
             output.faults.append(f"key {str(record['key']).rstrip('.')}: {record['message']}")
         case "error":

@@ -15,8 +15,9 @@ _INDEX_BYTES_PER_KEY = 24
 # Guesses, for the time and space that a run will take. The first is twenty times the published rate of writing.
 _MOST_WRITTEN_BYTES_PER_SEC = 200e6
 _LOADED_BYTES_PER_SEC = 100e6
-_CURVE_POINTS = 11
-_CURVE_MEAN_LOAD = 0.7
+_TRIALS_IN_A_SEARCH = 10
+_TRIALS_WITH_A_LIMIT = 14
+_MEAN_LOAD_OF_A_SEARCH = 0.7
 
 
 def process_bytes(step: PacedStep) -> int:
@@ -56,13 +57,23 @@ def direct_reads(work: Work, step: PacedStep, cache_bytes: int) -> dict[str, str
 
 def _written_bytes(flags: Flags, share: float) -> float:
     """By this share of the requests."""
-    asked = flags.rate * share * flags.entry_bytes
-    # No single rate bounds the load curve, so a million operations a second stand in for what the host can do.
+    asked = flags.target_ops_per_sec * share * flags.entry_bytes
+    # No single rate bounds a search, so a million operations a second stand in for what the host can do.
     swept = 1e6 * share * flags.entry_bytes
     written = min(asked or swept, _MOST_WRITTEN_BYTES_PER_SEC)
-    if flags.p99_limit:
-        written += min(swept, _MOST_WRITTEN_BYTES_PER_SEC) * _CURVE_POINTS * _CURVE_MEAN_LOAD
-    return written * flags.duration
+    written += min(swept, _MOST_WRITTEN_BYTES_PER_SEC) * (_durations(flags) - 1) * _MEAN_LOAD_OF_A_SEARCH
+    return written * flags.duration if flags.workload else 0
+
+
+def _durations(flags: Flags) -> int:
+    """The usual length of a step, as a multiple of its `duration`."""
+    if not flags.workload:
+        return 0
+    return _TRIALS_WITH_A_LIMIT if flags.p99_limit else _TRIALS_IN_A_SEARCH if flags.searches else 1
+
+
+def clock_seconds(flags: Flags) -> int:
+    return flags.duration * _durations(flags)
 
 
 def needs(work: Work) -> Needs:
@@ -81,5 +92,5 @@ def needs(work: Work) -> Needs:
         memory = max(memory, round(0.9 * fraction(work.memory_share) * loaded))
     # The compaction after the load writes all data again before it deletes any.
     space = max(2.1 * loaded, 1.3 * grown) + 2 * max(map(process_bytes, steps))
-    seconds = sum(step.flags.duration * (1 + _CURVE_POINTS * bool(step.flags.p99_limit)) for step in steps)
+    seconds = sum(clock_seconds(step.flags) for step in steps)
     return Needs(memory, {"data": round(space)}, seconds + loaded / _LOADED_BYTES_PER_SEC)

@@ -4,7 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from rockslab.engines.engine import Work
-from rockslab.engines.paced.flags import Flags, PacedVariables, normalise
+from rockslab.engines.paced.flags import Flags, PacedVariables, normalise, only_loads, searches
 from rockslab.engines.rocksdb import scaling
 from rockslab.engines.rocksdb.option_values import (
     CACHE,
@@ -22,6 +22,8 @@ from rockslab.findings import Finding
 from rockslab.findings.deviations import Because, Deviation, Effect
 
 _MIXES = {"mix", "write_percent"}
+OF_THE_WORKLOAD = {*_MIXES, "rate", "p99_limit", "duration", "distribution", "zipf_exponent", "scan_length"}
+"""The flags that mean nothing to a step that only loads."""
 
 
 class PacedStep(NamedTuple):
@@ -68,7 +70,12 @@ def paced_steps(work: Work) -> dict[str, PacedStep]:
 
 
 def _step(work: Work, of_scenario: dict[str, str], variables: dict[str, str]) -> PacedStep:
+    if only_loads(of_scenario):
+        of_scenario = {name: text for name, text in of_scenario.items() if name not in OF_THE_WORKLOAD}
+        variables = {name: text for name, text in variables.items() if name not in OF_THE_WORKLOAD}
     given = with_variables(of_scenario, variables)
+    if given.pop("search", "1") == "0" and searches(given):
+        given |= {"rate": "0", "p99_limit": "0"}
     flags = Flags.read(given, "The paced driver's flags")
     if flags.mix and flags.write_percent:
         raise LabError("`mix` and `write_percent` both set the mix. Set write_percent to 0, or leave `mix` out.")

@@ -13,13 +13,6 @@ def database_bytes(raw: RawStep) -> int:
     return sum(kind["size_bytes"] for kind in raw.outcome["stored"]["data"].values())
 
 
-def device_written_bytes(raw: RawStep) -> int | None:
-    """Over the whole step and its drain, since those belong to its writes. None where there is no block device."""
-    samples = [*raw.samples, *(raw.drain.samples if raw.drain else ())]
-    counts = [disk["written_bytes"] for sample in samples if "written_bytes" in (disk := sample["disks"]["data"])]
-    return counts[-1] - counts[0] if len(counts) > 1 else None
-
-
 def ratios(put_bytes: float, table_bytes: float | None, device_bytes: float | None) -> dict[str, float]:
     """A count of 0 is no amplification: the writes were still in memory, or the device keeps no count."""
     if device_bytes and device_bytes < _LEAST_DEVICE_RATIO * put_bytes:
@@ -32,7 +25,7 @@ def of_writes(raw: RawStep, put_bytes: float | None, figures: dict[str, float]) 
     """`put_bytes` are the keys and values that the step wrote. `figures` are the engine's own."""
     if not put_bytes:
         return {}
-    return {"put_bytes": put_bytes} | ratios(put_bytes, figures.get("table_written_bytes"), device_written_bytes(raw))
+    return {"put_bytes": put_bytes} | ratios(put_bytes, figures.get("table_written_bytes"), raw.device_written_bytes)
 
 
 def of_space(raw: RawStep, live_bytes: float | None) -> dict[str, float]:

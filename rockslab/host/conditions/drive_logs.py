@@ -7,7 +7,7 @@ import contextlib
 import json
 import os
 import subprocess
-from typing import Iterator
+from typing import Iterator, List
 
 from rockslab.host import Json, programs
 from rockslab.host.conditions import Scope
@@ -18,6 +18,7 @@ _ARGUMENTS = {
     "nvme": ["smart-log", "--output-format=json"],
     "smartctl": ["--json", "--info", "--health", "--attributes", "--log=error", "--log=devstat"],
 }
+_OCP_ARGUMENTS = ["ocp", "smart-add-log", "--output-format=json"]
 _PATIENCE_SECONDS = 60
 _HIDDEN_DRIVES = {
     "network": "network block storage does not show the logs of the drives behind it",
@@ -35,10 +36,10 @@ def around_step(arguments: Json, step: Scope) -> Iterator[None]:
             record.setdefault(name, {"roles": []})["roles"].append(role)
     for name, drive in record.items():
         drive["namespaces"] = drives.namespaces_beside(name)
-        drive["before"] = _fetch(name)
+        drive["before"] = _fetch(name, with_ocp_log=True)
     yield
     for name, drive in record.items():
-        drive["after"] = _fetch(name)
+        drive["after"] = _fetch(name, with_ocp_log="ocp_log" in drive["before"])
 
 
 def reader(name: str) -> str:
@@ -49,8 +50,8 @@ def reader(name: str) -> str:
     return "smartctl" if name.startswith("sd") else ""
 
 
-def _fetch(name: str) -> Json:
-    """`log`, or else `absent` with the reason."""
+def _fetch(name: str, with_ocp_log: bool) -> Json:
+    """`log`, or else `absent` with the reason. Only some NVMe drives have an `ocp_log`."""
     program = reader(name)
     if not program:
         return {"absent": _HIDDEN_DRIVES.get(media.medium(name), "this kind of drive keeps no log")}
@@ -59,9 +60,18 @@ def _fetch(name: str) -> Json:
     path = programs.find(program)
     if not path:
         return {"absent": f"{program} is not installed"}
+    fetched = _log_from(program, [path, *_ARGUMENTS[program], drives.node(name)])
+    if with_ocp_log and fetched.get("reader") == "nvme":
+        of_ocp = _log_from(program, [path, *_OCP_ARGUMENTS, drives.node(name)])
+        if "log" in of_ocp:
+            fetched["ocp_log"] = of_ocp["log"]
+    return fetched
+
+
+def _log_from(program: str, argv: List[str]) -> Json:
     try:
         done = subprocess.run(
-            [path, *_ARGUMENTS[program], drives.node(name)],
+            argv,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

@@ -57,7 +57,10 @@ def wait_for_end(folder: str, most_seconds: float) -> None:
 
 
 def tail(folder: str, step_folder: str, stream: str) -> str:
+    """Of several instances, the first stands for all."""
     path = os.path.join(folder, "raw", step_folder, stream)
+    if not os.path.exists(path):
+        path = os.path.join(folder, "raw", step_folder, "instance-1", stream)
     return _text(path, max(0, os.path.getsize(path) - _TAIL_BYTES)) if os.path.exists(path) else ""
 
 

@@ -76,10 +76,11 @@ class Confinement:
     The cgroups are those of the process itself, since a command prefix may have moved it.
     """
 
-    def __init__(self, pid: str) -> None:
+    def __init__(self, pid: str, *other_instances: str) -> None:
         self._fixed: Json = {}
         with contextlib.suppress(OSError):
-            self._fixed["cpus"] = len(os.sched_getaffinity(int(pid)))
+            allowed = [os.sched_getaffinity(int(one)) for one in (pid, *other_instances)]
+            self._fixed["cpus"] = len(set().union(*allowed))
         quotas = cgroup_files("cpu", "cpu.cfs_quota_us", "cpu.max", pid)
         self._cpu_files = [_beside(path, "cpu.stat") for path in quotas if read(path)[:1].isdigit()]
         self._memory_files: List[str] = []

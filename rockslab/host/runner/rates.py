@@ -10,6 +10,7 @@ from typing import Dict, Iterator, List, Match, NamedTuple, Optional, Sequence, 
 
 from rockslab.host import Json
 from rockslab.host.files import read_json
+from rockslab.host.runner.instances import output_folders
 from rockslab.host.statistics import mean, slope, sum_of_squares
 
 _BATCHES = 20
@@ -33,14 +34,22 @@ def _matches(folder: str, name: str, pattern: str) -> Iterator[Match[str]]:
         yield from filter(None, map(re.compile(pattern).match, file))
 
 
-def read(folder: str, patterns: Json) -> Json:
-    """What the rules need to know of a step that finished. rockslab/engines/engine.py describes the patterns."""
-    found = [match.groupdict() for match in _matches(folder, "stdout", patterns["result"])]
+def _rates(lines: List[Json], per_time: float) -> List[float]:
     rates = []
-    for line in found:
+    for line in lines:
         rate = float(line.get("rate") or 0)
         if rate or line.get("time"):
-            rates.append(rate or patterns["per_time"] / max(float(line["time"]), 1e-9))
+            rates.append(rate or per_time / max(float(line["time"]), 1e-9))
+    return rates
+
+
+def read(folder: str, patterns: Json) -> Json:
+    """What the rules need to know of a step that finished. rockslab/engines/engine.py describes the patterns."""
+    rates, latencies = [], []
+    for output in output_folders(folder):
+        lines = [match.groupdict() for match in _matches(output, "stdout", patterns["result"])]
+        rates.append(_rates(lines, patterns["per_time"]))
+        latencies.append([float(line["latency"]) for line in lines if line.get("latency")])
     warm = warm_up_of(folder, patterns) if patterns["progress"] else None
     share = warm.later_rate_share if warm else 1
     drain = read_json(os.path.join(folder, "drain", "outcome.json"))
@@ -48,27 +57,33 @@ def read(folder: str, patterns: Json) -> Json:
         seconds = read_json(os.path.join(folder, "outcome.json"))["seconds"]
         share = max(1, share) * seconds / (seconds + drain["busy_seconds"])
     return {
-        "rates": [rate * share for rate in rates],
-        "latencies": [float(line["latency"]) for line in found if line.get("latency")],
+        "rates": [sum(of_instances) * share for of_instances in zip(*rates)],
+        "latencies": [max(of_instances) for of_instances in zip(*latencies)],
         "trend": warm.trend if warm and not warm.is_steady else None,
     }
 
 
 def warm_up_of(folder: str, patterns: Json) -> Optional[WarmUp]:
     """None if a thread printed too few progress lines."""
+    threads = [points for output in output_folders(folder) for points in _progress(output, patterns["progress"])]
+    if not threads or min(map(len, threads)) < _BATCHES / 2:
+        return None
+    width = min(points[-1][0] for points in threads) / _BATCHES
+    totals = [sum(_done_at(points, edge * width) for points in threads) for edge in range(_BATCHES + 1)]
+    return warm_up([after - before for before, after in zip(totals, totals[1:])], width)
+
+
+def _progress(folder: str, pattern: str) -> List[List[Tuple[float, int]]]:
+    """For each thread, its operations so far at each of its lines."""
     threads: Dict[str, List[Tuple[float, int]]] = {}
-    for match in _matches(folder, "stderr", patterns["progress"]):
+    for match in _matches(folder, "stderr", pattern):
         line = match.groupdict()
         points = threads.setdefault(line.get("thread", ""), [(0.0, 0)])
         (seconds_before, done_before), seconds = points[-1], float(line["seconds"])
         if seconds > seconds_before:
             done = line.get("operations") or done_before + float(line["rate"]) * (seconds - seconds_before)
             points.append((seconds, int(done)))
-    if not threads or min(map(len, threads.values())) < _BATCHES / 2:
-        return None
-    width = min(points[-1][0] for points in threads.values()) / _BATCHES
-    totals = [sum(_done_at(points, edge * width) for points in threads.values()) for edge in range(_BATCHES + 1)]
-    return warm_up([after - before for before, after in zip(totals, totals[1:])], width)
+    return list(threads.values())
 
 
 def _done_at(points: List[Tuple[float, int]], seconds: float) -> float:

@@ -27,18 +27,34 @@ _THREADS_COLUMN = 17
 _is_virtual = functools.lru_cache(maxsize=1)(is_virtual)
 
 
-class Sampler:
-    """Create it before the step's process starts, in the thread that starts the process."""
+class _Watched:
+    """A process of the step, with its descendants."""
 
-    def __init__(self, folder: str, places: Dict[str, str], measured_threads: int = 0, asked_seconds: int = 0) -> None:
+    def __init__(self, folder: str, measured_threads: int, instances: int) -> None:
         self.folder = folder
+        self.family = Family()
+        self.threads = MeasuredThreads(measured_threads, instances) if measured_threads else None
+
+    def output_sizes(self) -> Json:
+        """They give each line of the output a time, whatever the program prints."""
+        return {f"{name}_bytes": os.path.getsize(os.path.join(self.folder, name)) for name in ("stdout", "stderr")}
+
+
+class Sampler:
+    """Create it before the step's processes start, in the thread that starts them. Its counters are their totals."""
+
+    def __init__(
+        self, folders: List[str], places: Dict[str, str], measured_threads: int = 0, asked_seconds: int = 0
+    ) -> None:
+        """`folders` hold the output of each process, and `measured_threads` are those of each."""
         self._places = places
         self._files = OpenFiles(_MOST_OPEN_FILES)
-        self._family = Family()
+        self._watched = [_Watched(folder, measured_threads, len(folders)) for folder in folders]
         self._members: Set[str] = set()
         devices = {role: block_device(path) for role, path in places.items()}
         self._counters = {role: Counters(device) for role, device in devices.items() if device}
-        self._threads = MeasuredThreads(measured_threads) if measured_threads else None
+        self._threads = [one.threads for one in self._watched if one.threads is not None]
+        self._looks = 0
         self._confinements: Dict[int, Confinement] = {}
         # In a virtual machine, each context switch of a counted thread would trap to the hypervisor.
         self._events = Events(HARDWARE_EVENTS if measured_threads and not _is_virtual() else {})
@@ -46,34 +62,38 @@ class Sampler:
         self._started = self._next_look = time.monotonic()
         self._pause = min(max(asked_seconds / _ENOUGH_LOOKS, _SHORTEST_PAUSE_SECONDS), _LONGEST_PAUSE_SECONDS)
 
-    def sample(self, pid: int) -> Json:
+    def sample(self, *pids: int) -> Json:
         cpu_text = self._files.text("/proc/stat")
         reading = _host(cpu_text, self._files.text("/proc/meminfo"), self._files.text("/proc/vmstat"))
         # The kernel counts every process and thread that starts. A kernel that does not is always searched.
         starts = _number_after("processes", cpu_text) or time.monotonic()
-        stats = self._stats(self._family.of(pid, starts))
+        families = [one.family.of(pid, starts) for one, pid in zip(self._watched, pids)]
+        stats = self._stats(set().union(*families))
         reading.update(_processes(stats), **self._events.read(), **self._energy.read())
-        if self._threads is not None and stats:
+        alive = [family & stats.keys() for family in families]
+        if self._threads and all(alive):
             # A command prefix may start the program as its child. The program has the most threads.
-            program = max(stats, key=lambda member: int(stats[member][_THREADS_COLUMN]))
-            reading.update(self._program(self._threads, program, (starts, stats[program][_THREADS_COLUMN])))
+            programs = [max(family, key=lambda member: int(stats[member][_THREADS_COLUMN])) for family in alive]
+            reading.update(self._programs({pid: (starts, stats[pid][_THREADS_COLUMN]) for pid in programs}))
         reading["disks"] = {role: self._disk(role) for role in self._places}
-        # The size of the output gives each of its lines a time, whatever the program prints.
-        for stream in ("stdout", "stderr"):
-            reading[stream + "_bytes"] = os.path.getsize(os.path.join(self.folder, stream))
-        return reading
+        sizes = [one.output_sizes() for one in self._watched]
+        reading.update(_summed(sizes))
+        return dict(reading, instances=sizes) if len(sizes) > 1 else reading
 
-    def wait(self, exited: threading.Event, seconds: float) -> None:
-        """Wait for the next sample, and look at the measured threads meanwhile."""
+    def wait(self, over: threading.Event, seconds: float) -> None:
+        """Wait for the next sample, and look at the measured threads meanwhile. The instances take turns."""
         now = time.monotonic()
         # Extra samples at the start find the threads early, so that a step of two seconds can be diagnosed.
-        is_starting = self._threads is not None and now - self._started < _START_SECONDS
+        is_starting = bool(self._threads) and now - self._started < _START_SECONDS
         end = now + (min(seconds, _START_SECONDS / 4) if is_starting else seconds)
-        while self._threads and self._next_look < end and not exited.wait(max(0, self._next_look - time.monotonic())):
-            self._threads.look()
+        while (
+            any(self._threads) and self._next_look < end and not over.wait(max(0, self._next_look - time.monotonic()))
+        ):
+            self._looks += 1
+            self._threads[self._looks % len(self._threads)].look()
             # The pause varies, because quotas and rate limiters work in fixed periods.
             self._next_look = time.monotonic() + random.uniform(0.5, 1.5) * self._pause
-        exited.wait(max(0, end - time.monotonic()))
+        over.wait(max(0, end - time.monotonic()))
 
     def _stats(self, members: Set[str]) -> Dict[str, List[str]]:
         """Of those that still exist."""
@@ -83,19 +103,35 @@ class Sampler:
         stats = {member: _stat_fields(self._files.line(f"/proc/{member}/stat")) for member in members}
         return {member: fields for member, fields in stats.items() if fields}
 
-    def _program(self, threads: MeasuredThreads, pid: str, census: object) -> Json:
-        reading = threads.read(pid, census)
-        if not reading:
+    def _programs(self, census_by_pid: Dict[str, object]) -> Json:
+        readings = [threads.read(*program) for threads, program in zip(self._threads, census_by_pid.items())]
+        if not all(readings):
             return {}
-        if threads.generation not in self._confinements:
-            self._confinements = {threads.generation: Confinement(pid)}
-        io_text = self._files.text(f"/proc/{pid}/io")
-        io = {name: _number_after(field, io_text) for name, field in _IO_FIELDS.items() if field in io_text}
-        return dict(io, threads=reading, **self._confinements[threads.generation].read())
+        total = _summed(readings)
+        if total["generation"] not in self._confinements:
+            self._confinements = {total["generation"]: Confinement(*census_by_pid)}
+        io = _summed([self._io(pid) for pid in census_by_pid])
+        return dict(io, threads=total, **self._confinements[total["generation"]].read())
+
+    def _io(self, pid: str) -> Json:
+        text = self._files.text(f"/proc/{pid}/io")
+        return {name: _number_after(field, text) for name, field in _IO_FIELDS.items() if field in text}
 
     def _disk(self, role: str) -> Json:
         counted = self._counters[role].read() if role in self._counters else {}
         return dict(counted, free_bytes=free_bytes(self._places[role]))
+
+
+def _summed(readings: List[Json]) -> Json:
+    """Numbers are added up, at every depth."""
+    total = dict(readings[0])
+    for reading in readings[1:]:
+        for name, value in reading.items():
+            if isinstance(value, dict):
+                total[name] = _summed([total[name], value])
+            else:
+                total[name] = round(total.get(name, 0) + value, 4)
+    return total
 
 
 def _number_after(name: str, text: str) -> int:

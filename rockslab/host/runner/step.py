@@ -1,25 +1,22 @@
-"""Running one step: its command, its samples, the files that it keeps, and its outcome."""
+"""Running one step: its command, its inspections, the files that it keeps, and its outcome."""
 
 import contextlib
 import datetime
 import glob
-import json
 import os
 import resource
 import shutil
 import signal
 import subprocess
 import threading
-import time
-from typing import Dict, Optional
+from typing import Dict, List
 
-from rockslab.host import Json, Refusal, conditions, libc
+from rockslab.host import Json, Refusal, conditions
 from rockslab.host.files import read_json, write_json
 from rockslab.host.runner import workspace
-from rockslab.host.runner.idle import HeldOutput
-from rockslab.host.runner.sampler import Sampler
+from rockslab.host.runner.execution import execute
+from rockslab.host.runner.instances import Process, processes_of
 
-_GRACE_SECONDS = 10
 _MEANS = ("pinning", "memory_limit")
 # No program sends these to itself. SIGBUS is a mapped file that cannot be read or written.
 _SIGNALS_FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGBUS)
@@ -38,16 +35,17 @@ def run(step: Json, folder: str, places: Dict[str, Json], stop: threading.Event)
     try:
         for place in places.values():
             workspace.check(place)
-        for name, text in step.get("files", {}).items():
-            with open(os.path.join(folder, name), "w", encoding="utf-8") as file:
-                file.write(text)
+        processes = processes_of(step, folder)
+        for process in processes:
+            _prepare(process, paths)
         with contextlib.ExitStack() as stack:
             conditions.enter(stack, "around_step", step.get("conditions", {}), scope)
-            outcome.update(_execute(step, scope, stop))
+            whole, outcomes = execute(step, processes, scope, stop)
+            outcome.update(whole)
         for place in places.values():
             workspace.check(place)
         outcome["stored"] = {role: _stored(path) for role, path in paths.items()}
-        _keep(step, folder)
+        _record(processes, outcomes, paths)
         if outcome["status"] == "finished":
             _inspect(step, scope, stop)
             if stop.is_set():
@@ -74,106 +72,49 @@ def stand_for(step: Json, folder: str, done_folder: str) -> None:
     write_json(os.path.join(folder, "outcome.json"), dict(outcome, step=step["id"], shared_with=outcome["step"]))
 
 
+def _prepare(process: Process, paths: Dict[str, str]) -> None:
+    if process.name:
+        for parent in (os.path.dirname(process.folder), *paths.values()):
+            os.makedirs(os.path.join(parent, process.name), exist_ok=True)
+    for name, text in process.command.get("files", {}).items():
+        with open(os.path.join(process.folder, name), "w", encoding="utf-8") as file:
+            file.write(text)
+
+
+def _record(processes: List[Process], outcomes: List[Json], paths: Dict[str, str]) -> None:
+    """Each instance's folder becomes like that of a step, except that the samples are those of all."""
+    for process, outcome in zip(processes, outcomes):
+        _keep(process.command, process.folder)
+        if process.name:
+            stored = {role: _stored(os.path.join(path, process.name)) for role, path in paths.items()}
+            outcome = dict(outcome, stored=stored, cpus=sorted(process.cpus))
+            write_json(os.path.join(process.folder, "outcome.json"), outcome)
+
+
 def _inspect(step: Json, of_step: conditions.Scope, stop: threading.Event) -> None:
     """Run the untimed commands that look at what the step left, each in a folder of its name."""
     for name, command in step.get("inspections", {}).items():
-        folder = os.path.join(of_step.folder, name)
-        os.mkdir(folder)
+        folder, processes = os.path.join(of_step.folder, name), processes_of(step, of_step.folder, name)
+        for path in {folder, *(process.folder for process in processes)}:
+            os.mkdir(path)
         if command.get("until_idle"):
-            _drain(step, command, conditions.Scope(folder, of_step.places), stop)
+            outcomes = _drain(step, command, processes, conditions.Scope(folder, of_step.places), stop)
         else:
-            _execute(command, conditions.Scope(folder, {}), stop)
-        _keep(command, folder)
+            _, outcomes = execute(command, processes, conditions.Scope(folder, {}), stop)
+        _record(processes, outcomes, {})
 
 
-def _drain(step: Json, command: Json, scope: conditions.Scope, stop: threading.Event) -> None:
+def _drain(
+    step: Json, command: Json, processes: List[Process], scope: conditions.Scope, stop: threading.Event
+) -> List[Json]:
     """The wait for compaction counts as part of the step's time, so it gets the step's means."""
     inherited = {name: step[name] for name in ("prefix", "env", "hang_limit_seconds") if name in step}
     means = {name: arguments for name, arguments in step.get("conditions", {}).items() if name in _MEANS}
     with contextlib.ExitStack() as stack:
         conditions.enter(stack, "around_step", means, scope)
-        outcome = _execute(dict(command, **inherited), scope, stop)
-    write_json(os.path.join(scope.folder, "outcome.json"), outcome)
-
-
-def _execute(command: Json, scope: conditions.Scope, stop: threading.Event) -> Json:
-    def in_child() -> None:
-        os.setpgid(0, 0)
-        libc.end_with_parent()
-        for call in scope.in_child:
-            call()
-
-    with contextlib.ExitStack() as stack:
-        out, err = (stack.enter_context(open(os.path.join(scope.folder, name), "wb")) for name in ("stdout", "stderr"))
-        held = HeldOutput() if command.get("until_idle") else None
-        threads, asked_seconds = command.get("measured_threads", 0), command.get("asked_seconds", 0)
-        sampler = Sampler(scope.folder, scope.places, threads, asked_seconds)
-        started, local_start = time.monotonic(), datetime.datetime.now().isoformat()
-        process = subprocess.Popen(
-            scope.prefix + command.get("prefix", []) + command["argv"],
-            stdin=subprocess.DEVNULL,
-            stdout=held.writer if held else out,
-            stderr=err,
-            cwd=scope.folder,
-            env=dict(os.environ, LC_ALL="C", **command.get("env", {})),
-            preexec_fn=in_child,
-        )
-        if held:
-            stack.enter_context(held.released_when_idle(process.pid, out))
-        try:
-            cut_short = _watch(process.pid, command, sampler, started, stop)
-            seconds = time.monotonic() - started
-        finally:
-            _end_group(process.pid)
-            code = process.wait()
-    status = cut_short or ("finished" if code == 0 else "failed")
-    outcome = {"status": status, "exit_code": code, "seconds": round(seconds, 3), "local_start": local_start}
-    return dict(outcome, busy_seconds=round(held.busy_seconds, 3)) if held else outcome
-
-
-def _exit_event(pid: int) -> threading.Event:
-    """Set when the process ends. It is not reaped, so its counters stay readable and its id stays its own."""
-    exited = threading.Event()
-
-    def wait() -> None:
-        with contextlib.suppress(ChildProcessError):
-            os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
-        exited.set()
-
-    threading.Thread(target=wait, daemon=True).start()
-    return exited
-
-
-def _watch(pid: int, command: Json, sampler: Sampler, started: float, stop: threading.Event) -> Optional[str]:
-    """Sample until the process ends. Return why the runner cuts it short, if it does."""
-    exited = _exit_event(pid)
-    time_limit, hang_limit = command.get("time_limit_seconds"), command.get("hang_limit_seconds")
-    activity, active_at = None, 0.0
-    with open(os.path.join(sampler.folder, "samples.jsonl"), "w", encoding="utf-8", buffering=1) as samples:
-        while True:
-            ended, now = exited.is_set(), time.monotonic() - started
-            sample = dict(sampler.sample(pid), seconds=round(now, 3))
-            samples.write(json.dumps(sample, separators=(",", ":")) + "\n")
-            seen = [sample.get(name) for name in ("user_seconds", "kernel_seconds", "stdout_bytes", "stderr_bytes")]
-            if seen != activity:
-                activity, active_at = seen, now
-            if ended:
-                return None
-            if stop.is_set():
-                return "stopped"
-            if time_limit and now >= time_limit:
-                return "time-limit"
-            if hang_limit and now - active_at >= hang_limit:
-                return "hung"
-            sampler.wait(exited, 1 - now % 1 if now < 600 else 5)
-
-
-def _end_group(pid: int) -> None:
-    with contextlib.suppress(ProcessLookupError):
-        os.killpg(pid, signal.SIGTERM)
-        os.killpg(pid, signal.SIGCONT)
-        _exit_event(pid).wait(_GRACE_SECONDS)
-        os.killpg(pid, signal.SIGKILL)
+        whole, outcomes = execute(dict(command, **inherited), processes, scope, stop)
+    write_json(os.path.join(scope.folder, "outcome.json"), whole)
+    return outcomes
 
 
 def _keep(command: Json, folder: str) -> None:

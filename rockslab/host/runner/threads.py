@@ -58,10 +58,12 @@ def wait_in(line: str) -> str:
 class MeasuredThreads:
     """They are the newest `count` threads that have the program's own name. RocksDB renames its background threads."""
 
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, instances: int = 1) -> None:
+        """The instances of a step share what the sampler may spend."""
         self.generation = 0
         """It increases whenever other threads become the measured ones."""
         self._count = count
+        self._read_for_each_sample = max(2, _READ_FOR_EACH_SAMPLE // instances)
         self._tasks = ""
         self._census: object = None
         self._names: Dict[str, str] = {}
@@ -70,7 +72,7 @@ class MeasuredThreads:
         self._last: Dict[str, Tuple[float, ...]] = {}
         self._totals = [0.0] * 5
         self._seen: Counter[str] = collections.Counter()
-        self._files = OpenFiles(_MOST_OPEN_FILES)
+        self._files = OpenFiles(_MOST_OPEN_FILES // instances)
 
     def __bool__(self) -> bool:
         return bool(self._last)
@@ -81,7 +83,7 @@ class MeasuredThreads:
         if (pid, census) != self._census:
             self._census = (pid, census)
             self._find(pid)
-        for thread in _take(self._to_read, _READ_FOR_EACH_SAMPLE):
+        for thread in _take(self._to_read, self._read_for_each_sample):
             now = self._schedule(thread)
             if now:
                 self._totals = [total + new - old for total, new, old in zip(self._totals, now, self._last[thread])]

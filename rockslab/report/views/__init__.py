@@ -59,5 +59,5 @@ def sections(results: Results) -> Iterator[Section]:
     for (view, point), measurements in grouped(results.measurements, view_and_point).items():
         shown = [measurement.but(point={}) for measurement in measurements] if point else measurements
         yield Section(view, shown, results, point)
-    for view in ("circumstances", "published", "devices"):
+    for view in ("instances", "wear", "circumstances", "published", "devices"):
         yield Section(view, results.measurements, results)

@@ -18,6 +18,9 @@ rockslab_state_dir:
 # What the host costs, for `rockslab compare`.
 rockslab_price:
 
+# The rated writes of each drive under the data, such as `7000TB` or `1 DWPD`.
+rockslab_endurance:
+
 # Words in front of each step's command, such as `numactl --cpunodebind=0`. No shell reads them. They are recorded with
 # the result.
 rockslab_command_prefix:

@@ -40,6 +40,12 @@ argument_specs:
           - price
         description:
           - What the host costs, for C(rockslab compare).
+      rockslab_endurance:
+        type: str
+        aliases:
+          - endurance
+        description:
+          - The rated writes of each drive under the data, such as C(7000TB) or C(1 DWPD).
       rockslab_command_prefix:
         type: list
         elements: str

@@ -42,7 +42,8 @@ rockslab_repeats:
 # Repeat until each figure or verdict is this precise, such as `2%`. `repeats` is then the upper limit.
 rockslab_precision:
 
-# End within this time, builds aside, such as `2h`. The lab chooses the size, the duration and the repeats.
+# End within this time, builds aside, such as `2h`. The lab chooses the size, the duration and the repeats. Default:
+# none, or `1h` in `bench_hardware.yml`.
 rockslab_budget:
 
 # The number of keys. The write buffer, file and level sizes shrink with it. Default: by size. It needs a number of
@@ -56,6 +57,10 @@ rockslab_duration:
 # The threads of every step but the loads. `1,2,4` is a sweep. `cores` and `2xcores` follow each host's physical cores,
 # and `best` finds each host's peak. Default: by size. It needs a step that takes a number of threads and is no load.
 rockslab_threads:
+
+# Processes that run at once, each with its own database. `keys`, `threads`, `rate` and `memory_share` are for each, and
+# results are totals. `1,2,4` is a sweep. Default: 1. It needs a database of RocksDB or LevelDB that the lab loads.
+rockslab_instances:
 
 # A scenario's variants, such as `universal,direct`. Default: the first of each axis. It needs a variant of that name.
 rockslab_variant:
@@ -106,6 +111,9 @@ rockslab_state_dir:
 # What the host costs, for `rockslab compare`.
 rockslab_price:
 
+# The rated writes of each drive under the data, such as `7000TB` or `1 DWPD`.
+rockslab_endurance:
+
 # Words in front of each step's command, such as `numactl --cpunodebind=0`. No shell reads them. They are recorded with
 # the result.
 rockslab_command_prefix:
@@ -135,6 +143,10 @@ rockslab_suite:
 # Default: `no`.
 rockslab_prefixed_only:
 
+# Bring each drive to steady state first. For RocksDB, the lab must have made the volume. Default: `no`. It needs a
+# scenario of fio, or one of RocksDB whose data is not on a tmpfs.
+rockslab_precondition:
+
 # The size of a value. The paced driver also takes a range, or shares of sizes and ranges. Default: the scenario's. It
 # needs the engine db_bench or leveldb or paced.
 rockslab_value_size:
@@ -157,9 +169,6 @@ rockslab_trace:
 # trace, as in the scenario `replay`.
 rockslab_trace_db:
 
-# Bring each drive to steady state first. Default: `no`. It needs the engine fio.
-rockslab_precondition:
-
 # The library under test: `release` takes the released jar, and `source` builds one. Default: the jar of a release, and
 # a build of a commit. It needs the engine jmh.
 rockslab_rocksdbjni:
@@ -170,7 +179,8 @@ rockslab_leveldb:
 # Flags for every LevelDB step, such as `histogram=1`. It needs the engine leveldb.
 rockslab_leveldb_flags:
 
-# The target ops/s of all threads together. 0 turns pacing off. Default: the scenario's. It needs the engine paced.
+# The target ops/s of all threads together. 0 turns pacing off, and `sustained` finds the highest rate that can be held
+# for ever. Default: the scenario's. It needs the engine paced.
 rockslab_rate:
 
 # The share of requests that insert a key. Default: the scenario's. It needs the engine paced.
@@ -186,5 +196,6 @@ rockslab_scan_length:
 # engine paced.
 rockslab_distribution:
 
-# Runs the load curve up to this latency, such as `2ms`. Default: the scenario's. It needs the engine paced.
+# Finds the highest lasting rate with a p99 within this, such as `2ms`. Default: the scenario's. It needs the engine
+# paced.
 rockslab_p99_limit:

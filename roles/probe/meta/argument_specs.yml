@@ -103,6 +103,7 @@ argument_specs:
           - budget
         description:
           - End within this time, builds aside, such as C(2h). The lab chooses the size, the duration and the repeats.
+          - 'Default: none, or C(1h) in C(bench_hardware.yml).'
       rockslab_keys:
         type: str
         aliases:
@@ -129,6 +130,16 @@ argument_specs:
             physical cores, and C(best) finds each host's peak.
           - 'Default: by size.'
           - It needs a step that takes a number of threads and is no load.
+      rockslab_instances:
+        type: list
+        elements: str
+        aliases:
+          - instances
+        description:
+          - Processes that run at once, each with its own database. C(keys), C(threads), C(rate) and C(memory_share)
+            are for each, and results are totals. C(1,2,4) is a sweep.
+          - 'Default: 1.'
+          - It needs a database of RocksDB or LevelDB that the lab loads.
       rockslab_variant:
         type: list
         elements: str
@@ -239,6 +250,12 @@ argument_specs:
           - price
         description:
           - What the host costs, for C(rockslab compare).
+      rockslab_endurance:
+        type: str
+        aliases:
+          - endurance
+        description:
+          - The rated writes of each drive under the data, such as C(7000TB) or C(1 DWPD).
       rockslab_command_prefix:
         type: list
         elements: str
@@ -300,6 +317,14 @@ argument_specs:
         description:
           - Read only the names that start with C(rockslab_). This variable itself must be given as C(rockslab_prefixed_only).
           - 'Default: C(no).'
+      rockslab_precondition:
+        type: bool
+        aliases:
+          - precondition
+        description:
+          - Bring each drive to steady state first. For RocksDB, the lab must have made the volume.
+          - 'Default: C(no).'
+          - It needs a scenario of fio, or one of RocksDB whose data is not on a tmpfs.
       rockslab_value_size:
         type: str
         aliases:
@@ -344,14 +369,6 @@ argument_specs:
         description:
           - A database on each host. The trace is replayed on a copy of it, and nothing is loaded.
           - It needs a step that replays a trace, as in the scenario C(replay).
-      rockslab_precondition:
-        type: bool
-        aliases:
-          - precondition
-        description:
-          - Bring each drive to steady state first.
-          - 'Default: C(no).'
-          - It needs the engine fio.
       rockslab_rocksdbjni:
         type: str
         aliases:
@@ -380,7 +397,8 @@ argument_specs:
         aliases:
           - rate
         description:
-          - The target ops/s of all threads together. 0 turns pacing off.
+          - The target ops/s of all threads together. 0 turns pacing off, and C(sustained) finds the highest rate
+            that can be held for ever.
           - 'Default: the scenario''s.'
           - It needs the engine paced.
       rockslab_write_percent:
@@ -420,6 +438,6 @@ argument_specs:
         aliases:
           - p99_limit
         description:
-          - Runs the load curve up to this latency, such as C(2ms).
+          - Finds the highest lasting rate with a p99 within this, such as C(2ms).
           - 'Default: the scenario''s.'
           - It needs the engine paced.

@@ -1,0 +1,3 @@
+---
+- name: Decide between machines or drives
+  ansible.builtin.import_playbook: playbooks/bench_hardware.yml
