@@ -38,10 +38,14 @@ def judged(series, folder, program):
     def with_program(command):
         return command.but(argv=(str(program), *command.argv[1:]))
 
+    def with_all(command):
+        inspections = {name: with_program(inspection) for name, inspection in command.inspections.items()}
+        return with_program(command).but(inspections=inspections)
+
     steps = {}
     for key, command in series.steps.items():
-        inspections = {name: with_program(inspection) for name, inspection in command.inspections.items()}
-        steps[key] = with_program(command).but(inspections=inspections)
+        instances = {name: with_all(instance) for name, instance in command.instances.items()}
+        steps[key] = with_all(command).but(instances=instances)
     series = series.but(steps=steps, places={role: place.but(space_bytes=0) for role, place in series.places.items()})
     (folder / "raw").mkdir(exist_ok=True)
     job = Plan(series=(series,)).for_runner([series.name], hang_limit_seconds=60)

@@ -114,6 +114,28 @@ class CachesData(ABC):
         return None
 
 
+class SearchesForRates(ABC):
+    """A step may try one rate after another, each for its `duration`."""
+
+    @abstractmethod
+    def usual_seconds(self, flags: dict[str, str]) -> float:
+        """Of a step that is no load, with its search if it has one."""
+
+    @abstractmethod
+    def without_search(self, flags: dict[str, str]) -> dict[str, str]:
+        """For a trial of `threads=best`, which needs only the unpaced rate."""
+
+
+def clock_seconds(engine: Engine, steps: Iterable[dict[str, str]]) -> float:
+    """The time of those steps that end by the clock, which is the same on every host."""
+    seconds = 0.0
+    for flags in steps:
+        duration = "" if engine.is_load(flags) else flags.get(engine.duration_flag or "", "")
+        if duration.isdigit():
+            seconds += engine.usual_seconds(flags) if isinstance(engine, SearchesForRates) else int(duration)
+    return seconds
+
+
 class Replays(ABC):
     @abstractmethod
     def inputs(self, settings: Settings) -> list[Recipe]:

@@ -172,15 +172,6 @@ class Engine(ABC):
         """A load ends with its keys, so `duration` and `threads` leave it alone."""
         return self.duration_flag not in flags
 
-    def clock_seconds(self, flags: dict[str, str]) -> float:
-        """The time of a step that ends by the clock, which is the same on every host."""
-        duration = flags.get(self.duration_flag or "", "")
-        return int(duration) if duration.isdigit() else 0
-
-    def for_a_trial(self, flags: dict[str, str]) -> dict[str, str]:
-        """A step's flags for a short trial of `threads=best`, which needs only a rate."""
-        return flags
-
     def data_use(self, flags: dict[str, str]) -> DataUse:
         """It decides which later steps are lost with a step that fails or is skipped."""
         return "changes"

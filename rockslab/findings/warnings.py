@@ -51,6 +51,10 @@ class Warn(Code):
     STEADINESS_UNKNOWN = (
         "The step printed too few progress lines to tell whether its rate was steady. Give `duration` a time."
     )
+    LIFE_FROM_FEW_WRITES = (
+        "The step wrote {share:.0%} of its database's size, too little for every level to compact, so the drive will "
+        "last less long than this. Use rate=sustained, or a longer `duration`."
+    )
     NO_STEADY_STATE = "No steady state came in {rounds} rounds, so the rate of random writes may still move."
     ROUNDS_TOO_SHORT = "Rounds of {seconds} s are too short for SNIA's steady state. Use size=fit or duration=60."
 

@@ -5,6 +5,7 @@ from itertools import product
 from typing import NamedTuple
 
 from rockslab.engines import engine_named
+from rockslab.engines.abilities import SearchesForRates
 from rockslab.engines.engine import Work
 from rockslab.errors import LabError
 from rockslab.findings import Finding
@@ -247,5 +248,8 @@ def _shortened(work: Work) -> Work:
     for name, step in work.steps.items():
         if step.timed and (seconds := int(step.flags.get(flag, 0))):
             short = min(max(round(seconds * _TRIAL_SHARE), _SHORTEST_TRIAL_SECONDS), _LONGEST_TRIAL_SECONDS, seconds)
-            steps[name] = step.but(flags=engine.for_a_trial(step.flags | {flag: str(short)}))
+            flags = step.flags | {flag: str(short)}
+            steps[name] = step.but(
+                flags=engine.without_search(flags) if isinstance(engine, SearchesForRates) else flags
+            )
     return work.but(steps=steps)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from rockslab.engines import engine_named
+from rockslab.engines.abilities import clock_seconds
 from rockslab.plan.model import Plan, PrecisionRule, Series
 
 Paces = Mapping[str, float]
@@ -13,9 +14,8 @@ _SECONDS_AROUND_A_STEP = 0.3
 
 def timed_seconds(series: Series) -> float:
     """The part of a series that ends by the clock, and so takes equally long on every host."""
-    engine = engine_named(series.engine)
-    flags = [command.flags for command in series.steps.values() if not engine.is_load(command.flags)]
-    return min(series.guessed_seconds, sum(map(engine.clock_seconds, flags)))
+    steps = (command.flags for command in series.steps.values())
+    return min(series.guessed_seconds, clock_seconds(engine_named(series.engine), steps))
 
 
 def seconds_by_scenario(planned: Iterable[Series], paces: Paces) -> dict[str, float]:

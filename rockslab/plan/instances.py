@@ -1,7 +1,7 @@
 """`instances=8`: each step as several commands that run at once, each on a database of its own."""
 
 from rockslab.engines import engine_named
-from rockslab.engines.abilities import CachesData, own_database_of
+from rockslab.engines.abilities import CachesData, clock_seconds, own_database_of
 from rockslab.engines.engine import Needs, Placement, Work
 from rockslab.engines.raw import Command, Instance
 from rockslab.findings.deviations import Because, Deviation
@@ -23,8 +23,7 @@ def needs_of(work: Work) -> Needs:
     one, count = engine.needs(work), work.instances
     if count == 1:
         return one
-    lasting = [step.flags for step in work.steps.values() if not engine.is_load(step.flags)]
-    by_the_clock = min(one.seconds, sum(map(engine.clock_seconds, lasting)))
+    by_the_clock = min(one.seconds, clock_seconds(engine, (step.flags for step in work.steps.values())))
     space = {role: count * size for role, size in one.space_bytes.items()}
     return Needs(count * one.memory_bytes, space, by_the_clock + count * (one.seconds - by_the_clock))
 

@@ -7,8 +7,8 @@ from rockslab.analysis.comparison.purchases import COLUMNS, MIX
 from rockslab.metrics import DRIVE_LIFE, OPS_PER_SEC
 from rockslab.phrases import show_pairs
 from rockslab.report.charts import MOST_COLOURS, Axis, Band, Chart, ChartTrace, colour
-from rockslab.report.latency_charts import latency_axis, middle
-from rockslab.report.searches import is_on_the_curve
+from rockslab.report.paced_charts import latency_axis, middle
+from rockslab.report.paced_searches import is_on_the_curve
 from rockslab.report.table import ABSENT, Row, Table
 from rockslab.results.model import Measurement
 

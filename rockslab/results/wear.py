@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Mapping
 
 from rockslab.engines.raw import RawStep, Reading, why_uncounted
-from rockslab.metrics import CAPACITY_WRITTEN, DEVICE_WRITE_AMP, DRIVE_LIFE, DRIVE_WRITES_PER_DAY
+from rockslab.findings import Finding
+from rockslab.findings.warnings import Warn
+from rockslab.metrics import CAPACITY_WRITTEN, DATABASE_BYTES, DEVICE_WRITE_AMP, DRIVE_LIFE, DRIVE_WRITES_PER_DAY
 from rockslab.plan.facts import Facts
 from rockslab.plan.model import Series
 from rockslab.request.endurance import DAYS_IN_A_YEAR, rated_bytes
@@ -15,6 +17,8 @@ DRIVE_STATE = "drive_state"
 """The key in a measurement's `details`."""
 AS_FOUND = "as found"
 _SECONDS_IN_A_DAY = 86_400
+# The levels above the last hold a tenth of the data.
+_SHARE_THAT_FILLS_THE_LEVELS = 0.2
 
 
 class Wear:
@@ -60,8 +64,16 @@ class Wear:
                 # A stripe gives each drive the same writes, so the smallest wears out first.
                 rated = len(sizes) * rated_bytes(endurance, min(sizes))
                 figures[DRIVE_LIFE.name] = rated / bytes_per_day / DAYS_IN_A_YEAR
+                reading = reading.with_findings(_doubts(reading.metrics))
         metrics = reading.metrics | {name: float(f"{value:.4g}") for name, value in figures.items()}
         return reading.but(metrics=metrics, details=reading.details | {DRIVE_STATE: self._states.get(drives, AS_FOUND)})
+
+
+def _doubts(metrics: Mapping[str, float]) -> list[Finding]:
+    """The search for a sustained rate has brought compaction to its steady state."""
+    share = metrics["put_bytes"] / max(1, metrics.get(DATABASE_BYTES.name, 0))
+    is_steady = "sustained_ops_per_sec" in metrics or share >= _SHARE_THAT_FILLS_THE_LEVELS
+    return [] if is_steady else [Warn.LIFE_FROM_FEW_WRITES(share=share)]
 
 
 def _device_bytes_per_sec(metrics: Mapping[str, float]) -> float:

@@ -35,7 +35,9 @@ def step(threads, running, seen, *, queued=0.0, cpus=64, in_kernel=None, **rates
             | {"threads": counts | {"generation": 1, "seen": seen if second else {}}}
         )
     without_log = {"command": Command(step="run", argv=()), "lines_with": lambda *_: ()}
-    return SimpleNamespace(samples=samples, outcome={"seconds": SECONDS}, threads=threads, **without_log)
+    raw = SimpleNamespace(samples=samples, outcome={"seconds": SECONDS}, threads=threads, **without_log)
+    raw.instances, raw.command.processes = [raw], 1
+    return raw
 
 
 def diagnosed(raw, flags, drive=DriveSpeed(), **metrics):  # noqa: B008

@@ -27,6 +27,7 @@ TWO_VALUES = {
     "keys": ("300k", "600k"),
     "duration": (3, 4),
     "threads": (3, 4),
+    "instances": (2, 3),
     "variant": ("leveled", "universal"),
     "time_limit": ("1m", "2m"),
     "flags": ("seed=1", "seed=2"),

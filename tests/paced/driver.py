@@ -52,8 +52,8 @@ class Driver:
     def command(self, **flags):
         return [str(self.binary), *(f"--{name}={value}" for name, value in ({"db": self.db} | SMALL | flags).items())]
 
-    def run(self, before=(), **flags):
-        done = subprocess.run([*before, *self.command(**flags)], capture_output=True, text=True, timeout=120)
+    def run(self, before=(), timeout=120, **flags):
+        done = subprocess.run([*before, *self.command(**flags)], capture_output=True, text=True, timeout=timeout)
         return Ran(done.returncode, done.stdout, done.stderr)
 
     def start(self, **flags):

@@ -47,7 +47,7 @@ def test_a_reachable_target_is_met_within_one_percent_and_spread_evenly(driver):
 def test_an_unreachable_target_is_said_plainly_and_the_run_still_ends_on_time(driver):
     ran = driver.run(rate=500_000_000)
     assert ran.status == 0
-    assert "NOT reached" in ran.stderr
+    assert "target 500000000: not-reached" in ran.stderr
     assert not ran.workload.finished.reached
     assert ran.workload.finished.unsent + ran.workload.total("reads") == 150_000_000
 

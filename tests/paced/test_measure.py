@@ -121,33 +121,34 @@ def test_progress_follows_the_drivers_stderr(clean):
 def test_the_load_curve_closes_in_on_the_highest_rate_within_the_limit_and_is_drawn(driver):
     found = reading_of(driver.run(rate=100, p99_limit_us=50_000, duration=0.2).output)
     points, best = found.details["curve"]["points"], found.metrics["highest_ops_per_sec_within_limit"]
-    assert len(points) >= 6
-    holding = [p["target_ops_per_sec"] for p in points if p["reached"] and p["response_p99_us"] <= 50_000]
-    assert best == max(holding, default=0)
+    assert len(points) >= 4
+    confirmed = [point for point in points if point["target_ops_per_sec"] == best][-1]
+    assert (confirmed["verdict"], confirmed["seconds"] >= 0.6) == ("holds", True)
+    assert confirmed["response_p99_us"] <= 50_000
+    assert not any(point["within_limit"] for point in points if point["target_ops_per_sec"] > best)
     assert found.metrics["target_ops_per_sec"] == 100
 
     names = dict.fromkeys(("host", "scenario", "step", "engine", "rocksdb", "build", "benchmark"), "x")
     shown = [Measurement(**names, repeat=1, valid=True, metrics=found.metrics, details=found.details)]
     tables = {table.title: table for table in view.tables(shown, None)}
-    assert tables["Highest rate within the p99 limit"].rows[0].cells == ["x", "50.000", show_number(best)]
+    assert tables["Highest lasting rate, ops/s"].rows[0].cells[:3] == ["x", "50.000", show_number(best)]
     assert "p99 limit, 50 ms" in [part.label for part in view.charts(shown, None)[0].legend]
 
 
 def test_a_limit_that_no_rate_can_hold_sends_the_search_downward_and_is_said(driver):
     output = driver.run(p99_limit_us=0.01, duration=0.1).output
     rates = [workload.begun.target_ops_per_sec for workload in output.workloads]
-    assert rates[-4:] == pytest.approx([rates[2] / 2**halvings for halvings in (1, 2, 3, 4)], abs=1)
+    assert rates[-3:] == pytest.approx([rates[-4] / 2**halvings for halvings in (1, 2, 3)], abs=1)
+    assert rates[-1] < 0.02 * output.last_with("capacity").ops_per_sec
     found = reading_of(output)
     assert found.metrics["highest_ops_per_sec_within_limit"] == 0
     assert "No rate kept p99 within" in found.warnings[-1].text
 
 
-@pytest.mark.parametrize(
-    ("holds", "doubt"),
-    [([True, True, False], None), ([False, True, False], "below the highest rate"), ([True, True], "higher rate is")],
-)
-def test_a_load_curve_of_a_doubtful_shape_is_said(holds, doubt):
-    points = [CurvePoint(rate, rate, 1, 1, 1, True, within, 10**6) for rate, within in enumerate(holds, start=1)]
-    curve = Curve(1000, points)
-    assert curve.best.target_ops_per_sec == 2
-    assert [doubt in said.text for said in curve.warnings()] == ([True] if doubt else [])
+@pytest.mark.parametrize(("lowest", "doubts"), [("holds", []), ("over-limit", ["curve-uneven"])])
+def test_a_load_curve_of_a_doubtful_shape_is_said(lowest, doubts):
+    verdicts = enumerate([lowest, "holds", "over-limit"], start=1)
+    points = [
+        CurvePoint(rate, rate, 1, 1, 1, True, verdict == "holds", verdict, 1, 10**6) for rate, verdict in verdicts
+    ]
+    assert [warning.code for warning in Curve(1000, points, 2).warnings()] == doubts

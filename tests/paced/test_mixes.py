@@ -202,7 +202,7 @@ def test_every_operation_has_its_own_response_times_and_load_curve_in_results_ta
     names = dict.fromkeys(("host", "scenario", "step", "engine", "rocksdb", "build", "benchmark"), "x")
     shown = [Measurement(**names, repeat=1, valid=True, metrics=found.metrics, details=found.details)]
     tables = {table.title: table for table in view.tables(shown, None)}
-    for title in ("Response time, ms", "Points of the load curve"):
+    for title in ("Response time, ms", "Rates that were tried"):
         assert {row.cells[tables[title].columns.index("op")] for row in tables[title].rows} == set(OF_MIX)
     drawn = [part.label for part in view.charts(shown, None)[1].legend]
     assert all(f"{operation}, response time" in drawn for operation in OF_MIX)

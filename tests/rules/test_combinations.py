@@ -3,14 +3,13 @@
 import pytest
 
 from rockslab.diagnosis import experiments
-from rockslab.errors import LabError
 from rockslab.plan.budget import sized
 from rockslab.plan.planner import make_plan
 from rockslab.plan.request import make_request
 from rockslab.request.settings import Settings
 from rockslab.results.diagnoses import Diagnoser
 from rockslab.results.store import HostRecord, Run
-from tests.planning import flags_of, host, planned
+from tests.planning import flags_of, host
 from tests.rules.simulation import ledger_of, plan_of, play
 
 READ = "standard-readrandom"
@@ -36,11 +35,6 @@ def test_all_four_rules_combine(suite):
 def test_a_suite_that_times_its_own_warm_up_takes_the_other_rules(suite, rules, kinds):
     plan = plan_in_budget(scenarios=suite, budget="12h", precision="2%", **rules)
     assert {rule.kind for rule in plan.rules} == kinds
-
-
-def test_a_load_curve_takes_no_rule():
-    with pytest.raises(LabError, match="a search of its own"):
-        planned("ycsb-a", threads="best", p99_limit="1ms")
 
 
 def test_a_later_repeat_is_listed_once_and_runs_what_the_first_chose_with_its_own_seeds():

@@ -40,6 +40,7 @@ def test_pipelined_transactions_are_skipped_on_a_build_with_assertions(lab, db_b
     ("playbook", "command"),
     [
         ("bench_flash.yml", "--benchmarks=fillrandom"),
+        ("bench_hardware.yml", "For a budget of 1 h"),
         ("bench_nvme.yml", "/paced --db="),
         ("bench_ycsb.yml", "/paced --db="),
         ("bench_java.yml", "keyCount="),

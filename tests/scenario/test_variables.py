@@ -98,7 +98,7 @@ def test_an_engine_that_reads_no_extra_refuses_it(tmp_path):
 
 
 def test_an_engines_variable_is_checked_by_its_type():
-    with pytest.raises(LabError, match="Variables: `rate`: 'fast' is not a whole number"):
+    with pytest.raises(LabError, match="Variables: `rate`: 'fast' is neither a whole number"):
         plan_of("ycsb-a", rate="fast")
 
 

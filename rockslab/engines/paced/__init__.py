@@ -15,6 +15,7 @@ from rockslab.engines.abilities import (
     Footprint,
     Parses,
     Progress,
+    SearchesForRates,
     SharesLoads,
     ShowsProgress,
     VetsWork,
@@ -37,7 +38,9 @@ _NO_STALLS = (
 )
 
 
-class Paced(RocksDbEngine, VetsWork, SharesLoads, Drains, CachesData, ShowsProgress, Diagnosable, Parses):
+class Paced(
+    RocksDbEngine, VetsWork, SharesLoads, Drains, CachesData, SearchesForRates, ShowsProgress, Diagnosable, Parses
+):
     keys_flag = "keys"
     duration_flag = "duration"
     threads_flag = "threads"
@@ -67,14 +70,6 @@ class Paced(RocksDbEngine, VetsWork, SharesLoads, Drains, CachesData, ShowsProgr
 
     def is_load(self, flags: dict[str, str]) -> bool:
         return only_loads(flags)
-
-    def clock_seconds(self, flags: dict[str, str]) -> float:
-        limit = {"p99_limit": f"{flags['p99_limit_us']}us"} if "p99_limit_us" in flags else {}
-        of_length = {name: flags[name] for name in ("duration", "rate", "p99_limit") if name in flags}
-        return sizes.clock_seconds(Flags.read(of_length | limit, "The paced driver's flags"))
-
-    def for_a_trial(self, flags: dict[str, str]) -> dict[str, str]:
-        return flags | {"search": "0"}
 
     def needs(self, work: Work) -> Needs:
         return sizes.needs(work)
@@ -119,6 +114,14 @@ class Paced(RocksDbEngine, VetsWork, SharesLoads, Drains, CachesData, ShowsProgr
             return False
         mix = {name: given[name] for name in ("mix", "write_percent") if name in given}
         return Flags.read(mix, "The paced driver's flags").written_share > 0
+
+    def usual_seconds(self, flags: dict[str, str]) -> float:
+        limit = {"p99_limit": f"{flags['p99_limit_us']}us"} if "p99_limit_us" in flags else {}
+        of_length = {name: flags[name] for name in ("duration", "rate", "p99_limit") if name in flags}
+        return sizes.clock_seconds(Flags.read(of_length | limit, "The paced driver's flags"))
+
+    def without_search(self, flags: dict[str, str]) -> dict[str, str]:
+        return flags | {"search": "0"}
 
     def footprint(self, work: Work, step: str) -> Footprint:
         return sizes.footprint(paced_steps(work)[step])

@@ -13,7 +13,7 @@ from rockslab.engines.rocksdb.user_options import OptionsVariables
 from rockslab.engines.rocksdb.value_size import VALUE_SIZE
 from rockslab.errors import LabError
 from rockslab.request.variables import Text, Variable, Variables
-from rockslab.values import Bytes, Count, Seconds, Truth, choice, count, one_of, size_bytes, truth, within
+from rockslab.values import Bytes, Count, Seconds, Truth, count, one_of, size_bytes, truth, within
 
 SUSTAINED = "sustained"
 _KEY_BYTES = {"per-thread": 16, "ycsb": 23}
@@ -34,7 +34,11 @@ def _latency_us(value: object) -> int:
 
 def _rate(value: object) -> int | str:
     text = re.sub(r"\s*(ops)?\s*/\s*s(ec)?$", "", str(value).strip().lower())
-    return choice("rate", (SUSTAINED,))(text) if text[:1].isalpha() else within(count, 0, 10**9)(text)
+    if text == SUSTAINED:
+        return SUSTAINED
+    if text[:1].isalpha():
+        raise LabError(f"{value!r} is neither a whole number of ops/s, such as 50k, nor `{SUSTAINED}`.")
+    return within(count, 0, 10**9)(text)
 
 
 def _distribution(value: object) -> object:

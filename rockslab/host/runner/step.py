@@ -45,7 +45,7 @@ def run(step: Json, folder: str, places: Dict[str, Json], stop: threading.Event)
         for place in places.values():
             workspace.check(place)
         outcome["stored"] = {role: _stored(path) for role, path in paths.items()}
-        _record(processes, outcomes, paths)
+        _record(processes, [dict(outcome, **own) for own in outcomes], paths)
         if outcome["status"] == "finished":
             _inspect(step, scope, stop)
             if stop.is_set():
@@ -68,7 +68,7 @@ def was_killed(outcome: Json) -> bool:
 def stand_for(step: Json, folder: str, done_folder: str) -> None:
     """Give a step the raw files of an equal step, instead of running it."""
     outcome = read_json(os.path.join(done_folder, "outcome.json"))
-    shutil.copytree(done_folder, folder, ignore=shutil.ignore_patterns("outcome.json"))
+    shutil.copytree(done_folder, folder, ignore=lambda parent, _: ["outcome.json"] if parent == done_folder else [])
     write_json(os.path.join(folder, "outcome.json"), dict(outcome, step=step["id"], shared_with=outcome["step"]))
 
 

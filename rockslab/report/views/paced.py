@@ -8,7 +8,7 @@ from rockslab.engines.paced.metrics import COLUMNS, LATENCIES, TARGET
 from rockslab.engines.paced.records import KINDS, Kind
 from rockslab.engines.paced.shares import OPERATIONS
 from rockslab.metrics import OPS_PER_SEC
-from rockslab.report import searches
+from rockslab.report import paced_searches
 from rockslab.report.charts import Axis, Chart, ChartTrace, colour
 from rockslab.report.figures import (
     Line,
@@ -21,7 +21,7 @@ from rockslab.report.figures import (
     valid_share,
     where_data_was,
 )
-from rockslab.report.latency_charts import drawn, latency_axis, middle
+from rockslab.report.paced_charts import drawn, latency_axis, middle
 from rockslab.report.table import ABSENT, Table
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import figures_of, grouped, repeats
@@ -32,7 +32,7 @@ def tables(measurements: list[Measurement], results: Results) -> list[Table]:
         _throughput(measurements),
         _latency(measurements, "service", "From sending a request to its answer, so queueing does not count."),
         _latency(measurements, "response", "From the moment at which a request was due, so queueing counts."),
-        *searches.tables(measurements),
+        *paced_searches.tables(measurements),
     ]
     return [table for table in every if table.rows]
 
@@ -41,7 +41,7 @@ def charts(measurements: list[Measurement], results: Results) -> list[Chart]:
     valid = [measurement for measurement in measurements if measurement.valid]
     every = []
     for scenario, of_scenario in grouped(valid, lambda measurement: measurement.scenario).items():
-        every += searches.charts(scenario, of_scenario)
+        every += paced_searches.charts(scenario, of_scenario)
         every.append(_percentiles(scenario, of_scenario))
     return every
 

@@ -9,7 +9,7 @@ from rockslab.engines.raw import DEBT
 from rockslab.metrics import OPS_PER_SEC, SECONDS
 from rockslab.report.charts import Axis, Band, Chart, ChartTrace, colour
 from rockslab.report.figures import Line, column, figures_table, measured_line, namer
-from rockslab.report.latency_charts import drawn, latency_axis, middle
+from rockslab.report.paced_charts import drawn, latency_axis, middle
 from rockslab.report.table import ABSENT, Table
 from rockslab.results.model import Measurement
 from rockslab.results.repeats import figures_of, repeats
