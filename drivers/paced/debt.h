@@ -30,6 +30,7 @@ class DebtWatch : public rocksdb::EventListener {
   bool high() const { return high_.load(std::memory_order_relaxed); }
   // Since the last Take, RocksDB has stalled or compaction has fallen behind.
   bool fell_behind() const { return fell_behind_.load(std::memory_order_relaxed); }
+  double flush_bytes() const { return flush_bytes_; }
   // The debt comes and goes in steps of this size.
   uint64_t cycle_bytes() const { return cycle_bytes_; }
 

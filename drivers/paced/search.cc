@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <set>
 
 namespace paced {
@@ -11,9 +10,14 @@ namespace {
 // Near the limit of compaction, a rate passes and fails by chance over a range as wide as the first.
 constexpr double kPrecision = 1.1, kPrecisionWithALimit = 1.05;
 constexpr double kTrialsInAHold = 3;
-// With this many flushes, level 0 can fill up to a stall from any state.
-constexpr double kFlushesInATrial = 20;
-constexpr int kMostWindows = 4;
+// With the flushes of two windows, level 0 can fill up to a stall from any state.
+constexpr double kFlushesInAWindow = 10;
+constexpr int kWindowsInATrial = 2;
+constexpr double kLongestWindow = 60;  // times the duration
+constexpr int kMostWarmUps = 8;
+// One more than a compaction of level 0 usually takes, so that a hold's tail has one in it.
+constexpr double kFlushesInAHold = 5;
+constexpr double kLongestHold = 10;  // times a trial
 constexpr double kLowestShareOfCapacity = 0.01;
 constexpr double kSharesOfTheCurve[] = {0.75, 0.5, 0.25};
 
@@ -24,24 +28,36 @@ struct Capacity {
   double trial_s;
 };
 
+bool HadDebt(const Outcome& outcome) { return outcome.waited || outcome.mean_debt_bytes > 0; }
+
+// Where compaction has work, a window that is shorter than its cycle proves nothing.
+double WindowAfter(const Outcome& last, const Workload& workload, double duration_s) {
+  if (!HadDebt(last)) return duration_s;
+  const double cycle_s = workload.SecondsToFlush(kFlushesInAWindow, last.ops_per_sec);
+  return std::clamp(cycle_s, duration_s, kLongestWindow * duration_s);
+}
+
 // The clients send all they can, but wait while the debt is high. The warm-up lasts until the debt stops growing.
 Capacity MeasureCapacity(Workload& workload, double duration_s) {
-  Outcome last = workload.Run({Purpose::kWarmUp, 0, duration_s});
-  for (int more = 0; more < kMostWindows && last.verdict == Verdict::kDebtGrew; ++more) {
-    last = workload.Run({Purpose::kWarmUp, 0, duration_s, last.mean_debt_bytes});
+  double window_s = duration_s;
+  Outcome last = workload.Run({Purpose::kWarmUp, 0, window_s});
+  for (int more = 0; more < kMostWarmUps; ++more) {
+    const double next_s = WindowAfter(last, workload, duration_s);
+    const bool was_long_enough = 1.25 * window_s >= next_s;
+    if (was_long_enough && last.verdict != Verdict::kDebtGrew) break;
+    // One window may have been spent waiting, so its rate is trusted only so far.
+    window_s = std::min(next_s, 3 * window_s);
+    last = workload.Run({Purpose::kWarmUp, 0, window_s, last.mean_debt_bytes});
   }
-  // Where compaction sets the rate, a window that is shorter than its cycle proves nothing.
+  // Without a wait, the last warm-up was one of the caches, and does not count.
   const bool waited = last.waited;
-  std::vector<double> rates;
-  if (waited) rates.push_back(last.ops_per_sec);  // Otherwise the last warm-up was that of the caches.
-  double flushes = 0, windows = 0;
+  double rates = waited ? last.ops_per_sec : 0;
+  int windows = 0;
   do {
-    last = workload.Run({Purpose::kCapacity, 0, duration_s, last.mean_debt_bytes});
-    rates.push_back(last.ops_per_sec);
-    flushes += last.flushes;
-  } while (++windows < kMostWindows && (waited || last.waited) && flushes < kFlushesInATrial);
-  const double mean_rate = std::accumulate(rates.begin(), rates.end(), 0.0) / static_cast<double>(rates.size());
-  return {mean_rate, last.mean_debt_bytes, duration_s * windows};
+    last = workload.Run({Purpose::kCapacity, 0, window_s, last.mean_debt_bytes});
+    rates += last.ops_per_sec;
+  } while (++windows < kWindowsInATrial && (waited || last.waited));
+  return {rates / (windows + waited), last.mean_debt_bytes, windows * window_s};
 }
 
 // The rates that passed a trial, and the lowest that failed. The search starts at the top, where the debt is as high
@@ -86,7 +102,9 @@ double Search(Workload& workload, const Capacity& capacity, double precision) {
   for (double rate = std::floor(bracket.Next()); rate >= lowest; rate = std::floor(bracket.Next())) {
     const bool confirms = bracket.IsLastStep(rate);
     const Purpose purpose = confirms ? Purpose::kHold : Purpose::kTrial;
-    const double duration_s = capacity.trial_s * (confirms ? kTrialsInAHold : 1);
+    const double hold_s = std::clamp(workload.SecondsToFlush(kFlushesInAHold, rate), kTrialsInAHold * capacity.trial_s,
+                                     kLongestHold * capacity.trial_s);
+    const double duration_s = confirms ? hold_s : capacity.trial_s;
     if (workload.Run({purpose, rate, duration_s, capacity.debt_bytes}).verdict != Verdict::kHolds) {
       bracket.Failed(rate);
     } else if (confirms) {

@@ -23,7 +23,6 @@ void History::Add(double elapsed_s, uint64_t requests, const Debt& debt) {
   moments_.push_back({elapsed_s, static_cast<double>(requests), static_cast<double>(debt.bytes)});
   pressure_ = std::max(pressure_, debt.pressure);
   stalls_ += debt.stalls;
-  flushes_ += debt.flushes;
 }
 
 double History::MeanDebtBytes() const { return MeanDebtOf(moments_); }

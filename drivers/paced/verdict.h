@@ -29,7 +29,6 @@ class History {
   double MeanDebtBytes() const;
   double pressure() const { return pressure_; }
   uint64_t stalls() const { return stalls_; }
-  uint64_t flushes() const { return flushes_; }
 
  private:
   ptrdiff_t Third() const { return static_cast<ptrdiff_t>((moments_.size() + 2) / 3); }
@@ -37,7 +36,6 @@ class History {
   std::vector<Moment> moments_;
   double pressure_ = 0;
   uint64_t stalls_ = 0;
-  uint64_t flushes_ = 0;
 };
 
 // Debt and late requests both come and go. They grow only if they do not go back in all of the last third.

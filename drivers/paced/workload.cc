@@ -10,6 +10,7 @@ namespace paced {
 namespace {
 
 constexpr double kReachedShare = 0.99;
+constexpr double kMemtableBytesOfAKey = 40;  // with its sequence number and its links
 const Nanos kProgramStart = Now();
 
 // By Purpose.
@@ -45,6 +46,14 @@ Workload::Workload(const Settings& settings, Database& database, Instances& inst
     if (thread == 0 || !settings.ycsb_keys) key_sets_.emplace_back(settings, thread);
     clients_.emplace_back(settings, database, key_sets_.back(), thread);
   }
+}
+
+double Workload::SecondsToFlush(double flushes, double ops_per_sec) const {
+  double written_share = 0;
+  for (const auto& [operation, share] : settings_.mix.parts) written_share += operation.puts ? share : 0;
+  if (written_share == 0) return 0;
+  const double entry_bytes = settings_.value_size.Mean() + kMemtableBytesOfAKey;
+  return flushes * database_.debt().flush_bytes() / (written_share * entry_bytes * std::max(ops_per_sec, 1.0));
 }
 
 Outcome Workload::Run(const Task& task) {
@@ -103,7 +112,6 @@ Outcome Workload::Run(const Task& task) {
       static_cast<Verdict>(instances_.Highest(static_cast<int>(verdict))),
       instances_.Mean(ops_per_sec),
       instances_.Mean(log.history().MeanDebtBytes()),
-      instances_.Mean(static_cast<double>(log.history().flushes())),
       instances_.Highest(gate.waited()) > 0,
   };
   const Nanos response_p99 = log.totals().ResponsePercentile(99);

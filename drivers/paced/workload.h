@@ -30,7 +30,6 @@ struct Outcome {
   Verdict verdict;
   double ops_per_sec;
   double mean_debt_bytes;
-  double flushes;
   bool waited;  // for compaction
 };
 
@@ -41,6 +40,9 @@ class Workload {
 
   // Prints a record each second. Ends the program after a run that had a miss, a failure or a corrupt value.
   Outcome Run(const Task& task);
+
+  // How long the mix takes at this rate to fill so many flushes. It is 0 for a mix without writes.
+  double SecondsToFlush(double flushes, double ops_per_sec) const;
 
  private:
   const Settings& settings_;

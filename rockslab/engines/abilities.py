@@ -118,6 +118,9 @@ class SearchesForRates(ABC):
     """A step may try one rate after another, each for its `duration`."""
 
     @abstractmethod
+    def has_search(self, work: Work) -> bool: ...
+
+    @abstractmethod
     def usual_seconds(self, flags: dict[str, str]) -> float:
         """Of a step that is no load, with its search if it has one."""
 

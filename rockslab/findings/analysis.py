@@ -95,6 +95,7 @@ class Detail(Code):
 
     WEIGHT_IS_ZERO = "the weight is 0"
     SIDES_NOT_MEASURED = "these sides were not measured there"
+    NO_RATE_FOUND = "{sides:few} held no rate in at least one repeat, which gives no ratio"
     SIDES_INVALID = "no valid result for {sides:few}"
 
 

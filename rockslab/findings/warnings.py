@@ -117,7 +117,7 @@ class Warn(Code):
     )
     NO_RATE_HELD = "No rate could be held, not even {ops_per_sec:,.0f} ops/s ({verdict}). Check the host's drive."
     HOLD_SAW_NO_COMPACTION = (
-        "The hold wrote too little for a cycle of compaction ({flushes} flushes), so its tail may be too short. "
+        "The hold wrote too little for a cycle of compaction ({flushes} flushes), so the rate may be too high. "
         "{advice}"
     )
     CURVE_UNEVEN = (

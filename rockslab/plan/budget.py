@@ -10,6 +10,7 @@ from math import ceil
 from typing import NamedTuple
 
 from rockslab.engines import engine_named
+from rockslab.engines.abilities import SearchesForRates
 from rockslab.engines.engine import Work
 from rockslab.errors import LabError
 from rockslab.findings import Finding
@@ -34,6 +35,8 @@ _WANTED_REPEATS_FOR_PRECISION = 16
 _MOST_REPEATS = 200
 _MOST_STEPS = 4000
 _SHARE_FOR_LOADS = 0.5
+# A search makes many trials in each repeat.
+_WANTED_REPEATS_OF_A_SEARCH = 5
 _SHARE_FOR_BASELINE = 0.15
 # The engines' guesses are rough, so the plan lists enough repeats for a host that is this many times faster.
 _FASTEST_HOST = 8
@@ -73,7 +76,7 @@ def sized(
     if not settings.budget or settings.rerun:
         return request, size_request(request, hosts, stored)
     seconds = seconds_for_steps(settings.budget) - spent
-    wanted = settings.repeats or (_WANTED_REPEATS_FOR_PRECISION if settings.precision else _WANTED_REPEATS)
+    wanted = settings.repeats or sizer.wanted_repeats()
     shape = sizer.largest_shape(wanted, seconds)
     baseline, baseline_seconds = sizer.baseline(shape.size)
     given_up = []
@@ -206,6 +209,18 @@ class _BudgetSizer:
             return shapes[0]
         return shapes[bisect_left(shapes, True, lo=1, hi=len(shapes) - 1, key=fits)]
 
+    def wanted_repeats(self) -> int:
+        if self._request.settings.precision:
+            return _WANTED_REPEATS_FOR_PRECISION
+        return _WANTED_REPEATS_OF_A_SEARCH if self._searches() else _WANTED_REPEATS
+
+    def _searches(self) -> bool:
+        for name in self._request.scenarios:
+            for work in self._usual_works(name, "quick"):
+                if isinstance(engine := engine_named(work.engine), SearchesForRates) and engine.has_search(work):
+                    return True
+        return False
+
     def _chooses_duration(self) -> bool:
         return any(_is_open(self._usual_works(name, "quick"), "duration") for name in self._request.scenarios)
 
@@ -248,7 +263,7 @@ def _note_on_shape(request: Request, shape: _Shape, works: list[Work], repeats: 
     if settings.size_is_open:
         chosen.append(f"size={shape.size}")
     if key_counts := _chosen("keys", settings, works):
-        chosen.append(f"{listed(f'{keys:,}' for keys in key_counts)} keys")
+        chosen.append(f"{listed((f'{keys:,}' for keys in key_counts), joint=' or ')} keys")
     if durations := _chosen("duration", settings, works):
         chosen.append(f"steps of {listed(map(show_seconds, durations))}")
     chosen.append(f"{'up to ' if settings.precision else ''}about {counted(repeats, 'repeat')}")

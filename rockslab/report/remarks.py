@@ -8,6 +8,7 @@ from rockslab.analysis.comparison.reproduction import ranked
 from rockslab.findings import FIGURE, Finding, declared, of_kind, with_ranges, without_figures
 from rockslab.findings.deviations import Because
 from rockslab.findings.notes import Note
+from rockslab.findings.warnings import Warn
 from rockslab.phrases import clipped, listed
 from rockslab.report.figures import namer
 from rockslab.report.overview import is_fleet
@@ -55,7 +56,9 @@ def remarks(results: Results, comparison: Comparison | None = None) -> list[Rema
     said["note"] += _notes_of(comparison) if comparison else []
     for measurement in results.measurements:
         for heading, subject, finding in _of_measurement(measurement, results, name):
-            said[heading].append((subject, finding))
+            # The hardware suite takes only a rate from its unpaced steps.
+            if not (comparison and comparison.purchases and finding.code == Warn.UNPACED.code):
+                said[heading].append((subject, finding))
     for heading, subject, finding in _of_hosts(results):
         said[heading].append((subject, finding))
     valid = [measurement for measurement in results.measurements if measurement.valid]

@@ -1,5 +1,5 @@
 extends: _hardware
-title: The highest lasting rate of 90% reads and 10% writes, with a p99 within 10 ms
+title: The highest lasting rate of 80% reads and 20% writes, with a p99 within 10 ms
 steps:
   workload:
-    flags: {mix: 90% read + 10% overwrite, rate: sustained, p99_limit: 10ms}
+    flags: {mix: 80% read + 20% overwrite, rate: sustained, p99_limit: 10ms}

@@ -36,7 +36,7 @@ def step(threads, running, seen, *, queued=0.0, cpus=64, in_kernel=None, **rates
         )
     without_log = {"command": Command(step="run", argv=()), "lines_with": lambda *_: ()}
     raw = SimpleNamespace(samples=samples, outcome={"seconds": SECONDS}, threads=threads, **without_log)
-    raw.instances, raw.command.processes = [raw], 1
+    raw.instances = [raw]
     return raw
 
 

@@ -40,7 +40,7 @@ UNAPPLIED = [
     (READ, "trace", "/no/such.trace"),
     (READ, "time_limit", "1h"),
     (READ, "leveldb_flags", "histogram=1"),
-    (READ, "precondition", "yes"),
+    ("inmem-point-10k", "precondition", "yes"),
     ("standard-fillseq", "threads", "best"),
     ("standard-fillseq", "threads", "1,2"),
     ("standard-fillseq", "duration", "auto"),

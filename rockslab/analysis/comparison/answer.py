@@ -10,9 +10,11 @@ from rockslab.analysis.comparison.groups import chosen_threads, usual_limiter
 from rockslab.analysis.comparison.model import RELATIVE, Answer, Basis, Side
 from rockslab.analysis.comparison.overall import Part, Rules, Scoreboard
 from rockslab.analysis.comparison.sample_sets import SampleSet
+from rockslab.engines.metrics import metric_named
 from rockslab.errors import LabError, unknown
 from rockslab.findings import Finding
 from rockslab.findings.analysis import Caveat, Detail
+from rockslab.metrics import SPEED
 from rockslab.phrases import listed
 from rockslab.results.repeats import grouped
 
@@ -74,6 +76,8 @@ def answer(
         if why := _why_left_out(sample_set, names, weights):
             left_out[sample_set.title] = why
     counted = [sample_set for sample_set in sample_sets if sample_set.title not in left_out]
+    left_out |= _without_a_rate(counted, names, weights, baselines[widest], rules)
+    counted = [sample_set for sample_set in counted if sample_set.title not in left_out]
     parts = _parts(counted, names, weights)
     board = Scoreboard(parts, baselines[widest], rules)
     are_drives_unused = exercised.drives_went_unused(counted)
@@ -111,6 +115,29 @@ def _why_left_out(sample_set: SampleSet, sides: Collection[str], weights: Mappin
         return Detail.SIDES_NOT_MEASURED()
     missing = [name for name in sides if name not in present]
     return Detail.SIDES_INVALID(sides=missing) if missing else None
+
+
+def _without_a_rate(
+    counted: Sequence[SampleSet], sides: Collection[str], weights: Mapping[str, float], baseline: str, rules: Rules
+) -> dict[str, Finding]:
+    """A search that found no rate gives no ratio, so the margin comes from the other rankings.
+
+    A side cannot win that way if it found no rate itself, unless no side did.
+    """
+    lacking = {}
+    for sample_set in counted:
+        without = [group.name for group in sample_set.groups if group.name in sides and not group.level]
+        if without and metric_named(sample_set.metric).direction == SPEED:
+            lacking[sample_set.title] = without
+    others = [sample_set for sample_set in counted if sample_set.title not in lacking]
+    if not (lacking and others):
+        return {}
+    leader = Scoreboard(_parts(others, sides, weights), baseline, rules).ranked[0]
+    for sample_set in counted:
+        rates = {group.name: group.estimate for group in sample_set.groups}
+        if sample_set.title in lacking and not rates[leader] and any(rates.values()):
+            return {}
+    return {title: Detail.NO_RATE_FOUND(sides=without) for title, without in lacking.items()}
 
 
 def _sides_left_out(sample_sets: Sequence[SampleSet], sides: set[str]) -> Iterator[Finding]:

@@ -95,8 +95,7 @@ class Paced(
     # The abilities.
 
     def refuse_to_run(self, work: Work) -> None:
-        flags = work.settings.of(PacedVariables).flags()
-        if work.settings.until_steady and any(searches(step.flags | flags) for step in work.steps.values()):
+        if work.settings.until_steady and self.has_search(work):
             raise LabError(
                 f"{work.scenario.name} searches for a rate, and waits for a steady state by itself. "
                 "Give `duration` the time of a trial in place of `auto`."
@@ -114,6 +113,10 @@ class Paced(
             return False
         mix = {name: given[name] for name in ("mix", "write_percent") if name in given}
         return Flags.read(mix, "The paced driver's flags").written_share > 0
+
+    def has_search(self, work: Work) -> bool:
+        variables = work.settings.of(PacedVariables).flags()
+        return any(searches(step.flags | variables) for step in work.steps.values())
 
     def usual_seconds(self, flags: dict[str, str]) -> float:
         limit = {"p99_limit": f"{flags['p99_limit_us']}us"} if "p99_limit_us" in flags else {}

@@ -40,7 +40,7 @@ _SHORTEST_PAUSE_SECONDS = 0.2
 _LOGGING_SECONDS = 0.06
 _DEVICE_COUNTERS = ("device_reads", "device_read_bytes", "device_writes", "device_written_bytes")
 _MAX_TIMELINE_POINTS = 600
-_FLUSHES_IN_A_CYCLE = 4
+_FLUSHES_IN_A_CYCLE, _FLUSHES_TO_A_STALL = 4, 20
 
 
 def readings(raw: RawStep) -> list[Reading]:
@@ -127,10 +127,12 @@ def _of_the_hold(output: Output) -> list[Finding]:
     hold = output.last_with("hold")
     if not (hold and output.sustained and output.sustained.ops_per_sec and hold.total("written_bytes")):
         return []
-    if (flushes := round(hold.total("flushes"))) >= _FLUSHES_IN_A_CYCLE:
+    saturation = _saturation(output)
+    needed = _FLUSHES_TO_A_STALL if saturation and saturation.waited_for_compaction else _FLUSHES_IN_A_CYCLE
+    if (flushes := round(hold.total("flushes"))) >= needed:
         return []
     return [
-        Warn.HOLD_SAW_NO_COMPACTION(flushes=flushes, advice=longer_duration(_FLUSHES_IN_A_CYCLE / max(flushes, 0.5)))
+        Warn.HOLD_SAW_NO_COMPACTION(flushes=flushes, advice=longer_duration(needed / max(flushes, 0.5)))
     ]
 
 

@@ -18,6 +18,8 @@ _LOADED_BYTES_PER_SEC = 100e6
 _TRIALS_IN_A_SEARCH = 10
 _TRIALS_WITH_A_LIMIT = 14
 _MEAN_LOAD_OF_A_SEARCH = 0.7
+# A search among writes goes by flushes. It writes its database three times over, and a modest drive sustains 30 MB/s.
+_SEARCHED_BYTES_PER_SEC = 30e6 / 3
 
 
 def process_bytes(step: PacedStep) -> int:
@@ -92,5 +94,9 @@ def needs(work: Work) -> Needs:
         memory = max(memory, round(0.9 * fraction(work.memory_share) * loaded))
     # The compaction after the load writes all data again before it deletes any.
     space = max(2.1 * loaded, 1.3 * grown) + 2 * max(map(process_bytes, steps))
-    seconds = sum(clock_seconds(step.flags) for step in steps)
+    seconds: float = sum(clock_seconds(step.flags) for step in steps)
+    for step in steps:
+        if step.flags.searches:
+            by_flushes = step.flags.written_share * loaded / _SEARCHED_BYTES_PER_SEC
+            seconds += max(0, by_flushes - clock_seconds(step.flags))
     return Needs(memory, {"data": round(space)}, seconds + loaded / _LOADED_BYTES_PER_SEC)
