@@ -32,7 +32,7 @@ perf: setup ## Measure the lab's own cost, in about an hour; ONLY=overhead runs 
 	@status=0; for name in $(or $(ONLY),commands throughput overhead build_time); do \
 		$(BIN)/python -m tests.benchmarks.$$name $(ARGS) || status=1; done; exit $$status
 
-bench-throughput: setup ## Compare ops/s under the lab with a bare shell (needs root)
+bench-throughput: setup ## Compare ops/s under the lab with a bare shell (needs root); ARGS=--instances=4 runs several
 	$(BIN)/python -m tests.benchmarks.throughput $(ARGS)
 
 guest: setup guest-packages ## Start a virtual machine with emulated drives; DO=shell logs in, and DO=down deletes it

@@ -42,7 +42,7 @@ ansible-playbook() {
     *flash-seq*) little='size=quick repeats=1 rocksdb=system keys=20k' ;;
     *bench_java*) little="$little scenarios=java-get" ;;
     *qualify*) little="$little flags=size=16M,ramp_time=0" ;;
-    *bench_nvme* | *bench_ycsb*) little="$little rocksdb=system keys=2k" ;;
+    *bench_nvme* | *bench_ycsb* | *bench_hardware*) little="$little rocksdb=system keys=2k" ;;
     *) little="$little rocksdb=system keys=20k" ;;
     esac
     # With little work these would repeat their page's first command, so one scenario stands for the suite.

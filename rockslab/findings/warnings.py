@@ -117,8 +117,7 @@ class Warn(Code):
     )
     NO_RATE_HELD = "No rate could be held, not even {ops_per_sec:,.0f} ops/s ({verdict}). Check the host's drive."
     HOLD_SAW_NO_COMPACTION = (
-        "The hold wrote too little for a cycle of compaction ({flushes} flushes), so the rate may be too high. "
-        "{advice}"
+        "The hold wrote too little for a cycle of compaction ({flushes} flushes), so the rate may be too high. {advice}"
     )
     CURVE_UNEVEN = (
         "p99 also passed {limit_ms:g} ms at {ops_per_sec:,.0f} ops/s, below the highest rate that held it. "

@@ -185,7 +185,8 @@ def timelines(results: Results) -> dict[str, Any] | None:
     middles = {group[0].raw for group in ranked}
     chosen = _most_telling(candidates, ranked)
     hosts = {host.name: host for host in results.hosts}
-    name = _step_namer(candidates, results)
+    factors = _factors(candidates)
+    name = _step_namer(candidates, factors, results)
     shown = []
     for measurement in candidates:
         if measurement.raw in chosen and (drawn := _timeline(measurement, hosts[measurement.host], results.path)):
@@ -195,6 +196,7 @@ def timelines(results: Results) -> dict[str, Any] | None:
         return None
     return {
         "steps": shown,
+        "factors": factors,
         "first": shown.index(_first_shown(shown)),
         "has_throughput": any(step["has_throughput"] for step in shown),
         "left_out": len(candidates) - len(chosen),
@@ -217,12 +219,22 @@ def _most_telling(candidates: list[Measurement], ranked: list[list[Measurement]]
     return {measurement.raw for measurement in in_order[:MOST_TIMELINES]}
 
 
-def _step_namer(candidates: list[Measurement], results: Results) -> Callable[[Measurement], str]:
+def _factors(candidates: list[Measurement]) -> list[str]:
+    """Those of a grid. Empty if fewer than two settings vary."""
+    settings = dict.fromkeys(setting for measurement in candidates for setting in measurement.point.items())
+    varying = [factor for factor, values in grouped(settings, lambda setting: setting[0]).items() if len(values) > 1]
+    return varying if len(varying) > 1 else []
+
+
+def _step_namer(candidates: list[Measurement], factors: list[str], results: Results) -> Callable[[Measurement], str]:
     name = namer(candidates, "scenario") if len(results.run.request.scenarios) > 1 else namer(candidates)
     is_repeated = any(measurement.repeat > 1 for measurement in candidates)
 
     def full_name(measurement: Measurement) -> str:
         words = [name(measurement)]
+        if factors:  # A picker has no room for the factors' names.
+            values = " / ".join(measurement.point.get(factor, "–") for factor in factors)
+            words = [name(measurement.but(point={})), values]
         if is_repeated:
             words.append(f"repeat {measurement.repeat}")
         if not measurement.valid:

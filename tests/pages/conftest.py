@@ -11,6 +11,7 @@ from tests.benchmarks.fleet_report import fleet
 from tests.benchmarks.generated_fleet import generate, store
 from tests.diagnosis.bed import bed
 from tests.lab import Lab
+from tests.paced.driver import require_compiler
 
 WRITE_LIMITS = Path("/sys/fs/cgroup/blkio/blkio.throttle.write_iops_device")
 WRITES = """
@@ -30,11 +31,11 @@ steps:
 
 @pytest.fixture(scope="module")
 def play(tmp_path_factory, db_bench):
-    def play(scenarios, *arguments, **variables):
+    def play(files, *arguments, **variables):
         lab = Lab(tmp_path_factory.mktemp("pages"))
-        for name, text in scenarios.items():
+        for name, text in files.items():
             (lab.path / f"{name}.yml").write_text(text)
-        own = {"scenarios": [lab.path / f"{name}.yml" for name in scenarios], "rocksdb": "system", "label": "page"}
+        own = {"scenarios": [lab.path / f"{name}.yml" for name in files], "rocksdb": "system", "label": "page"}
         return lab.play("playbooks/bench.yml", *arguments, **own | variables)
 
     return play
@@ -76,6 +77,20 @@ def two_builds(play, db_bench, tmp_path_factory):
 @pytest.fixture(scope="module")
 def sweep(play):
     return play({"reads": READS}, flags={"benchmark_read_rate_limit": [5000, 10000, 20000]}, repeats=3)
+
+
+@pytest.fixture(scope="module")
+def grid(play):
+    flags = {"benchmark_read_rate_limit": [10000, 20000], "compression_type": ["none", "lz4"], "histogram": 1}
+    return play({"reads": READS.replace("fillseq}", '"fillseq,flush"}')}, flags=flags, duration=1, repeats=2)
+
+
+@pytest.fixture(scope="module")
+def hardware(play):
+    """One host, with the least work that fills the table."""
+    require_compiler()
+    little = {"keys": "5k", "threads": 2, "duration": 1, "repeats": 1, "p99_limit": "1s"}
+    return play({}, scenarios="hardware-cached-reads,hardware-mix", price=9000, instances=2, **little)
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,11 @@ import re
 import pytest
 
 pytestmark = pytest.mark.slow
-RUNS = ("one_host", "loaners", "two_builds", "sweep", "failures", "big_fleet")
+RUNS = ("one_host", "loaners", "two_builds", "sweep", "grid", "hardware", "failures", "big_fleet")
+WIDEST_OPTION = """select => {
+    const ruler = Object.assign(document.createElement("canvas").getContext("2d"), {font: getComputedStyle(select).font});
+    return Math.max(...[...select.options].map((option) => ruler.measureText(option.text).width));
+}"""
 
 
 def first_lines(played):
@@ -45,6 +49,28 @@ def test_swept_values_are_ranked_with_verdicts(sweep, opened):
     bars = opened(sweep).locator("#answer .bars li").all_inner_texts()
     assert [re.search(r"\d+", bar)[0] for bar in bars] == ["20000", "10000", "5000"]
     assert ["faster" in bar for bar in bars] == [True, True, False]
+
+
+@pytest.mark.parametrize("width", [1100, 390])
+def test_a_grid_is_answered_by_factor_and_its_pickers_tell_the_points_apart(grid, opened, width):
+    page = opened(grid, width)
+    assert re.match(
+        r"benchmark_read_rate_limit=20000 is .* (as fast as|faster than) 10000", page.inner_text("#answer .first")
+    )
+    assert "★" in page.inner_text("#answer")
+    picker = page.locator("#timeline select").first
+    names = picker.locator("option").all_inner_texts()
+    assert len(set(names)) == len(names) == 8
+    assert picker.evaluate(WIDEST_OPTION) < picker.bounding_box()["width"]
+
+
+def test_the_hardware_suite_ends_with_one_table_and_draws_p99_against_rate(hardware, opened):
+    assert hardware.code == 0, hardware.output
+    assert hardware.output.partition("PLAY RECAP")[2].count("\n──") == 1
+    page = opened(hardware)
+    (row,) = page.locator("#answer tbody tr").all_inner_texts()
+    assert re.fullmatch(r"localhost\t[\d,]+\t–\t–\t[\d,]+\t–\t9,000", row)
+    assert page.get_by_role("img", name="The mix: p99 against rate").locator("canvas").is_visible()
 
 
 def test_a_run_with_an_invalid_result_is_not_shown_as_a_success(failures, opened):

@@ -131,9 +131,7 @@ def _of_the_hold(output: Output) -> list[Finding]:
     needed = _FLUSHES_TO_A_STALL if saturation and saturation.waited_for_compaction else _FLUSHES_IN_A_CYCLE
     if (flushes := round(hold.total("flushes"))) >= needed:
         return []
-    return [
-        Warn.HOLD_SAW_NO_COMPACTION(flushes=flushes, advice=longer_duration(needed / max(flushes, 0.5)))
-    ]
+    return [Warn.HOLD_SAW_NO_COMPACTION(flushes=flushes, advice=longer_duration(needed / max(flushes, 0.5)))]
 
 
 def _saturation(output: Output) -> Saturation | None:
