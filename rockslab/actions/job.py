@@ -127,6 +127,6 @@ class Narrator:
             progress = Progress()
             if isinstance(engine := self._engines[series.engine], ShowsProgress):
                 progress = engine.progress(command, seconds, status["stdout"], status["stderr"])
-            if progress.ops_per_sec:
-                progress = progress._replace(ops_per_sec=progress.ops_per_sec * command.processes)
+            if progress.ops_per_sec:  # It is that of the first instance.
+                progress = Progress(progress.fraction, progress.ops_per_sec * command.processes)
             self._task.say(progress_line(self._title(status["step"]), seconds, progress))

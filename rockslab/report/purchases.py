@@ -42,7 +42,7 @@ def charts(purchases: Sequence[Purchase], measurements: Sequence[Measurement]) -
             others = [
                 (point["ops_per_sec"], point["response_p99_us"]) for point in points if not is_on_the_curve(point)
             ]
-            traces.append(ChartTrace(lasting, colour(index), purchase.name, marker="dot"))
+            traces.append(ChartTrace(sorted(lasting), colour(index), purchase.name, marker="dot"))
             traces.append(ChartTrace(others, colour(index), line="", marker="cross"))
     if not (traces and (limit_us := searched[0].details["curve"]["p99_limit_us"])):
         return []

@@ -80,7 +80,14 @@ def outcome(folder, scenario, size, name, value):
     facts = host(free=1 << 50)
     plan = make_plan("run", request, size_request(request, [facts]), facts, builds={})
     commands = [
-        (command.argv, command.files, command.conditions, command.inspections, command.time_limit_seconds)
+        (
+            command.argv,
+            command.files,
+            command.conditions,
+            command.inspections,
+            command.time_limit_seconds,
+            command.processes,
+        )
         for series in plan.series
         for command in series.steps.values()
     ]

@@ -7,7 +7,8 @@ import pytest
 pytestmark = pytest.mark.slow
 RUNS = ("one_host", "loaners", "two_builds", "sweep", "grid", "hardware", "failures", "big_fleet")
 WIDEST_OPTION = """select => {
-    const ruler = Object.assign(document.createElement("canvas").getContext("2d"), {font: getComputedStyle(select).font});
+    const ruler = document.createElement("canvas").getContext("2d");
+    ruler.font = getComputedStyle(select).font;
     return Math.max(...[...select.options].map((option) => ruler.measureText(option.text).width));
 }"""
 
