@@ -77,7 +77,7 @@ def test_a_build_that_lost_a_library_or_kept_its_assertions_is_refused():
     facts = {"supported libraries": "liburing lz4 SNAPPY zlib", "assertions": "off"}
     whole = "libgflags.so.2.2 libjemalloc.so.2 liblz4.so.1 libsnappy.so.1 liburing.so.2 libz.so.1"
     ENGINE.vet(Build(title="R", commit="c", facts=facts | {"libraries": whole}))
-    with pytest.raises(LabError, match="without libjemalloc, libz, liburing,"):
+    with pytest.raises(LabError, match="without libjemalloc, liburing, libz,"):
         ENGINE.vet(
             Build(title="R", commit="c", facts=facts | {"libraries": "libgflags.so liblz4.so libsnappy.so libzstd.so"})
         )

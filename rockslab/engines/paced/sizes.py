@@ -17,7 +17,7 @@ _MOST_WRITTEN_BYTES_PER_SEC = 200e6
 _LOADED_BYTES_PER_SEC = 100e6
 _TRIALS_IN_A_SEARCH = 10
 _TRIALS_WITH_A_LIMIT = 14
-_MEAN_LOAD_OF_A_SEARCH = 0.7
+_MEAN_LOAD_OF_A_SEARCH = 0.55
 # A search among writes goes by flushes. It writes its database three times over, and a modest drive sustains 30 MB/s.
 _SEARCHED_BYTES_PER_SEC = 30e6 / 3
 
