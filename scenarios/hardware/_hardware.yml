@@ -27,8 +27,8 @@ flags:
 
 steps:
   load:
-    timed: no
-    flags: {workload: no, threads: 4}
+    timed: false
+    flags: {workload: false, threads: 4}
   workload:
     flags: {threads: best, duration: 60}
 
