@@ -83,11 +83,13 @@ storage-tests: setup
 
 # These take as long as all other slow tests together.
 FIRST_HALF := tests/test_manual.py tests/install tests/rules tests/db_bench tests/flash tests/pages tests/method
+# A test that hangs ends the run, and shows where it waits.
+SLOW_TESTS := $(BIN)/pytest -m 'slow and not nightly' -o faulthandler_timeout=900 -o faulthandler_exit_on_timeout=true
 slow-tests-first-half:
-	$(BIN)/pytest -m 'slow and not nightly' $(FIRST_HALF)
+	$(SLOW_TESTS) $(FIRST_HALF)
 
 slow-tests-second-half:
-	$(BIN)/pytest -m 'slow and not nightly' $(addprefix --ignore ,$(FIRST_HALF))
+	$(SLOW_TESTS) $(addprefix --ignore ,$(FIRST_HALF))
 
 test-packages: | $(BIN)/pip
 	@make/install-packages.sh $$(cat tests/packages/*.txt | grep -v '^#')

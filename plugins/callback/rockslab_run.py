@@ -48,6 +48,7 @@ class CallbackModule(CallbackBase):
             ansible_api.use_if_unconfigured(ROOT / "ansible.cfg")
 
     def v2_playbook_on_start(self, playbook: Any) -> None:
+        ansible_api.finish_messages_before_ctrl_c()
         atexit.register(finish.stop_jobs)
 
     def v2_runner_on_start(self, host: Any, task: Any) -> None:

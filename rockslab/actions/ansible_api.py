@@ -3,6 +3,7 @@
 import inspect
 import json
 import shlex
+import signal
 import sys
 from copy import copy
 from functools import cached_property
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from ansible import constants, context, errors
+from ansible.executor.task_queue_manager import FinalQueue
 from ansible.module_utils import basic
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.plugins.loader import callback_loader
@@ -199,6 +201,20 @@ def poll_at_most_every(seconds: float) -> None:
     """How long Ansible sleeps between two looks for the results of its workers, unless it is set to sleep longer."""
     configured = constants.config.get_config_value("DEFAULT_INTERNAL_POLL_INTERVAL")
     constants.DEFAULT_INTERNAL_POLL_INTERVAL = max(configured, seconds)
+
+
+def finish_messages_before_ctrl_c() -> None:
+    """A worker that Ctrl-C ends while it sends a message keeps the queue's lock, and Ansible waits for it for ever."""
+    put = FinalQueue.put
+
+    def put_whole(queue: Any, message: Any) -> None:
+        blocked_before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            put(queue, message)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, blocked_before)
+
+    FinalQueue.put = put_whole
 
 
 def start_play_silently(callback: Any, play: Any) -> None:

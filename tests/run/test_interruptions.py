@@ -1,6 +1,8 @@
 import json
 import os
 import signal
+import subprocess
+import sys
 import time
 
 import pytest
@@ -20,6 +22,20 @@ steps:
   load: {flags: {benchmarks: fillseq}}
   read: {flags: {benchmarks: readrandom, use_existing_db: 1}}
   scan: {flags: {benchmarks: readseq, use_existing_db: 1}}
+"""
+# Ctrl-C comes while a worker holds the lock of the queue.
+INTERRUPTED_MESSAGE = """
+import os, signal
+from ansible.executor.task_queue_manager import FinalQueue
+from rockslab.actions import ansible_api
+ansible_api.finish_messages_before_ctrl_c()
+queue = FinalQueue()
+if os.fork() == 0:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    queue._writer.send_bytes = lambda _: signal.raise_signal(signal.SIGINT)
+    queue.send_display("display", "a line")
+    os._exit(0)
+print(os.WTERMSIG(os.wait()[1]) == signal.SIGINT, queue._wlock.acquire(block=False))
 """
 
 
@@ -60,6 +76,10 @@ def test_ctrl_c_stops_keeps_what_was_measured_and_says_how_to_go_on(gated):
     resumed = gated.play("playbooks/bench.yml", resume="latest")
     assert resumed.code == 0, resumed.output
     assert steps(resumed) == [("load", True, "load"), ("read", True, "read"), ("scan", True, "scan.2")]
+
+
+def test_ctrl_c_ends_a_worker_only_when_it_has_left_the_queue_free():
+    assert subprocess.check_output([sys.executable, "-c", INTERRUPTED_MESSAGE], text=True) == "True True\n"
 
 
 def test_a_detached_run_holds_the_host_and_survives_in_part_when_its_runner_is_killed(gated, tmp_path_factory):
