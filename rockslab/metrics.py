@@ -19,7 +19,7 @@ class Unit(NamedTuple):
     is_share: bool = False
     """Its values run from 0 to 1, so two of them differ by points and not by a factor."""
     adds_up: bool = False
-    """The value of several instances is the sum of theirs."""
+    """It is an amount, so the value of several instances is the sum of theirs."""
 
 
 class Direction(NamedTuple):
@@ -115,12 +115,12 @@ def _show_years(years: float) -> str:
 
 
 def per_second(things: str) -> Unit:
-    return Unit(f"{things}/s", show_number, adds_up=True)
+    return Unit(f"{things}/s", show_number)
 
 
 OPERATIONS_PER_SECOND = per_second("ops")
-MIB_PER_SECOND = Unit("MiB/s", ",.1f", adds_up=True)
-MB_PER_SECOND = Unit("MB/s", ",.1f", adds_up=True)
+MIB_PER_SECOND = Unit("MiB/s", ",.1f")
+MB_PER_SECOND = Unit("MB/s", ",.1f")
 MICROSECONDS = Unit("µs", ",.1f")
 SECONDS = Unit("s", _show_duration, in_heading=False)
 BYTES = Unit("bytes", show_bytes, in_heading=False, adds_up=True)

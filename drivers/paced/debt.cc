@@ -10,8 +10,6 @@ namespace {
 constexpr int kUsualTrigger = 4;
 constexpr int kUsualStallFiles = 20;
 constexpr double kUsualStallBytes = 64.0 * (1 << 30);
-// With the default triggers, this is 10 files of 20.
-constexpr double kHighPressure = 0.35;
 
 // A limit of 0 or less is off.
 double AtMostUsual(double limit, double usual) { return limit > 0 ? std::min(limit, usual) : usual; }

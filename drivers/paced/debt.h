@@ -9,6 +9,9 @@
 
 namespace paced {
 
+// From here on, compaction is behind. With the default triggers, this is 10 files of 20.
+constexpr double kHighPressure = 0.35;
+
 // What happened between two looks.
 struct Debt {
   uint64_t bytes = 0;         // waiting for compaction at the end, by RocksDB's estimate

@@ -11,21 +11,26 @@ constexpr double kOnTimeShare = 0.01;
 // A drive can block its writers for a moment at any rate, so only a longer delay is past making up.
 constexpr double kHopelessShare = 0.1, kHopelessSeconds = 2;
 
-double MeanDebtOf(const std::vector<History::Moment>& moments) {
+double Mean(const std::vector<History::Moment>& moments, double History::Moment::*figure) {
   double sum = 0;
-  for (const auto& moment : moments) sum += moment.debt_bytes;
+  for (const auto& moment : moments) sum += moment.*figure;
   return sum / static_cast<double>(moments.size());
+}
+
+// A trial can miss the peaks by chance. It cannot miss that compaction stays behind, which makes the peaks.
+bool CameNearAStall(const History& history) {
+  return history.pressure() >= kNearAStall || Mean(history.LastThird(), &History::Moment::pressure) >= kHighPressure;
 }
 
 }  // namespace
 
 void History::Add(double elapsed_s, uint64_t requests, const Debt& debt) {
-  moments_.push_back({elapsed_s, static_cast<double>(requests), static_cast<double>(debt.bytes)});
+  moments_.push_back({elapsed_s, static_cast<double>(requests), static_cast<double>(debt.bytes), debt.pressure});
   pressure_ = std::max(pressure_, debt.pressure);
   stalls_ += debt.stalls;
 }
 
-double History::MeanDebtBytes() const { return MeanDebtOf(moments_); }
+double History::MeanDebtBytes() const { return Mean(moments_, &Moment::debt_bytes); }
 
 double Judge::SecondsLate(const History::Moment& moment) const {
   return moment.elapsed_s - moment.requests / target_ops_per_sec;
@@ -39,7 +44,7 @@ bool Judge::KeptUp(const History& history) const {
 }
 
 bool Judge::DebtGrew(const History& history) const {
-  const double earlier_bytes = std::max(MeanDebtOf(history.FirstThird()), bearable_debt_bytes);
+  const double earlier_bytes = std::max(Mean(history.FirstThird(), &History::Moment::debt_bytes), bearable_debt_bytes);
   for (const auto& moment : history.LastThird()) {
     if (moment.debt_bytes <= earlier_bytes + cycle_bytes) return false;
   }
@@ -61,7 +66,7 @@ Verdict Judge::SoFar(const Totals& totals, const History& history) const {
 Verdict Judge::AtTheEnd(const Totals& totals, const History& history) const {
   const bool paced = target_ops_per_sec > 0;
   if (paced && history.stalls() > 0) return Verdict::kStalled;
-  if (paced && history.pressure() >= kNearAStall) return Verdict::kNearAStall;
+  if (paced && CameNearAStall(history)) return Verdict::kNearAStall;
   if (paced && !KeptUp(history)) return Verdict::kNotReached;
   if (DebtGrew(history)) return Verdict::kDebtGrew;
   if (paced && p99_limit > 0 && totals.ResponsePercentile(99) > p99_limit) return Verdict::kOverLimit;

@@ -19,6 +19,7 @@ class History {
     double elapsed_s;
     double requests;  // since the start
     double debt_bytes;
+    double pressure;
   };
 
   void Add(double elapsed_s, uint64_t requests, const Debt& debt);

@@ -60,7 +60,8 @@ def why_they_differ(base: Metrics, other: Metrics) -> list[str]:
     metric = "foreground_cpu_us_per_op" if has_threads else "cpu_us_per_op"
     cpu = _Cost(metric, "An operation takes {} CPU.", _CPU_FACTORS)
     named = []
-    for cost in _noticeably_changed([cost for cost in (cpu, *_WAITS) if cost.metric in shared], base, other):
+    waits = [wait for wait in _WAITS if wait.metric in shared and not _follows_from_threads(wait, base, other)]
+    for cost in _noticeably_changed([cpu, *waits] if cpu.metric in shared else waits, base, other):
         named += [cost, *cost.factors]
     if not has_threads:
         named += [cost for cost in (*_READ_FACTORS, *_WRITE_FACTORS) if _is_substantial(cost, base, other)]
@@ -71,6 +72,13 @@ def why_they_differ(base: Metrics, other: Metrics) -> list[str]:
         threads = f"{other['measured_threads']:g} against {base['measured_threads']:g}"
         sentences.insert(0, f"The number of threads differs: {threads}.")
     return sentences
+
+
+def _follows_from_threads(wait: _Cost, base: Metrics, other: Metrics) -> bool:
+    """More threads make each operation wait longer. Where that side is also the faster, its waits explain nothing."""
+    fewer, more = sorted((base, other), key=lambda side: side.get("measured_threads", 0))
+    names = ("measured_threads", "ops_per_sec", wait.metric)
+    return all(name in fewer and more.get(name, 0) > fewer[name] for name in names)
 
 
 def _noticeably_changed(costs: list[_Cost], base: Metrics, other: Metrics) -> list[_Cost]:

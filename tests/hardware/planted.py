@@ -1,12 +1,7 @@
 """A small tree whose compactions or whose device are held to a planted rate, and a verdict from RocksDB's own LOG."""
 
-import contextlib
 import re
-from pathlib import Path
 
-import pytest
-
-from tests.diagnosis.bed import loop_drive
 from tests.paced.driver import Driver
 
 LIMIT_BYTES_PER_SEC = 60_000_000
@@ -21,19 +16,6 @@ RAISED_TRIGGERS = (
     "soft_pending_compaction_bytes_limit=0;hard_pending_compaction_bytes_limit=0;"
 )
 WRITES = {"keys": 200_000, "value_size": 1000, "key_format": "ycsb", "threads": 4, "mix": "overwrite", "drain": 0}
-_THROTTLE = Path("/sys/fs/cgroup/blkio/blkio.throttle.write_bps_device")
-
-
-@contextlib.contextmanager
-def slow_device(folder):
-    if not _THROTTLE.exists():
-        pytest.skip("needs version 1 of the cgroup controller of I/O")
-    with loop_drive(folder) as (mount, device):
-        _THROTTLE.write_text(f"{device} {LIMIT_BYTES_PER_SEC}")
-        try:
-            yield mount
-        finally:
-            _THROTTLE.write_text(f"{device} 0")
 
 
 class Tree:
@@ -52,4 +34,6 @@ class Tree:
         stalls = re.findall(r"(?:Stalling|Stopping) writes", (self._driver.db / "LOG").read_text())
         debts, fifth = [second.debt_bytes for second in workload.seconds], len(workload.seconds) // 5
         has_grown = sum(debts[-fifth:]) > 1.25 * sum(debts[:fifth]) and min(debts[-fifth:]) > max(debts[:2])
+        means = [round(sum(debts[part * fifth : (part + 1) * fifth]) / fifth / 1e6) for part in range(5)]
+        print(f"  at {rate:,.0f} ops/s: {len(stalls)} stalls, and a debt of {means} MB in its fifths", flush=True)
         return workload.finished.reached and not stalls and not has_grown

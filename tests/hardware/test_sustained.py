@@ -5,9 +5,10 @@ import contextlib
 import pytest
 
 from rockslab.errors import LabError
-from tests.hardware.planted import RAISED_TRIGGERS, SLOW_COMPACTION, Tree, slow_device
+from tests.hardware.planted import LIMIT_BYTES_PER_SEC, RAISED_TRIGGERS, SLOW_COMPACTION, Tree
 from tests.planning import flags_of, planned
 from tests.real_steps import judged_series
+from tests.throttled_drives import throttled_drive
 
 # Compaction may write 8 MB/s, and each byte goes through a flush and at least one compaction.
 TINY_TREE = (
@@ -40,7 +41,8 @@ def test_the_result_is_the_confirmed_rate_and_not_the_burst(tmp_path, paced_bina
 @pytest.mark.nightly
 @pytest.mark.parametrize("limited", ["compaction", "device"])
 def test_the_rate_holds_for_ten_trials_and_a_quarter_more_does_not(tmp_path, paced_binary, limited):
-    with slow_device(tmp_path) if limited == "device" else contextlib.nullcontext(tmp_path) as folder:
+    slow_device = throttled_drive(tmp_path, write_bps=LIMIT_BYTES_PER_SEC)
+    with slow_device if limited == "device" else contextlib.nullcontext(tmp_path) as folder:
         tree = Tree(paced_binary, folder, SLOW_COMPACTION if limited == "compaction" else "")
         found = tree.run("sustained", 4).sustained
         assert tree.holds(found.ops_per_sec, 10 * found.trial_s), found

@@ -1,42 +1,22 @@
 """Two hosts that differ only in their drive, one of which is throttled. The lab must name the other, and the reason."""
 
-import contextlib
 import json
 from pathlib import Path
 
 import pytest
 
-from tests.diagnosis.bed import loop_drive
 from tests.paced.driver import require_compiler
+from tests.throttled_drives import LEFT_TO_THE_HOSTS, local_hosts
 
-THROTTLE = Path("/sys/fs/cgroup/blkio/blkio.throttle.read_iops_device")
-SLOW_READS_PER_SEC = 1000
 SUITES = ["standard-readrandom", "ycsb-c", "nvme-99-1-disk"]
 
 
 @pytest.fixture
 def fleet(lab, db_bench):
     require_compiler()
-    if not THROTTLE.exists():
-        pytest.skip("needs version 1 of the cgroup controller of I/O")
-    with contextlib.ExitStack() as cleanup:
-        hosts = {}
-        for name, price in (("fast", 400), ("slow", 250)):
-            (folder := lab.path / name).mkdir()
-            mount, device = cleanup.enter_context(loop_drive(folder))
-            hosts[name] = {
-                "data_dir": str(mount),
-                "state_dir": str(folder / "state"),
-                "cache_dir": str(folder / "cache"),
-                "lock_name": f"{lab.variables['lock_name']}-{name}",
-                "price": price,
-            }
-        # Other programs will get this device number, so the limit may not outlive the test.
-        cleanup.callback(THROTTLE.write_text, f"{device} 0")
-        THROTTLE.write_text(f"{device} {SLOW_READS_PER_SEC}")
-        local = {"ansible_connection": "local", "ansible_python_interpreter": "{{ ansible_playbook_python }}"}
-        (lab.path / "fleet.yml").write_text(json.dumps({"all": {"vars": local, "hosts": hosts}}))
-        yield lab.path / "fleet.yml"
+    hosts = {"fast": {"price": 400}, "slow": {"price": 250, "limits": {"read_iops": 1000}}}
+    with local_hosts(lab, hosts) as inventory:
+        yield inventory
 
 
 @pytest.mark.parametrize(
@@ -47,7 +27,7 @@ def fleet(lab, db_bench):
     ],
 )
 def test_the_faster_drive_wins_because_the_other_is_limited_by_its_reads(lab, fleet, work):
-    own = {"rocksdb": "system", "state_dir": None, "cache_dir": None, "lock_name": None}
+    own = LEFT_TO_THE_HOSTS | {"rocksdb": "system"}
     played = lab.play("playbooks/bench.yml", "-i", fleet, scenarios=SUITES, repeats=3, **own, **work)
     assert played.code == 0, played.output
     for measurement in played.measurements:

@@ -22,7 +22,7 @@ from rockslab.engines.abilities import (
 )
 from rockslab.engines.engine import Needs, Placement, RatePatterns, Work
 from rockslab.engines.paced import commands, measure, sizes
-from rockslab.engines.paced.flags import SUSTAINED, Flags, PacedVariables, normalise, only_loads, searches
+from rockslab.engines.paced.flags import SUSTAINED, Flags, PacedVariables, normalise, only_loads, timing
 from rockslab.engines.paced.step import OF_THE_WORKLOAD, paced_steps, with_variables
 from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.engines.rocksdb.engine import RocksDbEngine
@@ -81,7 +81,7 @@ class Paced(
         """A step that reaches a target is compared by its p99, because every host that keeps up has the same rate."""
         if only_loads(flags):
             return None
-        if searches(flags):
+        if timing(flags).searches:
             return RatePatterns(result=r'\{"record": "sustained", "ops_per_sec": (?P<rate>[\d.e+]+)')
         latency = r'(?:, "reached": true.*"response_p99_ns": (?P<latency>\d+))?'
         return RatePatterns(
@@ -116,12 +116,10 @@ class Paced(
 
     def has_search(self, work: Work) -> bool:
         variables = work.settings.of(PacedVariables).flags()
-        return any(searches(step.flags | variables) for step in work.steps.values())
+        return any(timing(step.flags | variables).searches for step in work.steps.values())
 
     def usual_seconds(self, flags: dict[str, str]) -> float:
-        limit = {"p99_limit": f"{flags['p99_limit_us']}us"} if "p99_limit_us" in flags else {}
-        of_length = {name: flags[name] for name in ("duration", "rate", "p99_limit") if name in flags}
-        return sizes.clock_seconds(Flags.read(of_length | limit, "The paced driver's flags"))
+        return sizes.clock_seconds(timing(flags))
 
     def without_search(self, flags: dict[str, str]) -> dict[str, str]:
         return flags | {"search": "0"}

@@ -130,7 +130,7 @@ class Flags(FlagVariables):
     @property
     def searches(self) -> bool:
         """For the highest rate that can be held."""
-        return self.rate == SUSTAINED or bool(self.p99_limit)
+        return self.search and (self.rate == SUSTAINED or bool(self.p99_limit))
 
     @property
     def target_ops_per_sec(self) -> int:
@@ -165,10 +165,12 @@ def normalise(given: dict[str, str]) -> dict[str, str]:
     return {name: _text(name, getattr(flags, name)) for name in given}
 
 
-def searches(flags: dict[str, str]) -> bool:
-    """From a step's normalised flags, or from those of its command."""
-    has_limit = flags.get("p99_limit_us", flags.get("p99_limit", "0")) != "0"
-    return flags.get("search") != "0" and (has_limit or flags.get("rate") == SUSTAINED)
+def timing(flags: dict[str, str]) -> Flags:
+    """Only the flags that decide how long a step runs, from the step's own or from those of its command."""
+    given = {name: flags[name] for name in ("duration", "rate", "p99_limit", "search") if name in flags}
+    if "p99_limit_us" in flags:
+        given["p99_limit"] = f"{flags['p99_limit_us']}us"
+    return Flags.read(given, "The paced driver's flags")
 
 
 def only_loads(flags: dict[str, str]) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 from rockslab.engines.abilities import Progress
 from rockslab.engines.paced import checks
 from rockslab.engines.paced.curve import Curve, curve_of
-from rockslab.engines.paced.flags import searches
+from rockslab.engines.paced.flags import timing
 from rockslab.engines.paced.latency import Latency
 from rockslab.engines.paced.metrics import BURST, HIGHEST_RATE, SUSTAINED
 from rockslab.engines.paced.records import KINDS, Output, Workload, read_output
@@ -124,8 +124,8 @@ def _of_the_search(output: Output, curve: Curve | None) -> dict[str, float]:
 
 
 def _of_the_hold(output: Output) -> list[Finding]:
-    hold = output.last_with("hold")
-    if not (hold and output.sustained and output.sustained.ops_per_sec and hold.total("written_bytes")):
+    hold = output.confirmed_hold
+    if not (hold and hold.total("written_bytes")):
         return []
     saturation = _saturation(output)
     needed = _FLUSHES_TO_A_STALL if saturation and saturation.waited_for_compaction else _FLUSHES_IN_A_CYCLE
@@ -225,8 +225,8 @@ def _timeline(workloads: list[Workload]) -> Timeline:
 
 
 def _moments(output: Output) -> dict[str, Any]:
-    zero, hold = output.workloads[0].begun.began_s, output.last_with("hold")
-    if not (hold and output.sustained and output.sustained.ops_per_sec):
+    zero, hold = output.workloads[0].begun.began_s, output.confirmed_hold
+    if not hold:
         return {CLOCK_START: zero}
     return {CLOCK_START: zero, "hold_seconds": [round(seconds - zero, 2) for seconds in hold.window]}
 
@@ -256,7 +256,7 @@ def progress(command: Command, stderr: str) -> Progress:
         return Progress()
     loaded, keys, compacting, second, ops_per_sec = lines[-1]
     # A search decides as it goes how many trials it needs.
-    known_end = "duration" in command.flags and not searches(command.flags)
+    known_end = "duration" in command.flags and not timing(command.flags).searches
     if not second:
         return Progress((_LOADED if compacting else _LOADED * int(loaded) / int(keys)) if known_end else None)
     done = _COMPACTED + (1 - _COMPACTED) * int(second) / int(command.flags["duration"]) if known_end else None

@@ -210,11 +210,15 @@ class Output:
         return having[-1] if having else None
 
     @property
+    def confirmed_hold(self) -> Workload | None:
+        return self.last_with("hold") if self.sustained and self.sustained.ops_per_sec else None
+
+    @property
     def main(self) -> Workload | None:
         """The one whose figures are the result. With rate=sustained, that is the hold which confirmed the rate."""
         if not (self.start and self.start.sustained and self.sustained):
             return self.workloads[0] if self.workloads else None
-        return self.last_with("hold" if self.sustained.ops_per_sec else "capacity")
+        return self.confirmed_hold or self.last_with("capacity")
 
 
 def read_output(lines: Iterable[str]) -> Output:

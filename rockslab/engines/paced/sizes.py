@@ -71,7 +71,9 @@ def _durations(flags: Flags) -> int:
     """The usual length of a step, as a multiple of its `duration`."""
     if not flags.workload:
         return 0
-    return _TRIALS_WITH_A_LIMIT if flags.p99_limit else _TRIALS_IN_A_SEARCH if flags.searches else 1
+    if not flags.searches:
+        return 1
+    return _TRIALS_WITH_A_LIMIT if flags.p99_limit else _TRIALS_IN_A_SEARCH
 
 
 def clock_seconds(flags: Flags) -> int:

@@ -4,7 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from rockslab.engines.engine import Work
-from rockslab.engines.paced.flags import Flags, PacedVariables, normalise, only_loads, searches
+from rockslab.engines.paced.flags import Flags, PacedVariables, normalise, only_loads, timing
 from rockslab.engines.rocksdb import scaling
 from rockslab.engines.rocksdb.option_values import (
     CACHE,
@@ -74,7 +74,7 @@ def _step(work: Work, of_scenario: dict[str, str], variables: dict[str, str]) ->
         of_scenario = {name: text for name, text in of_scenario.items() if name not in OF_THE_WORKLOAD}
         variables = {name: text for name, text in variables.items() if name not in OF_THE_WORKLOAD}
     given = with_variables(of_scenario, variables)
-    if given.pop("search", "1") == "0" and searches(given):
+    if given.pop("search", "1") == "0" and timing(given).searches:
         given |= {"rate": "0", "p99_limit": "0"}
     flags = Flags.read(given, "The paced driver's flags")
     if flags.mix and flags.write_percent:
