@@ -18,6 +18,8 @@ constexpr int kMostWarmUps = 8;
 // One more than a compaction of level 0 usually takes, so that a hold's tail has one in it.
 constexpr double kFlushesInAHold = 5;
 constexpr double kLongestHold = 10;  // times a trial
+// Closer to the limit of compaction, the debt drifts upwards for longer than a hold lasts.
+constexpr double kUsableShareOfCompaction = 0.95;
 constexpr double kLowestShareOfCapacity = 0.01;
 constexpr double kSharesOfTheCurve[] = {0.75, 0.5, 0.25};
 
@@ -57,7 +59,8 @@ Capacity MeasureCapacity(Workload& workload, double duration_s) {
     last = workload.Run({Purpose::kCapacity, 0, window_s, last.mean_debt_bytes});
     rates += last.ops_per_sec;
   } while (++windows < kWindowsInATrial && (waited || last.waited));
-  return {rates / (windows + waited), last.mean_debt_bytes, windows * window_s};
+  const double usable_share = waited || last.waited ? kUsableShareOfCompaction : 1;
+  return {usable_share * rates / (windows + waited), last.mean_debt_bytes, windows * window_s};
 }
 
 // The rates that passed a trial, and the lowest that failed. The search starts at the top, where the debt is as high
