@@ -28,7 +28,7 @@ test-slow: setup ## Run the slow tests that CI runs too: long runs, faults, role
 test-all: setup guest-packages ## Run every test, in some hours; ONLY=tests/guest runs one folder or file, and ARGS goes to pytest
 	$(BIN)/pytest -m '' $(ONLY) $(ARGS)
 
-perf: setup ## Measure the lab's own cost, in about an hour; ONLY=overhead runs one module of tests/benchmarks
+perf: setup ## Measure the lab's own cost, in over an hour; ONLY=overhead runs one module of tests/benchmarks
 	@status=0; for name in $(or $(ONLY),commands throughput overhead build_time); do \
 		$(BIN)/python -m tests.benchmarks.$$name $(ARGS) || status=1; done; exit $$status
 

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from math import ceil
+from pathlib import Path
 
 import click
 
@@ -32,12 +33,17 @@ def pair(
         script = "\n".join([*lines, "wait"])
         subprocess.run([*sides[1].prefix, "sh", "-c", script], check=True)
         time.sleep(0.5)
-    bare = sum(int(re.findall(r"(\d+) ops/sec ", out.read_text())[-1]) for out in outputs)
-    return finish(lab, playbook).measurements[-1]["metrics"]["ops_per_sec"], float(bare)
+    return finish(lab, playbook).measurements[-1]["metrics"]["ops_per_sec"], total_rate(outputs)
+
+
+def total_rate(outputs: list[Path]) -> float:
+    """As the lab defines it: all operations ÷ the time of the instance that took longest."""
+    reads = [re.findall(r"([\d.]+) seconds (\d+) operations", out.read_text())[-1] for out in outputs]
+    return sum(int(operations) for _, operations in reads) / max(float(seconds) for seconds, _ in reads)
 
 
 @click.command(help=__doc__, context_settings={"show_default": True})
-@click.option("--rounds", default=20)
+@click.option("--rounds", default=40)
 @click.option("--seconds", default=30, help="Of each step. Either side runs for half of them.")
 @click.option("--instances", type=int, help="The processes on either side.")
 def main(rounds: int, seconds: int, instances: int | None) -> None:
