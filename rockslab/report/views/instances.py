@@ -11,7 +11,7 @@ _COLUMNS = (INSTANCES, OPS_PER_SEC.headed("total ops/s"), SLOWEST_OPS_PER_SEC, S
 
 
 def tables(measurements: list[Measurement], results: Results) -> list[Table]:
-    several = [measurement for measurement in measurements if measurement.valid and SLOWEST in measurement.details]
+    several = [one for one in measurements if one.valid and SLOWEST_OPS_PER_SEC.name in one.metrics]
     name = namer(several, "scenario")
     lines = []
     for group in repeats(several):
