@@ -34,6 +34,17 @@ Database::Database(const std::string& path, rocksdb::Options options)
 
 Database::~Database() { Require(db_->Close(), "closing the database"); }
 
+void Database::MultiGet(const std::vector<rocksdb::Slice>& keys, std::vector<rocksdb::PinnableSlice>& values,
+                        std::vector<rocksdb::Status>& statuses) {
+#if ROCKSDB_MAJOR > 6 || ROCKSDB_MINOR >= 2
+  db_->MultiGet(read_options_, family_, keys.size(), keys.data(), values.data(), statuses.data());
+#else
+  std::vector<std::string> copies;
+  statuses = db_->MultiGet(read_options_, keys, &copies);
+  for (size_t at = 0; at < keys.size(); ++at) values[at].PinSelf(copies[at]);
+#endif
+}
+
 rocksdb::Status Database::Scan(std::string_view start, uint64_t length, Rows& rows) {
   rocksdb::ReadOptions options;
   options.total_order_seek = true;  // with a prefix extractor, rows after the first prefix would be undefined

@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "clock.h"
 #include "debt.h"
@@ -27,6 +28,11 @@ class Database {
   rocksdb::Status Put(const rocksdb::WriteOptions& options, std::string_view key, std::string_view value) {
     return db_->Put(options, family_, {key.data(), key.size()}, {value.data(), value.size()});
   }
+  rocksdb::Status Write(const rocksdb::WriteOptions& options, rocksdb::WriteBatch& batch) {
+    return db_->Write(options, &batch);
+  }
+  void MultiGet(const std::vector<rocksdb::Slice>& keys, std::vector<rocksdb::PinnableSlice>& values,
+                std::vector<rocksdb::Status>& statuses);
   // Copies up to `length` rows, from the first key that is not before `start`.
   rocksdb::Status Scan(std::string_view start, uint64_t length, Rows& rows);
 

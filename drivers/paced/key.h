@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -17,50 +16,57 @@ inline uint64_t YcsbHash(uint64_t number) {
 
 class Key {
  public:
-  static constexpr size_t kBytes = 16;
-  static constexpr size_t kMostYcsbBytes = 23;
+  static constexpr size_t kMostBytes = 256;
   static constexpr uint64_t kMaxThreads = 1'000;
   static constexpr uint64_t kMaxIndex = 999'999'999'999;
-
-  // A thread's n-th key: "003-1207........". The number is not padded on the left, so a new key sorts among the old
-  // ones and gives compaction real work, as the keys of the published program did.
-  Key(uint64_t thread, uint64_t index) : size_(kBytes), id_(index * kMaxThreads + thread) {
-    text_.fill('.');
-    text_[0] = Digit(thread / 100);
-    text_[1] = Digit(thread / 10);
-    text_[2] = Digit(thread);
-    text_[3] = '-';
-    std::to_chars(text_.data() + kPrefixBytes, text_.data() + kBytes, index);
-  }
-
-  // The key of YCSB's n-th record: "user6284781860667377211".
-  static Key OfYcsb(uint64_t index) { return Key(YcsbHash(index)); }
-
-  // The key with this text, if the driver can have made it.
-  static std::optional<Key> Parse(std::string_view text) {
-    if (text.size() <= kPrefixBytes) return std::nullopt;
-    uint64_t thread = 0, number = 0;
-    std::from_chars(text.data(), text.data() + kPrefixBytes, thread);
-    std::from_chars(text.data() + kPrefixBytes, text.data() + text.size(), number);
-    const Key key = text[0] == 'u' ? Key(number) : Key(thread, number);
-    return key.text() == text ? std::optional(key) : std::nullopt;
-  }
 
   std::string_view text() const { return {text_.data(), size_}; }
   uint64_t id() const { return id_; }
 
- private:
-  static constexpr size_t kPrefixBytes = 4;
-
-  explicit Key(uint64_t hash) : text_{'u', 's', 'e', 'r'}, id_(hash) {
-    size_ = std::to_chars(text_.data() + kPrefixBytes, text_.data() + text_.size(), hash).ptr - text_.data();
+  // A key that is never written, and that sorts directly after this one. So only a filter can spare its lookup.
+  Key AbsentNeighbour() const {
+    Key absent = *this;
+    absent.text_[absent.size_++] = '!';
+    return absent;
   }
 
-  static char Digit(uint64_t number) { return static_cast<char>('0' + number % 10); }
+ private:
+  friend class KeyFormat;
+  Key(uint64_t id, size_t size) : size_(size), id_(id) {}
 
-  std::array<char, 24> text_;
+  std::array<char, kMostBytes + 1> text_;
   size_t size_;
   uint64_t id_;
+};
+
+class KeyFormat {
+ public:
+  enum class Kind { kPerThread, kYcsb, kRandom, kOrdered };
+  static constexpr const char* kNames[] = {"per-thread", "ycsb", "random", "ordered"};
+  // The part of a random or an ordered key that holds its number.
+  static constexpr size_t kNumberBytes = 8;
+
+  // Only random and ordered keys have a size of the user's, and a prefix that they all share.
+  explicit KeyFormat(Kind kind = Kind::kPerThread, size_t bytes = 16, size_t prefix_bytes = 0);
+
+  const char* name() const { return kNames[static_cast<int>(kind_)]; }
+  size_t most_bytes() const { return bytes_; }
+  // Whether all threads use one sequence of keys.
+  bool is_shared() const { return kind_ != Kind::kPerThread; }
+
+  // The n-th key of a thread, or of all threads if they share their keys.
+  Key At(uint64_t thread, uint64_t index) const;
+  // The key with this text, if the driver can have written it.
+  std::optional<Key> Parse(std::string_view text) const;
+
+ private:
+  static Key OfThread(uint64_t thread, uint64_t index);
+  static Key OfYcsb(uint64_t hash);
+  Key OfNumber(uint64_t number) const;
+
+  Kind kind_;
+  size_t bytes_;
+  size_t prefix_bytes_;
 };
 
 }  // namespace paced

@@ -14,17 +14,19 @@ class KeyChooser {
   KeyChooser(Distribution distribution, double exponent, uint64_t loaded)
       : distribution_(distribution), zipfian_(loaded, exponent), ranks_(exponent), loaded_(loaded) {}
 
-  // `count` is the number of keys by now, loaded or inserted.
-  uint64_t Draw(Random& random, uint64_t count) {
+  // `count` is the number of keys by now, loaded or inserted. Those before `oldest` have been deleted.
+  uint64_t Draw(Random& random, uint64_t oldest, uint64_t count) {
+    const uint64_t live = count - oldest;
+    const auto in_its_place = [&](uint64_t index) { return index < oldest ? oldest + index % live : index; };
     switch (distribution_) {
       case Distribution::kZipfian:
-        return zipfian_.Draw(random);
+        return in_its_place(zipfian_.Draw(random));
       case Distribution::kScrambled:
-        return Scrambled(random, count);
+        return in_its_place(Scrambled(random, count));
       case Distribution::kLatest:
-        return count - ranks_.Draw(random, count);
+        return count - ranks_.Draw(random, live);
       default:
-        return random.Below(count);
+        return oldest + random.Below(live);
     }
   }
 

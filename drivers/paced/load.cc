@@ -42,9 +42,10 @@ void BulkLoad(const Settings& settings, rocksdb::Options options) {
   const auto load = [&](uint64_t thread) {
     std::string value;
     for (uint64_t index = 0; index < settings.KeysOf(thread); ++index) {
-      const Key key = settings.ycsb_keys ? Key::OfYcsb(index * settings.threads + thread) : Key(thread, index);
+      const KeyFormat& format = settings.key_format;
+      const Key key = format.At(thread, format.is_shared() ? index * settings.threads + thread : index);
       value.resize(settings.ValueBytes(key));
-      FillValue(key, settings.seed, value);
+      FillValue(key, settings.seed, settings.compression_ratio, value);
       const auto status = database.Put(without_wal, key.text(), value);
       if (!status.ok()) std::call_once(first_failure, [&] { database.Require(status, "loading"); });
       loaded[thread].Increment();

@@ -18,12 +18,14 @@ void PrintStart(const Settings& settings, const Instances& instances) {
       .Text("rocksdb", RocksDbVersion())
       .Count("threads", settings.threads)
       .Count("keys", settings.keys)
-      .Count("key_bytes", settings.ycsb_keys ? Key::kMostYcsbBytes : Key::kBytes)
-      .Text("key_format", settings.ycsb_keys ? "ycsb" : "per-thread")
+      .Count("key_bytes", settings.key_format.most_bytes())
+      .Text("key_format", settings.key_format.name())
       .Count("value_bytes", std::llround(settings.value_size.Mean()))
       .Text("value_size", settings.value_size.text())
       .Text("mix", settings.mix_text)
       .Text("scan_length", settings.scan_length.text())
+      .Count("batch_size", settings.batch_size)
+      .Count("multiget_keys", settings.multiget_keys)
       .Number("write_share", settings.write_share)
       .Number("duration_s", Seconds(settings.duration))
       .Count("seed", settings.seed)
@@ -42,7 +44,9 @@ void PrintStart(const Settings& settings, const Instances& instances) {
 void RunAskedRate(const Settings& settings, Database& database, Workload& workload, Instances& instances) {
   if (!settings.trace_file.empty()) database.StartTrace(settings.trace_file);
   const uint64_t earlier_writes = database.Writes();
-  workload.Run({Purpose::kAsked, settings.target_ops_per_sec, Seconds(settings.duration)});
+  Task task{Purpose::kAsked, settings.target_ops_per_sec, Seconds(settings.duration)};
+  task.most_requests = settings.requests;
+  workload.Run(task);
   if (!settings.trace_file.empty()) database.EndTrace();
   const bool wrote = instances.Highest(database.Writes() > earlier_writes) > 0;
   if (!settings.drain || !wrote) return;

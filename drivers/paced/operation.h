@@ -4,14 +4,17 @@
 
 namespace paced {
 
-enum class Target { kExistingKey, kNewKey, kRange };
+enum class Target { kExistingKey, kSeveralKeys, kAbsentKey, kNewKey, kOldestKey, kRange };
 
 // One kind of request.
 struct Operation {
   const char* name;
   Target target;
   int gets;
-  bool puts;
+  bool writes;  // a Put, or for the oldest key a Delete
+
+  // A write that depends on a read has one key.
+  constexpr bool is_batched() const { return writes && gets == 0; }
 };
 
 constexpr int kMostGets = 2;
@@ -28,6 +31,9 @@ constexpr Operation kOperations[] = {
     {"scan", Target::kRange, 0, false},
     {"rmw", Target::kExistingKey, 2, true},
     {"overwrite", Target::kExistingKey, 0, true},
+    {"delete", Target::kOldestKey, 0, true},
+    {"multiget", Target::kSeveralKeys, 0, false},
+    {"absent", Target::kAbsentKey, 1, false},
 };
 
 using Mix = Shares<Operation>;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 
@@ -29,20 +30,23 @@ class Schedule {
   }
   uint64_t Unsent(uint64_t sent) const { return paced() ? requests_ - sent : 0; }
 
+  // The thread ends before its time when it has sent so many.
+  void Limit(uint64_t requests) { requests_ = std::min(requests_, requests); }
+
   // For a trial, which is called off if it falls too far behind.
   void SendAll() { sends_all_ = true; }
 
   // A thread that is nearly through when time is up goes on, or a stall in the last moments would be missing from
   // the tail. One that is far behind stops.
   bool HasMore(uint64_t sent, Nanos now) const {
-    if (!paced()) return now < end_;
+    if (!paced()) return now < end_ && sent < requests_;
     return Unsent(sent) > 0 && (sends_all_ || now < end_ || Unsent(sent) <= requests_ / 20);
   }
 
  private:
   Nanos start_;
   Nanos end_;
-  uint64_t requests_ = 0;
+  uint64_t requests_ = UINT64_MAX;
   double offset_ = 0;
   double interval_ = 0;
   bool sends_all_ = false;

@@ -20,11 +20,19 @@ DEFINE_bool(cold_start, false, "Before the workload, drop the database's files f
 DEFINE_bool(drain, true, "After a workload that wrote, flush and wait for compaction");
 DEFINE_uint64(threads, 8, "Threads that send requests");
 DEFINE_uint64(keys, 1'000'000, "Keys to load, of all threads together");
-DEFINE_string(key_format, "per-thread", "per-thread: each thread has keys of its own; ycsb: all share YCSB's keys");
+DEFINE_string(key_format, "per-thread", "per-thread gives each thread its own keys; all share ycsb, random or ordered");
+DEFINE_uint64(key_size, 16, "Bytes in a random or an ordered key");
+DEFINE_uint64(key_prefix, 0, "How many of those bytes are the same in all keys");
+DEFINE_double(compression_ratio, 1, "The share of a value that is left after compression");
 DEFINE_string(value_size, "4000", "Bytes in a value: a number, a range such as 100-4000, or 100:90+1000-4000:10");
 DEFINE_string(rate, "0", "Requests a second of all threads; 0 is unpaced, and sustained finds the highest that lasts");
 DEFINE_double(write_percent, 0, "The share of requests that insert a new key");
-DEFINE_string(mix, "", "Percentages of read, update, insert, scan, rmw and overwrite, such as read:95+update:5");
+DEFINE_string(mix, "", "Percentages of operations, such as read:95+update:5");
+DEFINE_uint64(multiget_keys, 16, "Keys in a multiget");
+DEFINE_uint64(batch_size, 1, "Keys in an insert, an overwrite or a delete");
+DEFINE_bool(wal, true, "The workload's writes go to the WAL");
+DEFINE_double(sync_percent, 0, "The share of writes that sync the WAL");
+DEFINE_uint64(requests, 0, "End the workload after so many requests, if that is before --duration");
 DEFINE_string(scan_length, "1-100", "Rows in a scan, written like --value_size");
 DEFINE_double(duration, 30, "Seconds of workload, and of each trial of a rate");
 DEFINE_uint64(seed, 1, "Fixes the values and each thread's sequence of requests");
@@ -65,9 +73,7 @@ void ParseFlags(int argc, char** argv) {
   if (argc > 1) Refuse(std::string("unexpected argument '") + argv[1] + "': write flags as --name=value");
   if (FLAGS_db.empty()) Refuse("--db must name the database's directory");
   if (!FLAGS_load && !FLAGS_workload) Refuse("--load and --workload are both off, which leaves nothing to do");
-  if (FLAGS_key_format != "per-thread" && FLAGS_key_format != "ycsb") {
-    Refuse("--key_format is '" + FLAGS_key_format + "', but must be per-thread or ycsb");
-  }
+  if (!FLAGS_wal && FLAGS_sync_percent != 0) Refuse("--sync_percent needs the WAL: leave out --wal=false");
   if (FLAGS_rate == "sustained" && !FLAGS_trace_file.empty()) Refuse("--trace_file needs a number for --rate");
   if (!FLAGS_mix.empty() && FLAGS_write_percent != 0) Refuse("--mix and --write_percent disagree: give only one");
 }
@@ -86,11 +92,24 @@ Distribution DistributionNamed(const std::string& name) {
   Refuse("--distribution is '" + name + "', but must be uniform or zipfian, or YCSB's scrambled or latest");
 }
 
+KeyFormat ChosenKeyFormat() {
+  const uint64_t bytes = InRange("key_size", FLAGS_key_size, KeyFormat::kNumberBytes, Key::kMostBytes);
+  const uint64_t prefix_bytes =
+      InRange("key_prefix", FLAGS_key_prefix, 0, static_cast<double>(bytes - KeyFormat::kNumberBytes));
+  for (size_t index = 0; index < std::size(KeyFormat::kNames); ++index) {
+    const auto kind = static_cast<KeyFormat::Kind>(index);
+    if (FLAGS_key_format == KeyFormat::kNames[index]) return KeyFormat(kind, bytes, prefix_bytes);
+  }
+  Refuse("--key_format is '" + FLAGS_key_format + "', but must be per-thread or ycsb, or random or ordered");
+}
+
 Operation OperationNamed(const std::string& name) {
+  std::string names;
   for (const Operation& operation : kOperations) {
     if (name == operation.name) return operation;
+    names += (names.empty() ? "" : ", ") + std::string(operation.name);
   }
-  Refuse("--mix has '" + name + "', but takes only read, update, insert, scan, rmw and overwrite");
+  Refuse("--mix has '" + name + "', but takes only " + names);
 }
 
 Mix ParseMix(const std::string& text) {
@@ -118,7 +137,13 @@ Settings ParseSettings(int argc, char** argv) {
   settings.drain = FLAGS_drain;
   settings.threads = InRange("threads", FLAGS_threads, 1, Key::kMaxThreads);
   settings.keys = InRange("keys", FLAGS_keys, static_cast<double>(settings.threads), (Key::kMaxIndex + 1) / 10);
-  settings.ycsb_keys = FLAGS_key_format == "ycsb";
+  settings.key_format = ChosenKeyFormat();
+  settings.compression_ratio = InRange("compression_ratio", FLAGS_compression_ratio, 0.01, 1);
+  settings.multiget_keys = InRange("multiget_keys", FLAGS_multiget_keys, 1, 10'000);
+  settings.batch_size = InRange("batch_size", FLAGS_batch_size, 1, 100'000);
+  settings.wal = FLAGS_wal;
+  settings.sync_share = InRange("sync_percent", FLAGS_sync_percent, 0, 100) / 100;
+  settings.requests = FLAGS_requests;
   settings.value_size = Numbers("value_size", FLAGS_value_size, kChecksumBytes, 1 << 26);
   settings.scan_length = Numbers("scan_length", FLAGS_scan_length, 1, 1'000'000);
   settings.sustained = FLAGS_rate == "sustained";

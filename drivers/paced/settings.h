@@ -21,15 +21,21 @@ struct Settings {
   bool drain;
   uint64_t threads;
   uint64_t keys;
-  bool ycsb_keys;
+  KeyFormat key_format;
   Numbers value_size;
+  double compression_ratio;
   Numbers scan_length;
+  uint64_t multiget_keys;
+  uint64_t batch_size;
+  bool wal;
+  double sync_share;
   double target_ops_per_sec;
   bool sustained;  // the driver finds the rate
   Mix mix;
   std::string mix_text;  // empty if the mix comes from the share of writes
   double write_share;
   Nanos duration;
+  uint64_t requests;  // 0 if only the duration ends the workload
   uint64_t seed;
   Distribution distribution;
   double zipf_exponent;

@@ -1,5 +1,7 @@
 #include "value.h"
 
+#include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "random.h"
@@ -29,14 +31,19 @@ uint64_t Checksum(const Key& key, const char* bytes, size_t size) {
 
 }  // namespace
 
-void FillValue(const Key& key, uint64_t seed, std::string& value) {
+void FillValue(const Key& key, uint64_t seed, double compression_ratio, std::string& value) {
   Random random(seed, key.id());
   char* const bytes = value.data();
   const size_t payload_bytes = value.size() - kChecksumBytes;
+  const auto kept_bytes = static_cast<size_t>(std::llround(compression_ratio * static_cast<double>(value.size())));
+  const size_t random_bytes = std::max(kept_bytes, kChecksumBytes + 1) - kChecksumBytes;
   // The last word may run into the checksum's place, which is filled afterwards.
-  for (size_t at = 0; at < payload_bytes; at += kWordBytes) {
+  for (size_t at = 0; at < std::min(random_bytes, payload_bytes); at += kWordBytes) {
     const uint64_t word = random.Next();
     std::memcpy(bytes + at, &word, kWordBytes);
+  }
+  for (size_t at = random_bytes; at < payload_bytes; at *= 2) {
+    std::memcpy(bytes + at, bytes, std::min(at, payload_bytes - at));
   }
   const uint64_t checksum = Checksum(key, bytes, payload_bytes);
   std::memcpy(bytes + payload_bytes, &checksum, kChecksumBytes);

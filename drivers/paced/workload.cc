@@ -10,7 +10,7 @@ namespace paced {
 namespace {
 
 constexpr double kReachedShare = 0.99;
-constexpr double kMemtableBytesOfAKey = 40;  // with its sequence number and its links
+constexpr double kMemtableBytesOfAnEntry = 24;  // for its sequence number and its links
 const Nanos kProgramStart = Now();
 
 // By Purpose.
@@ -43,17 +43,22 @@ void RequireNoFault(const Totals& totals) {
 Workload::Workload(const Settings& settings, Database& database, Instances& instances)
     : settings_(settings), database_(database), instances_(instances) {
   for (uint64_t thread = 0; thread < settings.threads; ++thread) {
-    if (thread == 0 || !settings.ycsb_keys) key_sets_.emplace_back(settings, thread);
+    if (thread == 0 || !settings.key_format.is_shared()) key_sets_.emplace_back(settings, thread);
     clients_.emplace_back(settings, database, key_sets_.back(), thread);
   }
 }
 
 double Workload::SecondsToFlush(double flushes, double ops_per_sec) const {
-  double written_share = 0;
-  for (const auto& [operation, share] : settings_.mix.parts) written_share += operation.puts ? share : 0;
-  if (written_share == 0) return 0;
-  const double entry_bytes = settings_.value_size.Mean() + kMemtableBytesOfAKey;
-  return flushes * database_.debt().flush_bytes() / (written_share * entry_bytes * std::max(ops_per_sec, 1.0));
+  double bytes_of_a_request = 0;
+  for (const auto& [operation, share] : settings_.mix.parts) {
+    if (!operation.writes) continue;
+    const double entries = operation.is_batched() ? static_cast<double>(settings_.batch_size) : 1;
+    const double value_bytes = operation.target == Target::kOldestKey ? 0 : settings_.value_size.Mean();
+    const auto key_bytes = static_cast<double>(settings_.key_format.most_bytes());
+    bytes_of_a_request += share * entries * (key_bytes + value_bytes + kMemtableBytesOfAnEntry);
+  }
+  if (bytes_of_a_request == 0) return 0;
+  return flushes * database_.debt().flush_bytes() / (bytes_of_a_request * std::max(ops_per_sec, 1.0));
 }
 
 Outcome Workload::Run(const Task& task) {
@@ -80,6 +85,7 @@ Outcome Workload::Run(const Task& task) {
   const Nanos start = Now() + 20 * kMillisecond + static_cast<Nanos>(threads) * 200 * kMicrosecond;
   const auto send = [&](uint64_t thread) {
     Schedule schedule(start, duration, task.target_ops_per_sec, thread, threads);
+    if (task.most_requests > 0) schedule.Limit((task.most_requests + threads - 1 - thread) / threads);
     if (purpose.is_on_trial) schedule.SendAll();
     unsent_by[thread] = clients_[thread].Run(schedule, gate, tallies[thread]);
   };
@@ -98,7 +104,7 @@ Outcome Workload::Run(const Task& task) {
   };
   const Nanos ran = RunCrew(threads, start, send, each_second) - start;
   const bool called_off = instances_.called_off();
-  const Nanos elapsed = std::max(ran, called_off ? kMillisecond : duration);
+  const Nanos elapsed = std::max(ran, called_off || task.most_requests > 0 ? kMillisecond : duration);
   log.Print(elapsed);
   database_.RequireNoBackgroundError();
 

@@ -23,6 +23,7 @@ struct Task {
   double target_ops_per_sec;
   double duration_s;
   double bearable_debt_bytes = 0;  // a debt that compaction has been seen to hold steady
+  uint64_t most_requests = 0;      // it ends early after so many, unless this is 0
 };
 
 // It is the same in all instances. The figures are their means.

@@ -68,9 +68,9 @@ def echo_json(value: object) -> None:
 
 
 @contextmanager
-def as_path(file: str) -> Iterator[Path]:
+def as_path(file: str, or_folder: bool = False) -> Iterator[Path]:
     """A pipe is copied to a file, since it can be read only once."""
-    if Path(file).is_file():
+    if Path(file).is_file() or (or_folder and Path(file).is_dir()):
         yield Path(file)
     elif file != "-" and not Path(file).is_fifo():
         raise LabError(f"There is no file {file}. Check the path, or give - for standard input.")

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -14,6 +14,9 @@ from rockslab.engines.abilities import Parses
 from rockslab.engines.pasted import holds_any
 from rockslab.errors import LabError
 from rockslab.report.table import ABSENT, Row, Table, printable, show_table, wrapped
+
+if TYPE_CHECKING:
+    from rockslab.importer.scenario import Imported
 
 _MOST_COLUMNS = 16
 _ROWS_A_TABLE = 1000
@@ -26,6 +29,12 @@ def _results(path: Path, name: str) -> Iterator[dict[str, Any]]:
         results = iter(engine.parse(path) if isinstance(engine, Parses) and holds_any(path, engine.signs) else ())
         if first := next(results, None):
             return chain([first], results)
+    from rockslab.engines.rocksdb.log_summary.files import is_log
+
+    if is_log(path):
+        raise LabError(
+            f"{name} is the LOG of a RocksDB database, and no benchmark's output. `rockslab explain` reads it."
+        )
     raise LabError(
         f"{name} holds no benchmark result. Give the whole output, with a line such as "
         "`readrandom : 4.2 micros/op 238000 ops/sec;`. If the benchmark failed, the file may say why."
@@ -80,20 +89,40 @@ def parse(file: str, as_json: bool) -> None:
 @click.option("--name", help="The scenario's.  [default: the file's]")
 @click.option("--engine", type=click.Choice(engine_names()), help="[default: told from the text]")
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="A shell variable of the text.")
-def import_commands(file: str, name: str | None, engine: str | None, settings: tuple[str, ...]) -> None:
-    """FILE may be - for standard input. None of it is run. The scenario goes to stdout, and notes to stderr."""
+@click.option("--column-family", "family", default="", help="The one of a LOG to copy.  [default: the busiest]")
+def import_commands(file: str, name: str | None, engine: str | None, settings: tuple[str, ...], family: str) -> None:
+    """FILE holds commands, none of which is run, or is a RocksDB LOG or a database's directory.
+
+    It may be - for standard input. The scenario goes to stdout, and notes to stderr.
+    """
+    from rockslab.engines.rocksdb.log_summary.files import is_log, options_beside, read_log
+    from rockslab.importer.from_log import import_log
+
+    with options.as_path(file, or_folder=True) as path:
+        shown_name = "The input" if file == "-" else file
+        if path.is_dir() or is_log(path):
+            if engine or settings:
+                raise LabError(f"{shown_name} is a LOG, and --engine and --set are for commands. Leave them out.")
+            beside = options_beside(path) if path == Path(file) else None
+            imported = import_log(read_log(path, shown_name, beside), family, name or "", beside)
+        elif family:
+            raise LabError(f"--column-family is for a LOG, and {shown_name} is none. Leave it out.")
+        else:
+            imported = _import_paste(path, file, name or "", engine or "", settings)
+    click.echo(imported.text, nl=False)
+    for note in imported.notes:
+        click.echo(wrapped(f"note: {note}"), err=True)
+
+
+def _import_paste(path: Path, file: str, name: str, engine: str, settings: tuple[str, ...]) -> "Imported":
     from rockslab.importer.scenario import import_text
 
     if wrong := [setting for setting in settings if "=" not in setting]:
         raise LabError(f"--set needs NAME=VALUE, and got {wrong[0]!r}.")
     variables = dict(setting.removeprefix("$").split("=", 1) for setting in settings)
-    with options.as_path(file) as path:
-        file_name = Path(file).stem if path == Path(file) else "imported"
-        folder = path.parent if path == Path(file) else Path()
-        try:
-            imported = import_text(path, name or file_name, folder, engine or "", variables)
-        except LabError as error:
-            raise LabError(printable(f"{'The input' if file == '-' else file}: {error}")) from None
-    click.echo(imported.text, nl=False)
-    for note in imported.notes:
-        click.echo(wrapped(f"note: {note}"), err=True)
+    file_name = Path(file).stem if path == Path(file) else "imported"
+    folder = path.parent if path == Path(file) else Path()
+    try:
+        return import_text(path, name or file_name, folder, engine, variables)
+    except LabError as error:
+        raise LabError(printable(f"{'The input' if file == '-' else file}: {error}")) from None

@@ -50,6 +50,7 @@ _FINDINGS_HEADINGS = {
     "note": "Notes",
     "skip": "Reasons for skipping a step",
     "deviation": "Reasons for a deviation",
+    "fault": "Faults that a database's LOG shows",
     "clause": "Clauses that are part of another finding",
 }
 

@@ -1,4 +1,4 @@
-"""The commands that look at stored runs: `list`, `show`, `explain` and `export`."""
+"""The commands that look at stored runs: `list`, `show` and `export`."""
 
 import json
 from pathlib import Path
@@ -67,21 +67,6 @@ def show(run: str, results_dir: str, as_json: bool) -> None:
         options.echo_json(export.as_json(results))
     else:
         click.echo(show_results(results))
-
-
-@click.command("explain")
-@options.run
-@options.results_dir
-@options.as_json
-def explain(run: str, results_dir: str, as_json: bool) -> None:
-    """RUN is a path, a folder's name, a label, or `latest`."""
-    from rockslab.report.explanation import explanation_as_json, show_explanation
-
-    results = _results_of(run, results_dir)
-    if as_json:
-        options.echo_json(explanation_as_json(results))
-    else:
-        click.echo(show_explanation(results))
 
 
 @click.command("export")

@@ -3,15 +3,19 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rockslab.build.pin import Pin
 from rockslab.build.recipe import Build, Recipe
+from rockslab.build.releases import Version
 from rockslab.engines.engine import Engine, Work
 from rockslab.engines.raw import Command, RawStep, Timeline
 from rockslab.findings import Finding
 from rockslab.model import Model
 from rockslab.request.settings import Settings
+
+if TYPE_CHECKING:
+    from rockslab.engines.rocksdb.log_summary.model import Family, LogSummary
 
 # Refusing what would give a wrong number, or none.
 
@@ -284,3 +288,29 @@ class Imports(ABC):
 
         `version` is from the output's header, if it has one. `names` are those of the file and of its programs.
         """
+
+
+class Setting(NamedTuple):
+    """A value in a scenario that the lab writes."""
+
+    value: str | float
+    remark: str = ""
+    is_guess: bool = False
+    """The remark then says what was guessed, or why."""
+
+
+class Copy(NamedTuple):
+    shared: dict[str, Setting]
+    preparation: dict[str, dict[str, Setting]]
+    """The flags of each untimed step."""
+    workload: dict[str, Setting]
+    quick: dict[str, int]
+    """The bounds of the size `quick`."""
+
+
+class Copies(ABC):
+    oldest_release: str
+
+    @abstractmethod
+    def copy_of(self, log: "LogSummary", family: "Family", version: Version) -> Copy:
+        """For `rockslab import`: flags that repeat what the LOG shows, on the release of this version."""

@@ -19,7 +19,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 from rockslab.model import Model
 from rockslab.phrases import listed, show_bytes, show_seconds
 
-FindingKind = Literal["problem", "warning", "miss", "note", "deviation", "skip", "clause"]
+FindingKind = Literal["problem", "warning", "miss", "note", "deviation", "skip", "clause", "fault"]
 UNCODED = "uncoded"
 """The code of a finding that an older release stored as a sentence."""
 FIGURE = re.compile(r"(?<![\w.-])\d+(?:[,.]\d+)*")

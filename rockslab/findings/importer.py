@@ -66,3 +66,11 @@ class ImportNote(Code):
     FLAG_IN_FEWER_STEPS = "--{flag} is in fewer steps than lines. Check that each step that needs it has it."
     RESULT_LOST = "This result is not in the scenario. If it is a step's result, add it to that step's `published`."
     POSSIBLE_WRAP = "{word!r:.60} follows a flag. If the command was wrapped there, join the two lines."
+
+    # A scenario from a LOG.
+    LOG_GUESSES = "These are guesses in whole or in part, and are marked GUESS in the scenario: {flags:list}."
+    LOG_OTHER_FAMILIES = (
+        "The family {family!r} wrote {share:.0%} of the database's files. The copy leaves the others out, "
+        "and so has the background threads to itself."
+    )
+    LOG_FEW_FLUSHES = "The copy is rough, because the LOG has only {flushes} of the family's flushes."

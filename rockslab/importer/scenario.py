@@ -15,6 +15,7 @@ from rockslab.engines.abilities import Imports
 from rockslab.engines.db_bench.program import flag_types, in_release
 from rockslab.engines.pasted import clean_lines
 from rockslab.errors import LabError
+from rockslab.findings import Finding
 from rockslab.findings.importer import ImportNote
 from rockslab.importer import arrangement, figures
 from rockslab.importer.audit import audit
@@ -81,7 +82,8 @@ def import_text(
     scenario = Scenario.read(document, "The imported scenario")
     arrangement.note_missing_loads(steps, notes)
     audit(lines, scenario, notes)
-    _note_refusal(scenario, notes)
+    for refusal in refusal_of(scenario, size="published"):
+        notes.add(refusal)
     document["notes"] = notes.texts()
     text = yaml.dump(
         {key: value for key, value in document.items() if value},
@@ -154,11 +156,12 @@ def _names(steps: Sequence[Pasted]) -> list[str]:
     return [f"{name}-{plain[: at + 1].count(name)}" if plain.count(name) > 1 else name for at, name in enumerate(plain)]
 
 
-def _note_refusal(scenario: Scenario, notes: Notes) -> None:
-    settings = Settings(size="published")
+def refusal_of(scenario: Scenario, size: str) -> list[Finding]:
+    settings = Settings(size=size)
     try:
         offline_plan(
             Request(settings=settings, scenarios={scenario.name: scenario}, pins=pins_of(settings, [scenario]))
         )
     except LabError as error:
-        notes.add(ImportNote.WOULD_BE_REFUSED(refusal=str(error).removeprefix(f"{scenario.name}: ")))
+        return [ImportNote.WOULD_BE_REFUSED(refusal=str(error).removeprefix(f"{scenario.name}: "))]
+    return []

@@ -300,13 +300,7 @@ def _timeline(measurement: Measurement, host: HostResults, run_path: Path | None
         return None
     if axis.end - axis.first < 2:
         return None
-    drawn, idle = [], []
-    for lane in [_throughput_lane(axis, throughput), *others]:
-        lines = {label: [_rounded(value) for value in values] for label, values in lane.lines.items()}
-        if any(any(values) for values in lines.values()):
-            drawn.append({"title": lane.title, "unit": lane.unit, "lines": lines})
-        elif any(0 in values for values in lines.values()):
-            idle.append(lane.title.lower())
+    drawn, idle = drawn_lanes([_throughput_lane(axis, throughput), *others])
     if not drawn:
         return None
     has_throughput = drawn[0]["title"] == _THROUGHPUT
@@ -314,6 +308,18 @@ def _timeline(measurement: Measurement, host: HostResults, run_path: Path | None
     side = " ".join([measurement.host, measurement.build, *measurement.point.values()])
     time = {"width": axis.width, "first": axis.first, "warm_up": measurement.metrics.get("warm_up_seconds", 0)}
     return {"work": work, "side": side, "lanes": drawn, "idle": idle, "has_throughput": has_throughput} | time
+
+
+def drawn_lanes(lanes: list[Lane]) -> tuple[list[dict[str, Any]], list[str]]:
+    """Those that have something to draw, and the titles of those that are zero throughout."""
+    drawn, idle = [], []
+    for lane in lanes:
+        lines = {label: [_rounded(value) for value in values] for label, values in lane.lines.items()}
+        if any(any(values) for values in lines.values()):
+            drawn.append({"title": lane.title, "unit": lane.unit, "lines": lines})
+        elif any(0 in values for values in lines.values()):
+            idle.append(lane.title.lower())
+    return drawn, idle
 
 
 def _rounded(value: float | None) -> float | None:

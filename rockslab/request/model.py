@@ -132,6 +132,24 @@ class Variant(Model):
     """Flags for single steps, of those scenarios that have them."""
 
 
+class TreeFigures(Model):
+    write_amp: Figure
+    size_bytes: Figure
+    levels: Count
+    """Those below level 0 that hold files."""
+    compression_ratio: Figure
+    stall_share: Figure
+
+
+class Original(Model):
+    """The column family that `rockslab import` has copied from a LOG."""
+
+    figures: TreeFigures
+    column_family: str = ""
+    options_file: str = ""
+    """The copy does not run with it. `rockslab tune` makes its changes to the text of this file."""
+
+
 class Scenario(Model):
     name: Name
     suite: str = ""
@@ -141,6 +159,7 @@ class Scenario(Model):
     """The module of rockslab/report/views/ that presents it; the engine's name, unless given."""
     rocksdb: Names = ("7.8.3",)
     source: Publication | None = None
+    original: Original | None = None
     notes: tuple[str, ...] = ()
     storage: dict[Role, StorageKind] = {"data": "disk"}
     flags: Flags = {}

@@ -12,6 +12,7 @@
     "Device busy": ["violet", "amber"],
     Memory: ["grey"],
     "Compaction debt": ["amber"],
+    "Level 0": ["amber"],
     Flushes: ["teal"],
     Compactions: ["violet"],
     "Write stalls": ["red", "amber"],
@@ -23,7 +24,15 @@
   let charts = [];
   let whole, view, focus;
 
+  // A LOG has the time at which it began, and is read by the time of day.
+  function timeOfDay(seconds) {
+    const text = new Date(1000 * (steps[shown.value].began + seconds)).toISOString();
+    const span = view.max - view.min;
+    return span > 43200 ? text.slice(5, 16).replace("T", " ") : text.slice(11, span < 15 ? 21 : 19);
+  }
+
   function clock(seconds) {
+    if (steps[shown.value].began) return timeOfDay(seconds);
     const size = Math.abs(seconds);
     const parts = [[Math.floor(size / 3600), "h"], [Math.floor(size / 60) % 60, "min"], [+(size % 60).toFixed(2), "s"]];
     const text = parts.filter(([count]) => count).map((part) => part.join(" ")).join(" ");
@@ -99,7 +108,7 @@
       ticks: { show: false },
     };
     const top = (plot, low, high) => [0, lane.unit.startsWith("%") ? 100 : roundedUp(high || 1)];
-    const isMain = lane.title === "Throughput";
+    const isMain = ["Throughput", "Writes"].includes(lane.title);
     const plot = new uPlot({
       width: holder.clientWidth,
       height: (isMain ? 170 : 60) + (isLast ? 24 : 0),
@@ -161,7 +170,7 @@
     root.querySelector(".about").textContent = [
       step.first < 0 && "In the grey part before 0, the program starts and opens the database.",
       step.warm_up && `The grey part up to ${clock(step.warm_up)} is the warm-up, which the result leaves out.`,
-      step.idle.length && `Zero for the whole step: ${step.idle.join(", ")}.`,
+      step.idle.length && `Zero throughout: ${step.idle.join(", ")}.`,
     ].filter(Boolean).join(" ");
     zoom(whole.min, whole.max);
   }

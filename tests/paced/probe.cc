@@ -10,6 +10,7 @@
 #include "hdr_encoding.cc"
 #include "histogram.cc"
 #include "record.cc"
+#include "key.cc"
 #include "value.cc"
 #include "zipfian.h"
 
@@ -32,12 +33,13 @@ void PrintZipfian(uint64_t count, double exponent, uint64_t draws) {
 }
 
 void PrintUnnoticedDamage(size_t size) {
-  const Key key(3, 14);
+  const KeyFormat format;
+  const Key key = format.At(3, 14);
   std::string value(size, '\0');
-  FillValue(key, 1, value);
+  FillValue(key, 1, 1, value);
   if (!IsIntact(key, value, size)) Fail("an undamaged value was rejected");
 
-  int unnoticed = IsIntact(Key(3, 15), value, size) + IsIntact(Key(4, 14), value, size) +
+  int unnoticed = IsIntact(format.At(3, 15), value, size) + IsIntact(format.At(4, 14), value, size) +
                   IsIntact(key, value.substr(1), size) + IsIntact(key, std::string(size, '\0'), size);
   for (size_t bit = 0; bit < 8 * size; ++bit) {
     std::string flipped = value;

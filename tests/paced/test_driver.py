@@ -196,7 +196,7 @@ def test_the_load_leaves_a_directory_that_is_in_use_alone(driver):
         ({"write_percent": 101}, "--write_percent is 101"),
         ({"distribution": 'zi"pf\n'}, "must be uniform or zipfian"),
         ({"mix": "read:50+update:40"}, "add up to 100"),
-        ({"mix": "read:50+delete:50"}, "--mix has 'delete'"),
+        ({"mix": "read:50+erase:50"}, "--mix has 'erase'"),
         ({"mix": "read:50+read:50"}, "'read' twice"),
         ({"mix": "read:nan"}, "not above 0"),
         ({"mix": "read", "write_percent": 1}, "give only one"),

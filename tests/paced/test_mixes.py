@@ -185,7 +185,7 @@ def test_a_trace_never_replaces_a_file(driver, tmp_path):
 
 
 def test_every_operation_has_its_own_response_times_and_load_curve_in_results_tables_and_charts(driver):
-    mix = "read:30+update:20+insert:10+scan:10+rmw:20+overwrite:10"
+    mix = "read:20+update:10+insert:10+scan:10+rmw:10+overwrite:10+delete:10+multiget:10+absent:10"
     ran = driver.run(**YCSB | {"duration": 0.1}, mix=mix, rate=2000, p99_limit_us=10**6)
     found = reading_of(ran.output)
     assert found.problems == ()

@@ -37,11 +37,15 @@ def test_a_run_is_clean(sanitized, tmp_path, flags):
 
 
 @pytest.mark.parametrize(
-    ("key_format", "distribution"), [("ycsb", "latest"), ("ycsb", "scrambled"), ("per-thread", "uniform")]
+    ("key_format", "distribution"),
+    [("ycsb", "latest"), ("ycsb", "scrambled"), ("per-thread", "uniform"), ("random", "zipfian")],
 )
 def test_a_mix_of_all_operations_is_clean(sanitized, tmp_path, key_format, distribution):
     binary, environment = sanitized
-    flags = {"mix": "read:30+update:10+insert:30+scan:10+rmw:10+overwrite:10", "value_size": "8-40:90+5000:10"}
+    flags = {
+        "mix": "read:10+update:10+insert:20+scan:10+rmw:10+overwrite:10+delete:10+multiget:10+absent:10",
+        "value_size": "8-40:90+5000:10",
+    }
     flags |= {"key_format": key_format, "distribution": distribution, "threads": 4, "duration": 1.6}
     ran = Driver(binary, tmp_path / "db").run(environment, **flags)
     assert "Sanitizer" not in ran.stderr

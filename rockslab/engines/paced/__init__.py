@@ -2,35 +2,40 @@
 
 import re
 from collections.abc import Iterable
+from math import ceil
 from pathlib import Path
 from typing import Any
 
 from rockslab.build.pin import Pin, known_release
 from rockslab.build.recipe import Recipe, rocksdb_recipe
+from rockslab.build.releases import Version, version_of
 from rockslab.engines.abilities import (
     CachesData,
+    Copies,
+    Copy,
     Demand,
     Diagnosable,
     Drains,
     Footprint,
     Parses,
     Progress,
+    Scales,
     SearchesForRates,
     SharesLoads,
     ShowsProgress,
     VetsWork,
 )
 from rockslab.engines.engine import Needs, Placement, RatePatterns, Work
-from rockslab.engines.paced import commands, measure, sizes
+from rockslab.engines.paced import commands, copying, measure, sizes
 from rockslab.engines.paced.flags import SUSTAINED, Flags, PacedVariables, normalise, only_loads, timing
 from rockslab.engines.paced.step import OF_THE_WORKLOAD, paced_steps, with_variables
 from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.engines.rocksdb.engine import RocksDbEngine
+from rockslab.engines.rocksdb.log_summary.model import Family, LogSummary
 from rockslab.errors import LabError, Unsupported
 from rockslab.findings.deviations import Deviation
 from rockslab.request.settings import Settings
 
-_OLDEST = (6, 0)
 _WITH_THE_SYSTEMS_ROCKSDB = ("g++", "awk", "librocksdb", "gflags", "jemalloc", "zlib")
 _NO_STALLS = (
     ";level0_slowdown_writes_trigger=1000;level0_stop_writes_trigger=1000;max_write_buffer_number=16;"
@@ -39,7 +44,17 @@ _NO_STALLS = (
 
 
 class Paced(
-    RocksDbEngine, VetsWork, SharesLoads, Drains, CachesData, SearchesForRates, ShowsProgress, Diagnosable, Parses
+    RocksDbEngine,
+    VetsWork,
+    Scales,
+    SharesLoads,
+    Drains,
+    CachesData,
+    SearchesForRates,
+    ShowsProgress,
+    Diagnosable,
+    Parses,
+    Copies,
 ):
     keys_flag = "keys"
     duration_flag = "duration"
@@ -48,6 +63,7 @@ class Paced(
     variables = PacedVariables
     immutable_files = (".sst", ".blob")
     signs = ("record",)
+    oldest_release = "6.0"
 
     def recipe(self, pin: Pin, settings: Settings) -> Recipe:
         """The driver is linked with the RocksDB build that db_bench comes from."""
@@ -56,9 +72,10 @@ class Paced(
                 f"rocksdb={pin.path} is a db_bench, but the paced driver needs a library to link with. "
                 "Give a release, a commit or `system`."
             )
-        if (release := known_release(pin.commit)) and release.version < _OLDEST:
+        if (release := known_release(pin.commit)) and release.version < version_of(self.oldest_release):
             raise Unsupported(
-                f"The paced driver needs RocksDB 6.0 or later, not {pin.label}. Give a release such as 7.8.3."
+                f"The paced driver needs RocksDB {self.oldest_release} or later, not {pin.label}. "
+                "Give a release such as 7.8.3."
             )
         recipe = Recipe(name="paced", title=f"paced driver with RocksDB {pin.label}", files=("drivers/paced",))
         if pin.kind == "system":
@@ -93,6 +110,12 @@ class Paced(
         return measure.readings(raw)
 
     # The abilities.
+
+    def rescale(self, steps: list[dict[str, str]], scale: float) -> list[dict[str, str]]:
+        """Sizes in `options` shrink later, when the user's options are known."""
+        return [
+            {"requests": str(ceil(int(flags["requests"]) * scale))} if "requests" in flags else {} for flags in steps
+        ]
 
     def refuse_to_run(self, work: Work) -> None:
         if work.settings.until_steady and self.has_search(work):
@@ -144,13 +167,21 @@ class Paced(
             threads=step.threads,
             writes=writes,
             has_background_work=writes,
+            syncs=writes and step.sync_percent > 0,
             rate_limit=f"rate={rate}" if rate else "",
             asked_ops_per_sec=rate or None,
-            remedies={"rate-limit": {"rate": "0"}, "write-stall": {"rate": "0", "rocksdb_options": _NO_STALLS}},
+            remedies={
+                "rate-limit": {"rate": "0"},
+                "write-stall": {"rate": "0", "rocksdb_options": _NO_STALLS},
+                "sync": {"flags": {"sync_percent": "0"}},
+            },
         )
 
     def parse(self, path: Path) -> list[dict[str, Any]]:
         return measure.parse(path)
+
+    def copy_of(self, log: LogSummary, family: Family, version: Version) -> Copy:
+        return copying.copy_of(log, family, version)
 
 
 ENGINE = Paced()

@@ -1,6 +1,7 @@
 """From a work's steps to the driver's commands."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from rockslab.build.releases import releases, table_row, version_of
 from rockslab.engines.engine import Placement, Work
@@ -8,6 +9,7 @@ from rockslab.engines.paced.flags import SUSTAINED, Flags
 from rockslab.engines.paced.step import PacedStep, paced_steps
 from rockslab.engines.raw import Command
 from rockslab.engines.rocksdb.engine import assertions_deviation, files_to_keep
+from rockslab.engines.rocksdb.likeness import ORIGINAL
 from rockslab.engines.rocksdb.option_values import CACHE, FILTER, NONE, write_options
 from rockslab.engines.rocksdb.options_file import GIVEN_FILE
 from rockslab.engines.rocksdb.user_options import Library
@@ -18,7 +20,7 @@ from rockslab.templates import render_command
 
 # An OPTIONS file holds no block cache and no rate limiter, and older releases take no filter from one.
 _BESIDE_A_FILE = (CACHE, "rate_limiter_bytes_per_sec", FILTER)
-_FIXED_BY_THE_LOAD = ("keys", "key_format", "value_size")
+_FIXED_BY_THE_LOAD = ("keys", "key_format", "key_size", "key_prefix", "value_size")
 
 
 def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviation]]:
@@ -42,7 +44,7 @@ def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviatio
                 files={GIVEN_FILE: user.text(step.options, library)} if user.file else {},
                 keep=files_to_keep(flags["db"]),
                 time_limit_seconds=work.steps[name].time_limit,
-                expect={"steady": False} if step.flags.rate == SUSTAINED else {},
+                expect=_expected(work, name, step.flags),
                 published=work.steps[name].published,
                 note=work.steps[name].note,
                 findings=tuple(findings),
@@ -52,6 +54,14 @@ def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviatio
         if work.scenario.source:
             deviations += _unlike_ycsb(step.flags)
     return commands, list(dict.fromkeys(deviations))
+
+
+def _expected(work: Work, step: str, flags: Flags) -> dict[str, Any]:
+    if flags.rate == SUSTAINED:
+        return {"steady": False}
+    if not (original := work.scenario.original) or not work.steps[step].timed:
+        return {}
+    return {ORIGINAL: original.figures.but(size_bytes=original.figures.size_bytes * work.scale).plain()}
 
 
 def _library(placement: Placement) -> Library:
@@ -69,13 +79,15 @@ def _refuse_mistakes(work: Work, steps: dict[str, PacedStep]) -> None:
         raise LabError("The paced driver keeps its WAL with its data. Take `wal` out of the scenario's `storage`.")
     if any(not step.flags.workload for step in list(steps.values())[1:]):
         raise LabError("Only the first step loads the database, so a later one cannot have `workload: no`.")
+    if any(step.flags.shares.get("delete") for step in list(steps.values())[:-1]):
+        raise LabError("A later step would miss the keys that an earlier one deletes. Only the last step may delete.")
     for name, step in steps.items():
         if step.flags.searches and step.flags.written_share and step.options.get("disable_auto_compactions") == "true":
             raise LabError(
                 f"Step {name} has compaction off, so no rate of writes can be held for ever. "
                 "Switch it on, or give `rate` a number and leave out `p99_limit`."
             )
-    has_shared_keys = all(step.flags.key_format == "ycsb" for step in steps.values())
+    has_shared_keys = all(step.flags.key_format != "per-thread" for step in steps.values())
     for flag in _FIXED_BY_THE_LOAD + (() if has_shared_keys else ("threads",)):
         if len({getattr(step.flags, flag) for step in steps.values()}) > 1:
             raise LabError(f"Its steps read the keys that the first one loads, so all need the same `{flag}`.")
@@ -106,7 +118,7 @@ def _unlike_ycsb(flags: Flags) -> Iterator[Deviation]:
     )
     if flags.distribution in ("scrambled", "latest"):
         yield Deviation.of("Zipfian ranks", "Gray's approximation", "exact", Because.YCSB_ZIPFIAN(), "minor")
-    if flags.distribution == "scrambled" and flags.inserted_share > 0:
+    if flags.distribution == "scrambled" and flags.inserted_keys > 0:
         yield Deviation.of(
             "scrambled keys", "loaded and inserted keys", "loaded keys", Because.YCSB_NEW_KEYS(), "minor"
         )

@@ -16,7 +16,9 @@ from rockslab.request.variables import Text, Variable, Variables
 from rockslab.values import Bytes, Count, Seconds, Truth, count, one_of, size_bytes, truth, within
 
 SUSTAINED = "sustained"
-_KEY_BYTES = {"per-thread": 16, "ycsb": 23}
+KEY_NUMBER_BYTES, MOST_KEY_BYTES, LEAST_VALUE_BYTES = 8, 256, 8
+_FIXED_KEY_BYTES = {"per-thread": 16, "ycsb": 23}
+SIZED_KEY_FORMATS = ("random", "ordered")
 _DISTRIBUTIONS = ("uniform", "zipfian", "scrambled", "latest")
 
 _MICROSECONDS = {"us": 1, "µs": 1, "μs": 1, "ms": 1000, "s": 10**6}
@@ -47,11 +49,14 @@ def _distribution(value: object) -> object:
 
 
 def _value_size(value: object) -> str:
-    return str(Numbers.read(value, within(size_bytes, 8, 2**26)))
+    return str(Numbers.read(value, within(size_bytes, LEAST_VALUE_BYTES, 2**26)))
 
 
 def _scan_length(value: object) -> str:
     return str(Numbers.read(value, within(count, 1, 10**6)))
+
+
+_Percent = Annotated[float, BeforeValidator(lambda value: str(value).rstrip("% ")), Field(ge=0, le=100)]
 
 
 def _variable(help: str, choices: tuple[str, ...] = ()) -> Variable:
@@ -70,12 +75,7 @@ class FlagVariables(Variables):
             (SUSTAINED,),
         ),
     ] = 0
-    write_percent: Annotated[
-        float,
-        BeforeValidator(lambda value: str(value).rstrip("% ")),
-        Field(ge=0, le=100),
-        _variable("The share of requests that insert a key."),
-    ] = 0
+    write_percent: Annotated[_Percent, _variable("The share of requests that insert a key.")] = 0
     mix: Annotated[
         str,
         BeforeValidator(mix_text),
@@ -112,8 +112,17 @@ class PacedVariables(FlagVariables, OptionsVariables, PreconditionVariables):
 class Flags(FlagVariables):
     threads: Annotated[Count, Field(ge=1, le=1000)] = 8
     keys: Annotated[Count, Field(ge=1, le=10**11)] = 1_000_000
-    key_format: Annotated[str, one_of("format of keys", tuple(_KEY_BYTES))] = "per-thread"
+    key_format: Annotated[str, one_of("format of keys", (*_FIXED_KEY_BYTES, *SIZED_KEY_FORMATS))] = "per-thread"
+    key_size: Annotated[Bytes, Field(ge=KEY_NUMBER_BYTES, le=MOST_KEY_BYTES)] = 16
+    key_prefix: Bytes = 0
+    compression_ratio: Annotated[float, Field(ge=0.01, le=1)] = 1
+    multiget_keys: Annotated[Count, Field(ge=1, le=10_000)] = 16
+    batch_size: Annotated[Count, Field(ge=1, le=100_000)] = 1
+    wal: Truth = True
+    sync_percent: _Percent = 0
     duration: Annotated[Seconds, Field(ge=1, le=30 * 86400)] = 30
+    requests: Annotated[Count, Field(le=10**15)] = 0
+    """The workload ends after so many, if that is before its duration. It shrinks with `keys`."""
     zipf_exponent: Annotated[float, Field(ge=0.01, le=10)] = 0.99
     verify: Truth = True
     seed: Count = 0
@@ -144,11 +153,18 @@ class Flags(FlagVariables):
 
     @property
     def written_share(self) -> float:
-        return sum(share for name, share in self.shares.items() if OPERATIONS[name].puts)
+        return sum(share for name, share in self.shares.items() if OPERATIONS[name].writes)
 
     @property
-    def inserted_share(self) -> float:
-        return sum(share for name, share in self.shares.items() if OPERATIONS[name].adds_key)
+    def inserted_keys(self) -> float:
+        """For each request, on average."""
+        return self.batch_size * sum(share for name, share in self.shares.items() if OPERATIONS[name].adds_key)
+
+    @property
+    def written_keys(self) -> float:
+        """For each request, on average."""
+        batched = sum(share for name, share in self.shares.items() if OPERATIONS[name].is_batched)
+        return self.written_share + (self.batch_size - 1) * batched
 
     @property
     def value_bytes(self) -> Numbers:
@@ -157,7 +173,7 @@ class Flags(FlagVariables):
     @property
     def entry_bytes(self) -> int:
         """On average."""
-        return _KEY_BYTES[self.key_format] + round(self.value_bytes.mean)
+        return _FIXED_KEY_BYTES.get(self.key_format, self.key_size) + round(self.value_bytes.mean)
 
 
 def normalise(given: dict[str, str]) -> dict[str, str]:
@@ -167,7 +183,7 @@ def normalise(given: dict[str, str]) -> dict[str, str]:
 
 def timing(flags: dict[str, str]) -> Flags:
     """Only the flags that decide how long a step runs, from the step's own or from those of its command."""
-    given = {name: flags[name] for name in ("duration", "rate", "p99_limit", "search") if name in flags}
+    given = {name: flags[name] for name in ("duration", "requests", "rate", "p99_limit", "search") if name in flags}
     if "p99_limit_us" in flags:
         given["p99_limit"] = f"{flags['p99_limit_us']}us"
     return Flags.read(given, "The paced driver's flags")

@@ -27,6 +27,7 @@ from rockslab.engines.raw import (
     why_uncounted,
 )
 from rockslab.engines.rocksdb import amplification, drain, in_force, log
+from rockslab.engines.rocksdb.likeness import likeness
 from rockslab.engines.rocksdb.option_values import split_options
 from rockslab.findings import Finding, texts
 from rockslab.findings.clauses import longer_duration
@@ -49,7 +50,9 @@ def readings(raw: RawStep) -> list[Reading]:
     asked = in_force.handed_over(raw) | split_options(raw.command.flags.get("options", ""))
     reading = reading.with_findings(in_force.differences(raw, asked, chosen=asked) if output.workloads else ())
     if reading.metrics:
-        reading = reading.but(metrics=reading.metrics | _of_writes(raw, output))
+        reading = reading.but(
+            metrics=reading.metrics | _of_writes(raw, output), details=reading.details | likeness(raw)
+        )
     if why_uncounted(raw.samples, "data"):
         of_device = ("data_device_", "device_write_amp")
         kept = {name: value for name, value in reading.metrics.items() if not name.startswith(of_device)}
@@ -65,8 +68,11 @@ def _of_writes(raw: RawStep, output: Output) -> dict[str, float]:
     start, end = workload.window
     drained_seconds = workload.drained.elapsed_s + _LOGGING_SECONDS if workload.drained else 0
     logged = log.counters_between(raw, start, end + drained_seconds)
-    puts = sum(count for operation, count in workload.requests.items() if OPERATIONS[operation].puts)
-    if not (put_bytes := workload.total("written_bytes") + puts * output.start.key_bytes):
+    written_keys = 0
+    for name, count in workload.requests.items():
+        if OPERATIONS[name].writes:
+            written_keys += count * (output.start.batch_size if OPERATIONS[name].is_batched else 1)
+    if not (put_bytes := workload.total("written_bytes") + written_keys * output.start.key_bytes):
         return logged
     device_bytes = workload.total("device_written_bytes") + (
         workload.drained.device_written_bytes if workload.drained else 0

@@ -46,6 +46,8 @@ class Start(BaseModel, frozen=True):
     sustained: bool = False
     has_workload: bool = True
     instances: int = 1
+    batch_size: int = 1
+    multiget_keys: int = 1
 
     @property
     def operations(self) -> tuple[str, ...]:
@@ -67,6 +69,8 @@ class Second(BaseModel, frozen=True):
     """By operation."""
     latencies_ns: dict[str, Histogram]
     """By operation and kind, such as `read_service`."""
+    lookups: int
+    """A multiget has one for each of its keys."""
     read_bytes: int
     written_bytes: int
     scanned_rows: int = 0
@@ -89,7 +93,12 @@ class Second(BaseModel, frozen=True):
     def of(cls, record: dict[str, Any], start: Start) -> "Second":
         requests = {operation: int(record[f"{operation}s"]) for operation in start.operations}
         names = [f"{operation}_{kind}" for operation in requests for kind in KINDS]
-        gathered = {"requests": requests, "latencies_ns": {name: record[f"{name}_ns"] for name in names}}
+        lookups = sum(count for operation, count in requests.items() if OPERATIONS[operation].reads)
+        gathered = {
+            "requests": requests,
+            "latencies_ns": {name: record[f"{name}_ns"] for name in names},
+            "lookups": lookups + (start.multiget_keys - 1) * requests.get("multiget", 0),
+        }
         if not start.mix and "read_bytes" not in record:  # The first release had one size of value, and no count.
             sizes = {"read_bytes": requests["read"], "written_bytes": requests["write"]}
             record = record | {name: count * start.value_bytes for name, count in sizes.items()}
@@ -106,11 +115,6 @@ class Second(BaseModel, frozen=True):
     @property
     def all_requests(self) -> int:
         return sum(self.requests.values())
-
-    @property
-    def lookups(self) -> int:
-        """Requests that read something."""
-        return sum(count for operation, count in self.requests.items() if OPERATIONS[operation].reads)
 
 
 class Finished(BaseModel, frozen=True):

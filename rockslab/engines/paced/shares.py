@@ -13,19 +13,27 @@ class Operation(NamedTuple):
     """A kind of request. drivers/paced/operation.h is the other half of the table below."""
 
     reads: bool
-    puts: bool
+    """A key that the database holds."""
+    writes: bool
     adds_key: bool = False
+
+    @property
+    def is_batched(self) -> bool:
+        return self.writes and not self.reads
 
 
 OPERATIONS = {
-    "read": Operation(reads=True, puts=False),
+    "read": Operation(reads=True, writes=False),
     # An insert has this name under `write_percent`, as in the report that the NVMe suite reproduces.
-    "write": Operation(reads=False, puts=True, adds_key=True),
-    "scan": Operation(reads=True, puts=False),
-    "update": Operation(reads=True, puts=True),
-    "insert": Operation(reads=False, puts=True, adds_key=True),
-    "rmw": Operation(reads=True, puts=True),
-    "overwrite": Operation(reads=False, puts=True),
+    "write": Operation(reads=False, writes=True, adds_key=True),
+    "scan": Operation(reads=True, writes=False),
+    "update": Operation(reads=True, writes=True),
+    "insert": Operation(reads=False, writes=True, adds_key=True),
+    "rmw": Operation(reads=True, writes=True),
+    "overwrite": Operation(reads=False, writes=True),
+    "delete": Operation(reads=False, writes=True),
+    "multiget": Operation(reads=True, writes=False),
+    "absent": Operation(reads=False, writes=False),
 }
 OF_WRITE_PERCENT = ("read", "write")
 OF_MIX = tuple(name for name in OPERATIONS if name != "write")

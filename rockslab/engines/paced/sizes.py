@@ -1,11 +1,13 @@
 """How much of a host a paced workload takes."""
 
+from math import ceil
+
 from rockslab.engines.abilities import Footprint
 from rockslab.engines.engine import Needs, Work
 from rockslab.engines.paced.flags import Flags
 from rockslab.engines.paced.shares import OPERATIONS, Numbers
 from rockslab.engines.paced.step import PacedStep, paced_steps
-from rockslab.engines.rocksdb.option_values import CACHE_CAPACITY, number
+from rockslab.engines.rocksdb.option_values import CACHE_CAPACITY, COMPRESSIONS, number
 from rockslab.request.model import ALL_IN_MEMORY, fraction
 
 _MIB = 1 << 20
@@ -28,15 +30,16 @@ def process_bytes(step: PacedStep) -> int:
     buffers = max(number(options, "max_write_buffer_number"), _BULK_LOAD_MEMTABLES)
     rows = Numbers.read(flags.scan_length).largest if "scan" in flags.shares else 0
     # A scan's buffer doubles as it grows.
+    rows += flags.batch_size - 1 + (flags.multiget_keys if "multiget" in flags.shares else 0)
     threads = flags.threads * round(_MIB / 2 + 3 * flags.value_bytes.largest + 2 * rows * flags.entry_bytes)
     tree = buffers * number(options, "write_buffer_size") + flags.keys * _INDEX_BYTES_PER_KEY
     return tree + number(options, CACHE_CAPACITY) + threads + 64 * _MIB
 
 
 def footprint(step: PacedStep) -> Footprint:
-    """The driver's values do not compress."""
     flags, options = step.flags, step.options
-    data_bytes = flags.keys * flags.entry_bytes
+    is_compressed = options.get("compression") != COMPRESSIONS["none"]
+    data_bytes = round(flags.keys * flags.entry_bytes * (flags.compression_ratio if is_compressed else 1))
     looks_up = any(share and OPERATIONS[name].reads for name, share in flags.shares.items())
     return Footprint(
         data_bytes=data_bytes,
@@ -58,12 +61,14 @@ def direct_reads(work: Work, step: PacedStep, cache_bytes: int) -> dict[str, str
 
 
 def _written_bytes(flags: Flags, share: float) -> float:
-    """By this share of the requests."""
+    """If each request writes `share` keys on average."""
     asked = flags.target_ops_per_sec * share * flags.entry_bytes
     # No single rate bounds a search, so a million operations a second stand in for what the host can do.
     swept = 1e6 * share * flags.entry_bytes
     written = min(asked or swept, _MOST_WRITTEN_BYTES_PER_SEC)
     written += min(swept, _MOST_WRITTEN_BYTES_PER_SEC) * (_durations(flags) - 1) * _MEAN_LOAD_OF_A_SEARCH
+    if flags.requests and not flags.searches:
+        return min(written * flags.duration, flags.requests * share * flags.entry_bytes)
     return written * flags.duration if flags.workload else 0
 
 
@@ -77,6 +82,8 @@ def _durations(flags: Flags) -> int:
 
 
 def clock_seconds(flags: Flags) -> int:
+    if flags.requests and flags.workload and flags.target_ops_per_sec and not flags.searches:
+        return min(flags.duration, ceil(flags.requests / flags.target_ops_per_sec))
     return flags.duration * _durations(flags)
 
 
@@ -84,8 +91,8 @@ def needs(work: Work) -> Needs:
     steps, source = list(paced_steps(work).values()), work.scenario.source
     first = steps[0].flags
     loaded = first.keys * first.entry_bytes
-    inserted = sum(_written_bytes(step.flags, step.flags.inserted_share) for step in steps)
-    replaced = sum(_written_bytes(step.flags, step.flags.written_share - step.flags.inserted_share) for step in steps)
+    inserted = sum(_written_bytes(step.flags, step.flags.inserted_keys) for step in steps)
+    replaced = sum(_written_bytes(step.flags, step.flags.written_keys - step.flags.inserted_keys) for step in steps)
     # Compaction drops the values that were replaced, so they cannot pile up for ever.
     grown = loaded + inserted + min(replaced, loaded)
     memory = max(map(process_bytes, steps))

@@ -4,7 +4,15 @@ from functools import partial
 from typing import NamedTuple
 
 from rockslab.engines.engine import Work
-from rockslab.engines.paced.flags import Flags, PacedVariables, normalise, only_loads, timing
+from rockslab.engines.paced.flags import (
+    KEY_NUMBER_BYTES,
+    SIZED_KEY_FORMATS,
+    Flags,
+    PacedVariables,
+    normalise,
+    only_loads,
+    timing,
+)
 from rockslab.engines.rocksdb import scaling
 from rockslab.engines.rocksdb.option_values import (
     CACHE,
@@ -22,7 +30,10 @@ from rockslab.findings import Finding
 from rockslab.findings.deviations import Because, Deviation, Effect
 
 _MIXES = {"mix", "write_percent"}
-OF_THE_WORKLOAD = {*_MIXES, "rate", "p99_limit", "duration", "distribution", "zipf_exponent", "scan_length"}
+OF_THE_WORKLOAD = {
+    *(*_MIXES, "rate", "p99_limit", "duration", "requests", "distribution", "zipf_exponent"),
+    *("scan_length", "multiget_keys", "batch_size", "wal", "sync_percent"),
+}
 """The flags that mean nothing to a step that only loads."""
 
 
@@ -65,8 +76,10 @@ def paced_steps(work: Work) -> dict[str, PacedStep]:
     scale = 1 if "options" in work.settings.flags else work.scale
     first = next(iter(steps.values())).flags
     buffers = (number(step.scaled, "write_buffer_size") for step in steps.values())
-    tree_factor = scaling.tree_factor(first.keys * first.entry_bytes, buffers, scale)
-    return {name: _scaled(step, scale, tree_factor) for name, step in steps.items()}
+    # A count of requests fixes how much is written, so the tree keeps its shape for as long as its buffers can shrink.
+    keeps_shape = any(step.flags.requests for step in steps.values())
+    tree_factor = scaling.tree_factor(0 if keeps_shape else first.keys * first.entry_bytes, buffers, scale)
+    return {name: _scaled(step, scale, tree_factor, keeps_shape) for name, step in steps.items()}
 
 
 def _step(work: Work, of_scenario: dict[str, str], variables: dict[str, str]) -> PacedStep:
@@ -77,12 +90,7 @@ def _step(work: Work, of_scenario: dict[str, str], variables: dict[str, str]) ->
     if given.pop("search", "1") == "0" and timing(given).searches:
         given |= {"rate": "0", "p99_limit": "0"}
     flags = Flags.read(given, "The paced driver's flags")
-    if flags.mix and flags.write_percent:
-        raise LabError("`mix` and `write_percent` both set the mix. Set write_percent to 0, or leave `mix` out.")
-    if flags.keys < flags.threads:
-        raise LabError(
-            f"Each of the {flags.threads} threads reads keys of its own, but `keys` is {flags.keys}. Raise it."
-        )
+    _refuse_contradictions(flags)
     written, user = read_options(flags.options), user_options(work, given)
     deviations = _changes(of_scenario, variables, Because.YOU_SET_IT())
     deviations += _changes(written, user.typed, Because.YOU_SET_IT())
@@ -91,9 +99,27 @@ def _step(work: Work, of_scenario: dict[str, str], variables: dict[str, str]) ->
     return PacedStep(given, flags, written, user, deviations)
 
 
-def _scaled(step: PacedStep, scale: float, tree_factor: float) -> PacedStep:
+def _refuse_contradictions(flags: Flags) -> None:
+    if flags.mix and flags.write_percent:
+        raise LabError("`mix` and `write_percent` both set the mix. Set write_percent to 0, or leave `mix` out.")
+    if flags.keys < flags.threads:
+        raise LabError(
+            f"Each of the {flags.threads} threads reads keys of its own, but `keys` is {flags.keys}. Raise it."
+        )
+    if flags.model_fields_set & {"key_size", "key_prefix"} and flags.key_format not in SIZED_KEY_FORMATS:
+        raise LabError(f"Keys of the format {flags.key_format} have a fixed size. Set key_format to random or ordered.")
+    if flags.key_prefix + KEY_NUMBER_BYTES > flags.key_size:
+        raise LabError(f"A key needs {KEY_NUMBER_BYTES} bytes after its prefix. Lower key_prefix, or raise key_size.")
+    if flags.sync_percent and not flags.wal:
+        raise LabError("A write without the WAL cannot sync it. Leave out `sync_percent` or `wal`.")
+
+
+def _scaled(step: PacedStep, scale: float, tree_factor: float, keeps_shape: bool) -> PacedStep:
     written = step.scaled
     sizes = scaling.shrunk_tree(partial(number, written), tree_factor)
+    if keeps_shape:
+        limits = tuple(name for name in scaling.LIMITS_OF_THE_TREE if written.get(name, "0").lstrip("0").isdecimal())
+        sizes |= scaling.shrunk_tree(partial(number, written), tree_factor, limits)
     if scale < 1 and CACHE_CAPACITY in written and number(written, CACHE_CAPACITY) > scaling.SMALLEST_CACHE_BYTES:
         sizes[CACHE_CAPACITY] = scaling.shrunk_cache_bytes(number(written, CACHE_CAPACITY), scale)
     changed = {name: str(size) for name, size in sizes.items()}

@@ -6,6 +6,7 @@ from itertools import groupby
 from rockslab import values
 from rockslab.engines.rocksdb.option_table import type_of, usual_spelling
 from rockslab.errors import LabError
+from rockslab.phrases import show_bytes
 
 Options = dict[str, str]
 
@@ -26,6 +27,7 @@ COMPRESSIONS = {
     "zstd": "kZSTD",
 }
 """RocksDB's name for each of db_bench's."""
+SLOW_COMPRESSIONS = tuple(COMPRESSIONS[name] for name in ("zlib", "bzip2", "lz4hc", "xpress", "zstd"))
 COMPACTION_STYLES = tuple(f"kCompactionStyle{style}" for style in ("Level", "Universal", "FIFO", "None"))
 
 _MAX_CHARACTERS = 20_000
@@ -154,3 +156,19 @@ def number(options: Options, name: str) -> int:
 
 def short_name(name: str) -> str:
     return name.removeprefix(f"{TABLE}.")
+
+
+def compressions_of(options: Options) -> set[str]:
+    """Those of the levels above the last."""
+    return set((options.get("compression_per_level") or options.get("compression", "")).split(":"))
+
+
+def show_option(name: str) -> str:
+    return "block_cache" if name == CACHE_CAPACITY else short_name(name)
+
+
+def show_value(name: str, value: str) -> str:
+    is_size = name == CACHE_CAPACITY or re.search("_size(_base)?$|bytes_(for_level_base|limit|per_sec)$", name)
+    if is_size and value.isdecimal() and int(value):
+        return show_bytes(int(value)).replace(".0 ", " ")
+    return "none" if value == NONE else value

@@ -4,10 +4,15 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Protocol
 
 _TREE_SHAPE = ("write_buffer_size", "target_file_size_base", "max_bytes_for_level_base")
+LIMITS_OF_THE_TREE = (
+    "soft_pending_compaction_bytes_limit",
+    "hard_pending_compaction_bytes_limit",
+    "max_compaction_bytes",
+)
 SMALLEST_CACHE_BYTES = 8 << 20
 _FEWEST_WRITE_BUFFERS = 64
 # Below this, the run would time the making of files.
-_SMALLEST_WRITE_BUFFER_BYTES = 4 << 20
+SMALLEST_WRITE_BUFFER_BYTES = 4 << 20
 
 
 def tree_factor(data_bytes: int, write_buffers_bytes: Iterable[int], scale: float) -> float:
@@ -16,7 +21,7 @@ def tree_factor(data_bytes: int, write_buffers_bytes: Iterable[int], scale: floa
     Buffers and files keep their realistic sizes while the data is large enough to fill several levels with them.
     """
     buffer_bytes = max(1, min(write_buffers_bytes))
-    wanted_bytes = max(data_bytes / _FEWEST_WRITE_BUFFERS, _SMALLEST_WRITE_BUFFER_BYTES)
+    wanted_bytes = max(data_bytes / _FEWEST_WRITE_BUFFERS, SMALLEST_WRITE_BUFFER_BYTES)
     return min(1.0, max(scale, wanted_bytes / buffer_bytes))
 
 

@@ -55,7 +55,8 @@ def sections(results: Results) -> Iterator[Section]:
                 return view, show_pairs(measurement.point)
         return _DEFAULT_VIEW, ""
 
-    yield Section("sweep", results.measurements, results)
+    for view in ("copy", "sweep"):
+        yield Section(view, results.measurements, results)
     for (view, point), measurements in grouped(results.measurements, view_and_point).items():
         shown = [measurement.but(point={}) for measurement in measurements] if point else measurements
         yield Section(view, shown, results, point)

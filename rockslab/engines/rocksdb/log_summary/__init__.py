@@ -1,0 +1,1 @@
+"""What a RocksDB LOG of any length tells about its database, read as a stream. For releases from 5.18 on."""
