@@ -32,6 +32,7 @@ _COMMANDS = {
         "Follow each measurement over the stored runs, and find where it changed.",
     ),
     "bisect": ("bisect_command.command", "Find the commit that changed a number."),
+    "tune": ("tune_command.command", "Search for better RocksDB options, and prove their gain."),
     "init": ("init_command.command", "Make a lab in a folder of your own."),
     "schema": ("completion.schema", "Print the JSON Schema of a scenario, for editors."),
     "completion": ("completion.completion_script", "Print the script that completes these commands in a shell."),

@@ -8,8 +8,10 @@ from rockslab.diagnosis.differences import why_they_differ
 from rockslab.diagnosis.model import Diagnosis
 from rockslab.engines.metrics import metric_named, metrics_among
 from rockslab.metrics import COSTS, OPS_PER_SEC, Topic
+from rockslab.report.advice import ShownAdvice, advice_lines, shown_advice
 from rockslab.report.figures import namer
 from rockslab.report.table import printable, wrapped
+from rockslab.results.logged_faults import logged_faults
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import figures_of, grouped, repeats
 
@@ -77,6 +79,7 @@ def explanation_as_json(results: Results) -> dict[str, Any]:
         result.first.model_dump(mode="json", include=_IDENTITY)
         | {"problems": result.problems, "ops_per_sec": result.metrics.get("ops_per_sec")}
         | result.diagnosis.plain()
+        | {"advice": [advised.plain() for advised in _advice(results, result)]}
         | {"costs": result.about(Topic.COSTS, Topic.WAITS), "statistics": result.about(Topic.STATISTICS)}
         for result in explained
     ]
@@ -86,13 +89,20 @@ def explanation_as_json(results: Results) -> dict[str, Any]:
 
 def show_explanation(results: Results) -> str:
     explained = explain(results)
-    parts = ["\n".join(_lines(result)) for result in explained] or [f"{results.run.id} has no measurements."]
+    parts = ["\n".join(_lines(result, _advice(results, result))) for result in explained]
+    parts = parts or [f"{results.run.id} has no measurements."]
     if differences := [_difference(contrast) for contrast in contrasts(explained)]:
         parts += ["Why they differ (`rockslab compare` says whether a difference is more than noise)", *differences]
     return "\n\n".join([*parts, *(wrapped(f"Warning: {note}") for note in results.damage_notes)])
 
 
-def _lines(result: ExplainedRepeats) -> Iterator[str]:
+def _advice(results: Results, result: ExplainedRepeats) -> list[ShownAdvice]:
+    """From the LOG of the first repeat."""
+    faults = logged_faults(results, result.first)
+    return shown_advice(faults.advice, faults.log) if faults else []
+
+
+def _lines(result: ExplainedRepeats, advice: list[ShownAdvice]) -> Iterator[str]:
     diagnosis, rate = result.diagnosis, result.metrics.get("ops_per_sec")
     verdict = "invalid" if result.problems else model.headline(diagnosis)
     yield printable("  ".join([result.name, *([f"{OPS_PER_SEC.show(rate)} ops/s"] if rate else []), verdict]))
@@ -101,6 +111,10 @@ def _lines(result: ExplainedRepeats) -> Iterator[str]:
     if diagnosis.experiment:
         yield printable(f"  Try: {diagnosis.experiment}")
         yield wrapped(f"  {diagnosis.expectation}", "    ")
+    if advice:
+        yield "  Its LOG shows:"
+    for place, advised in enumerate(advice, start=1):
+        yield from advice_lines(advised, f"    {place}. ")
     shares = {activity: f"{share:.0%}" for activity, share in diagnosis.account.items()}
     yield from _block("The measured threads were", shares)
     costs = {cost.heading: cost.show(result.metrics[cost.name]) for cost in COSTS if cost.name in result.metrics}

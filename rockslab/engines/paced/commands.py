@@ -6,6 +6,7 @@ from typing import Any
 from rockslab.build.releases import releases, table_row, version_of
 from rockslab.engines.engine import Placement, Work
 from rockslab.engines.paced.flags import SUSTAINED, Flags
+from rockslab.engines.paced.measure import KNOWS_ITS_KEYS
 from rockslab.engines.paced.step import PacedStep, paced_steps
 from rockslab.engines.raw import Command
 from rockslab.engines.rocksdb.engine import assertions_deviation, files_to_keep
@@ -27,6 +28,7 @@ def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviatio
     steps, library = paced_steps(work), _library(placement)
     _refuse_mistakes(work, steps)
     commands, deviations = [], assertions_deviation(placement)
+    has_added_keys = False
     for index, (name, step) in enumerate(steps.items()):
         user, findings = step.user.for_library(library)
         step = step._replace(user=user)
@@ -44,12 +46,13 @@ def plan(work: Work, placement: Placement) -> tuple[list[Command], list[Deviatio
                 files={GIVEN_FILE: user.text(step.options, library)} if user.file else {},
                 keep=files_to_keep(flags["db"]),
                 time_limit_seconds=work.steps[name].time_limit,
-                expect=_expected(work, name, step.flags),
+                expect=_expected(work, name, step.flags) | {KNOWS_ITS_KEYS: not has_added_keys},
                 published=work.steps[name].published,
                 note=work.steps[name].note,
                 findings=tuple(findings),
             )
         )
+        has_added_keys |= step.flags.workload and step.flags.inserted_keys > 0
         deviations += step.deviations
         if work.scenario.source:
             deviations += _unlike_ycsb(step.flags)

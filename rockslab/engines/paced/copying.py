@@ -19,7 +19,7 @@ _THREADS = 4
 _GUESSED_READS_FOR_EACH_WRITE = 0.1
 _GUESSED_COMPRESSION_RATIO = 0.5
 # What an entry takes in a block beside its value and its key's own bytes. Measured with the driver's keys and values.
-_PLAIN_OVERHEAD_BYTES, _COMPRESSED_OVERHEAD_BYTES = 9, 8
+_PLAIN_OVERHEAD_BYTES, _COMPRESSED_OVERHEAD_BYTES, _COMPRESSED_OVERHEAD_SHARE = 10, 6, 0.02
 _SPARE_TIME = 3
 # A quick run shrinks to the first of each pair if its memtables can shrink with it, and to the second in any case.
 _QUICK_SECONDS, _QUICK_BYTES = (180, 900), (4 << 30, 16 << 30)
@@ -80,17 +80,15 @@ def _shape_of_entries(family: Family) -> Settings:
     key_size = min(max(round(key_bytes), KEY_NUMBER_BYTES), MOST_KEY_BYTES)
     value_size = min(max(round(value_bytes + key_bytes - key_size), LEAST_VALUE_BYTES), 1 << 26)
 
-    # Most of the data is in the largest level, so its files are the ones to match.
-    level = max(family.tree.written, key=lambda level: family.tree.written[level].file_bytes * (level > 0), default=0)
-    sizes = [stored.file_bytes if place in family.tree.written else 0 for place, stored in enumerate(family.levels)]
-    level = sizes.index(max(sizes)) if any(sizes) else level
+    level = _telling_level(family)
     sample = family.tree.written[level]
     stored_share = sample.data_bytes / (sample.key_bytes + sample.value_bytes)
     stored_bytes = stored_share * (key_size + INTERNAL_KEY_BYTES + value_size)
     is_compressed = family.compressions.get(level) != COMPRESSIONS["none"] and not family.flushed_blob_bytes
-    free_bytes = (
-        stored_bytes - KEY_NUMBER_BYTES - (_COMPRESSED_OVERHEAD_BYTES if is_compressed else _PLAIN_OVERHEAD_BYTES)
-    )
+    overhead_bytes: float = _PLAIN_OVERHEAD_BYTES
+    if is_compressed:
+        overhead_bytes = _COMPRESSED_OVERHEAD_BYTES + _COMPRESSED_OVERHEAD_SHARE * value_size
+    free_bytes = stored_bytes - KEY_NUMBER_BYTES - overhead_bytes
     random_key_bytes = min(max(0, round(free_bytes - value_size)), key_size - KEY_NUMBER_BYTES)
     ratio = Setting(_GUESSED_COMPRESSION_RATIO, "the original does not compress its values", is_guess=True)
     if is_compressed:
@@ -101,6 +99,12 @@ def _shape_of_entries(family: Family) -> Settings:
         "value_size": Setting(value_size, "a mean"),
         "compression_ratio": ratio,
     }
+
+
+def _telling_level(family: Family) -> int:
+    """The largest of those whose files the LOG describes."""
+    sizes = dict(enumerate(level.file_bytes for level in family.levels))
+    return max(family.tree.written, key=lambda level: sizes.get(level, 0))
 
 
 def _way_of_writing(log: LogSummary, writes: LoggedWrites) -> Settings:

@@ -34,6 +34,8 @@ from rockslab.findings.clauses import longer_duration
 from rockslab.findings.warnings import Warn
 
 BENCHMARK = "paced"
+KNOWS_ITS_KEYS = "knows_its_keys"
+"""The key in `Command.expect` of a step that starts with only the loaded keys."""
 _MB = 1e6
 _PAGE_BYTES = 4096
 _SHORTEST_PAUSE_SECONDS = 0.2
@@ -51,7 +53,8 @@ def readings(raw: RawStep) -> list[Reading]:
     reading = reading.with_findings(in_force.differences(raw, asked, chosen=asked) if output.workloads else ())
     if reading.metrics:
         reading = reading.but(
-            metrics=reading.metrics | _of_writes(raw, output), details=reading.details | likeness(raw)
+            metrics=reading.metrics | _of_writes(raw, output) | _of_space(raw, output),
+            details=reading.details | likeness(raw),
         )
     if why_uncounted(raw.samples, "data"):
         of_device = ("data_device_", "device_write_amp")
@@ -80,6 +83,18 @@ def _of_writes(raw: RawStep, output: Output) -> dict[str, float]:
     counts_device = workload.names_a_device and bool(workload.begun.purpose)
     ratios = amplification.ratios(put_bytes, logged.get("table_written_bytes"), device_bytes if counts_device else None)
     return logged | {"put_bytes": put_bytes} | ratios
+
+
+def _of_space(raw: RawStep, output: Output) -> dict[str, float]:
+    """Only the plan knows whether an earlier step has added keys."""
+    if not (output.start and raw.command.expect.get(KNOWS_ITS_KEYS) and raw.outcome.get("stored")):
+        return {}
+    added = 0
+    for workload in output.workloads:
+        requests = workload.requests
+        added += sum(count for name, count in requests.items() if OPERATIONS[name].adds_key) - requests.get("delete", 0)
+    keys = max(1, output.start.keys + added * output.start.batch_size)
+    return amplification.of_space(raw, keys * (output.start.key_bytes + output.start.value_bytes))
 
 
 def parse(path: Path) -> list[dict[str, Any]]:

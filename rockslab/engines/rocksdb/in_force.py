@@ -49,6 +49,11 @@ def recorded(folder: Path) -> Options:
     return options
 
 
+def release_recorded(folder: Path) -> str:
+    """The release that wrote the step's OPTIONS file."""
+    return parse(_head(folder / "OPTIONS").splitlines()).version
+
+
 def handed_over(raw: RawStep) -> Options:
     """Those of the file that the lab gave the step."""
     return dict(_of_text(raw.command.files.get(GIVEN_FILE, "")))

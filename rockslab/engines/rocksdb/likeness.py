@@ -4,9 +4,8 @@ from math import isclose
 from typing import Any
 
 from rockslab.engines.raw import RawStep
-from rockslab.engines.rocksdb.log_summary.files import read_log
+from rockslab.engines.rocksdb.log_summary.files import log_of_step
 from rockslab.engines.rocksdb.log_summary.model import NOTABLE_STALL_SHARE, Family, LogSummary
-from rockslab.errors import LabError
 from rockslab.request.model import TreeFigures
 
 ORIGINAL = "original"
@@ -30,11 +29,8 @@ def likeness(raw: RawStep) -> dict[str, Any]:
     """For `Reading.details`. It is empty unless the step is a copy, and has flushed."""
     if ORIGINAL not in raw.command.expect:
         return {}
-    try:
-        log = read_log(raw.folder / "LOG", "", None)
-    except LabError:
-        return {}
-    if not (log.busiest and log.flushes):
+    log = log_of_step(raw.folder)
+    if not (log and log.busiest and log.flushes):
         return {}
     original, copy = TreeFigures(**raw.command.expect[ORIGINAL]), figures_in(log, log.busiest)
     unlike = [

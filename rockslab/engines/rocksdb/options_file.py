@@ -18,12 +18,12 @@ TABLE_FORMATS = {"BlockBasedTable": TABLE, "PlainTable": "plain_table_factory", 
 """The group that holds the options of each format."""
 
 _LARGEST_CHARACTERS = 4_000_000
-_HEADING = re.compile(
+HEADING = re.compile(
     r"""(?i)\[\s*(?P<kind>Version|DBOptions|CFOptions|TableOptions)(?:/(?P<format>\w+))?"""
     r"""\s*["“”']?(?P<family>.*?)["“”']?\s*\]"""
 )
-_ASSIGNMENT = re.compile(r"(?P<name>[A-Za-z_][\w.]*)\s*=\s*(?P<value>.*?)[;\s]*")
-_COMMENT = re.compile(r"(?<!\\)#.*|^\s*(;|//).*")
+ASSIGNMENT = re.compile(r"(?P<name>[A-Za-z_][\w.]*)\s*=\s*(?P<value>.*?)[;\s]*")
+COMMENT = re.compile(r"(?<!\\)#.*|^\s*(;|//).*")
 # RocksDB writes at least this many options of the database, and a person far fewer.
 _FEWEST_WRITTEN_BY_ROCKSDB = 40
 _IN_EVERY_TABLE_SECTION = (
@@ -52,15 +52,15 @@ def parse(lines: Iterable[str]) -> OptionsFile:
     file = OptionsFile("", {}, {}, [])
     section, prefix = None, ""
     for line_number, whole_line in enumerate(lines, start=1):
-        line = _COMMENT.sub("", whole_line).strip()
-        if heading := _HEADING.fullmatch(line):
+        line = COMMENT.sub("", whole_line).strip()
+        if heading := HEADING.fullmatch(line):
             kind = heading["kind"].lower()
             prefix = f"{TABLE_FORMATS.get(heading['format'], TABLE)}." if kind == "tableoptions" else ""
             if kind in ("version", "dboptions"):
                 section = about if kind == "version" else file.database
             else:
                 section = file.families.setdefault(heading["family"] or DEFAULT_FAMILY, {})
-        elif assignment := _ASSIGNMENT.fullmatch(line):
+        elif assignment := ASSIGNMENT.fullmatch(line):
             name = prefix + assignment["name"]
             holder = section
             if holder is None:
@@ -83,11 +83,23 @@ def _members(name: str, value: str) -> Options:
 
 def read_file(path: str) -> OptionsFile:
     """A user's file. Of a database's directory it is the newest OPTIONS file."""
-    place = user_path(path)
-    if place.is_dir():
-        place = max(place.glob("OPTIONS-*[0-9]"), key=lambda file: (len(file.name), file.name), default=place)
+    place = _place_of(path)
     # Every step of a plan needs the file.
     return _read_once(place, path, place.stat().st_mtime_ns if place.exists() else 0)
+
+
+def text_of_file(path: str) -> str:
+    return read_text(_place_of(path), _LARGEST_CHARACTERS)
+
+
+def newest_in(folder: Path) -> Path | None:
+    files = [path for path in (*folder.glob("OPTIONS"), *folder.glob("OPTIONS-*[0-9]")) if path.is_file()]
+    return max(files, key=lambda file: (len(file.name), file.name), default=None)
+
+
+def _place_of(path: str) -> Path:
+    place = user_path(path)
+    return (newest_in(place) if place.is_dir() else None) or place
 
 
 @lru_cache(maxsize=64)

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator
 from rockslab.build.releases import Version
 from rockslab.engines.engine import Work
 from rockslab.engines.rocksdb import option_table
-from rockslab.engines.rocksdb.option_values import CACHE, FILTER, NONE, Options, read_options, short_name
+from rockslab.engines.rocksdb.option_values import CACHE, FILTER, NONE, Options, overlaid, read_options, short_name
 from rockslab.engines.rocksdb.options_file import DEFAULT_FAMILY, OptionsFile, file_text, read_file, read_given
 from rockslab.errors import LabError, unknown
 from rockslab.findings import Finding
@@ -23,6 +23,8 @@ from rockslab.values import names
 
 OPTIONS_FILE = Feature("an OPTIONS file")
 USUAL_FILTER = "bloomfilter:10:false"
+AS_THEY_ARE = "none"
+"""In `option_sets`."""
 
 # The lab reads the LOG, and opens the database again to count what a step stored. These values allow both.
 _OF_THE_LAB = {
@@ -73,6 +75,13 @@ def _as_string(value: object) -> str:
     return ";".join(parts)
 
 
+def _option_sets(value: object) -> tuple[str, ...]:
+    typed = tuple(map(_as_string, value)) if isinstance(value, list | tuple) else names(value)
+    for text in typed:
+        read_options("" if text == AS_THEY_ARE else text)
+    return typed
+
+
 def _paths(value: object) -> tuple[str, ...]:
     """The name of a file may have a comma too."""
     return (value.strip(),) if isinstance(value, str) and user_path(value.strip()).is_file() else names(value)
@@ -108,6 +117,22 @@ class OptionsVariables(Variables):
             for_each_host=True,
         ),
     ] = {}
+    option_sets: Annotated[
+        tuple[str, ...],
+        BeforeValidator(_option_sets),
+        Variable(
+            "[Sets of options](options.md) over `rocksdb_options`, with commas between. Several make an A/B run, "
+            "in which `none` changes nothing.",
+            for_each_host=True,
+            is_swept=True,
+        ),
+    ] = ()
+
+    @property
+    def typed(self) -> Options:
+        """At one point of a sweep."""
+        of_point = "".join(self.option_sets[:1])
+        return overlaid(self.rocksdb_options, {} if of_point == AS_THEY_ARE else read_options(of_point))
 
 
 class Library(NamedTuple):
@@ -126,6 +151,7 @@ class UserOptions(NamedTuple):
     of_file: Options
     """Those of the database and of the chosen column family."""
     typed: Options
+    family: str = DEFAULT_FAMILY
 
     @property
     def names(self) -> set[str]:
@@ -205,11 +231,11 @@ def user_options(work: Work, flags: dict[str, str]) -> UserOptions:
     elif work.own_database.options:
         path = "the OPTIONS file of trace_db"
         file = read_given(work.own_database.options, path)
-        return UserOptions(path, file, file.options_of(DEFAULT_FAMILY), variables.rocksdb_options)
+        return UserOptions(path, file, file.options_of(DEFAULT_FAMILY), variables.typed)
     else:
-        return UserOptions("", None, {}, variables.rocksdb_options)
+        return UserOptions("", None, {}, variables.typed)
     family = _family(file, path, variables.column_family, is_one_of_several="options_file" in work.point)
-    return UserOptions(path, file, file.options_of(family), variables.rocksdb_options)
+    return UserOptions(path, file, file.options_of(family), variables.typed, family)
 
 
 def _family(file: OptionsFile, path: str, asked: str, is_one_of_several: bool) -> str:

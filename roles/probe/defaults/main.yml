@@ -162,6 +162,10 @@ rockslab_column_family:
 # paced.
 rockslab_rocksdb_options:
 
+# Sets of options over `rocksdb_options`, with commas between. Several make an A/B run, in which `none` changes nothing.
+# It needs the engine db_bench or paced.
+rockslab_option_sets:
+
 # A RocksDB trace on the control node. It needs a step that replays a trace, as in the scenario `replay`.
 rockslab_trace:
 

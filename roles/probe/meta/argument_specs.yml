@@ -355,6 +355,15 @@ argument_specs:
         description:
           - RocksDB options over those of the scenario or the file, with C(;) or commas between.
           - It needs the engine db_bench or paced.
+      rockslab_option_sets:
+        type: list
+        elements: str
+        aliases:
+          - option_sets
+        description:
+          - Sets of options over C(rocksdb_options), with commas between. Several make an A/B run, in which C(none)
+            changes nothing.
+          - It needs the engine db_bench or paced.
       rockslab_trace:
         type: path
         aliases:

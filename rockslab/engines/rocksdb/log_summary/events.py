@@ -151,6 +151,7 @@ class EventReader:
         memtables.entries += entries
         memtables.deletes += int(event["num_deletes"])
         memtables.data_bytes += data_bytes
+        memtables.memory_bytes += memory_bytes
         memtables.largest_bytes = max(memtables.largest_bytes, memory_bytes // max(1, event["num_memtables"]))
         if memory_bytes < _EARLY_SHARE * self._write_buffer_bytes(family.name):
             memtables.early[str(event.get("flush_reason", ""))[:40]].add(time, memory_bytes)
@@ -174,6 +175,7 @@ class EventReader:
         job = self._begin_job(event["job"], COMPACTIONS, time)
         family = self._family_of(job)
         family.compaction_reasons[str(event.get("compaction_reason", ""))[:40]] += 1
+        family.is_compacting = True
         job.is_out_of_level0 = bool(event.get("files_L0"))
         job.pays_for_logged_writes = family.memtables.flushes.count > 0
         for name, numbers in event.items():
@@ -189,6 +191,7 @@ class EventReader:
             self._failed.remove(family.name)
             self._end_job(event["job"], time)
             return
+        family.is_compacting = False
         if job.pays_for_logged_writes:
             _add_compaction(family.compactions, event)
             family.dropped_entries += max(0, event["num_input_records"] - event["num_output_records"])

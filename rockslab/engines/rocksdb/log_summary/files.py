@@ -50,9 +50,13 @@ def logs_in(folder: Path) -> list[Path]:
 
 def options_beside(place: Path) -> Path | None:
     """The newest OPTIONS file of a database's directory, or of the directory that holds this LOG."""
-    folder = place if place.is_dir() else place.parent
-    files = [path for path in (*folder.glob("OPTIONS"), *folder.glob("OPTIONS-*[0-9]")) if path.is_file()]
-    return max(files, key=lambda path: (len(path.name), path.name), default=None)
+    return options_file.newest_in(place if place.is_dir() else place.parent)
+
+
+def log_of_step(raw_folder: Path) -> LogSummary | None:
+    """Of its first instance, if it has several. None if it left no LOG that can be read."""
+    path = min(raw_folder.glob("LOG"), default=None) or min(raw_folder.glob("*/LOG"), default=None)
+    return read_log(path, "", options_beside(path)) if path and is_log(path) else None
 
 
 def read_log(place: Path, name: str, options: Path | None) -> LogSummary:

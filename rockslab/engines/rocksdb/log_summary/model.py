@@ -85,6 +85,7 @@ class Memtables:
     entries: int = 0
     deletes: int = 0
     data_bytes: int = 0
+    memory_bytes: int = 0
     largest_bytes: int = 0
     """Of memory."""
     early: dict[str, Occurrences] = field(default_factory=lambda: defaultdict(Occurrences))
@@ -142,6 +143,8 @@ class Family:
     dropped_entries: int = 0
     score: float = 0
     """The highest of its levels, at the end."""
+    is_compacting: bool = False
+    """Its last compaction has not ended, or was broken off."""
     tree: Tree = field(default_factory=Tree)
     stalls: dict[StallCause, Stalls] = field(default_factory=lambda: defaultdict(Stalls))
     dump: FamilyDump = field(default_factory=FamilyDump)
@@ -160,7 +163,8 @@ class Family:
 
     @property
     def owes_compaction(self) -> bool:
-        return self.score >= 1
+        """The score leaves out the files that are being compacted."""
+        return self.score >= 1 or self.is_compacting
 
     @property
     def style(self) -> str:
