@@ -59,6 +59,7 @@ class StallExtent(Code):
         "They were slowed or stopped for {share:.1%} of the time, in {lines}. "
         "The longest stall took {longest}, from {began}."
     )
+    STALLS_OF_UNKNOWN_LENGTH = "The LOG has {lines} about it, and does not tell how long the stalls took."
     STALLS_IN_A_DUMP = "RocksDB counts {count:,} such stalls, and has stalled for {share:.1%} of its uptime."
 
 

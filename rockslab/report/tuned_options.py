@@ -57,6 +57,7 @@ class TunedOptions:
             "interval": self._interval(),
             "space_ratio": self._space_ratio(),
             "changes": changes,
+            "option_set": self._trials.options_of(tuned.changes),
             "caveats": self._caveats(),
             "trials": self._trials.trials,
             "runs": [results.run.id for results in self._trials.runs],

@@ -10,6 +10,7 @@ import time
 from functools import partial
 from pathlib import Path
 from statistics import median
+from typing import IO
 
 from rockslab import ROOT
 from tests.benchmarks import ratios
@@ -47,13 +48,19 @@ def released_command(folder: Path) -> list[str]:
     return [sys.executable, "-c", start]
 
 
-def parsed(command: list[str], log: Path) -> tuple[float, int, int]:
-    """Seconds, the peak of memory in bytes, and the number of results."""
+def timed(command: list[str], stdout: IO[bytes] | int = subprocess.DEVNULL) -> tuple[float, int]:
+    """Seconds, and the peak of memory in bytes."""
     start = time.monotonic()
+    _, status, usage = os.wait4(subprocess.Popen(command, stdout=stdout).pid, 0)
+    if status:
+        sys.exit(f"{command} failed")
+    return time.monotonic() - start, usage.ru_maxrss * 1024
+
+
+def parsed(command: list[str], log: Path) -> tuple[float, int, int]:
+    """As `timed`, with the number of results."""
     with log.with_suffix(".json").open("wb+") as printed:
-        process = subprocess.Popen([*command, "parse", log, "--json"], stdout=printed)
-        peak = os.wait4(process.pid, 0)[2].ru_maxrss * 1024
-        took = time.monotonic() - start
+        took, peak = timed([*command, "parse", str(log), "--json"], printed)
         printed.seek(0)
         return took, peak, sum(line.startswith(b'    "benchmark"') for line in printed)
 

@@ -11,7 +11,6 @@ from tests.production.databases import MIB, summary_of, written
 pytestmark = pytest.mark.slow
 
 PACED = {"benchmark_write_rate_limit": 12 * MIB, "num": 100_000}
-SLOW_BACKGROUND = {"rate_limiter_bytes_per_sec": 8 * MIB, "num": 100_000}
 READ = {
     "benchmarks": "fillseq,readrandom",
     "duration": 0,
@@ -32,7 +31,11 @@ PLANTED = {
         "stalls-for-level0",
         Remedy.FASTER_COMPRESSION,
     ),
-    "a rate limiter": (SLOW_BACKGROUND | {"max_write_buffer_number": 2}, "stalls-for-memtables", Remedy.HIGHER_RATE_LIMIT),
+    "a rate limiter": (
+        {"rate_limiter_bytes_per_sec": 8 * MIB, "num": 50_000, "max_write_buffer_number": 2},
+        "stalls-for-memtables",
+        Remedy.HIGHER_RATE_LIMIT,
+    ),
     "a low limit on debt": (
         {"soft_pending_compaction_bytes_limit": MIB, "num": 100_000},
         "stalls-for-pending-bytes",
@@ -49,6 +52,12 @@ PLANTED = {
         | {"level0_file_num_compaction_trigger": 2, "benchmark_write_rate_limit": 2 * MIB},
         "level1-too-large",
         Remedy.LARGER_MEMTABLES,
+    ),
+    "universal compaction that always merges all": (
+        {"compaction_style": 1, "universal_max_size_amplification_percent": 1, "level0_file_num_compaction_trigger": 2}
+        | {"num": 80_000, "write_buffer_size": MIB // 2, "benchmark_write_rate_limit": 4 * MIB},
+        "high-write-amp",
+        Remedy.MORE_SPACE_AMP,
     ),
     "levels that hardly grow": (
         {"benchmarks": "filluniquerandom,overwrite,overwrite,waitforcompaction", "max_bytes_for_level_multiplier": 1.4}

@@ -5,7 +5,16 @@ from typing import NamedTuple
 
 from rockslab.engines.metrics import metric_named, worst_p99_us
 from rockslab.errors import LabError, unknown
-from rockslab.metrics import DATABASE_BYTES, DRAIN_SECONDS, DRAINED_OPS_PER_SEC, OPS_PER_SEC, RATES, SPACE_AMP, Metric
+from rockslab.metrics import (
+    DATABASE_BYTES,
+    DRAIN_SECONDS,
+    DRAINED_OPS_PER_SEC,
+    OPS_PER_SEC,
+    RATES,
+    SPACE_AMP,
+    WARM_OPS_PER_SEC,
+    Metric,
+)
 from rockslab.results.model import Measurement
 from rockslab.results.repeats import main_metric_of
 
@@ -59,7 +68,11 @@ class Goal(NamedTuple):
 
     def value(self, figures: Figures) -> float:
         """The p99 is that of the slowest kind of operation, so that none gains at the cost of another."""
-        return (worst_p99_us(figures) if self.word == P99 else figures.get(self.metric.name)) or 0
+        if self.word == P99:
+            return worst_p99_us(figures) or 0
+        # A side that is fast enough ends before its warm-up can be told.
+        stand_in = figures.get(OPS_PER_SEC.name, 0) if self.metric is WARM_OPS_PER_SEC else 0
+        return figures.get(self.metric.name, stand_in)
 
     def score(self, figures: Figures) -> float:
         """Higher is better, and 0 is no result."""

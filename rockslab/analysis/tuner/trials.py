@@ -81,7 +81,7 @@ class OptionTrials:
         return [remedy for advice in faults.advice for remedy in advice.remedies] if faults else []
 
     def measure(self, sides: Sequence[Side], repeats: int, stage: str) -> list[list[float]]:
-        names = [self._options_of(side) for side in sides]
+        names = [self.options_of(side) for side in sides]
         distinct = list(dict.fromkeys(names))
         label = f"{len(self.runs) + 1:02}-{stage}-{fingerprint([names, repeats])[:6]}"
         self._say(f"Run {len(self.runs) + 1}, {stage}: {len(distinct)} × {repeats} trials")
@@ -108,7 +108,8 @@ class OptionTrials:
         differing = [name for name in ours if ours[name] != theirs.get(name)]
         return ", ".join(f"{show_option(name)} {show_value(name, ours[name])}" for name in differing) or "the same"
 
-    def _options_of(self, side: Side) -> str:
+    def options_of(self, side: Side) -> str:
+        """As an item of the variable `option_sets`."""
         return write_options(self.configuration.in_trials.changes(side) or {}) if side else AS_THEY_ARE
 
     def _of_side(self, results: Results, name: str, names: list[str]) -> list[Measurement]:

@@ -59,6 +59,8 @@ def write_amplification(subject: Subject) -> list[Advice]:
         remedies.insert(0, Remedy.BLOB_FILES)
     if subject.is_levelled:
         remedies.append(Remedy.UNIVERSAL_COMPACTION)
+    elif subject.number(Remedy.MORE_SPACE_AMP.option, 200) < 100:
+        remedies.insert(0, Remedy.MORE_SPACE_AMP)
     return [subject.advice(Fault.HIGH_WRITE_AMP(write_amp=write_amp), remedies, flushes)._replace(weight=write_amp)]
 
 

@@ -128,6 +128,11 @@ class Remedy(Enum):
         "Merge all files sooner, at 100 percent or less.",
         "Write amplification rises.",
     )
+    MORE_SPACE_AMP = (
+        "compaction_options_universal.max_size_amplification_percent",
+        "Merge all files less often, at up to RocksDB's 200 percent.",
+        "Old versions then take more space.",
+    )
     LARGER_CACHE = (
         CACHE_CAPACITY,
         "Give the block cache about a third of the database's memory, shared by all column families.",

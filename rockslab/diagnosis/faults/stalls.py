@@ -19,7 +19,7 @@ from rockslab.findings.faults import Fault, StallExtent
 from rockslab.metrics import STALL_SECONDS
 from rockslab.phrases import counted
 
-_FEWEST_LINES = 3
+_FEWEST_LINES, _FEWEST_UNTIMED_LINES = 3, 10
 # A stall this long is an outage, however long the LOG is.
 _OUTAGE_SECONDS = 5
 _SMALL_MEMTABLE_BYTES = 32 << 20
@@ -71,7 +71,9 @@ def _of_cause(subject: Subject, cause: StallCause) -> Advice | None:
 
     seen: Occurrences = lines
     counts = family.dump.stall_counts
-    if (share >= NOTABLE_STALL_SHARE and lines.count >= _FEWEST_LINES) or lines.longest_seconds >= _OUTAGE_SECONDS:
+    is_often = share >= NOTABLE_STALL_SHARE and lines.count >= _FEWEST_LINES
+    is_untimed = not log.has_info_lines and lines.count >= _FEWEST_UNTIMED_LINES
+    if is_often or is_untimed or lines.longest_seconds >= _OUTAGE_SECONDS:
         extent = _extent(lines, share)
     elif log.dump.stall_share >= NOTABLE_STALL_SHARE and counts[cause] >= max(
         lines.count + _FEWEST_LINES, counts.total() / 4
@@ -87,6 +89,8 @@ def _of_cause(subject: Subject, cause: StallCause) -> Advice | None:
 
 
 def _extent(lines: Stalls, share: float) -> Finding:
+    if not lines.seconds:
+        return StallExtent.STALLS_OF_UNKNOWN_LENGTH(lines=counted(lines.count, "line"))
     return StallExtent.STALLS_IN_LINES(
         share=share,
         lines=counted(lines.count, "line"),

@@ -64,6 +64,9 @@ def copied_options(log: LogSummary, family: Family, version: Version, was_held_u
     for name, usual in _COPIED.items():
         if (value := family.options.get(name, usual)) not in (usual, "", *_NEEDING_A_PREFIX):
             known[name] = value
+    for group, style in ((_UNIVERSAL, "kCompactionStyleUniversal"), (_FIFO, "kCompactionStyleFIFO")):
+        if family.style != style:
+            known = {name: value for name, value in known.items() if not name.startswith(group)}
     usual_compaction_bytes = _USUAL_FILES_IN_A_COMPACTION * number(known, "target_file_size_base")
     if family.options.get("max_compaction_bytes", "0") not in ("0", str(usual_compaction_bytes)):
         known["max_compaction_bytes"] = family.options["max_compaction_bytes"]

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable
+from functools import lru_cache
 
 from rockslab.engines.rocksdb.log_summary.model import Dump, Family, LogSummary
 
@@ -44,9 +45,9 @@ class DumpReader:
             "Cumulative WAL: ": self._wal,
             "Cumulative stall: ": self._stall,
             r"\*\* Compaction Stats \[": self._begin_family,
-            "Level +Files +Size": self._heading,
-            r"L\d+ +\d+/\d+ ": self._level,
-            r"Sum +\d+/\d+ ": self._sum,
+            "Level(?= +Files +Size)": self._heading,
+            r"L\d+(?= +\d+/\d+ )": self._level,
+            r"Sum(?= +\d+/\d+ )": self._sum,
             r"Stalls\(count\): ": self._stall_counts,
             r"Write Stall \(count\): ": self._stall_counts,
             "Blob file count: ": self._blobs,
@@ -85,9 +86,8 @@ class DumpReader:
             self._summary().dump.stall_share = round(float(match[1]) / 100, 4)
 
     def _begin_family(self, text: str) -> None:
-        if match := re.search(r"\[(.*)\] \*\*", text):
-            self._family = self._summary().family(match[1])
-            self._columns = []
+        self._family = self._summary().family(text[text.index("[") + 1 : text.rindex("] **")])
+        self._columns = []
 
     def _heading(self, text: str) -> None:
         self._columns = text.replace("Size", "Size Unit").split()
@@ -113,12 +113,7 @@ class DumpReader:
         self._columns = []
 
     def _stall_counts(self, text: str) -> None:
-        """`98 level0_slowdown` up to release 7, and `l0-file-count-limit-delays: 98` after it."""
-        counts: Counter[str] = Counter()
-        for count, name in re.findall(r"[:,] (\d+) ([\w ]+)", text):
-            counts[name] = int(count)
-        for name, count in re.findall(r"([\w-]+): (\d+)", text):
-            counts[name] = int(count)
+        counts = _counts_of_stalls(text)
         if "write-buffer-manager-limit-stops" in counts:
             self._summary().dump.memory_stops = counts["write-buffer-manager-limit-stops"]
             return
@@ -133,3 +128,14 @@ class DumpReader:
 
     def _cache_entries(self, text: str) -> None:
         self._family.dump.cache_fill = sum(map(float, re.findall(r",([\d.e+-]+)%\)", text))) / 100
+
+
+@lru_cache(maxsize=256)  # An idle family has the same line in each dump.
+def _counts_of_stalls(text: str) -> Counter[str]:
+    """`98 level0_slowdown` up to release 7, and `l0-file-count-limit-delays: 98` after it."""
+    counts: Counter[str] = Counter()
+    for count, name in re.findall(r"[:,] (\d+) ([\w ]+)", text):
+        counts[name] = int(count)
+    for name, count in re.findall(r"([\w-]+): (\d+)", text):
+        counts[name] = int(count)
+    return counts

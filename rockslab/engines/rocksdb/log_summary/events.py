@@ -53,20 +53,28 @@ class EventReader:
         self._stalled, self._busy = Coverage(), Coverage()
         self._last_flushes: dict[str, tuple[float, float]] = {}
         """By family: the time, and the seconds of stalls by then."""
-        self._readers = {
+        self._of_jobs = {
             "flush_started": self._begin_flush,
             "flush_finished": self._end_flush,
             "compaction_started": self._begin_compaction,
             "compaction_finished": self._end_compaction,
+            "recovery_finished": self._end_recovery,
+        }
+        self._of_files = {
             "table_file_creation": self._add_table,
             "blob_file_creation": self._add_blobs,
             "table_file_deletion": self._remove_file,
             "blob_file_deletion": self._remove_file,
-            "recovery_finished": self._end_recovery,
         }
 
-    def read(self, event: Event, time: float) -> None:
-        if reader := self._readers.get(event["event"]):
+    def read_file_event(self, event: Event) -> bool:
+        """False for any other event. Most are about files, and need no time."""
+        if reader := self._of_files.get(event["event"]):
+            reader(event)
+        return bool(reader)
+
+    def read_job_event(self, event: Event, time: float) -> None:
+        if reader := self._of_jobs.get(event["event"]):
             reader(event, time)
 
     def name_job(self, number: int, family: str) -> None:
@@ -98,6 +106,8 @@ class EventReader:
         if not stall or time < stall.start:
             return
         del self._stalls[family]
+        if not self._summary.has_info_lines:  # At the log level WARN, nothing tells how long it took.
+            time = stall.start
         self._summary.family(family).stalls[stall.cause].add_span(stall.start, time)
         self._summary.activity.add_span(stall.lane, stall.start, time)
         self._stalled.end(family, time)
@@ -192,13 +202,13 @@ class EventReader:
             self._end_job(event["job"], time)
             return
         family.is_compacting = False
+        dropped_entries = max(0, event["num_input_records"] - event["num_output_records"])
         if job.pays_for_logged_writes:
             _add_compaction(family.compactions, event)
-            family.dropped_entries += max(0, event["num_input_records"] - event["num_output_records"])
+            family.dropped_entries += dropped_entries
             if job.is_out_of_level0 and event["output_level"]:
                 _add_compaction(family.out_of_level0, event)
-        for number in job.inputs:
-            family.tree.remove(number)
+        family.tree.merge(job.inputs, int(event["output_level"]), dropped_entries)
         self._install(job, family, int(event["output_level"]), event, time)
         self._end_job(event["job"], time)
 
@@ -209,7 +219,7 @@ class EventReader:
         family.compressions[level] = compression_named(str(event.get("output_compression", "")))
         self.end_stall(family.name, time)
 
-    def _add_table(self, event: Event, _: float) -> None:
+    def _add_table(self, event: Event) -> None:
         if not event["file_size"] or event.get("status", "OK") != "OK":
             return
         job, family = self._job(event["job"]), self._summary.family(str(event["cf_name"]))
@@ -226,14 +236,14 @@ class EventReader:
         else:
             job.outputs.append((event["file_number"], file))
 
-    def _add_blobs(self, event: Event, _: float) -> None:
+    def _add_blobs(self, event: Event) -> None:
         family = self._summary.family(str(event["cf_name"]))
         family.blob_files[event["file_number"]] = int(event["total_blob_bytes"])
         if self._job(event["job"]).lane == FLUSHES:
             family.flushed_blob_bytes += int(event["total_blob_bytes"])
             family.flushes.written_bytes += int(event["total_blob_bytes"])
 
-    def _remove_file(self, event: Event, _: float) -> None:
+    def _remove_file(self, event: Event) -> None:
         for family in self._summary.families.values():
             family.tree.remove(event["file_number"])
             family.blob_files.pop(event["file_number"], None)

@@ -1,7 +1,6 @@
 """Reading a LOG, or all those in a database's directory, and saying what a file is that is no LOG."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
 from rockslab.engines.rocksdb import options_file
@@ -68,8 +67,9 @@ def read_log(place: Path, name: str, options: Path | None) -> LogSummary:
         raise LabError(f"{paths[-1] if place.is_dir() else name} {_what_it_is(paths[-1])}")
     reader = LogReader(_read_options(options))
     for path in paths:
-        for lines in _blocks(path):
-            reader.read(lines)
+        with open_text(path) as file:
+            while block := file.read(_BLOCK) + file.readline(_LONGEST_LINE):
+                reader.read(block)
     return reader.summary()
 
 
@@ -88,9 +88,3 @@ def _what_it_is(path: Path) -> str:
         if re.search(pattern, start):
             return words
     return "is text, but no LOG of RocksDB. Give the file named LOG from the database's directory."
-
-
-def _blocks(path: Path) -> Iterator[list[str]]:
-    with open_text(path) as file:
-        while block := file.read(_BLOCK) + file.readline(_LONGEST_LINE):
-            yield block.removesuffix("\n").split("\n")

@@ -1,6 +1,7 @@
 """The options that RocksDB logs when it opens a database, under the names and with the values of an OPTIONS file."""
 
 import re
+from functools import lru_cache
 
 from rockslab.engines.rocksdb import option_table
 from rockslab.engines.rocksdb.option_values import CACHE, CACHE_CAPACITY, COMPRESSIONS, FILTER, NONE, TABLE, Options
@@ -14,14 +15,15 @@ RATE_LIMITER = "rate_limiter"
 _OPTION = re.compile(r"(?P<name>[\w.]+)(?P<level>\[\d+\])? ?: *(?P<value>.*?)\s*$")
 _INDENTED = re.compile(r"(?P<name>\w+) ?: +(?P<value>\S+)\s*$")
 _NOTHING = re.compile(r"None|nullptr|\(nil\)|(0x)?0+|")
-_NUMBER = re.compile(r"-?\d{1,20}(\.\d{1,20})?")
+_NUMBERS = {"int": r"-?\d{1,20}", "double": r"-?\d{1,20}(\.\d{1,20})?"}
 _CLASS = re.compile(r"[\w.:]{1,80}")
 _CLASSES = ("merge_operator", "compaction_filter", "compaction_filter_factory", "table_properties_collectors", FILTER)
 _WORDS = ("compaction_style", "compaction_pri", "table_factory")
 _COMPRESSED = ("compression", "bottommost_compression", "blob_compression_type")
 _INDEX_TYPES = {"0": "kBinarySearch", "2": "kTwoLevelIndexSearch", "3": "kBinarySearchWithFirstKey"}
 _OF_AN_OPENING = ("create_if_missing", "create_missing_column_families", "error_if_exists")
-_OF_THE_CACHE = {"capacity": CACHE_CAPACITY, "block_cache": CACHE_ADDRESS}
+_PER_LEVEL = "compression_per_level"
+_LONGEST_OPTION, _LONGEST_TABLE_OPTION = 1000, 100
 
 
 def compression_named(words: str) -> str:
@@ -48,35 +50,27 @@ class Header:
 
     def read_option(self, text: str) -> None:
         """Of the text after `Options.`"""
-        if not (match := _OPTION.match(text)):
-            return
-        name, value = match["name"], match["value"]
+        name, value, is_of_database = _logged_option(text)
         if name == "comparator" and not self._awaits_options:
             self._family = {}
             self._unnamed.append(self._family)
         self._awaits_options = False
-        if name == RATE_LIMITER:
-            self.database[name] = "false" if _NOTHING.fullmatch(value) else "true"
-        elif name == "compression" and match["level"]:
-            levels = [self._family.get("compression_per_level"), compression_named(value)]
-            self._family["compression_per_level"] = ":".join(filter(None, levels))
-        elif not match["level"]:
-            _keep(self.database if option_table.is_of_database(name) else self._family, name, value)
+        if name == _PER_LEVEL and name in self._family:
+            value = f"{self._family[name]}:{value}"
+        if value:
+            (self.database if is_of_database else self._family)[name] = value
 
     def read_table_option(self, line: str) -> None:
-        if not (match := _INDENTED.search(line)):
-            return
-        name, value = match["name"], match["value"]
-        if name not in _OF_THE_CACHE:
-            _keep(self._family, f"{TABLE}.{name}", value)
-        elif name != "capacity" or value.isdecimal():
-            self._family.setdefault(_OF_THE_CACHE[name], value)  # Those of a compressed cache follow.
+        name, value = _logged_table_option(line[-_LONGEST_TABLE_OPTION:])
+        if value:
+            self._family.setdefault(name, value)  # The capacity of a compressed cache comes later.
 
     def change(self, family: str | None, line: str) -> None:
         """With one input of SetOptions, or without a family of SetDBOptions."""
-        if match := _INDENTED.search(line):
+        match = _INDENTED.search(line[-_LONGEST_TABLE_OPTION:])
+        if match and (value := _kept(match["name"], match["value"])):
             options = self.database if family is None else self._changes.setdefault(family, {})
-            _keep(options, match["name"], match["value"])
+            options[match["name"]] = value
 
     def families(self) -> dict[str, Options]:
         return dict(zip(self._known_names, self._unnamed, strict=False)) | self.named
@@ -84,6 +78,9 @@ class Header:
     def options_of(self, family: str) -> Options:
         """With those of the database."""
         return self.database | self.families().get(family, {}) | self._changes.get(family, {})
+
+    def value_of(self, family: str, name: str) -> str:
+        return self._changes.get(family, {}).get(name) or self.families().get(family, {}).get(name, "")
 
     def differs_from(self, earlier: "Header") -> bool:
         for family in self.families().keys() & earlier.families().keys():
@@ -94,21 +91,42 @@ class Header:
         return False
 
 
-def _keep(options: Options, name: str, logged: str) -> None:
-    """Paths and addresses are never kept."""
+@lru_cache(maxsize=2048)  # The families of a database, and its openings, share most of their lines.
+def _logged_option(text: str) -> tuple[str, str, bool]:
+    """The name, the value, and whether it is the database's."""
+    if not (match := _OPTION.match(text[:_LONGEST_OPTION])):
+        return "", "", False
+    name, logged = match["name"], match["value"]
+    if name == RATE_LIMITER:
+        return name, "false" if _NOTHING.fullmatch(logged) else "true", True
+    if match["level"]:
+        return _PER_LEVEL if name == "compression" else "", compression_named(logged), False
+    return name, _kept(name, logged), option_table.is_of_database(name)
+
+
+@lru_cache(maxsize=2048)
+def _logged_table_option(line: str) -> tuple[str, str]:
+    if not (match := _INDENTED.search(line)):
+        return "", ""
+    name, logged = match["name"], match["value"]
+    if name == "block_cache":
+        return CACHE_ADDRESS, logged
+    if name == "capacity":
+        return CACHE_CAPACITY, logged if logged.isdecimal() else ""
+    return f"{TABLE}.{name}", _kept(f"{TABLE}.{name}", logged)
+
+
+def _kept(name: str, logged: str) -> str:
+    """Empty for a value that is of no use. So no path is ever kept."""
     kind = option_table.type_of(name)
-    value = ""
     if name in _COMPRESSED:
-        value = logged if logged in COMPRESSIONS.values() else compression_named(logged)
-    elif name == f"{TABLE}.index_type":
-        value = _INDEX_TYPES.get(logged, "")
-    elif name in _CLASSES and _NOTHING.fullmatch(logged):
-        value = NONE
-    elif name in (*_CLASSES, *_WORDS):
-        value = ";".join(_CLASS.findall(logged)[:8])
-    elif kind == "bool":
-        value = "true" if logged in ("1", "true") else "false"
-    elif kind in ("int", "double") and _NUMBER.fullmatch(logged):
-        value = logged
-    if value:
-        options[name] = value
+        return logged if logged in COMPRESSIONS.values() else compression_named(logged)
+    if name == f"{TABLE}.index_type":
+        return _INDEX_TYPES.get(logged, "")
+    if name in _CLASSES and _NOTHING.fullmatch(logged):
+        return NONE
+    if name in (*_CLASSES, *_WORDS):
+        return ";".join(_CLASS.findall(logged)[:8])
+    if kind == "bool":
+        return "true" if logged in ("1", "true") else "false"
+    return logged if kind in _NUMBERS and re.fullmatch(_NUMBERS[kind], logged) else ""

@@ -188,9 +188,11 @@ class Family:
     def space_amp(self) -> float | None:
         """An estimate: of the entries outside the largest level, only those that add a key are live."""
         largest = self.tree.largest_run()
-        if self.growth is None or not largest.entries:
+        replacing = self.tree.replacing_share(self.levels.index(largest)) if largest in self.levels else None
+        adding = self.growth if replacing is None else 1 - replacing
+        if adding is None or not 0 < largest.entries <= self.stored.entries:
             return None
-        live_entries = largest.entries + max(0.0, self.growth) * (self.stored.entries - largest.entries)
+        live_entries = largest.entries + max(0.0, adding) * (self.stored.entries - largest.entries)
         return max(1.0, self.stored.file_bytes / (live_entries * largest.file_bytes / largest.entries))
 
     @property

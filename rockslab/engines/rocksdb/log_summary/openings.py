@@ -39,4 +39,5 @@ class Openings:
 
     def write_buffer_bytes(self, family: str) -> int:
         """0 if it is unknown."""
-        return int(self.options_of(family).get("write_buffer_size", 0))
+        of_file = self._beside.families.get(family, {}) if self._beside else {}
+        return int(self.in_force.value_of(family, "write_buffer_size") or of_file.get("write_buffer_size", "0"))

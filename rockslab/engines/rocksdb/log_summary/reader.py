@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from functools import lru_cache
 
 import orjson
 
@@ -37,6 +37,8 @@ _TIME_ZONE_STEP_SECONDS = 900
 _LONGEST_DELAY_SECONDS = 5
 _LATEST_TIME = 4e9
 _MOST_INPUT_LINES = 200
+_STAMPED_WITHIN_CHARACTERS = 1 << 17
+"""RocksDB cuts an entry at half of this."""
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, OverflowError)
 """What a line may cause that was cut, or that two writers have mixed up. Such a line is left out."""
 
@@ -53,14 +55,13 @@ class LogReader:
         """It takes the lines that go on from the last sign, and have none of their own."""
         self._before = ""
         """The current line, up to its sign."""
-        self._has_stamp = False
         readers = self._dumps.readers() | {
             r"EVENT_LOG_v1 \{": self._event,
             "Flushing memtable ": self._job,
-            r"Compacting \d+@": self._job,
+            r"Compacting (?=\d+@)": self._job,
             "Flush lasted ": self._flush_time,
             "Level summary: ": self._shape,
-            "compacted to: ": self._compacted,
+            "MB/sec: ": self._compacted,
             "Moving #": self._move,
             "Moved #": self._moved,
             "Stalling writes because ": self._stall,
@@ -72,7 +73,6 @@ class LogReader:
             "Recovering from manifest": self._opening,
             r"Options for column family \[": self._family_options,
             r"Options\.": self._option,
-            "table_factory options: ": self._table_options,
             r"SetOptions\(\) on column family \[": self._set_options,
             r"Set options on column family \[": self._set_options,
             r"SetDBOptions\(\), inputs": self._set_options,
@@ -80,21 +80,29 @@ class LogReader:
             "DUMPING STATS": self._dump,
             "Shutdown: canceling": self._shutdown,
         }
-        # Without groups, the search can skip every character that begins no sign, which makes it ten times as fast.
-        self._any_sign = re.compile("|".join(readers))
-        self._which_sign = re.compile("|".join(f"({sign})" for sign in readers))
-        self._readers = list(readers.values())
+        # Each sign begins with a capital and has no group, so the search can skip most characters at once.
+        self._any_sign = re.compile(f"({'|'.join(readers)})[^\n]*")
+        self._readers = readers
+        self._reader_of = lru_cache(maxsize=1024)(self._find_reader)
 
-    def read(self, lines: list[str]) -> None:
-        """One of many blocks of lines."""
+    def read(self, block: str) -> None:
+        """One of many blocks of whole lines."""
         if self._summary.first is None:
-            self._advance_to_first(lines)
-        for line in lines:
-            if sign := self._any_sign.search(line):
-                self._read_line(line, sign.start())
-            elif self._following:
-                self._following(line)
-        self._advance_to_first(reversed(lines))
+            self._advance_to_first(block.split("\n"))
+        read_until = 0
+        for match in self._any_sign.finditer(block):
+            start = match.start()
+            line_start = block.rfind("\n", 0, start) + 1
+            if self._following:
+                self._hand_on(block[read_until:line_start])
+            read_until = match.end()
+            self._following, self._before = None, block[line_start:start]
+            try:  # noqa: SIM105, because `suppress` would take a fifth of the time.
+                self._reader_of(match[1])(match[0])
+            except _DAMAGE:
+                pass
+        self._hand_on(block[read_until:])
+        self._advance_to_first(reversed(block[-_STAMPED_WITHIN_CHARACTERS:].split("\n")))
 
     def summary(self) -> LogSummary:
         summary, openings = self._summary, self._openings
@@ -122,18 +130,18 @@ class LogReader:
             self._summary.first = self._summary.activity.start = time
         self._summary.last = time
 
-    def _read_line(self, line: str, start: int) -> None:
-        self._following, self._before = None, line[:start]
-        text = line[start:]
-        which = self._which_sign.match(text)
-        assert which
-        assert which.lastindex
-        stamp = stamp_of(self._before) if self._before else None
-        self._has_stamp = stamp is not None
-        if stamp is not None:
-            self._advance(stamp)
-        with suppress(*_DAMAGE):
-            self._readers[which.lastindex - 1](text)
+    def _find_reader(self, sign: str) -> Callable[[str], None]:
+        return next(reader for pattern, reader in self._readers.items() if re.match(pattern.partition("(?=")[0], sign))
+
+    def _hand_on(self, lines: str) -> None:
+        for line in lines.split("\n"):
+            if self._following:
+                self._following(line)
+
+    def _now(self, if_unstamped: float = 0) -> float:
+        """The time of the current line. Most lines do not need it."""
+        self._advance(stamp_of(self._before) or if_unstamped)
+        return self._summary.last
 
     def _named_family(self) -> re.Match[str]:
         match = _FAMILY.search(self._before[-300:])
@@ -153,16 +161,15 @@ class LogReader:
     # The readers. Each takes a line from its sign on.
 
     def _event(self, text: str) -> None:
-        event = orjson.loads(text[text.index("{") : text.rindex("}") + 1])
+        event = orjson.loads(text[len("EVENT_LOG_v1 ") : text.rindex("}") + 1])
         self._summary.has_info_lines = True
-        self._events.read(event, self._time_of(event["time_micros"] / 1e6))
-        self._worked_until = self._summary.last
+        if not self._events.read_file_event(event):
+            self._events.read_job_event(event, self._time_of(event["time_micros"] / 1e6))
+            self._worked_until = self._summary.last
 
     def _time_of(self, universal_time: float) -> float:
         """An event may be logged a moment after it happened. It has its own time, in UTC."""
-        if not self._has_stamp:
-            self._advance(universal_time)
-        logged = self._summary.last
+        logged = self._now(if_unstamped=universal_time)
         zone = round((logged - universal_time) / _TIME_ZONE_STEP_SECONDS) * _TIME_ZONE_STEP_SECONDS
         return universal_time + zone if abs(logged - universal_time - zone) < _LONGEST_DELAY_SECONDS else logged
 
@@ -182,9 +189,10 @@ class LogReader:
             counts = list(map(int, match[1].split()))
             family.tree.count(counts)
             family.score = float(match[2] or 0)
-            self._summary.activity.add_level(LEVEL0_FILES, self._summary.last, counts[0])
+            self._summary.activity.add_level(LEVEL0_FILES, self._now(), counts[0])
 
     def _compacted(self, text: str) -> None:
+        self._before, _, text = (self._before + text).partition("compacted to: ")
         self._shape(text)
         if ", records in: " in text and ") OK, records in: " not in text:
             self._events.note_failed_compaction(self._named_family()[1])
@@ -201,23 +209,23 @@ class LogReader:
         original = self._before.partition("(Original Log Time ")[2]
         delay = (stamp_of(self._before) or 0) - (stamp_of(original) or 0)
         delay = delay if 0 < delay < _LONGEST_DELAY_SECONDS else 0
-        self._events.end_stall(family.name, self._summary.last - delay)
+        self._events.end_stall(family.name, self._now() - delay)
 
     def _stall(self, text: str) -> None:
         for cause, words in _STALL_WORDS.items():
             if words in text:
-                self._events.begin_stall(self._named_family()[1], cause, "Stopping" in text, self._summary.last)
+                self._events.begin_stall(self._named_family()[1], cause, "Stopping" in text, self._now())
 
     def _full_wal(self, _: str) -> None:
         self._summary.full_wal_lines += 1
 
     def _error(self, text: str) -> None:
         causes = [cause for words, cause in _ERROR_WORDS.items() if words in text]
-        self._summary.errors[causes[0] if causes else "of an error that its line names"].add(self._summary.last)
+        self._summary.errors[causes[0] if causes else "of an error that its line names"].add(self._now())
 
     def _version(self, text: str) -> None:
         if match := re.match(r"RocksDB version: (\d{1,3}\.\d{1,3}(?:\.\d{1,3})?)", text):
-            self._openings.begin_header(match[1], self._summary.last)
+            self._openings.begin_header(match[1], self._now())
             self._summary.release = self._summary.release or match[1]
 
     def _opening(self, _: str) -> None:
@@ -225,7 +233,7 @@ class LogReader:
         self._summary.has_info_lines = True
         if self._worked_until:
             self._events.close(self._worked_until)
-            self._summary.closed_seconds += max(0.0, self._summary.last - self._worked_until)
+            self._summary.closed_seconds += max(0.0, self._now() - self._worked_until)
         self._worked_until = 0
 
     def _family_options(self, text: str) -> None:
@@ -233,9 +241,8 @@ class LogReader:
 
     def _option(self, text: str) -> None:
         self._openings.being_read.read_option(text.removeprefix("Options."))
-
-    def _table_options(self, _: str) -> None:
-        self._following = self._openings.being_read.read_table_option
+        if text.startswith("Options.table_factory"):
+            self._following = self._openings.being_read.read_table_option
 
     def _set_options(self, text: str) -> None:
         family = text[text.index("[") + 1 : text.index("]")] if "[" in text else None
@@ -255,8 +262,9 @@ class LogReader:
         self._following = self._dumps.read_statistic
 
     def _shutdown(self, _: str) -> None:
-        self._worked_until = self._summary.last
-        self._events.end_stalls(self._summary.last)
+        self._worked_until = self._now()
+        self._events.end_stalls(self._worked_until)
 
     def _dump(self, _: str) -> None:
-        self._worked_until = self._summary.last
+        self._summary.has_info_lines = True
+        self._worked_until = self._now()

@@ -1,9 +1,11 @@
 """The table files of a column family, as far as the LOG has named them."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable
 from operator import add
 from typing import NamedTuple
+
+_LATE_MERGES = 8
 
 
 class Tables(NamedTuple):
@@ -46,6 +48,7 @@ class Tree:
         """All that has gone to each level."""
         self._live: dict[int, tuple[int, Tables]] = {}
         """By number: the file's level, and the file."""
+        self._merges: dict[int, deque[tuple[float, int]]] = defaultdict(lambda: deque(maxlen=_LATE_MERGES))
 
     def count(self, counts: list[int]) -> None:
         self.counts = counts
@@ -59,6 +62,21 @@ class Tree:
     def move(self, number: int, level: int) -> None:
         if number in self._live:
             self._live[number] = level, self._live[number][1]
+
+    def merge(self, inputs: list[int], level: int, dropped_entries: int) -> None:
+        """A compaction into this level has ended. Its outputs are added apart."""
+        coming_down = [
+            self._live[number][1] for number in inputs if number in self._live and self._live[number][0] != level
+        ]
+        if coming_down and all(number in self._live for number in inputs):
+            self._merges[level].append((total(coming_down).entries, dropped_entries))
+        for number in inputs:
+            self.remove(number)
+
+    def replacing_share(self, level: int) -> float | None:
+        """Of the entries that came into this level of late, the share that replaced one. None if none came."""
+        came = sum(entries for entries, _ in self._merges[level])
+        return min(1.0, sum(dropped for _, dropped in self._merges[level]) / came) if came else None
 
     def remove(self, number: int) -> None:
         self._live.pop(number, None)
