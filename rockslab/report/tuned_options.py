@@ -13,6 +13,7 @@ from rockslab.phrases import counted, show_seconds
 from rockslab.report.table import wrapped
 
 _GOALS = {THROUGHPUT: "throughput", SUSTAINED: "sustained rate", P99: "p99", SPACE: "space"}
+_HIDDEN_GAIN = 1.15
 _FOR_MEMORY = "it keeps the memory as it was"
 _NEVER_TRIED = (
     *(Remedy.HIGHER_RATE_LIMIT, Remedy.USUAL_STALL_LIMITS, Remedy.USUAL_PENDING_LIMIT, Remedy.AUTOMATIC_COMPACTION),
@@ -123,6 +124,10 @@ class TunedOptions:
                 f"The trials had {configuration.scale:.2g} of the keys, and smaller buffers with them. "
                 "The sizes above are for the whole scenario. -e size=fit tries them with more data."
             )
+        if self._trials.goal.word == THROUGHPUT and "target_ops_per_sec" in self._trials.last_figures[0]:
+            caveats.append(f"No side can pass the scenario's target rate. --metric {THROUGHPUT} runs it unpaced.")
+        if not tuned.changes and tuned.interval and tuned.interval[1] > _HIDDEN_GAIN:
+            caveats.append("That much noise could hide a gain. Longer trials, or a quieter host, would show it.")
         if tuned.ran_out_of_time:
             caveats.append("The budget cut the search short. Run it again with a larger `budget` to go on.")
         for remedy in dict.fromkeys(self._trials.remedies_for(tuned.changes)):

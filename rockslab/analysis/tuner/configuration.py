@@ -14,6 +14,7 @@ from rockslab.engines.rocksdb.options_file import DEFAULT_FAMILY, file_text, rea
 from rockslab.engines.rocksdb.user_options import USUAL_FILTER, user_options
 from rockslab.findings.deviations import Because
 from rockslab.metrics import DATABASE_BYTES
+from rockslab.request.model import fraction
 from rockslab.results.model import Measurement, Results
 
 # RocksDB works these out from the sizes when they are 0, and writes the result down.
@@ -61,6 +62,8 @@ class Configuration(NamedTuple):
             options[FILTER] = USUAL_FILTER
 
         user, original = user_options(work, flags), work.scenario.original
+        if fraction(work.memory_share) and CACHE_CAPACITY not in user.names:
+            options.pop(CACHE_CAPACITY, None)  # The lab has sized it for the share, so it is not the user's to trade.
         path, family = user.path, user.family
         if not path and original and Path(original.options_file).is_file():
             path, family = original.options_file, original.column_family

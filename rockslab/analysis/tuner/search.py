@@ -18,6 +18,8 @@ LEAST_GAIN = 0.03
 _LEAST_LEAD = log(1 + LEAST_GAIN)
 _HARM = log(0.85)
 """A change that loses this much in one trial is not tried again."""
+_WORTH_ANOTHER_ROUND = log(1.1)
+"""After a smaller gain, the same thing still limits the database."""
 _MOST_ROUNDS = 4
 _MOST_ENTRANTS = 9
 _MOST_FINALISTS = 3
@@ -87,10 +89,10 @@ class OptionSearch(Generic[Change]):
         lead = 0.0
         for _ in range(_MOST_ROUNDS):
             better = self._round(winner)
-            if better == winner:
+            step = self._standings.lead(better, winner)
+            winner, lead = better, lead + step
+            if step < _WORTH_ANOTHER_ROUND:
                 break
-            lead += self._standings.lead(better, winner)
-            winner = better
         winner, worth = self._pruned(winner)
         return self._confirmed(winner, lead, worth) if winner else Tuned((), ran_out_of_time=self._ran_out_of_time)
 

@@ -14,6 +14,7 @@ from rockslab.engines.rocksdb.option_values import show_option, show_value, writ
 from rockslab.engines.rocksdb.user_options import AS_THEY_ARE
 from rockslab.errors import LabError
 from rockslab.metrics import DRAIN_SECONDS
+from rockslab.phrases import show_number
 from rockslab.results.logged_faults import logged_faults, reads_data
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import figures_of
@@ -156,7 +157,7 @@ class OptionTrials:
             self._say(f"  {name} is ruled out: it {spoilt}")
             return []
         value = self.goal.value(figures_of(measurements))
-        self._say(f"  {self.goal.metric.show(value):>12}  {name}")
+        self._say(f"  {show_number(value):>10} {self.goal.metric.unit.symbol}  {name}")
         return scores
 
 

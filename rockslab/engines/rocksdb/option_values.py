@@ -168,7 +168,7 @@ def show_option(name: str) -> str:
 
 
 def show_value(name: str, value: str) -> str:
-    is_size = name == CACHE_CAPACITY or re.search("_size(_base)?$|bytes_(for_level_base|limit|per_sec)$", name)
+    is_size = name == CACHE_CAPACITY or re.search("_size(_base)?$|bytes(_for_level_base|_limit|_per_sync)?$", name)
     if is_size and value.isdecimal() and int(value):
         return show_bytes(int(value)).replace(".0 ", " ")
     return "none" if value == NONE else value

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from itertools import islice
 
 import orjson
 
@@ -35,7 +36,7 @@ _ERROR_WORDS = {
 }
 _TIME_ZONE_STEP_SECONDS = 900
 _LONGEST_DELAY_SECONDS = 5
-_LATEST_TIME = 4e9
+_LATEST_TIME, _DAY_SECONDS = 4e9, 86400
 _MOST_INPUT_LINES = 200
 _STAMPED_WITHIN_CHARACTERS = 1 << 17
 """RocksDB cuts an entry at half of this."""
@@ -118,10 +119,10 @@ class LogReader:
         return summary
 
     def _advance_to_first(self, lines: Iterable[str]) -> None:
-        for line in lines:
-            if (stamp := stamp_of(line)) is not None:
-                self._advance(stamp)
-                return
+        """A line that was cut may begin with another date, such as that of the build."""
+        stamps = list(islice(filter(None, map(stamp_of, lines)), 2))
+        if stamps:
+            self._advance(stamps[0] if abs(stamps[0] - stamps[-1]) < _DAY_SECONDS else stamps[-1])
 
     def _advance(self, time: float) -> None:
         if not 0 < time < _LATEST_TIME:
