@@ -10,17 +10,20 @@ import pytest
 
 from rockslab import ROOT
 from tests.lab import BIN
+from tests.production.databases import written
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 ELSEWHERE = {
     "python3 -m venv": "tests/install",
     "pip install": "tests/install",
     "rockslab bisect": "tests/bisection",
+    "rockslab tune": "tests/production",
     "paced ": "tests/paced",
     "rockslab parse run.jsonl": "tests/paced",
 }
 """Commands that need a long preparation, and the tests that run their like."""
 ON_ANY_MACHINE = {"/mnt/nvme": "$PWD", "cpus: 0-7": "cpus: 0", "drive_model,firmware": "os,kernel"}
+ON_ANY_MACHINE["/var/lib/app/db"] = "production"
 FLEET = """
 all:
   vars: {ansible_connection: local, ansible_python_interpreter: "{{ ansible_playbook_python }}"}
@@ -91,6 +94,7 @@ def new_lab(module_lab, db_bench):
         played = module_lab.play("playbooks/bench.yml", "-i", lab / "fleet.yml", **small, **own)
         assert played.code == 0, played.output
     shutil.copytree(ROOT / "results/example", lab / "mailed-run")
+    written(lab / "production", num=20_000)
     return lab
 
 

@@ -46,7 +46,7 @@ def _explain_run(run: str, results_dir: str, as_json: bool) -> None:
             raise LabError(
                 f"{run} holds neither a run nor a LOG. If the database has a db_log_dir, give that."
             ) from None
-        if "/" in run or run.upper().startswith("LOG"):
+        if "/" in run or run.lower().startswith("log"):
             raise LabError(f"There is no file or run {run}. Check the path.") from None
         raise
     results = derive(folder)

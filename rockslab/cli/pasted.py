@@ -1,6 +1,7 @@
 """The commands that read what someone else ran: `parse` and `import`."""
 
 import json
+import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -18,6 +19,8 @@ from rockslab.report.table import ABSENT, Row, Table, printable, show_table, wra
 if TYPE_CHECKING:
     from rockslab.importer.scenario import Imported
 
+_COMMAND = re.compile(r"db_bench\S*[ \\\n]+--?[a-z]|--benchmarks=|benchmark\.sh ")
+"""A paste of commands may quote some lines of a LOG."""
 _MOST_COLUMNS = 16
 _ROWS_A_TABLE = 1000
 _RESULTS_A_WRITE = 10
@@ -100,7 +103,7 @@ def import_commands(file: str, name: str | None, engine: str | None, settings: t
 
     with options.as_path(file, or_folder=True) as path:
         shown_name = "The input" if file == "-" else file
-        if path.is_dir() or is_log(path):
+        if path.is_dir() or is_log(path, unless=_COMMAND):
             if engine or settings:
                 raise LabError(f"{shown_name} is a LOG, and --engine and --set are for commands. Leave them out.")
             beside = options_beside(path) if path == Path(file) else None

@@ -64,12 +64,15 @@ def command(
     arguments.refuse_own_variables("The tuner", also=_OF_THE_SEARCH, allowed=_OF_THE_USER)
     chosen, step = searches.scenario_and_step(scenario, step, "tune")
     given = read_extra_variables(extra_vars)
+    if budget and "budget" in given:
+        raise LabError("--budget and -e budget both set the budget. Give only one of them.")
     budget_seconds = values.seconds(given.pop("budget", None) or budget or _USUAL_BUDGET)
     most_added_space = _share(more_space)
     metric = metric.strip().lower()
     variables = {"scenarios": searches.scenario_for_a_playbook(scenario)} | _variables(chosen, metric, given)
     # Whatever changes the work gives another folder, so that old measurements never answer a new question.
-    work = [chosen.plain(), variables, given, inventory, limit, arguments.contents, _options_given(chosen, given)]
+    hosts = [inventory, limit, arguments._replace(extra_vars=()).contents]
+    work = [chosen.plain(), variables, given, hosts, _options_given(chosen, given)]
     folder = results_root(results_dir) / f"tune-{fingerprint([*work, step, metric])}"
     target = _checked_output(output, folder)
 
@@ -103,7 +106,9 @@ def _variables(scenario: Scenario, metric: str, given: dict[str, Any]) -> dict[s
         raise LabError(f"{scenario.name} takes no RocksDB options, so it cannot be tuned. Choose another scenario.")
     if metric and metric not in GOAL_WORDS and metric_named(metric).name not in DECLARED:
         raise unknown("metric", metric, [*GOAL_WORDS, *DECLARED])
-    variables: dict[str, object] = {"baseline": False, "budget": "", "size": given.get("size", "quick")}
+    variables: dict[str, object] = {"baseline": False, "budget": ""}
+    if scenario.budget and "size" not in given:
+        variables["size"] = "quick"
     if scenario.settle == "no":
         variables["settle"] = "yes"
     if isinstance(engine, SearchesForRates) and metric in _RATES and "rate" not in given:

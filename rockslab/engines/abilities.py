@@ -15,7 +15,7 @@ from rockslab.model import Model
 from rockslab.request.settings import Settings
 
 if TYPE_CHECKING:
-    from rockslab.engines.rocksdb.log_summary.model import Family, LogSummary
+    from rockslab.engines.rocksdb.log_summary.model import ColumnFamily, LogSummary
 
 # Refusing what would give a wrong number, or none.
 
@@ -312,5 +312,5 @@ class Copies(ABC):
     oldest_release: str
 
     @abstractmethod
-    def copy_of(self, log: "LogSummary", family: "Family", version: Version) -> Copy:
+    def copy_of(self, log: "LogSummary", family: "ColumnFamily", version: Version) -> Copy:
         """For `rockslab import`: flags that repeat what the LOG shows, on the release of this version."""

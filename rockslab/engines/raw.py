@@ -29,6 +29,8 @@ DRAIN = "drain"
 """The name of the inspection that waits for compaction."""
 DATA_IS = "data_is"
 """The key in `Command.expect` that says where the plan means the data to be: `in-memory`, `mixed` or `on-disk`."""
+ORIGINAL = "original"
+"""The key in `Command.expect` of the figures of the column family that the step copies."""
 LENGTH_SET_BY = "length_set_by"
 """The key in `Command.expect` that names what sets a step's length, where `duration` does not."""
 _HOW_TO_LENGTHEN = {"keys": Clause.MORE_KEYS, "trace": Clause.LONGER_TRACE, "baseline": Clause.LONGER_THAN_BASELINE}

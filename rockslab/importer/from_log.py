@@ -9,7 +9,7 @@ from rockslab.build.releases import Release, nearest_release, table_row, version
 from rockslab.engines import engine_named, engine_names
 from rockslab.engines.abilities import Copies, Setting
 from rockslab.engines.rocksdb.likeness import figures_in
-from rockslab.engines.rocksdb.log_summary.model import Family, LogSummary
+from rockslab.engines.rocksdb.log_summary.model import ColumnFamily, LogSummary
 from rockslab.errors import LabError, unknown
 from rockslab.findings import Finding, texts
 from rockslab.findings.importer import ImportNote
@@ -57,7 +57,7 @@ def import_log(log: LogSummary, family_name: str, name: str, options_file: Path 
     return Imported(text, list(texts(notes)))
 
 
-def _family(log: LogSummary, name: str) -> Family:
+def _family(log: LogSummary, name: str) -> ColumnFamily:
     if name and name not in log.families:
         raise unknown("column family", name, log.families)
     family = log.families[name] if name else log.busiest
@@ -78,7 +78,7 @@ def _release(log: LogSummary, oldest: str) -> tuple[Release, Setting]:
     return release, Setting(release.name, "" if release.name == log.release else f"the nearest to {log.release}")
 
 
-def _notes(log: LogSummary, family: Family) -> list[Finding]:
+def _notes(log: LogSummary, family: ColumnFamily) -> list[Finding]:
     notes = []
     written_bytes = sum(other.created_bytes for other in log.families.values())
     if family.created_bytes < 0.9 * written_bytes:

@@ -8,7 +8,13 @@ from rockslab import VERSION
 from rockslab.diagnosis.faults import advice_for
 from rockslab.diagnosis.faults.unknowns import unknowns
 from rockslab.engines.rocksdb.log_summary import events
-from rockslab.engines.rocksdb.log_summary.model import INTERNAL_KEY_BYTES, STALL_CAUSES, Family, LogSummary, Stalls
+from rockslab.engines.rocksdb.log_summary.model import (
+    INTERNAL_KEY_BYTES,
+    STALL_CAUSES,
+    ColumnFamily,
+    LogSummary,
+    Stalls,
+)
 from rockslab.engines.rocksdb.log_summary.stamps import show_stamp
 from rockslab.engines.rocksdb.log_summary.tree import Tables, total
 from rockslab.findings import texts
@@ -122,7 +128,7 @@ class LogExplanation:
         columns = ["family", "size", "flushes", "compactions", "write amp", "key", "value", "deletes", "stalls"]
         return Table("Column families", columns, rows)
 
-    def _plain_family(self, family: Family) -> dict[str, Any]:
+    def _plain_family(self, family: ColumnFamily) -> dict[str, Any]:
         is_sized = family.tree.counts is not None
         return {
             "size_bytes": round(family.size_bytes) if is_sized else None,
@@ -145,7 +151,7 @@ def _rounded(value: float | None, digits: int) -> float | None:
     return None if value is None else round(value, digits)
 
 
-def _stall_lines(families: list[Family]) -> dict[str, int]:
+def _stall_lines(families: list[ColumnFamily]) -> dict[str, int]:
     counts = {}
     for cause in STALL_CAUSES:
         every = [family.stalls.get(cause, Stalls()) for family in families]

@@ -67,6 +67,24 @@ def test_a_familys_name_stays_text(stalled, tmp_path):
     assert "--mix=" in cli("render", tmp_path / "copy.yml").stdout
 
 
+def test_commands_with_a_quoted_log_are_imported_as_commands(stalled, tmp_path):
+    stalls = [line for line in (stalled / "LOG").read_text().splitlines() if "Stopping writes" in line]
+    (tmp_path / "mail.txt").write_text("\n".join(["./db_bench --benchmarks=fillrandom --num=1000", "", *stalls]))
+    assert list(imported(tmp_path / "mail.txt")[0]["steps"]) == ["fillrandom"]
+
+
+def test_the_variables_of_the_workload_leave_the_step_alone_that_ages_the_tree(tmp_path):
+    (tmp_path / "copy.yml").write_text(
+        "engine: paced\nsteps:\n  age: {timed: no, flags: {mix: overwrite, requests: 1000}}\n"
+        "  work: {flags: {mix: read}}"
+    )
+    age, work = planned(tmp_path / "copy.yml", baseline=False, rate="sustained", mix="insert")[-1].steps.values()
+    assert [(step.flags["mix"], step.flags.get("rate")) for step in (age, work)] == [
+        ("overwrite", None),
+        ("insert", "sustained"),
+    ]
+
+
 def test_a_log_that_cannot_be_copied_is_refused(stalled, tmp_path):
     with pytest.raises(LabError, match="Did you mean 'default'"):
         cli("import", stalled, "--column-family", "defualt")

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from rockslab.diagnosis.faults.remedies import Remedy
-from rockslab.engines.rocksdb.log_summary.model import Family, LogSummary, Occurrences
+from rockslab.engines.rocksdb.log_summary.model import ColumnFamily, LogSummary, Occurrences
 from rockslab.findings import Finding
 
 _FEWEST_FLUSHES_IN_USE = 3
@@ -27,7 +27,7 @@ class Subject(NamedTuple):
     """One column family."""
 
     log: LogSummary
-    family: Family
+    family: ColumnFamily
     known_to_be_read: bool | None
 
     @property

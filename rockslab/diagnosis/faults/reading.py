@@ -3,7 +3,7 @@
 from rockslab.diagnosis.faults.advice import Advice, Subject
 from rockslab.diagnosis.faults.remedies import Remedy
 from rockslab.engines.rocksdb.log_summary.header import CACHE_ADDRESS
-from rockslab.engines.rocksdb.log_summary.model import Family
+from rockslab.engines.rocksdb.log_summary.model import ColumnFamily
 from rockslab.engines.rocksdb.log_summary.tree import total
 from rockslab.engines.rocksdb.option_values import CACHE_CAPACITY, FILTER, NONE, TABLE
 from rockslab.findings.faults import Fault
@@ -22,7 +22,7 @@ _FULL_SHARE = 0.8
 _DUMP_PERIOD_SECONDS = 600
 
 
-def _sharing_the_cache(subject: Subject) -> list[Family]:
+def _sharing_the_cache(subject: Subject) -> list[ColumnFamily]:
     """Largest first."""
     address = subject.family.options.get(CACHE_ADDRESS)
     families = subject.log.families.values() if address else [subject.family]

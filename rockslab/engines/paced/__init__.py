@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from math import ceil
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rockslab.build.pin import Pin, known_release
 from rockslab.build.recipe import Recipe, rocksdb_recipe
@@ -26,15 +26,17 @@ from rockslab.engines.abilities import (
     VetsWork,
 )
 from rockslab.engines.engine import Needs, Placement, RatePatterns, Work
-from rockslab.engines.paced import commands, copying, measure, sizes
+from rockslab.engines.paced import commands, measure, sizes
 from rockslab.engines.paced.flags import SUSTAINED, Flags, PacedVariables, normalise, only_loads, timing
 from rockslab.engines.paced.step import OF_THE_WORKLOAD, paced_steps, with_variables
 from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.engines.rocksdb.engine import RocksDbEngine
-from rockslab.engines.rocksdb.log_summary.model import Family, LogSummary
 from rockslab.errors import LabError, Unsupported
 from rockslab.findings.deviations import Deviation
 from rockslab.request.settings import Settings
+
+if TYPE_CHECKING:
+    from rockslab.engines.rocksdb.log_summary.model import ColumnFamily, LogSummary
 
 _WITH_THE_SYSTEMS_ROCKSDB = ("g++", "awk", "librocksdb", "gflags", "jemalloc", "zlib")
 _NO_STALLS = (
@@ -180,7 +182,9 @@ class Paced(
     def parse(self, path: Path) -> list[dict[str, Any]]:
         return measure.parse(path)
 
-    def copy_of(self, log: LogSummary, family: Family, version: Version) -> Copy:
+    def copy_of(self, log: "LogSummary", family: "ColumnFamily", version: Version) -> Copy:
+        from rockslab.engines.paced import copying  # Most commands import the engines, and must start quickly.
+
         return copying.copy_of(log, family, version)
 
 

@@ -8,9 +8,8 @@ from rockslab.engines.engine import Placement, Work
 from rockslab.engines.paced.flags import SUSTAINED, Flags
 from rockslab.engines.paced.measure import KNOWS_ITS_KEYS
 from rockslab.engines.paced.step import PacedStep, paced_steps
-from rockslab.engines.raw import Command
+from rockslab.engines.raw import ORIGINAL, Command
 from rockslab.engines.rocksdb.engine import assertions_deviation, files_to_keep
-from rockslab.engines.rocksdb.likeness import ORIGINAL
 from rockslab.engines.rocksdb.option_values import CACHE, FILTER, NONE, write_options
 from rockslab.engines.rocksdb.options_file import GIVEN_FILE
 from rockslab.engines.rocksdb.user_options import Library

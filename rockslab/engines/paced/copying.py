@@ -6,7 +6,7 @@ from rockslab.build.releases import Version
 from rockslab.engines.abilities import Copy, Setting
 from rockslab.engines.paced.flags import KEY_NUMBER_BYTES, LEAST_VALUE_BYTES, MOST_KEY_BYTES
 from rockslab.engines.rocksdb.copied_options import copied_options
-from rockslab.engines.rocksdb.log_summary.model import INTERNAL_KEY_BYTES, Family, LogSummary
+from rockslab.engines.rocksdb.log_summary.model import INTERNAL_KEY_BYTES, ColumnFamily, LogSummary
 from rockslab.engines.rocksdb.logged_writes import LoggedWrites, logged_writes
 from rockslab.engines.rocksdb.option_values import COMPRESSIONS, nested, number, show_option
 from rockslab.engines.rocksdb.scaling import SMALLEST_WRITE_BUFFER_BYTES
@@ -25,7 +25,7 @@ _SPARE_TIME = 3
 _QUICK_SECONDS, _QUICK_BYTES = (180, 900), (4 << 30, 16 << 30)
 
 
-def copy_of(log: LogSummary, family: Family, version: Version) -> Copy:
+def copy_of(log: LogSummary, family: ColumnFamily, version: Version) -> Copy:
     writes = logged_writes(log, family)
     options, guessed = copied_options(log, family, version, writes.was_held_up)
     # A quick run scales everything by the number of keys, so an empty start needs some too.
@@ -69,7 +69,7 @@ def _quick_scale(seconds: float, size_bytes: float, write_buffer_bytes: int) -> 
     return min(most, max(wanted, SMALLEST_WRITE_BUFFER_BYTES / write_buffer_bytes))
 
 
-def _shape_of_entries(family: Family) -> Settings:
+def _shape_of_entries(family: ColumnFamily) -> Settings:
     """A key that the driver cannot make keeps its entry's size: the value takes the difference."""
     flushed, memtables = family.flushed, family.memtables
     key_bytes = flushed.key_bytes / flushed.entries - INTERNAL_KEY_BYTES
@@ -101,7 +101,7 @@ def _shape_of_entries(family: Family) -> Settings:
     }
 
 
-def _telling_level(family: Family) -> int:
+def _telling_level(family: ColumnFamily) -> int:
     """The largest of those whose files the LOG describes."""
     sizes = dict(enumerate(level.file_bytes for level in family.levels))
     return max(family.tree.written, key=lambda level: sizes.get(level, 0))
@@ -133,7 +133,7 @@ def _way_of_writing(log: LogSummary, writes: LoggedWrites) -> Settings:
     }
 
 
-def _requests(log: LogSummary, family: Family, writes: LoggedWrites, batch_size: int) -> Settings:
+def _requests(log: LogSummary, family: ColumnFamily, writes: LoggedWrites, batch_size: int) -> Settings:
     for_each_write = {"insert": writes.insert_share, "overwrite": writes.overwrite_share, "delete": writes.delete_share}
     reads, of_reads = _reads(log)
     for_each_write |= {name: count * batch_size for name, count in reads.items()}

@@ -18,6 +18,7 @@ from rockslab.engines.pasted import clean_lines
 from rockslab.engines.raw import (
     CLOCK_START,
     DEBT,
+    ORIGINAL,
     WHOLE_STEP,
     Command,
     RawStep,
@@ -27,7 +28,6 @@ from rockslab.engines.raw import (
     why_uncounted,
 )
 from rockslab.engines.rocksdb import amplification, drain, in_force, log
-from rockslab.engines.rocksdb.likeness import likeness
 from rockslab.engines.rocksdb.option_values import split_options
 from rockslab.findings import Finding, texts
 from rockslab.findings.clauses import longer_duration
@@ -54,7 +54,7 @@ def readings(raw: RawStep) -> list[Reading]:
     if reading.metrics:
         reading = reading.but(
             metrics=reading.metrics | _of_writes(raw, output) | _of_space(raw, output),
-            details=reading.details | likeness(raw),
+            details=reading.details | _likeness(raw),
         )
     if why_uncounted(raw.samples, "data"):
         of_device = ("data_device_", "device_write_amp")
@@ -83,6 +83,14 @@ def _of_writes(raw: RawStep, output: Output) -> dict[str, float]:
     counts_device = workload.names_a_device and bool(workload.begun.purpose)
     ratios = amplification.ratios(put_bytes, logged.get("table_written_bytes"), device_bytes if counts_device else None)
     return logged | {"put_bytes": put_bytes} | ratios
+
+
+def _likeness(raw: RawStep) -> dict[str, Any]:
+    if ORIGINAL not in raw.command.expect:
+        return {}
+    from rockslab.engines.rocksdb.likeness import likeness  # Only a copy pays for importing the reader of a LOG.
+
+    return likeness(raw)
 
 
 def _of_space(raw: RawStep, output: Output) -> dict[str, float]:

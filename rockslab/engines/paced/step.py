@@ -28,6 +28,7 @@ from rockslab.engines.rocksdb.user_options import UserOptions, user_options
 from rockslab.errors import LabError
 from rockslab.findings import Finding
 from rockslab.findings.deviations import Because, Deviation, Effect
+from rockslab.request.model import Step
 
 _MIXES = {"mix", "write_percent"}
 OF_THE_WORKLOAD = {
@@ -71,7 +72,7 @@ def with_variables(of_scenario: dict[str, str], variables: dict[str, str]) -> di
 
 def paced_steps(work: Work) -> dict[str, PacedStep]:
     variables = work.settings.of(PacedVariables).flags()
-    steps = {name: _step(work, normalise(step.flags), variables) for name, step in work.steps.items()}
+    steps = {name: _step(work, step, variables) for name, step in work.steps.items()}
     # Options that the user typed for this run are meant as they stand.
     scale = 1 if "options" in work.settings.flags else work.scale
     first = next(iter(steps.values())).flags
@@ -82,9 +83,12 @@ def paced_steps(work: Work) -> dict[str, PacedStep]:
     return {name: _scaled(step, scale, tree_factor, keeps_shape) for name, step in steps.items()}
 
 
-def _step(work: Work, of_scenario: dict[str, str], variables: dict[str, str]) -> PacedStep:
+def _step(work: Work, step: Step, variables: dict[str, str]) -> PacedStep:
+    """An untimed step with a count of requests prepares the data, as a load does."""
+    of_scenario = normalise(step.flags)
     if only_loads(of_scenario):
         of_scenario = {name: text for name, text in of_scenario.items() if name not in OF_THE_WORKLOAD}
+    if only_loads(of_scenario) or (not step.timed and "requests" in of_scenario):
         variables = {name: text for name, text in variables.items() if name not in OF_THE_WORKLOAD}
     given = with_variables(of_scenario, variables)
     if given.pop("search", "1") == "0" and timing(given).searches:

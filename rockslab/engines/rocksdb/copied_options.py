@@ -3,7 +3,7 @@
 from rockslab.build.releases import Version
 from rockslab.engines.rocksdb import option_table
 from rockslab.engines.rocksdb.log_summary.header import RATE_LIMITER
-from rockslab.engines.rocksdb.log_summary.model import Family, LogSummary
+from rockslab.engines.rocksdb.log_summary.model import ColumnFamily, LogSummary
 from rockslab.engines.rocksdb.option_values import CACHE_CAPACITY, FILTER, NONE, TABLE, Options, number
 from rockslab.engines.rocksdb.user_options import USUAL_FILTER
 
@@ -58,7 +58,9 @@ _FEWEST_FILTER_BITS = 3
 _MIB = 1 << 20
 
 
-def copied_options(log: LogSummary, family: Family, version: Version, was_held_up: bool) -> tuple[Options, list[str]]:
+def copied_options(
+    log: LogSummary, family: ColumnFamily, version: Version, was_held_up: bool
+) -> tuple[Options, list[str]]:
     """With the names of those that are guesses. All are options of the release of this version."""
     known = {}
     for name, usual in _COPIED.items():
@@ -86,7 +88,7 @@ def copied_options(log: LogSummary, family: Family, version: Version, was_held_u
     return options, [name for name in guessed if name in options and name not in known]
 
 
-def _from_the_events(family: Family) -> Options:
+def _from_the_events(family: ColumnFamily) -> Options:
     """For a LOG that has lost its header."""
     options = {"write_buffer_size": str(max(1, round(family.memtables.largest_bytes / _MIB / 8)) * 8 * _MIB)}
     if compression := family.compressions.get(max(family.compressions, default=0)):
@@ -98,7 +100,7 @@ def _from_the_events(family: Family) -> Options:
     return options
 
 
-def _filter(family: Family) -> Options:
+def _filter(family: ColumnFamily) -> Options:
     """The files tell its size, which the header does not."""
     named, flushed = family.options.get(FILTER, ""), family.flushed
     if ":" in named and named.lower().startswith(("bloomfilter", "ribbonfilter")):

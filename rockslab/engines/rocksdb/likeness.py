@@ -3,19 +3,17 @@
 from math import isclose
 from typing import Any
 
-from rockslab.engines.raw import RawStep
+from rockslab.engines.raw import ORIGINAL, RawStep
 from rockslab.engines.rocksdb.log_summary.files import log_of_step
-from rockslab.engines.rocksdb.log_summary.model import NOTABLE_STALL_SHARE, Family, LogSummary
+from rockslab.engines.rocksdb.log_summary.model import NOTABLE_STALL_SHARE, ColumnFamily, LogSummary
 from rockslab.request.model import TreeFigures
 
-ORIGINAL = "original"
-"""The key of the original's figures in `Command.expect`."""
 LIKENESS = "likeness"
 """The key in `Reading.details`."""
 TOLERANCE = 0.2
 
 
-def figures_in(log: LogSummary, family: Family) -> TreeFigures:
+def figures_in(log: LogSummary, family: ColumnFamily) -> TreeFigures:
     return TreeFigures(
         write_amp=round(family.logged_write_amp or 0, 2),
         size_bytes=round(family.size_bytes),
@@ -26,9 +24,7 @@ def figures_in(log: LogSummary, family: Family) -> TreeFigures:
 
 
 def likeness(raw: RawStep) -> dict[str, Any]:
-    """For `Reading.details`. It is empty unless the step is a copy, and has flushed."""
-    if ORIGINAL not in raw.command.expect:
-        return {}
+    """For `Reading.details`. It is empty if the step has not flushed."""
     log = log_of_step(raw.folder)
     if not (log and log.busiest and log.flushes):
         return {}

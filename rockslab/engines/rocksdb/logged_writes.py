@@ -4,7 +4,7 @@ from math import exp, expm1, log1p
 from statistics import median, quantiles
 from typing import NamedTuple
 
-from rockslab.engines.rocksdb.log_summary.model import NOTABLE_STALL_SHARE, Family, LogSummary
+from rockslab.engines.rocksdb.log_summary.model import NOTABLE_STALL_SHARE, ColumnFamily, LogSummary
 
 # After this many, the writes have reached every level, and more would only repeat what happened.
 _MOST_TREES_WRITTEN = 4
@@ -68,7 +68,7 @@ def _distinct(draws: float, keys: float, exponent: float) -> float:
     return sum(size * (1 - exp(draws * log1p(-min(weight / whole, 0.999999)))) for size, weight in groups)
 
 
-def logged_writes(log: LogSummary, family: Family) -> LoggedWrites:
+def logged_writes(log: LogSummary, family: ColumnFamily) -> LoggedWrites:
     memtables, stored = family.memtables, family.stored
     flushed_share = min(1.0, family.flushed.entries / memtables.entries)
     growth = family.growth
@@ -106,7 +106,7 @@ def logged_writes(log: LogSummary, family: Family) -> LoggedWrites:
     )
 
 
-def _usual_rate(log: LogSummary, family: Family) -> float:
+def _usual_rate(log: LogSummary, family: ColumnFamily) -> float:
     """A memtable that took ten times as long as most, without a stall, has waited through a pause."""
     fills = family.memtables.fills
     if not fills:
@@ -116,7 +116,7 @@ def _usual_rate(log: LogSummary, family: Family) -> float:
     return max(1.0, sum(fill.entries for fill in busy) / sum(fill.seconds for fill in busy))
 
 
-def _rate_between_stalls(family: Family, mean_rate: float) -> float:
+def _rate_between_stalls(family: ColumnFamily, mean_rate: float) -> float:
     rates = []
     for fill in family.memtables.fills:
         if fill.stalled_seconds < 0.9 * fill.seconds:

@@ -7,7 +7,7 @@ _INTERVALS = 600
 _NARROWEST_SECONDS = 1 / 16
 
 
-class Activity:
+class LoggedActivity:
     def __init__(self) -> None:
         self.start: float | None = None
         self.width = _NARROWEST_SECONDS

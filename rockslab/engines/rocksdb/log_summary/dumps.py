@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache
 
-from rockslab.engines.rocksdb.log_summary.model import Dump, Family, LogSummary
+from rockslab.engines.rocksdb.log_summary.model import ColumnFamily, Dump, LogSummary
 
 _COUNT = r"(\d+[KMG]?)"
 _FACTORS = {"K": 1e3, "M": 1e6, "G": 1e9}
@@ -31,7 +31,7 @@ class DumpReader:
 
     def __init__(self, summary: Callable[[], LogSummary]) -> None:
         self._summary = summary
-        self._family = Family("")
+        self._family = ColumnFamily("")
         self._columns: list[str] = []
         """Empty outside a table of levels."""
         self._counts: dict[int, int] = {}
@@ -64,7 +64,7 @@ class DumpReader:
         summary = self._summary()
         summary.dumps += 1
         summary.dump = Dump(time=summary.last)
-        self._family = Family("")
+        self._family = ColumnFamily("")
 
     def _uptime(self, text: str) -> None:
         """Each family has such a line too."""

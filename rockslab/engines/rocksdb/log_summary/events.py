@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from rockslab.engines.rocksdb.log_summary.activity import Coverage
 from rockslab.engines.rocksdb.log_summary.header import compression_named
-from rockslab.engines.rocksdb.log_summary.model import Family, Fill, Jobs, LogSummary, StallCause
+from rockslab.engines.rocksdb.log_summary.model import ColumnFamily, Fill, Jobs, LogSummary, StallCause
 from rockslab.engines.rocksdb.log_summary.tree import Tables
 from rockslab.engines.rocksdb.options_file import DEFAULT_FAMILY
 
@@ -133,7 +133,7 @@ class EventReader:
             self._jobs[number] = _Job()
         return self._jobs[number]
 
-    def _family_of(self, job: _Job) -> Family:
+    def _family_of(self, job: _Job) -> ColumnFamily:
         """A cut LOG may lack the line that names it."""
         return self._summary.family(job.family or next(iter(self._summary.families), DEFAULT_FAMILY))
 
@@ -212,7 +212,7 @@ class EventReader:
         self._install(job, family, int(event["output_level"]), event, time)
         self._end_job(event["job"], time)
 
-    def _install(self, job: _Job, family: Family, level: int, event: Event, time: float) -> None:
+    def _install(self, job: _Job, family: ColumnFamily, level: int, event: Event, time: float) -> None:
         for number, file in job.outputs:
             family.tree.add(number, level, file)
         job.outputs.clear()

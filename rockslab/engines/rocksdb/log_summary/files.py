@@ -13,7 +13,7 @@ _BLOCK = 1 << 20
 _LONGEST_LINE = 1 << 17
 _SAMPLE_CHARACTERS = 1 << 22
 _SIGNS_OF_A_LOG = re.compile(
-    r"EVENT_LOG_v1 \{|RocksDB version: \d|-- DUMPING STATS --|\] St(?:all|opp)ing writes because|Options\.comparator: "
+    r"EVENT_LOG_v1 \{|-- DUMPING STATS --|\] St(?:all|opp)ing writes because|Options\.(?:comparator|error_if_exists): "
 )
 _STAMPED_LINE = r"\d{4}/\d\d/\d\d-\d\d:\d\d:\d\d\.\d{6} "
 _OTHER_FILES = {
@@ -32,10 +32,11 @@ _OTHER_FILES = {
 """By a pattern for the start of the file: what it is."""
 
 
-def is_log(path: Path) -> bool:
-    """By its first megabytes."""
+def is_log(path: Path, unless: re.Pattern[str] | None = None) -> bool:
+    """By its first megabytes, in which `unless` must not be found."""
     with open_text(path) as file:
-        return bool(_SIGNS_OF_A_LOG.search(file.read(_SAMPLE_CHARACTERS)))
+        sample = file.read(_SAMPLE_CHARACTERS)
+    return bool(_SIGNS_OF_A_LOG.search(sample)) and not (unless and unless.search(sample))
 
 
 def logs_in(folder: Path) -> list[Path]:

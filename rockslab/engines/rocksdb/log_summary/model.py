@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from rockslab.engines.rocksdb.log_summary.activity import Activity
+from rockslab.engines.rocksdb.log_summary.activity import LoggedActivity
 from rockslab.engines.rocksdb.log_summary.tree import Tables, Tree, total
 from rockslab.engines.rocksdb.option_values import Options, number
 
@@ -122,7 +122,7 @@ class Dump:
 
 
 @dataclass
-class Family:
+class ColumnFamily:
     name: str
     options: Options = field(default_factory=dict)
     """With those of the database. It is empty if neither the LOG nor an OPTIONS file gives them."""
@@ -239,7 +239,7 @@ class LogSummary:
     last: float = 0
     closed_seconds: float = 0
     """Between the openings of the database."""
-    families: dict[str, Family] = field(default_factory=dict)
+    families: dict[str, ColumnFamily] = field(default_factory=dict)
     flushes: int = 0
     compactions: int = 0
     stalled_seconds: float = 0
@@ -254,15 +254,15 @@ class LogSummary:
     errors: dict[str, Occurrences] = field(default_factory=lambda: defaultdict(Occurrences))
     """Of background work, by their cause in words."""
     full_wal_lines: int = 0
-    activity: Activity = field(default_factory=Activity)
+    activity: LoggedActivity = field(default_factory=LoggedActivity)
     has_info_lines: bool = False
     """Above the log level INFO, RocksDB logs no flush, compaction or dump."""
     options_changed: float | None = None
     """When the database was last opened with other options. The summary is of one side of that moment."""
 
-    def family(self, name: str) -> Family:
+    def family(self, name: str) -> ColumnFamily:
         if name not in self.families:
-            self.families[name] = Family(name)
+            self.families[name] = ColumnFamily(name)
         return self.families[name]
 
     def begun_again(self, time: float) -> "LogSummary":
@@ -271,7 +271,7 @@ class LogSummary:
         fresh.activity.start, fresh.statistics = time, self.statistics
         for name, family in self.families.items():
             family.tree.first_counts = family.tree.counts
-            fresh.families[name] = Family(name, tree=family.tree, dump=family.dump, blob_files=family.blob_files)
+            fresh.families[name] = ColumnFamily(name, tree=family.tree, dump=family.dump, blob_files=family.blob_files)
         return fresh
 
     @property
@@ -289,7 +289,7 @@ class LogSummary:
         return self.lookups + self.statistics.get("number.db.seek", 0)
 
     @property
-    def busiest(self) -> Family | None:
+    def busiest(self) -> ColumnFamily | None:
         writing = [family for family in self.families.values() if family.created_bytes]
         return max(writing, key=lambda family: family.created_bytes, default=None)
 
@@ -310,7 +310,7 @@ class LogSummary:
             return self.dump.stall_share
         return self.logged_stall_share if self.flushes or self.stalled_seconds else None
 
-    def write_amp(self, family: Family) -> float | None:
+    def write_amp(self, family: ColumnFamily) -> float | None:
         """RocksDB's own figure where there is one."""
         if self.dump_covers_the_work and family.dump.write_amp:
             return family.dump.write_amp
