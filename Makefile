@@ -82,7 +82,7 @@ storage-tests: setup
 	$(BIN)/pytest tests/storage
 
 # These take as long as all other slow tests together.
-FIRST_HALF := tests/test_manual.py tests/install tests/rules tests/db_bench tests/flash tests/pages tests/method
+FIRST_HALF := tests/test_manual.py tests/install tests/rules tests/db_bench tests/flash tests/pages tests/method tests/production/test_planted_faults.py
 # A test that hangs ends the run, and shows where it waits.
 SLOW_TESTS := $(BIN)/pytest -m 'slow and not nightly' -o faulthandler_timeout=900 -o faulthandler_exit_on_timeout=true
 slow-tests-first-half:

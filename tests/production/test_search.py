@@ -93,6 +93,12 @@ def test_a_gain_that_another_fault_hides_is_found_in_a_later_round():
     assert tuned.ratio == pytest.approx(3, rel=0.03)
 
 
+def test_changes_that_together_double_the_speed_are_not_raced_one_by_one_against_the_slow_original():
+    host = Host(1, [Change("a", 3, True), Change("b", 2, True), Change("idle", 1, True)], 0.01)
+    assert knobs(OptionSearch(host, HOUR).run()) == {"a", "b"}
+    assert [stage for stage, sides in host.runs if () in sides] == ["original", "confirmation"]
+
+
 def test_of_two_changes_that_stand_in_for_each_other_one_is_kept():
     either = [Change("a", is_indicated=True), Change("b", is_indicated=True), Change("c", is_indicated=True)]
 
@@ -114,7 +120,7 @@ def test_a_search_keeps_to_its_budget_and_always_ends_with_a_fresh_comparison(bu
     assert host.seconds_spent() <= budget
     assert "a" in knobs(tuned)
     assert host.runs[-1] == ("confirmation", [(), tuned.changes])
-    assert tuned.ran_out_of_time or knobs(tuned) == {"a", "b", "c"}
+    assert tuned.ran_out_of_time or knobs(tuned) >= {"a", "b", "c"}
 
 
 def test_a_budget_too_short_to_confirm_anything_is_refused_after_one_trial():

@@ -4,7 +4,11 @@ import json
 
 import pytest
 
+from rockslab.analysis.tuner.configuration import Configuration
+from rockslab.analysis.tuner.moves import Move
 from rockslab.errors import LabError
+from rockslab.results.derive import derive
+from rockslab.results.store import RunFolder
 from tests.planning import planned
 from tests.stored.commands import cli
 
@@ -51,6 +55,19 @@ def test_a_planted_option_is_changed_in_the_users_file_and_a_resumed_search_runs
     assert lab.cli("verify", runs[-1]).returncode == 0
 
 
+@pytest.mark.slow
+def test_a_change_that_was_found_at_a_smaller_size_is_written_for_the_whole_scenario(lab, db_bench):
+    small = {"scenarios": "standard-overwrite", "rocksdb": "system", "keys": "20k", "duration": 1}
+    results = derive(RunFolder(lab.play("playbooks/bench.yml", **small).folder))
+    configuration = Configuration.of(results, results.measurements[-1], keys=0)
+    larger = (Move("memtable size", "", factors=(("write_buffer_size", 2),)),)
+    assert configuration.in_trials.changes(larger)["write_buffer_size"] == str(8 << 20)
+    text = configuration.text_with(larger)
+    assert f"\nwrite_buffer_size={256 << 20}\n" in text
+    assert f"\nmax_bytes_for_level_base={1 << 30}\n" in text
+    assert "\nblock_cache=" not in text  # The lab has sized the cache for the scenario's share of memory.
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -64,6 +81,7 @@ def test_a_planted_option_is_changed_in_the_users_file_and_a_resumed_search_runs
         (["ycsb-a", "-e", "options_file=nowhere.ini"], "cannot be read"),
         (["ycsb-a", "--more-space", "lots"], "Give a percentage"),
         (["ycsb-a", "--budget", "soon"], "soon"),
+        (["ycsb-a", "--budget", "1h", "-e", "budget=2h"], "both set the budget"),
         (["ycsb-a", "-o", "mine.ini"], "exists, and is not this search's own"),
         (["ycsb-a", "-o", "nowhere/tuned.ini"], "cannot be written"),
     ],

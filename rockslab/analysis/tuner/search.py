@@ -20,12 +20,14 @@ _HARM = log(0.85)
 """A change that loses this much in one trial is not tried again."""
 _WORTH_ANOTHER_ROUND = log(1.1)
 """After a smaller gain, the same thing still limits the database."""
+_DECISIVE = log(2)
+"""Neither noise nor drift gives such a lead."""
 _MOST_ROUNDS = 4
 _MOST_ENTRANTS = 9
 _MOST_FINALISTS = 3
 _REPEATS_IN_A_FINAL = 2
 _PAIRS_IN_DOUBT = 5
-_FEWEST_PAIRS, _MOST_PAIRS = 4, 12
+_FEWEST_PAIRS, _MOST_PAIRS, _PAIRS_IF_DECISIVE = 4, 12, 3
 _FEWEST_ENTRANTS = 2
 # A change that does nothing passes this many standard errors one time in ten.
 _ERRORS_TO_MATTER = 1.28
@@ -126,8 +128,20 @@ class OptionSearch(Generic[Change]):
         return self._standings.lead(side, other) > _ERRORS_TO_CONFIRM * self._standings.error(side, other)
 
     def _round(self, best: tuple[Change, ...]) -> tuple[Change, ...]:
-        """Each change runs once. Those that look better are added up, best first, and the sums run again."""
-        entrants = self._entrants(best)
+        """One fault can hide another, so all the changes that the evidence calls for run together first."""
+        proposals = [change for change in self._bench.proposals(best) if change not in self._harmful]
+        proposals = [change for change in proposals if self._is_new((*best, change))]
+        entrants: list[tuple[Change, ...]] = [(change,) for change in proposals]
+        together = self._joined(best, (), [change for change in proposals if change.is_indicated])
+        if len(together) > 1 and self._affordable(kept=_KEPT_FOR_PRUNING) > 0:
+            self._measure([best + together], 1, "evidence")
+            if self._standings.lead(best + together, best) > _DECISIVE:
+                return best + together  # Pruning shows which of them matter.
+            entrants.insert(0, together)
+        return self._race(best, entrants[:_MOST_ENTRANTS])
+
+    def _race(self, best: tuple[Change, ...], entrants: list[tuple[Change, ...]]) -> tuple[Change, ...]:
+        """Each entrant runs once. Those that look better are added up, best first, and the sums run again."""
         room = self._affordable(kept=_KEPT_FOR_PRUNING if best else 0) - 1
         self._ran_out_of_time |= room < len(entrants)
         if not (entrants := entrants[: max(0, room)]):
@@ -135,9 +149,8 @@ class OptionSearch(Generic[Change]):
         self._measure([best, *(best + entrant for entrant in entrants)], 1, "heat")
         leads = {entrant: self._standings.lead(best + entrant, best) for entrant in entrants}
         self._harmful |= {entrant[0] for entrant in entrants if len(entrant) == 1 and leads[entrant] < _HARM}
-        promising = sorted((entrant for entrant in entrants if leads[entrant] > _LEAST_LEAD), key=leads.__getitem__)[
-            ::-1
-        ]
+        promising = [entrant for entrant in entrants if leads[entrant] > _LEAST_LEAD]
+        promising.sort(key=leads.__getitem__, reverse=True)
         finalists = self._sums(best, promising)
         if not finalists:
             return best
@@ -148,13 +161,6 @@ class OptionSearch(Generic[Change]):
         leader = max(finalists, key=lambda side: self._standings.lead(side, best))
         winner = next(side for side in finalists if side == leader or not self._matters(leader, side))
         return winner if self._matters(winner, best) else best
-
-    def _entrants(self, best: tuple[Change, ...]) -> list[tuple[Change, ...]]:
-        """One fault can hide another, so the first entrant has all the changes that the evidence calls for."""
-        proposals = [change for change in self._bench.proposals(best) if change not in self._harmful]
-        singles: list[tuple[Change, ...]] = [(change,) for change in proposals if self._is_new((*best, change))]
-        together = self._joined(best, (), [change for (change,) in singles if change.is_indicated])
-        return [*([together] if len(together) > 1 else []), *singles][:_MOST_ENTRANTS]
 
     def _is_new(self, side: tuple[Change, ...]) -> bool:
         return not self._standings.has_run(side) and self._bench.is_possible(side)
@@ -215,6 +221,8 @@ class OptionSearch(Generic[Change]):
         """The run is large enough to show half of the lead that the trials gave."""
         wanted = ceil(2 * (_ERRORS_TO_CONFIRM * self._standings.noise() / max(_LEAST_LEAD, lead / 2)) ** 2)
         pairs = max(_FEWEST_PAIRS, min(wanted, _MOST_PAIRS, _FEWEST_PAIRS + self._affordable(kept=0) // 2))
+        if lead > _DECISIVE and wanted <= 1:
+            pairs = _PAIRS_IF_DECISIVE
         original, changed = self._bench.measure([(), winner], pairs, "confirmation")
         if not changed:
             return Tuned((), ran_out_of_time=self._ran_out_of_time)

@@ -31,10 +31,10 @@ class Standings:
         return len(self._differences(side, other))
 
     def lead(self, side: Changes, other: Changes) -> float:
-        """The logarithm of the ratio of their scores. Unless one is ruled out, they must have run together."""
+        """The logarithm of the ratio of their scores. If they never ran together, it includes the host's drift."""
         if self.is_ruled_out(side) or self.is_ruled_out(other):
             return -inf if self.is_ruled_out(side) else inf
-        return fmean(self._differences(side, other))
+        return fmean(self._differences(side, other) or [self._latest(side) - self._latest(other)])
 
     def error(self, side: Changes, other: Changes) -> float:
         """The standard error of the lead."""
@@ -45,6 +45,9 @@ class Standings:
         repeated = [logs for run in self._runs for logs in run.values() if len(logs) > 1]
         freedom = sum(len(logs) - 1 for logs in repeated)
         return sqrt(sum(map(sum_of_squares, repeated)) / freedom) if freedom else 0
+
+    def _latest(self, side: Changes) -> float:
+        return next(fmean(run[frozenset(side)]) for run in reversed(self._runs) if frozenset(side) in run)
 
     def _differences(self, side: Changes, other: Changes) -> list[float]:
         differences = []

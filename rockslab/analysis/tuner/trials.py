@@ -96,7 +96,7 @@ class OptionTrials:
             self._store(side, results, measurements)
         self.last_figures = list(map(figures_of, measured))
         return [
-            self._scores(side, self._in_words(side, beside=sides[0]), measurements)
+            self._scores(side, self._in_words(side, beside=sides[0] if sides[1:] else ()), measurements)
             for side, measurements in zip(sides, measured, strict=True)
         ]
 

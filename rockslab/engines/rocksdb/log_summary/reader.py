@@ -1,7 +1,7 @@
 """Finding the lines that tell something, whatever stands before them, and handing each to its reader."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import islice
 
@@ -103,7 +103,8 @@ class LogReader:
             except _DAMAGE:
                 pass
         self._hand_on(block[read_until:])
-        self._advance_to_first(reversed(block[-_STAMPED_WITHIN_CHARACTERS:].split("\n")))
+        last_lines = block[-_STAMPED_WITHIN_CHARACTERS:].split("\n")
+        self._advance(next(filter(None, map(stamp_of, reversed(last_lines))), 0))
 
     def summary(self) -> LogSummary:
         summary, openings = self._summary, self._openings
@@ -118,7 +119,7 @@ class LogReader:
             summary.family(name).options = openings.options_of(name)
         return summary
 
-    def _advance_to_first(self, lines: Iterable[str]) -> None:
+    def _advance_to_first(self, lines: list[str]) -> None:
         """A line that was cut may begin with another date, such as that of the build."""
         stamps = list(islice(filter(None, map(stamp_of, lines)), 2))
         if stamps:
