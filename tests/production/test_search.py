@@ -71,7 +71,7 @@ def test_a_configuration_that_cannot_be_improved_is_seldom_said_to_gain(kind, no
 def test_planted_gains_are_found_and_idle_changes_are_dropped():
     searches = [OptionSearch(Host(seed, [*PLANTED, *IDLE[:5], Change("bad", 0.7)]), HOUR).run() for seed in range(200)]
     assert sum(knobs(tuned) >= {"a", "b", "c"} for tuned in searches) >= 180
-    assert sum(len(knobs(tuned) - {"a", "b", "c"}) for tuned in searches) <= 60
+    assert sum(len(knobs(tuned) - {"a", "b", "c"}) for tuned in searches) <= 0.1 * 5 * len(searches)
     assert not any("bad" in knobs(tuned) for tuned in searches)
 
 

@@ -123,9 +123,10 @@ class OptionSearch(Generic[Change]):
         margin = max(_LEAST_LEAD, _ERRORS_TO_MATTER * self._standings.error(side, other))
         return self._standings.lead(side, other) > margin
 
-    def _is_plain(self, side: tuple[Change, ...], other: tuple[Change, ...]) -> bool:
-        """Whether the first leads by more than luck could give the best of several."""
-        return self._standings.lead(side, other) > _ERRORS_TO_CONFIRM * self._standings.error(side, other)
+    def _is_doubtful(self, side: tuple[Change, ...], other: tuple[Change, ...]) -> bool:
+        """Whether the first leads, but by no more than luck could give the best of several."""
+        lead = self._standings.lead(side, other)
+        return _LEAST_LEAD < lead < _ERRORS_TO_CONFIRM * self._standings.error(side, other)
 
     def _round(self, best: tuple[Change, ...]) -> tuple[Change, ...]:
         """One fault can hide another, so all the changes that the evidence calls for run together first."""
@@ -190,9 +191,7 @@ class OptionSearch(Generic[Change]):
         lacking = {knob: side for knob in knobs if self._bench.is_possible(side := _without(winner, [knob]))}
         if len(knobs) < 2 or not self._has_measured(winner, list(lacking.values())):
             return winner, {}
-        doubtful = [
-            side for side in lacking.values() if self._matters(winner, side) and not self._is_plain(winner, side)
-        ]
+        doubtful = [side for side in lacking.values() if self._is_doubtful(winner, side)]
         self._has_measured(winner, doubtful, pairs=_PAIRS_IN_DOUBT)
         leads = {knob: self._standings.lead(winner, side) for knob, side in lacking.items()}
         idle = [knob for knob, side in lacking.items() if not self._matters(winner, side)]
