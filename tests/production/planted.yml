@@ -15,7 +15,7 @@ flags:
     target_file_size_base=2M;
     max_bytes_for_level_base=8M
 steps:
-  load: {timed: no, flags: {workload: no}}
+  load: {timed: false, flags: {workload: false}}
   workload: {flags: {mix: 70% overwrite + 30% read, requests: 150k, duration: 60}}
 sizes:
   quick: {}
