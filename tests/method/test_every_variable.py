@@ -35,6 +35,7 @@ TWO_VALUES = {
     "options_file": ("{folder}/one.ini", "{folder}/two.ini"),
     "column_family": ("default", "users"),
     "rocksdb_options": ("max_open_files=111", "max_open_files=222"),
+    "option_sets": ("max_open_files=111", "max_open_files=222"),
     "trace": ("{folder}/100.trace", "{folder}/200.trace"),
     "trace_db": ("/srv/one", "/srv/two"),
     "precondition": ("no", "yes"),

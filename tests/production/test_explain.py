@@ -58,6 +58,7 @@ def test_the_facts_are_those_that_a_plain_count_and_the_files_give(stalled):
     assert sizes == sum(file.stat().st_size for file in stalled.glob("*.sst"))
 
 
+@pytest.mark.slow
 def test_the_time_of_the_stalls_is_the_one_that_rocksdb_counted(tmp_path):
     flags = {"max_write_buffer_number": 2, "rate_limiter_bytes_per_sec": 4 * MIB, "stats_dump_period_sec": 1}
     written(tmp_path / "db", num=25_000, **flags)
@@ -101,6 +102,7 @@ def test_rolled_logs_are_read_as_one_and_the_last_alone_still_has_its_options(tm
     assert alone.families["default"].options["write_buffer_size"] == str(MIB)
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(st.data())
 def test_a_log_may_be_cut_anywhere_and_have_a_damaged_line(stalled, tmp_path_factory, data):

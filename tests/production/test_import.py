@@ -35,6 +35,7 @@ def test_it_has_the_originals_options_sizes_and_batches_and_marks_its_guesses(st
     assert scenario["original"]["column_family"] == "column_family_name_000001"
 
 
+@pytest.mark.slow
 def test_syncs_deletes_and_with_statistics_the_reads_are_taken_from_the_log(tmp_path):
     flags = {"num": 3000, "deletes": 1000, "reads": 1500}
     flags |= {"benchmarks": "fillseq,deleteseq,readmissing,flush,waitforcompaction", "batch_size": 50, "sync": 1}
