@@ -133,7 +133,9 @@ class LogReader:
         self._summary.last = time
 
     def _find_reader(self, sign: str) -> Callable[[str], None]:
-        return next(reader for pattern, reader in self._readers.items() if re.match(pattern.partition("(?=")[0], sign))
+        """The sign lacks what its pattern only looks ahead to."""
+        by_pattern = self._readers.items()
+        return next(reader for pattern, reader in by_pattern if re.fullmatch(pattern.partition("(?=")[0], sign))
 
     def _hand_on(self, lines: str) -> None:
         for line in lines.split("\n"):
