@@ -60,8 +60,9 @@ PLANTED = {
         Remedy.MORE_SPACE_AMP,
     ),
     "levels that hardly grow": (
-        {"benchmarks": "filluniquerandom,overwrite,overwrite,waitforcompaction", "max_bytes_for_level_multiplier": 1.4}
-        | {"level_compaction_dynamic_level_bytes": 0, "num": 100_000, "max_bytes_for_level_base": 2 * MIB},
+        {"benchmarks": "filluniquerandom,overwrite,overwrite,overwrite", "max_bytes_for_level_multiplier": 1.4}
+        | {"level_compaction_dynamic_level_bytes": 0, "num": 80_000, "max_bytes_for_level_base": 2 * MIB}
+        | {"benchmark_write_rate_limit": 16 * MIB},
         "high-space-amp",
         Remedy.STEEPER_LEVELS,
     ),
@@ -113,7 +114,14 @@ def advice_from_the_log_alone(folder):
     return advice_for(summary_of(folder.parent / alone))
 
 
-@pytest.mark.parametrize("fault", PLANTED)
+# On a busy machine, compactions come later and take more files at once, so that these faults are not there.
+ONLY_ON_AN_IDLE_MACHINE = ("universal compaction that always merges all", "levels that hardly grow")
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [pytest.param(fault, marks=[pytest.mark.nightly] * (fault in ONLY_ON_AN_IDLE_MACHINE)) for fault in PLANTED],
+)
 def test_a_planted_fault_is_named_with_its_cure(fault, tmp_path):
     flags, code, remedy = PLANTED[fault]
     advice = advice_from_the_log_alone(written(tmp_path / "db", **flags))
