@@ -57,7 +57,7 @@ def command(
 ) -> None:
     """The exit status is 0 if a single commit is found, and otherwise 1. To resume, run the same command again."""
     arguments = searches.PlaybookArguments(inventory, limit, extra_vars)
-    arguments.refuse_own_variables("A bisection", also=["repeats"], allowed=["baseline"])
+    arguments.refuse_own_variables("A bisection", also=["repeats"])
     chosen, step = searches.scenario_and_step(scenario, step, "bisect")
     clone = git.clone_of(repo, default_cache().with_name("clones"))
     line = history.between(clone, good, bad)

@@ -73,7 +73,6 @@ def _explain_log(given: str, output: str, results_dir: str, as_json: bool) -> No
     page = (
         user_path(output) if output else _home_of_pages(results_dir, folder) / f"log-{fingerprint(plain)}/report.html"
     )
-    page.parent.mkdir(parents=True, exist_ok=True)
     write_text(page, explanation.html())
     if as_json:
         options.echo_json(plain | {"report": str(page)})
@@ -84,6 +83,8 @@ def _explain_log(given: str, output: str, results_dir: str, as_json: bool) -> No
 def _home_of_pages(results_dir: str, folder_of_log: Path) -> Path:
     """Unless the user says so, nothing new is made in the directory of a database."""
     root = results_root(results_dir)
-    if not results_dir and not root.exists() and root.is_relative_to(folder_of_log):
+    is_in_a_database = (root.parent / "CURRENT").is_file()
+    is_new_beside_the_log = not root.exists() and root.is_relative_to(folder_of_log)
+    if not results_dir and (is_in_a_database or is_new_beside_the_log):
         return Path(tempfile.mkdtemp(prefix="rockslab-"))
     return root

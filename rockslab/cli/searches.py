@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import click
 
+from rockslab import values
 from rockslab.cli import options
 from rockslab.engines import engine_named
 from rockslab.errors import LabError, unknown
@@ -43,7 +44,7 @@ class PlaybookArguments(NamedTuple):
     @property
     def words(self) -> list[str]:
         given = {"-i": self.inventory, "-l": self.limit, "-e": self.extra_vars}
-        return [word for option, values in given.items() for value in values for word in (option, value)]
+        return [word for option, texts in given.items() for value in texts for word in (option, value)]
 
     @property
     def contents(self) -> list[str]:
@@ -53,10 +54,12 @@ class PlaybookArguments(NamedTuple):
         ]
         return [path.read_text(errors="replace") for path in files if path.is_file()]
 
-    def refuse_own_variables(self, search: str, also: Collection[str], allowed: Collection[str]) -> None:
+    def refuse_own_variables(self, search: str, also: Collection[str], allowed: Collection[str] = ()) -> None:
         """The search decides what each run is."""
         of_run = {name for name, variable in Settings.declared().items() if variable.aspect is Aspect.RUN}
-        for name in re.findall(r"\b(\w+)\W? ?[=:]", " ".join(self.extra_vars)):
+        for name, value in re.findall(r"\b(\w+)\W? ?[=:](?= ?\W?(\w*))", " ".join(self.extra_vars)):
+            if name == "baseline" and not values.truth(value):
+                continue  # That is what the search sets.
             if name in {*of_run, *also} - set(allowed):
                 raise LabError(f"{search} sets `{name}` itself. Leave it out of -e; --help lists the options.")
 

@@ -30,7 +30,7 @@ from rockslab.text import user_path
 
 _USUAL_BUDGET = "1h"
 _OF_THE_SEARCH = ("repeats", "precision", "settle", "option_sets")
-_OF_THE_USER = ("baseline", "rocksdb", "rocksdb_repo")
+_OF_THE_USER = ("rocksdb", "rocksdb_repo")
 _RATES = {THROUGHPUT: 0, SUSTAINED: SUSTAINED}
 
 

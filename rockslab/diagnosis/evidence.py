@@ -7,7 +7,7 @@ from rockslab.diagnosis.costs import background_cpus
 from rockslab.diagnosis.model import Limiter
 from rockslab.diagnosis.observation import Observation
 from rockslab.diagnosis.rules import DISTURBED_SHARE, share
-from rockslab.engines.rocksdb.log import STALL_CAUSES
+from rockslab.engines.rocksdb.stall_causes import STALL_CAUSES
 from rockslab.phrases import counted, show_bytes
 
 Costs = Mapping[str, float]
@@ -75,8 +75,7 @@ def _stalls(seen: Observation, time: Account) -> Sentences:
     count, reported = seen.logged_stalls.total(), seen.reported_stall_share
     stalled = time[State.STALLS] if reported is None else reported
     is_timed = reported is not None or (seen.demand.writes and seen.stretch.has_threads)
-    cause = STALL_CAUSES.get(seen.stall_cause)
-    because = f", mostly because {cause}" if cause else ""
+    because = f", mostly because {STALL_CAUSES[seen.stall_cause].in_a_report}" if seen.stall_cause else ""
     if stalled >= 0.02 and seen.waited_for_compaction:
         yield f"Unpaced, the threads waited for flushes and compactions {stalled:.0%} of the time."
     elif stalled >= 0.02:

@@ -10,6 +10,7 @@ from rockslab.diagnosis.stretch import Stretch
 from rockslab.engines.abilities import Demand
 from rockslab.engines.raw import RawStep
 from rockslab.engines.rocksdb import log
+from rockslab.engines.rocksdb.stall_causes import StallCause
 
 
 class DriveSpeed(NamedTuple):
@@ -86,14 +87,14 @@ class Observation:
         return self.ops_per_sec / self.demand.asked_ops_per_sec if self.demand.asked_ops_per_sec else None
 
     @cached_property
-    def logged_stalls(self) -> Counter[str]:
+    def logged_stalls(self) -> Counter[StallCause | None]:
         """The number of slowdowns and stops in the step's LOG, by cause."""
         instances = self.raw.instances if self.demand.has_background_work else []
         return sum(map(log.stalls_by_cause, instances), Counter())
 
     @property
-    def stall_cause(self) -> str:
-        return self.logged_stalls.most_common()[0][0] if self.logged_stalls else ""
+    def stall_cause(self) -> StallCause | None:
+        return self.logged_stalls.most_common()[0][0] if self.logged_stalls else None
 
     @property
     def reported_stall_share(self) -> float | None:

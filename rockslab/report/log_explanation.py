@@ -10,13 +10,13 @@ from rockslab.diagnosis.faults.unknowns import unknowns
 from rockslab.engines.rocksdb.log_summary import events
 from rockslab.engines.rocksdb.log_summary.model import (
     INTERNAL_KEY_BYTES,
-    STALL_CAUSES,
     ColumnFamily,
     LogSummary,
     Stalls,
 )
 from rockslab.engines.rocksdb.log_summary.stamps import show_stamp
 from rockslab.engines.rocksdb.log_summary.tree import Tables, total
+from rockslab.engines.rocksdb.stall_causes import STALL_CAUSES
 from rockslab.findings import texts
 from rockslab.phrases import counted, show_bytes, show_seconds
 from rockslab.report.advice import ShownAdvice, advice_lines, shown_advice

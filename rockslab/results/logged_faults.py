@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from rockslab.diagnosis.faults import advice_for
 from rockslab.diagnosis.faults.advice import Advice
+from rockslab.diagnosis.faults.remedies import Remedy
 from rockslab.engines import engine_named
 from rockslab.engines.abilities import RecordsOptions
 from rockslab.engines.rocksdb.log_summary.files import log_of_step
@@ -16,6 +17,10 @@ _OF_READS = ("hit_rate", "read_mb_per_sec", "absents_per_sec")
 class LoggedFaults(NamedTuple):
     log: LogSummary
     advice: list[Advice]
+
+    @property
+    def remedies(self) -> list[Remedy]:
+        return [remedy for advice in self.advice for remedy in advice.remedies]
 
 
 def reads_data(measurement: Measurement) -> bool:

@@ -11,7 +11,7 @@ from rockslab.engines.rocksdb import in_force, option_table
 from rockslab.engines.rocksdb.option_values import CACHE, CACHE_CAPACITY, FILTER, Options, number, short_name
 from rockslab.engines.rocksdb.options_edit import edited
 from rockslab.engines.rocksdb.options_file import DEFAULT_FAMILY, file_text, read_file, text_of_file
-from rockslab.engines.rocksdb.user_options import USUAL_FILTER, user_options
+from rockslab.engines.rocksdb.user_options import FILTERS_WITHOUT_BITS, user_options
 from rockslab.findings.deviations import Because
 from rockslab.metrics import DATABASE_BYTES
 from rockslab.request.model import fraction
@@ -30,8 +30,9 @@ class SizedOptions(NamedTuple):
         """With those that keep the memory fixed. None if nothing can."""
         changed, chosen = dict(self.options), set[str]()
         for move in sorted(moves, key=lambda move: bool(move.memtables)):
-            changed |= move.changes(changed)
-            chosen |= move.changes(changed).keys()
+            of_move = move.changes(changed)
+            changed |= of_move
+            chosen |= of_move.keys()
         if (within := self.memory.within(self.options, changed, chosen)) is None:
             return None
         return {name: value for name, value in within.items() if self.options.get(name) != value}
@@ -58,8 +59,8 @@ class Configuration(NamedTuple):
         flags, engine = work.steps[measurement.step].flags, engine_named(measurement.engine)
         options = in_force.recorded(folder)
         options.pop(f"{CACHE}.id", None)
-        if options.get(FILTER, "").lower().endswith("bloomfilter"):
-            options[FILTER] = USUAL_FILTER
+        if options.get(FILTER) in FILTERS_WITHOUT_BITS:
+            options[FILTER] = FILTERS_WITHOUT_BITS[options[FILTER]]
 
         user, original = user_options(work, flags), work.scenario.original
         if fraction(work.memory_share) and CACHE_CAPACITY not in user.names:
@@ -69,12 +70,13 @@ class Configuration(NamedTuple):
             path, family = original.options_file, original.column_family
             if family not in read_file(path).families:
                 path = ""
-        own = options | _before_scaling(measurement, options)
+        unscaled = _before_scaling(measurement, options)
+        own = options | unscaled
         if path:
             own |= {name: value for name, value in read_file(path).options_of(family).items() if name in _DERIVED}
         keys = max(keys, float(flags.get(engine.keys_flag or "", 0)))
         data_bytes = measurement.metrics.get(DATABASE_BYTES.name, 0)
-        scale = work.scale if own != options and not user.path else 1
+        scale = work.scale if unscaled and not user.path else 1
         return cls(
             in_trials=SizedOptions(options, MemoryUse(keys, data_bytes)),
             own=SizedOptions(own, MemoryUse(keys / scale, data_bytes / scale)),

@@ -65,7 +65,7 @@ class OptionTrials:
         return proposed_moves(
             Situation(
                 options=in_trials.options | (in_trials.changes(side) or {}),
-                remedies=self.remedies_for(side),
+                remedies=faults.remedies if faults else [],
                 limiter=measurement.limited_by,
                 cores=record.facts.usable_threads,
                 written_bytes=busiest.memtables.memory_bytes if busiest else 0,
@@ -79,7 +79,7 @@ class OptionTrials:
     def remedies_for(self, side: Side) -> list[Remedy]:
         """Those that the LOG of its last trial calls for."""
         faults = logged_faults(*self._measured[frozenset(side)][-1])
-        return [remedy for advice in faults.advice for remedy in advice.remedies] if faults else []
+        return faults.remedies if faults else []
 
     def measure(self, sides: Sequence[Side], repeats: int, stage: str) -> list[list[float]]:
         names = [self.options_of(side) for side in sides]

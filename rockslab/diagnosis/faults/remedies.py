@@ -15,8 +15,9 @@ class Remedy(Enum):
     )
     FASTER_DRIVE = (
         "",
-        "Move the data to a faster drive, because the background threads spent most of their time waiting.",
-        "No option makes up for a drive that is saturated.",
+        "The background threads spent most of their time waiting. If no other program kept the CPUs busy, move the "
+        "data to a faster drive.",
+        "No option makes up for a drive or a CPU that is saturated.",
     )
     HIGHER_RATE_LIMIT = (
         "rate_limiter",

@@ -3,17 +3,10 @@
 from rockslab.diagnosis.faults.advice import Advice, Subject
 from rockslab.diagnosis.faults.remedies import Remedy
 from rockslab.engines.rocksdb.log_summary.header import RATE_LIMITER
-from rockslab.engines.rocksdb.log_summary.model import (
-    NOTABLE_STALL_SHARE,
-    STALL_CAUSES,
-    Jobs,
-    LogSummary,
-    Occurrences,
-    StallCause,
-    Stalls,
-)
+from rockslab.engines.rocksdb.log_summary.model import NOTABLE_STALL_SHARE, Jobs, LogSummary, Occurrences, Stalls
 from rockslab.engines.rocksdb.log_summary.stamps import show_stamp
 from rockslab.engines.rocksdb.option_values import SLOW_COMPRESSIONS, compressions_of
+from rockslab.engines.rocksdb.stall_causes import STALL_CAUSES, StallCause
 from rockslab.findings import Finding
 from rockslab.findings.faults import Fault, StallExtent
 from rockslab.metrics import STALL_SECONDS
@@ -24,6 +17,8 @@ _FEWEST_LINES, _FEWEST_UNTIMED_LINES = 3, 10
 _OUTAGE_SECONDS = 5
 _SMALL_MEMTABLE_BYTES = 32 << 20
 _WAITING_CPU_SHARE = 0.4
+# On a busy machine, a job that only compresses also waits, for a CPU.
+_LEAST_COMPRESSING_CPU_SHARE = 0.1
 _FAULTS = {
     "memtables": Fault.STALLS_FOR_MEMTABLES,
     "level0": Fault.STALLS_FOR_LEVEL0,
@@ -129,14 +124,14 @@ def _for_compactions(subject: Subject, cause: StallCause, stall_files: float) ->
 
 
 def _for_slow_jobs(subject: Subject, jobs: Jobs, levels: list[int]) -> list[Remedy]:
-    """A limiter matters only if the jobs waited, and their compression only if they did not."""
+    """A limiter matters only if the jobs waited, and their compression only if they used the CPU."""
     share = jobs.cpu_share
     remedies = []
     if subject.is_on(RATE_LIMITER) and (share is None or share < 0.7):
         remedies.append(Remedy.HIGHER_RATE_LIMIT)
     logged = {subject.family.compressions.get(level, "") for level in levels}
     is_slow = logged & set(SLOW_COMPRESSIONS) and compressions_of(subject.family.options) & set(SLOW_COMPRESSIONS)
-    if is_slow and (share is None or share >= _WAITING_CPU_SHARE):
+    if is_slow and (share is None or share >= _LEAST_COMPRESSING_CPU_SHARE):
         remedies.append(Remedy.FASTER_COMPRESSION)
     return remedies
 

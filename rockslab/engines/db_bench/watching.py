@@ -18,8 +18,8 @@ _REMEDIES = {
     "sync": {"sync": "0"},
     "device-write": {"disable_wal": "1", "sync": "0"},
     "write-stall": {"level0_slowdown_writes_trigger": "1000", "level0_stop_writes_trigger": "1000"},
-    "write-stall: immutable memtables": {"max_write_buffer_number": "16", "max_background_flushes": "4"},
-    "write-stall: pending compaction bytes": {
+    "write-stall: memtables": {"max_write_buffer_number": "16", "max_background_flushes": "4"},
+    "write-stall: pending_bytes": {
         "soft_pending_compaction_bytes_limit": "0",
         "hard_pending_compaction_bytes_limit": "0",
     },

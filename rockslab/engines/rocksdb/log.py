@@ -8,6 +8,8 @@ from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
 from rockslab.engines.raw import RawStep
+from rockslab.engines.rocksdb.log_summary.stamps import TIME_ZONE_STEP_SECONDS
+from rockslab.engines.rocksdb.stall_causes import StallCause, cause_of_stall
 
 JobKind = Literal["flush", "compaction", "slowdown", "stop"]
 Spans = list[tuple[float, float]]
@@ -27,16 +29,9 @@ _LINE = re.compile(
 )
 _OPENED = "DB pointer "
 _EDGE_BYTES = 1 << 16
-_TIME_ZONE_STEP_SECONDS = 900
 _PROMPT_SECONDS = 2
 
 COUNTED_SIGNS = _EVENT, _SLOWDOWN, _STOP = ("EVENT_LOG_v1", "] Stalling writes because", "] Stopping writes because")
-STALL_CAUSES = {
-    "immutable memtables": "memtables were waiting for a flush",
-    "level-0 files": "level 0 had too many files",
-    "pending compaction bytes": "too many bytes were waiting for compaction",
-}
-"""By the words in the LOG."""
 _TABLE_MADE = re.compile(r'"event": "table_file_creation".*?"file_size": (\d+)')
 _BLOB_MADE = re.compile(r'"event": "blob_file_creation".*?"total_blob_bytes": (\d+)')
 _SEQUENCE = re.compile(r"last_sequence is (\d+)")
@@ -93,12 +88,9 @@ def counters_between(raw: RawStep, start: float, end: float) -> dict[str, float]
     return counters(line for line in lines_with(raw, COUNTED_SIGNS) if first <= line[: len(first)] <= last)
 
 
-def stalls_by_cause(raw: RawStep) -> Counter[str]:
-    """The number of slowdowns and stops, by a key of `STALL_CAUSES`, or by an empty text for another cause."""
-    stalls: Counter[str] = Counter()
-    for line in lines_with(raw, (_SLOWDOWN, _STOP)):
-        stalls[next((cause for cause in STALL_CAUSES if cause in line), "")] += 1
-    return stalls
+def stalls_by_cause(raw: RawStep) -> Counter[StallCause | None]:
+    """The number of slowdowns and stops, with None for another cause."""
+    return Counter(map(cause_of_stall, lines_with(raw, (_SLOWDOWN, _STOP))))
 
 
 def last_sequence(raw: RawStep, log_name: str) -> int | None:
@@ -221,6 +213,6 @@ def _step_start(raw: RawStep, first: datetime, last: datetime) -> datetime:
     if "started" not in raw.outcome:
         return first
     started = datetime.fromisoformat(raw.outcome["started"].removesuffix("Z"))
-    if (first - started).total_seconds() % _TIME_ZONE_STEP_SECONDS < _PROMPT_SECONDS:
+    if (first - started).total_seconds() % TIME_ZONE_STEP_SECONDS < _PROMPT_SECONDS:
         return first
     return min(first, last - timedelta(seconds=raw.outcome["seconds"]))

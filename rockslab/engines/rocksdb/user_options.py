@@ -54,7 +54,7 @@ PLUG_INS = {
     **dict.fromkeys(("compaction_filter", "compaction_filter_factory", "wal_filter", "listeners"), ""),
 }
 """The options whose value names a class, each with a pattern for the classes that RocksDB itself has."""
-_FILTERS_WITHOUT_BITS = {
+FILTERS_WITHOUT_BITS = {
     "rocksdb.BuiltinBloomFilter": USUAL_FILTER,
     "bloomfilter": USUAL_FILTER,
     "ribbonfilter": "ribbonfilter:10:0",
@@ -173,8 +173,8 @@ class UserOptions(NamedTuple):
             written_by = f"RocksDB {self.file.version}" if self.file and self.file.version else "another release"
             shown = listed((f"{short_name(name)}={of_file.pop(name)}" for name in lacking), len(lacking))
             findings.append(Warn.OPTIONS_LACKING(path=self.path, of=written_by, program=library.name, options=shown))
-        if (name := of_file.get(FILTER, "")) in _FILTERS_WITHOUT_BITS and FILTER not in self.typed:
-            of_file[FILTER] = _FILTERS_WITHOUT_BITS[name]
+        if (name := of_file.get(FILTER, "")) in FILTERS_WITHOUT_BITS and FILTER not in self.typed:
+            of_file[FILTER] = FILTERS_WITHOUT_BITS[name]
             findings.append(Note.FILTER_BITS_ASSUMED(path=self.path, filter=name))
         if classes := {name: _class_of(name, of_file) for name in _missing_plug_ins(of_file) if name not in self.typed}:
             members = tuple(f"{name}." for name in classes)

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from rockslab.engines.rocksdb.log_summary.activity import Coverage
 from rockslab.engines.rocksdb.log_summary.header import compression_named
-from rockslab.engines.rocksdb.log_summary.model import ColumnFamily, Fill, Jobs, LogSummary, StallCause
+from rockslab.engines.rocksdb.log_summary.model import ColumnFamily, Fill, Jobs, LogSummary
 from rockslab.engines.rocksdb.log_summary.tree import Tables
 from rockslab.engines.rocksdb.options_file import DEFAULT_FAMILY
+from rockslab.engines.rocksdb.stall_causes import StallCause
 
 FLUSHES, COMPACTIONS, STOPPED, SLOWED = "flushes", "compactions", "stopped", "slowed"
 WRITTEN_BYTES, LEVEL0_FILES = "written bytes", "level-0 files"

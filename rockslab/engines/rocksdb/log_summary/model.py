@@ -3,14 +3,13 @@
 from collections import Counter, defaultdict, deque
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from rockslab.engines.rocksdb.log_summary.activity import LoggedActivity
 from rockslab.engines.rocksdb.log_summary.tree import Tables, Tree, total
 from rockslab.engines.rocksdb.option_values import Options, number
+from rockslab.engines.rocksdb.stall_causes import StallCause
 
-StallCause = Literal["memtables", "level0", "pending_bytes"]
-STALL_CAUSES: tuple[StallCause, ...] = ("memtables", "level0", "pending_bytes")
 INTERNAL_KEY_BYTES = 8
 NOTABLE_STALL_SHARE = 0.02
 

@@ -9,18 +9,14 @@ import orjson
 
 from rockslab.engines.rocksdb.log_summary.dumps import DumpReader
 from rockslab.engines.rocksdb.log_summary.events import LEVEL0_FILES, EventReader
-from rockslab.engines.rocksdb.log_summary.model import LogSummary, StallCause
+from rockslab.engines.rocksdb.log_summary.model import LogSummary
 from rockslab.engines.rocksdb.log_summary.openings import Openings
-from rockslab.engines.rocksdb.log_summary.stamps import stamp_of
+from rockslab.engines.rocksdb.log_summary.stamps import TIME_ZONE_STEP_SECONDS, stamp_of
 from rockslab.engines.rocksdb.options_file import OptionsFile
+from rockslab.engines.rocksdb.stall_causes import cause_of_stall
 
 _FAMILY = re.compile(r"\[([^][]*)\]:? (?:\[JOB (\d+)\] )?$")
 _SHAPE = re.compile(r"files\[([\d ]+)\](?: max score ([\d.]+))?")
-_STALL_WORDS: dict[StallCause, str] = {
-    "memtables": "immutable memtables",
-    "level0": "level-0 files",
-    "pending_bytes": "pending compaction bytes",
-}
 # An error's own words may hold a path or a key, so they are never kept.
 _ERROR_WORDS = {
     "No space left": "the disk was full",
@@ -34,7 +30,6 @@ _ERROR_WORDS = {
     "Corruption": "a file was corrupt",
     "IO error": "the drive or the filesystem reported an error",
 }
-_TIME_ZONE_STEP_SECONDS = 900
 _LONGEST_DELAY_SECONDS = 5
 _LATEST_TIME, _DAY_SECONDS = 4e9, 86400
 _MOST_INPUT_LINES = 200
@@ -174,7 +169,7 @@ class LogReader:
     def _time_of(self, universal_time: float) -> float:
         """An event may be logged a moment after it happened. It has its own time, in UTC."""
         logged = self._now(if_unstamped=universal_time)
-        zone = round((logged - universal_time) / _TIME_ZONE_STEP_SECONDS) * _TIME_ZONE_STEP_SECONDS
+        zone = round((logged - universal_time) / TIME_ZONE_STEP_SECONDS) * TIME_ZONE_STEP_SECONDS
         return universal_time + zone if abs(logged - universal_time - zone) < _LONGEST_DELAY_SECONDS else logged
 
     def _job(self, text: str) -> None:
@@ -216,9 +211,8 @@ class LogReader:
         self._events.end_stall(family.name, self._now() - delay)
 
     def _stall(self, text: str) -> None:
-        for cause, words in _STALL_WORDS.items():
-            if words in text:
-                self._events.begin_stall(self._named_family()[1], cause, "Stopping" in text, self._now())
+        if cause := cause_of_stall(text):
+            self._events.begin_stall(self._named_family()[1], cause, "Stopping" in text, self._now())
 
     def _full_wal(self, _: str) -> None:
         self._summary.full_wal_lines += 1

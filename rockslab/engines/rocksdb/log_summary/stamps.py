@@ -5,6 +5,7 @@ from calendar import month_abbr
 from datetime import UTC, datetime
 from functools import lru_cache
 
+TIME_ZONE_STEP_SECONDS = 900
 _LONGEST_PREFIX = 160
 _CLOCK = r"(?P<clock>\d\d:\d\d:\d\d)(?:[.,](?P<fraction>\d{1,9}))?"
 _OWN_FORM = re.compile(rf"(?P<year>2\d{{3}})(?<!Log Time \d{{4}})/(?P<month>\d\d)/(?P<day>\d\d)-{_CLOCK}")
