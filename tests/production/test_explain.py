@@ -155,6 +155,16 @@ def driver_with_compaction_off(paced_binary, tmp_path):
     return tmp_path / "db"
 
 
+def test_no_page_is_written_into_a_database_in_which_the_command_runs(stalled, tmp_path, monkeypatch):
+    (tmp_path / "CURRENT").touch()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("rockslab.results.folders.CHECKOUT", None)
+    page = Path(json.loads(cli("explain", stalled / "LOG", "--json").stdout)["report"])
+    assert page.is_file()
+    assert [path.name for path in tmp_path.iterdir()] == ["CURRENT"]
+    shutil.rmtree(page.parent.parent)
+
+
 def test_the_command_changes_nothing_in_the_directory_and_copies_no_key_or_path(stalled, lab):
     def state():
         return {path: (path.stat().st_mtime_ns, path.stat().st_size) for path in (stalled, *stalled.iterdir())}

@@ -1,6 +1,8 @@
 """Faults that are planted in real databases, and found from the LOG alone. DB_BENCH names another release."""
 
 import shutil
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -18,6 +20,9 @@ READ = {
     "stats_dump_period_sec": 1,
     "statistics": 1,
 }
+# The writer waits for each compaction, so that the tree has the same history on a busy machine as on an idle one.
+IN_STEP = {"level0_file_num_compaction_trigger": 2, "max_write_buffer_number": 2, "max_background_jobs": 2}
+IN_STEP |= {"level0_slowdown_writes_trigger": 3, "level0_stop_writes_trigger": 3}
 # By name: the flags, the finding, and a remedy that undoes the fault.
 PLANTED = {
     "slow flushes": (
@@ -26,8 +31,8 @@ PLANTED = {
         Remedy.FASTER_COMPRESSION,
     ),
     "slow compactions": (
-        {"compression_type": "zlib", "min_level_to_compress": 1, "max_background_jobs": 2, "num": 120_000}
-        | {"level_compaction_dynamic_level_bytes": 0},
+        {"compression_type": "bzip2", "min_level_to_compress": 1, "max_background_jobs": 2, "num": 30_000}
+        | {"level_compaction_dynamic_level_bytes": 0, "level0_slowdown_writes_trigger": 10, "value_size": 1000},
         "stalls-for-level0",
         Remedy.FASTER_COMPRESSION,
     ),
@@ -48,21 +53,20 @@ PLANTED = {
     ),
     "compaction off": ({"disable_auto_compactions": 1}, "level0-piles-up", Remedy.AUTOMATIC_COMPACTION),
     "a level 1 far larger than level 0": (
-        {"write_buffer_size": MIB // 4, "max_bytes_for_level_base": 256 * MIB, "num": 60_000}
-        | {"level0_file_num_compaction_trigger": 2, "benchmark_write_rate_limit": 2 * MIB},
+        IN_STEP | {"write_buffer_size": MIB // 4, "max_bytes_for_level_base": 256 * MIB, "num": 100_000},
         "level1-too-large",
         Remedy.LARGER_MEMTABLES,
     ),
     "universal compaction that always merges all": (
-        {"compaction_style": 1, "universal_max_size_amplification_percent": 1, "level0_file_num_compaction_trigger": 2}
-        | {"num": 80_000, "write_buffer_size": MIB // 2, "benchmark_write_rate_limit": 4 * MIB},
+        IN_STEP | {"compaction_style": 1, "universal_max_size_amplification_percent": 1}
+        | {"num": 80_000, "write_buffer_size": MIB // 4},
         "high-write-amp",
         Remedy.MORE_SPACE_AMP,
     ),
     "levels that hardly grow": (
-        {"benchmarks": "filluniquerandom,overwrite,overwrite,overwrite", "max_bytes_for_level_multiplier": 1.4}
-        | {"level_compaction_dynamic_level_bytes": 0, "num": 80_000, "max_bytes_for_level_base": 2 * MIB}
-        | {"benchmark_write_rate_limit": 16 * MIB},
+        IN_STEP | {"benchmarks": "filluniquerandom" + ",overwrite" * 8, "num": 50_000}
+        | {"level_compaction_dynamic_level_bytes": 0, "max_bytes_for_level_base": 3 * MIB // 2}
+        | {"max_bytes_for_level_multiplier": 1.4},
         "high-space-amp",
         Remedy.STEEPER_LEVELS,
     ),
@@ -114,24 +118,30 @@ def advice_from_the_log_alone(folder):
     return advice_for(summary_of(folder.parent / alone))
 
 
-# On a busy machine, compactions come later and take more files at once, so that these faults are not there.
-ONLY_ON_AN_IDLE_MACHINE = ("universal compaction that always merges all", "levels that hardly grow")
+@pytest.fixture
+def in_memory():
+    """A drive that other programs keep busy would add faults of its own."""
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        yield Path(folder) / "db"
 
 
-@pytest.mark.parametrize(
-    "fault",
-    [pytest.param(fault, marks=[pytest.mark.nightly] * (fault in ONLY_ON_AN_IDLE_MACHINE)) for fault in PLANTED],
-)
-def test_a_planted_fault_is_named_with_its_cure(fault, tmp_path):
+@pytest.mark.parametrize("fault", PLANTED)
+def test_a_planted_fault_is_named_with_its_cure(fault, in_memory):
     flags, code, remedy = PLANTED[fault]
-    advice = advice_from_the_log_alone(written(tmp_path / "db", **flags))
+    advice = advice_from_the_log_alone(written(in_memory, **flags))
     print(fault, [advised.evidence.code for advised in advice])
     assert remedy in {advised.evidence.code: advised.remedies[:3] for advised in advice}[code]
 
 
+def test_the_estimate_of_space_amplification_is_near_the_true_one(in_memory):
+    flags = PLANTED["levels that hardly grow"][0]
+    family = summary_of(written(in_memory, **flags)).busiest
+    assert family.space_amp == pytest.approx(family.stored.entries / flags["num"], rel=0.2)
+
+
 @pytest.mark.parametrize("workload", HEALTHY)
-def test_a_healthy_database_gets_no_advice(workload, tmp_path):
-    advice = advice_from_the_log_alone(written(tmp_path / "db", **HEALTHY[workload]))
+def test_a_healthy_database_gets_no_advice(workload, in_memory):
+    advice = advice_from_the_log_alone(written(in_memory, **HEALTHY[workload]))
     assert [advised.evidence.text for advised in advice] == []
 
 

@@ -76,6 +76,7 @@ def test_a_change_that_was_found_at_a_smaller_size_is_written_for_the_whole_scen
         (["java-get"], "takes no RocksDB options"),
         (["ycsb-a", "--metric", "througput"], "Did you mean 'throughput'"),
         (["standard-overwrite", "--metric", "sustained"], "cannot search for a sustained rate"),
+        (["ycsb-a", "-e", "baseline=yes"], "sets `baseline` itself"),
         (["ycsb-a", "-e", "repeats=3"], "sets `repeats` itself"),
         (["ycsb-a", "-e", "rocksdb=7.8.3,9.10"], "only one of each"),
         (["ycsb-a", "-e", "options_file=nowhere.ini"], "cannot be read"),
