@@ -64,7 +64,7 @@ PLANTED = {
         Remedy.MORE_SPACE_AMP,
     ),
     "levels that hardly grow": (
-        IN_STEP | {"benchmarks": "filluniquerandom" + ",overwrite" * 8, "num": 50_000}
+        IN_STEP | {"benchmarks": "filluniquerandom" + ",overwrite" * 12, "num": 50_000}
         | {"level_compaction_dynamic_level_bytes": 0, "max_bytes_for_level_base": 3 * MIB // 2}
         | {"max_bytes_for_level_multiplier": 1.4},
         "high-space-amp",

@@ -6,6 +6,8 @@ from operator import add
 from typing import NamedTuple
 
 _LATE_MERGES = 8
+_LATE_SHARE = 0.1
+"""Of a level's entries. Earlier merges met a level that held other keys."""
 
 
 class Tables(NamedTuple):
@@ -75,8 +77,14 @@ class Tree:
 
     def replacing_share(self, level: int) -> float | None:
         """Of the entries that came into this level of late, the share that replaced one. None if none came."""
-        came = sum(entries for entries, _ in self._merges[level])
-        return min(1.0, sum(dropped for _, dropped in self._merges[level]) / came) if came else None
+        enough = _LATE_SHARE * self.levels()[level].entries
+        came = replaced = 0.0
+        for entries, dropped_entries in reversed(self._merges[level]):
+            came += entries
+            replaced += dropped_entries
+            if came >= enough:
+                break
+        return min(1.0, replaced / came) if came else None
 
     def remove(self, number: int) -> None:
         self._live.pop(number, None)
