@@ -18,6 +18,9 @@ class ImportNote(Code):
     UNDER_A_CONDITION = "The command runs under a condition, which the importer takes as true."
     LOOP_NOT_COUNTED = "The importer cannot tell how often this loop runs, so its command is imported once."
     LOOP_ONLY_REPEATS = "A loop only repeats the command. Set `repeats` for that."
+    IN_THE_BACKGROUND = (
+        "The command ran in the background. The steps run one after another; `instances` runs several at once."
+    )
     WORD_IGNORED = "db_bench ignores the word {word!r:.60}. After a flag that is on or off, it sets nothing."
     DEFAULT_BENCHMARKS = "Without --benchmarks, db_bench began its default list. The output shows {benchmarks}."
 
@@ -27,6 +30,10 @@ class ImportNote(Code):
     SCRIPT_LOAD_ADDED = "The text shows no load, so the scenario begins with the job {job}."
 
     # What the scenario lacks.
+    COMMAND_LEFT_OUT = (
+        "`{command:.100}` is not in the scenario. If it changed the result, the scenario does other work."
+    )
+    MORE_LEFT_OUT = "These commands are not in the scenario either."
     UNKNOWN_FLAG_LEFT_OUT = _FLAG_LEFT_OUT + "no release has it, and --undefok let db_bench ignore it."
     UNDEFOK_LEFT_OUT = _FLAG_LEFT_OUT + "it would hide flags that a release lacks."
     PLACE_LEFT_OUT = _FLAG_LEFT_OUT + "it names a place outside the lab's storage."
@@ -58,7 +65,11 @@ class ImportNote(Code):
         "{benchmark} on line {line} would run on an empty database, and be invalid: it has no load before it. "
         "Put the command that filled the database before it."
     )
-    NEWER_RELEASE_USED = "The text names no release, and {default} lacks {flags:few}. {release} is used."
+    KEY_SIZE_DIFFERS = (
+        "Its key_size is {key_bytes} and the load's is {loaded_bytes}, so it would find no key, and be invalid. "
+        "Use one key_size."
+    )
+    OTHER_RELEASE_USED = "The text names no release, and {default} lacks {flags:few}. {release} is used."
     WOULD_BE_REFUSED = "As it stands, the lab will refuse it: {refusal}"
 
     # The audit, which holds the finished scenario against the paste.

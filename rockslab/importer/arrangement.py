@@ -38,13 +38,15 @@ def one_after_another(steps: Sequence[Pasted], notes: Notes) -> list[Pasted]:
 
 
 def storage(steps: Sequence[Pasted], lines: Sequence[str], notes: Notes) -> dict[str, str]:
-    """Where the commands name no path, their output may."""
+    """Where the commands name no path, or one that the text does not define, their output may."""
     printed = [line.strip() for line in lines if line.startswith("DB path:")]
-    paths = [step.paths["db"] for step in steps if "db" in step.paths] or printed or [""]
+    named = [step.paths["db"] for step in steps if "db" in step.paths]
+    defined = [path for path in named if not path.startswith(("$", "<", "`"))]
+    paths = defined or printed or named or [""]
     kinds = list(dict.fromkeys("tmpfs" if _IN_MEMORY.search(path) else "disk" for path in paths))
     if len(kinds) > 1:
         notes.add(ImportNote.MIXED_STORAGE(kind=kinds[0]))
-    apart = any(step.paths.get("wal_dir", "") not in ("", *paths) for step in steps)
+    apart = any(step.paths.get("wal_dir", "") not in ("", *named, *paths) for step in steps)
     return {"data": kinds[0]} | ({"wal": "disk"} if apart else {})
 
 
@@ -60,6 +62,17 @@ def note_missing_loads(steps: Sequence[Pasted], notes: Notes) -> None:
             code = ImportNote.PASTE_DELETES_LOAD if loaded else ImportNote.PASTE_LACKS_LOAD
             notes.add(code(benchmark=names[0], line=step.call.line))
         loaded = bool(fills) or (keeps and loaded)
+
+
+def note_other_key_sizes(steps: Sequence[Pasted], notes: Notes) -> None:
+    loaded_bytes = 0
+    for step in steps:
+        key_bytes = int(step.workload.number("key_size"))
+        looks_up = any(turn.benchmark.looks_up for turn in step.workload.turns)
+        if not step.keeps_database:
+            loaded_bytes = key_bytes
+        elif looks_up and loaded_bytes not in (0, key_bytes):
+            notes.add(ImportNote.KEY_SIZE_DIFFERS(key_bytes=key_bytes, loaded_bytes=loaded_bytes), step.call.line)
 
 
 def without_repeats(steps: Sequence[Pasted], notes: Notes) -> list[Pasted]:

@@ -1,4 +1,4 @@
-"""The importer's one rule: each flag and each result of a paste is in the scenario, or a note names its line.
+"""The importer's rule: each flag and each result of a paste is in the scenario, or a note names its line.
 
 This check reads the paste with patterns of its own, and the finished scenario. It shares nothing with the code that
 finds the commands, so it catches a shape of paste that that code gets wrong.

@@ -15,8 +15,10 @@ from rockslab.engines.db_bench.workload import Workload
 from rockslab.errors import LabError
 from rockslab.findings.importer import ImportNote
 from rockslab.importer.notes import Notes
+from rockslab.importer.other_commands import is_other_command
 from rockslab.importer.programs import CALL, PROGRAM
-from rockslab.importer.words import MARK, Parser, unknown_value
+from rockslab.importer.prompts import tidy
+from rockslab.importer.words import Parser, unknown_value
 
 
 def _separator(text: str, following: str) -> str | None:
@@ -107,25 +109,20 @@ def _fits(name: str, value: str, is_likely: bool) -> bool:
 
 _LONGEST_STATEMENT = 100_000
 _MOST_LINES_OF_A_BLOCK = 500
-_PROMPT = re.compile(
-    r"(?:\(\S+\) )?(?:\[?[\w.-]+@[\w.-]+[^$#%]{0,100}[$#%]|(?:ba)?sh-[\d.]+[$#]|[$%❯➜]|\++)\s+|"  # noqa: RUF001
-    r"(?:PS )?[A-Za-z]:\\[^>]{0,200}>\s*"
-)
-_TYPOGRAPHY = str.maketrans("“”„‘’", '"""\'\'', f"\0\x1a{MARK}")  # noqa: RUF001
 # `<cores>` and `[0|10]` ask the reader for a value. A shell would take them for a redirection and a pipe.
 _PLACEHOLDER = re.compile(
     r"(?<![<\d])<[A-Za-z#][\w #/.,|-]{0,60}(?<! )>|"
     r"(?<==)(?:\[[\w./-]+(?: ?\| ?[\w./-]+)+\]|[{(][\w.-]+(?:\|[\w.-]+)+[})])"
 )
 _BLOCK = re.compile(
-    r"(?:.*[;(&] *|time |)(?:for (?:\w+ in |\(\()|(?:while|until|if) (?:[\[(!:]|test |true|read |.*; *(?:do|then)\b)|"
-    r"case \S+ in\b|function [\w-]+|[\w-]+ *\(\) *(?:[{(]|$))|[{(]$|.*<<-? *['\"]?[A-Za-z_]"
+    r"(?:.*[;(&] *|time +|)(?:for (?:\w+ in |\(\()|(?:while|until|if) (?:[\[(!:]|test |true|read |.*; *(?:do|then)\b)|"
+    r"case \S+ in\b|function [\w-]+|[\w-]+ *\(\) *(?:[{(]|$))|(?:time +)?[{(]$|.*<<-? *['\"]?[A-Za-z_]"
 )
 _OPEN_VALUE = re.compile(r"""[\w-]\+?=(?:["'(]|\$\()| -c ["']""")
 _CLOSING = re.compile(r"""\b(?:done|fi|esac)\b|[})"']|^\w+$""")
 _SIMPLE = re.compile(
     r"(?:(?:export|local|readonly|declare|let) +(?:-\w+ )?)?[A-Za-z_]\w*\+?=|(?:eval|\[\[?|\(\(|unset|export)\s|"
-    r".{0,200}\$\{?\w+\}?\"?(?:\s+[-$\"]|$)"
+    r".{0,200}\$\{?\w+\}?\"?(?:\s+(?:[-$\"|&]|\d?>)|$)"
 )
 _START_OF_CALL = re.compile(r"(?:\b[A-Z_]+=\S+ )*[^\s\"'(]*(?:db_bench|benchmark\.sh)")
 _START_OF_PROSE = re.compile(r"""\s+(?=\(|["']?[A-Za-z]+["' ,.])|\)[.,]?$""")
@@ -147,15 +144,16 @@ class Paste:
     def __init__(self, lines: Sequence[str], parser: Parser, notes: Notes) -> None:
         # `# ./db_bench` is root's prompt, unless it stands beside a command that is in force.
         has_live_call = any(CALL.search(line) for line in lines if not line.startswith("#"))
-        self._parser, self._notes = parser, notes
-        self._lines = list(self._joined([_tidy(line, root_prompts=not has_live_call) for line in lines]))
+        self._parser, self._notes, self._as_pasted = parser, notes, lines
+        tidied = [tidy(line) if has_live_call else _without_root_prompt(tidy(line)) for line in lines]
+        self._lines = list(self._joined(tidied))
 
     def statements(self, functions: Container[str]) -> Iterator[Statement]:
         """`functions` may grow while the statements are read."""
         at = 0
         while at < len(self._lines):
             number, text = self._lines[at]
-            spans = [_tidy(span) for span in text.split("`")[1::2]]
+            spans = [tidy(span) for span in text.split("`")[1::2]]
             try:
                 if any(map(CALL.search, spans)) and not re.match(r"\w+=|for \w+ in ", text):
                     statements = [statement for span in spans for statement in self._single(number, span)]
@@ -185,6 +183,8 @@ class Paste:
 
     def _join(self, text: str, lines: list[str], at: int, following: int) -> str | None:
         line = lines[following]
+        if _may_wrap(text) and is_other_command(self._as_pasted[following]):
+            return None
         if text.endswith("\\"):
             return text if line.startswith("#") else f"{text[:-1]}{' ' if line.startswith('-') else ''}{line}"
         gap = _separator(text, line)
@@ -227,11 +227,8 @@ class Paste:
         raise LabError("A quote or a bracket is never closed, or the command is not shell. Correct it, or take it out.")
 
 
-def _tidy(line: str, root_prompts: bool = False) -> str:
-    line = re.sub(r"(?<!\S)-?[–—]+(?=[A-Za-z])", "--", line.strip().translate(_TYPOGRAPHY))
-    line = re.sub(r"^```\w*$|```| \^$", lambda match: " \\" if "^" in match[0] else "", line)
-    line = line[prompt.end() :] if (prompt := _PROMPT.match(line)) else line
-    return line[2:] if root_prompts and line.startswith("# ") and _is_shell(line[2:]) else line
+def _without_root_prompt(line: str) -> str:
+    return line[2:] if line.startswith("# ") and _is_shell(line[2:]) else line
 
 
 def _is_shell(line: str) -> bool:

@@ -81,6 +81,7 @@ def import_text(
     document = {key: value for key, value in document.items() if value or key == "notes"}
     scenario = Scenario.read(document, "The imported scenario")
     arrangement.note_missing_loads(steps, notes)
+    arrangement.note_other_key_sizes(steps, notes)
     audit(lines, scenario, notes)
     for refusal in refusal_of(scenario, size="published"):
         notes.add(refusal)
@@ -124,7 +125,7 @@ def _source(header: dict[str, str], engine: str, name: str) -> dict[str, Any]:
 
 
 def _release(header: dict[str, str], steps: Sequence[Pasted], notes: Notes) -> str:
-    """That of the output. Without one, the default release, unless it lacks a flag that a newer release has."""
+    """That of the output. Without one, the default release, unless it lacks a flag that another release has."""
     if version := header.get("version"):
         release = known_release(version) or known_release(".".join(version.split(".")[:2]))
         return release.name if release else ""
@@ -132,11 +133,12 @@ def _release(header: dict[str, str], steps: Sequence[Pasted], notes: Notes) -> s
     flags = {flag for step in steps for flag in step.flags} & flag_types().keys()
     names = [row.name for row in releases()]
     lacking = flags - in_release("flag", default)
-    fitting = [name for name in (_NEWER_RELEASE, *names[names.index(default) :]) if flags <= in_release("flag", name)]
+    newer, older = names[names.index(default) :], names[: names.index(default)]
+    fitting = [name for name in (_NEWER_RELEASE, *newer, *reversed(older)) if flags <= in_release("flag", name)]
     if not (lacking and fitting):
         return ""
     missing = [f"--{flag}" for flag in sorted(lacking)]
-    notes.add(ImportNote.NEWER_RELEASE_USED(default=default, flags=missing, release=fitting[0]))
+    notes.add(ImportNote.OTHER_RELEASE_USED(default=default, flags=missing, release=fitting[0]))
     return fitting[0]
 
 

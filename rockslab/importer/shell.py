@@ -5,7 +5,7 @@ Variables, `for` loops and functions are followed. Whatever depends on a conditi
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -81,7 +81,9 @@ class Shell:
 
     def _children(self, node: Node) -> None:
         for child in node.named_children:
-            self._run(child)
+            is_in_background = child.next_sibling is not None and child.next_sibling.type == "&"
+            with self._in_doubt(ImportNote.IN_THE_BACKGROUND()) if is_in_background else nullcontext():
+                self._run(child)
 
     def _set(self, name: str, value: str) -> None:
         self._variables[name] = self._given.get(name, bounded(value))

@@ -16,6 +16,7 @@ from rockslab.findings.importer import ImportNote
 from rockslab.importer import benchmark_sh
 from rockslab.importer.gflags import read_arguments
 from rockslab.importer.notes import Notes
+from rockslab.importer.other_commands import note_other_commands
 from rockslab.importer.programs import PROGRAM, is_script
 from rockslab.importer.shell import MOST_COMMANDS, Call, Shell
 from rockslab.importer.words import as_written, unknowns
@@ -23,6 +24,7 @@ from rockslab.text import read_text
 from rockslab.values import names
 
 _LONGEST_FLAG_FILE = 1_000_000
+_YCSB_PROPERTY = re.compile(r"(?:recordcount|operationcount|[a-z]+proportion) *=")
 _SHAPING = re.compile(r"numactl|taskset|nice|ionice|chrt|cgexec|systemd-run|docker|podman|perf|LD_PRELOAD|MALLOC_CONF")
 
 
@@ -67,9 +69,15 @@ def read_steps(lines: Sequence[str], variables: dict[str, str], folder: Path, no
             notes.add(note, call.line)
         if len(steps) > MOST_COMMANDS:
             raise LabError(f"There are over {MOST_COMMANDS:,} commands, the limit. Split the text.")
+    if not steps and any(_YCSB_PROPERTY.match(line) for line in lines):
+        raise LabError(
+            "It is a workload of YCSB, and holds no db_bench command. bench_ycsb.yml runs such workloads: "
+            "give it the proportions as in `-e mix=read:80+update:20`, and recordcount as `-e keys=`."
+        )
     if not steps:
         raise LabError("It holds no db_bench command. Give one such as `./db_bench --benchmarks=fillseq --num=1000`.")
     _refuse_unknowns(steps)
+    note_other_commands(lines, {call.line for call in calls}, notes)
     return steps
 
 

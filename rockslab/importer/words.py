@@ -49,7 +49,9 @@ class Parser:
         self._parsed += len(text)
         if self._parsed > _MOST_PARSED:
             raise LabError(f"Reading it takes over {_MOST_PARSED:,} characters of shell, the limit. Keep less of it.")
-        root = self._parser.parse(text.encode() + b"\n").root_node
+        # The grammar does not know that `time` may stand before a loop or a subshell.
+        untimed = re.sub(r"^time +(?=[({]|for |while )", "", text)
+        root = self._parser.parse(untimed.encode() + b"\n").root_node
         return None if root.has_error else root
 
 

@@ -108,3 +108,36 @@ def test_the_audit_names_what_a_faulty_parser_would_drop(imported, unseen, note)
     assert not scenario.notes
     audit([*lines, unseen], scenario, notes)
     assert [text[: len(note)] for text in notes.texts()] == [note]
+
+
+OTHER_COMMANDS = (
+    *("du -sh /srv/kv", "rm -rf db", "sync", "sleep 60", "echo 3 > /proc/sys/vm/drop_caches", "./warm.sh", "ls"),
+    *("sed -i 's/a/b; c/' run.flags", "xfs_fsr /srv", "mytool --verbose", "sysctl vm.drop_caches=3", "$CLEAN -f"),
+)
+ENDINGS = ("--db=/srv/kv", "--compression_type=lz4", "--num=500", "--sync", "--db=/srv/kv \\")
+
+
+@given(
+    st.sampled_from(OTHER_COMMANDS), st.sampled_from(ENDINGS), st.sampled_from(["\n", "\n$ ", "\nsudo ", "; ", " && "])
+)
+def test_another_command_is_named_and_never_joined(imported, other, ending, joint):
+    command = "./db_bench --benchmarks=fillseq " + (ending if "\n" in joint else ending.removesuffix(" \\"))
+    scenario = imported(command + joint + other)
+    assert all_flags(scenario) == all_flags(imported(command.removesuffix("\\")))
+    line = 2 if "\n" in joint else 1
+    assert [note for note in scenario.notes if note.startswith(f"Line {line}: `{other}` is not in the scenario")]
+
+
+def test_prose_output_and_what_the_importer_follows_are_not_called_commands(imported):
+    lines = [
+        "make sure that the drive is empty first.",
+        "export N=1000; size=400",
+        "run() { ./db_bench --benchmarks=$1 --num=$N --value_size=$size 2>&1 | tee -a log; }",
+        "$ run fillseq",
+        "DB path: [/srv/kv]",
+        "rocksdb.block.cache.miss COUNT : 0",
+        "# rm -rf /srv/kv",
+        "for n in 1; do",
+        "done",
+    ]
+    assert not imported("\n".join(lines)).notes
