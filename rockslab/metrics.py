@@ -7,7 +7,7 @@ from collections.abc import Callable
 from enum import Enum
 from typing import NamedTuple
 
-from rockslab.phrases import show_bytes, show_number, show_seconds
+from rockslab.phrases import show_bytes, show_micros, show_number, show_seconds
 
 
 class Unit(NamedTuple):
@@ -63,7 +63,7 @@ class Metric(NamedTuple):
 
     @property
     def heading(self) -> str:
-        """Of its column, such as `p99 µs`."""
+        """Of its column, such as `read MB/s`."""
         return self.own_heading or f"{self.label} {self.unit.symbol if self.unit.in_heading else ''}".strip()
 
     @property
@@ -77,6 +77,17 @@ class Metric(NamedTuple):
     def show(self, value: float) -> str:
         form = self.unit.form
         return format(value, form) if isinstance(form, str) else form(value)
+
+    def show_alone(self, value: float) -> str:
+        """Outside its own column: a time or a size has its unit, and any other value has four digits."""
+        if self.unit.symbol == MICROSECONDS.symbol:
+            return show_micros(value)
+        return self.show(value) if self.unit.is_share or not self.unit.in_heading else show_number(value)
+
+    @property
+    def words(self) -> str:
+        """Those that follow `show_alone`."""
+        return self.caption if self.unit.in_heading else self.label
 
 
 DECLARED: dict[str, Metric] = {}
@@ -121,7 +132,7 @@ def per_second(things: str) -> Unit:
 OPERATIONS_PER_SECOND = per_second("ops")
 MIB_PER_SECOND = Unit("MiB/s", ",.1f")
 MB_PER_SECOND = Unit("MB/s", ",.1f")
-MICROSECONDS = Unit("µs", ",.1f")
+MICROSECONDS = Unit("µs", show_micros, in_heading=False)
 SECONDS = Unit("s", _show_duration, in_heading=False)
 BYTES = Unit("bytes", show_bytes, in_heading=False, adds_up=True)
 CELSIUS = Unit("°C", ".0f")
@@ -160,9 +171,7 @@ INSTANCES = declare("instances", "instances", COUNT)
 SLOWEST_OPS_PER_SEC = declare(
     "slowest_instance_ops_per_sec", "in the slowest instance", OPERATIONS_PER_SECOND, SPEED, heading="its ops/s"
 )
-SLOWEST_P99 = declare(
-    "slowest_instance_p99_us", "p99 of the slowest instance", MICROSECONDS, TIME, heading="its p99 µs"
-)
+SLOWEST_P99 = declare("slowest_instance_p99_us", "p99 of the slowest instance", MICROSECONDS, TIME, heading="its p99")
 
 # What RocksDB and LevelDB did
 HIT_RATE = declare("hit_rate", "found", SHARE._replace(form=".0%"))

@@ -29,6 +29,38 @@ def show_seconds(duration: float) -> str:
     return f"{minutes} min {rest} s".removesuffix(" 0 s") if minutes else f"{rest} s"
 
 
+def show_micros(micros: float) -> str:
+    """Three significant digits, in the unit that suits the time."""
+    for unit, size in (("s", 10**6), ("ms", 1000)):
+        if micros >= 0.9995 * size:
+            return f"{micros / size:#.3g} {unit}" if micros < 99.95 * size else f"{micros / size:,.0f} {unit}"
+    return f"{micros:#.3g} µs" if 0 < micros < 99.95 else f"{micros:.0f} µs"
+
+
+def is_factor(ratio: float) -> bool:
+    """A change this large reads better as a factor than as a percentage."""
+    return ratio >= 2
+
+
+def show_factor(ratio: float) -> str:
+    return f"{ratio:,.0f}×" if ratio >= 100 else f"{ratio:.1f}×" if ratio >= 10 else f"{ratio:.2f}×"
+
+
+def _show_percent(ratio: float) -> str:
+    return f"{ratio - 1:+,.{0 if ratio >= 2 else 1}%}".replace("-", "−")
+
+
+def show_change(ratio: float) -> str:
+    return show_factor(ratio) if is_factor(ratio) else _show_percent(ratio)
+
+
+def show_change_interval(interval: tuple[float, float], ratio: float) -> str:
+    """In the unit of the change that it belongs to."""
+    if interval[1] > 1000 * interval[0]:
+        return "very wide"
+    return " to ".join(map(show_factor if is_factor(ratio) else _show_percent, interval))
+
+
 def listed(names: Iterable[str], most: int = 4, joint: str = ", ") -> str:
     distinct = list(dict.fromkeys(names))
     if len(distinct) <= most:

@@ -10,6 +10,8 @@ from tests.paced import driver
 
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("seeded")
+# Whatever the terminal, a row of a table is one line. tests/comparison/test_summaries.py tries narrow terminals.
+os.environ["COLUMNS"] = "250"
 
 
 @pytest.hookimpl(wrapper=True)

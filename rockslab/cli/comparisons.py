@@ -134,13 +134,22 @@ def _answer(folders: Sequence[RunFolder], question: Question, for_programs: bool
 @click.option("--format", "form", type=click.Choice(_FORMS, case_sensitive=False), default="table", show_default=True)
 @click.option("--facts", is_flag=True, help="List the facts that the runs recorded.")
 @click.option("--threshold", metavar="SHARE", help="Exit 1 if a side is worse by more, and 3 if it may be: 5%.")
+@options.in_full
 @options.results_dir
 @options.as_json
 def compare_runs(
-    runs: tuple[str, ...], form: str, facts: bool, threshold: str | None, results_dir: str, as_json: bool, **asked: Any
+    runs: tuple[str, ...],
+    form: str,
+    facts: bool,
+    threshold: str | None,
+    in_full: bool,
+    results_dir: str,
+    as_json: bool,
+    **asked: Any,
 ) -> None:
     """RUN is a path, a folder's name, a label, or `latest`. `rockslab report` writes the same as a page."""
-    from rockslab.report import comparison_export, comparison_tables
+    from rockslab.report import comparison_export, comparison_tables, summary
+    from rockslab.report.markdown import as_markdown
     from rockslab.report.remarks import comparison_remarks
     from rockslab.report.terminal import show_comparison
 
@@ -153,7 +162,7 @@ def compare_runs(
     elif facts:
         click.echo(show_table(comparison_tables.facts_table(comparison)))
     elif form in ("markdown", "md"):
-        click.echo(comparison_export.as_markdown(comparison), nl=False)
+        click.echo(as_markdown(summary.of_comparison(comparison, in_full)), nl=False)
     elif form.endswith("csv"):
         click.echo(
             (comparison_export.groups_csv if form == "csv" else comparison_export.hosts_csv)(comparison), nl=False
@@ -163,7 +172,7 @@ def compare_runs(
         for line in (*caveats, *comparison.notes, *remarks):
             click.echo(printable(line), err=True)
     else:
-        click.echo(show_comparison(comparison))
+        click.echo(show_comparison(comparison, in_full))
     if gate:
         if advice := _history_advice(folders):
             gate = gate._replace(notes=[*gate.notes, f"This gate also fails on a fault that was fixed. {advice}"])

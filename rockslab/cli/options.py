@@ -46,6 +46,7 @@ def among(words: Sequence[str]) -> Callable[[click.Context, click.Parameter, str
 
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+in_full = click.option("--all", "in_full", is_flag=True, help="Print every table and every remark.")
 results_dir = click.option(
     "--results-dir", default="", metavar="DIR", help="Where runs are stored.  [default: results]"
 )

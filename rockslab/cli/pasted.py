@@ -60,7 +60,16 @@ def _text(value: object) -> str:
     return ABSENT if value is None else f"{value:,}" if isinstance(value, int | float) else str(value)
 
 
+def _with_parameters(result: dict[str, Any]) -> dict[str, Any]:
+    """JMH's parameters tell the rows of one benchmark apart, so each gets a column."""
+    flat: dict[str, Any] = {}
+    for name, value in result.items():
+        flat |= value if name == "params" else {name: value}
+    return flat
+
+
 def _show(results: list[dict[str, Any]]) -> str:
+    results = list(map(_with_parameters, results))
     columns: list[str] = []
     for result in results:
         columns += [name for name, value in result.items() if name not in columns and not isinstance(value, dict)]

@@ -1,6 +1,7 @@
 """The commands that look at stored runs: `list`, `show` and `export`."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,9 @@ from rockslab.results.folders import FORMAT_VERSION, results_root, run_paths, st
 
 if TYPE_CHECKING:
     from rockslab.results.model import Results
+
+_SUMMARIES = ("table", "markdown", "md", "json")
+_EXPORTS = ("csv", "json", "tsv")
 
 
 def _entry(folder: Path) -> dict[str, Any]:
@@ -46,43 +50,55 @@ def list_runs(results_dir: str, as_json: bool) -> None:
         click.echo(f"{root} holds no run yet. `ansible-playbook rockslab.lab.bench_inmem` makes one.")
 
 
-def _results_of(run: str, results_dir: str) -> "Results":
+def _results_of(runs: Sequence[str], results_dir: str) -> list["Results"]:
+    """A run that is named twice counts once."""
     from rockslab.results.derive import derive
     from rockslab.results.store import find_run
 
-    return derive(find_run(run, results_root(results_dir)))
+    folders = [find_run(run, results_root(results_dir)) for run in runs]
+    return list(map(derive, {folder.path.resolve(): folder for folder in folders}.values()))
 
 
 @click.command("show")
 @options.run
+@options.in_full
+@click.option(
+    "--format", "form", type=click.Choice(_SUMMARIES, case_sensitive=False), default="table", show_default=True
+)
 @options.results_dir
 @options.as_json
-def show(run: str, results_dir: str, as_json: bool) -> None:
+def show(run: str, in_full: bool, form: str, results_dir: str, as_json: bool) -> None:
     """RUN is a path, a folder's name, a label, or `latest`."""
+    from rockslab.report import summary
+    from rockslab.report.markdown import as_markdown
     from rockslab.report.terminal import show_results
     from rockslab.results import export
 
-    results = _results_of(run, results_dir)
-    if as_json:
+    (results,) = _results_of([run], results_dir)
+    if as_json or form == "json":
         options.echo_json(export.as_json(results))
+    elif form == "table":
+        click.echo(show_results(results, in_full))
     else:
-        click.echo(show_results(results))
+        click.echo(as_markdown(summary.of_run(results, in_full)), nl=False)
 
 
 @click.command("export")
-@options.run
-@click.option("--format", "form", type=click.Choice(["csv", "json", "tsv"], case_sensitive=False), default="csv")
+@options.runs
+@click.option("--format", "form", type=click.Choice(_EXPORTS, case_sensitive=False), default="csv", show_default=True)
 @options.results_dir
 @options.as_json
-def export_run(run: str, form: str, results_dir: str, as_json: bool) -> None:
-    """`tsv` has the columns of the report.tsv that RocksDB's benchmark.sh writes."""
+def export_runs(runs: tuple[str, ...], form: str, results_dir: str, as_json: bool) -> None:
+    """`tsv` has the columns of the report.tsv that RocksDB's benchmark.sh writes. Several runs give a JSON list."""
     from rockslab.results import export
     from rockslab.results.report_tsv import as_tsv
 
-    results = _results_of(run, results_dir)
+    every = _results_of(runs or ["latest"], results_dir)
     if as_json or form == "json":
-        options.echo_json(export.as_json(results))
+        documents = list(map(export.as_json, every))
+        options.echo_json(documents if len(runs) > 1 else documents[0])
     else:
-        click.echo((as_tsv if form == "tsv" else export.as_csv)(results), nl=False)
-    for note in results.damage_notes:
-        click.echo(printable(note), err=True)
+        click.echo((as_tsv if form == "tsv" else export.as_csv)(*every), nl=False)
+    for results in every:
+        for note in results.damage_notes:
+            click.echo(printable(f"{results.run.id}: {note}" if len(every) > 1 else note), err=True)

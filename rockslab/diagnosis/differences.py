@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from rockslab.phrases import show_bytes
+from rockslab.phrases import show_bytes, show_micros
 
 Metrics = Mapping[str, float]
 
@@ -18,7 +18,7 @@ class _Cost(NamedTuple):
     """`{}` stands for the change."""
     factors: tuple["_Cost", ...] = ()
     """The costs that it is made of."""
-    unit: str = " µs"
+    unit: str = "µs"
 
 
 _CPU_FACTORS = (
@@ -117,4 +117,6 @@ def _sentence(cost: _Cost, base: Metrics, other: Metrics) -> str:
 def _amount(value: float, cost: _Cost) -> str:
     if cost.unit == "bytes":
         return show_bytes(value)
-    return f"{value:,.0f}{cost.unit}" if value >= 100 else f"{round(value, 4):.3g}{cost.unit}"
+    if cost.unit == "µs":
+        return show_micros(round(value, 4))
+    return f"{value:,.0f}" if value >= 100 else f"{round(value, 4):.3g}"

@@ -8,20 +8,17 @@ from rockslab.diagnosis.model import Limiter
 from rockslab.diagnosis.observation import Observation
 from rockslab.diagnosis.rules import DISTURBED_SHARE, share
 from rockslab.engines.rocksdb.stall_causes import STALL_CAUSES
-from rockslab.phrases import counted, show_bytes
+from rockslab.phrases import counted, show_bytes, show_micros
 
 Costs = Mapping[str, float]
 Sentences = Iterator[str]
 _SATURATED = 0.8
 
 
-def show_us(micros: float) -> str:
-    return f"{micros / 1000:,.1f} ms" if micros >= 1000 else f"{micros:.3g} µs"
-
-
 def _cpu(seen: Observation, time: Account, costs: Costs) -> Sentences:
     cpus = f"The program kept {seen.stretch.cpus_used:.1f} of {counted(seen.cpus, 'CPU')} busy"
-    yield f"{cpus}: {show_us(costs.get('cpu_us_per_op', 0))} for each operation, {seen.kernel_share:.0%} in the kernel."
+    cost = show_micros(costs.get("cpu_us_per_op", 0))
+    yield f"{cpus}: {cost} for each operation, {seen.kernel_share:.0%} in the kernel."
     if seen.stretch.has_threads:
         yield f"Threads ran {time[State.CPU]:.0%} of the time, and waited for a CPU {time[State.QUEUE]:.0%}."
         if (background := background_cpus(seen, time)) >= 0.1 * seen.stretch.cpus_used:
@@ -30,7 +27,7 @@ def _cpu(seen: Observation, time: Account, costs: Costs) -> Sentences:
 
 def _reads(seen: Observation, time: Account, costs: Costs) -> Sentences:
     figures = [f"{costs['device_reads_per_op']:.2g} reads for each operation"] if "device_reads_per_op" in costs else []
-    figures += [f"{show_us(costs['device_read_us'])} each"] if "device_read_us" in costs else []
+    figures += [f"{show_micros(costs['device_read_us'])} each"] if "device_read_us" in costs else []
     figures.append(f"{seen.demand.threads * time[State.READS]:.1f} at once")
     yield f"Threads waited for the drive {time[State.READS]:.0%} of the time: {', '.join(figures)}."
 
@@ -46,7 +43,7 @@ def _device_read(seen: Observation, time: Account, costs: Costs) -> Sentences:
             verdict = "but fio was limited by its CPUs, so the drive may have more to give"
         yield f"fio reached {peak} on this drive. The step used {used:.0%} of that, {verdict}."
     if drive.read_us:
-        yield f"A single read took fio {show_us(drive.read_us)}."
+        yield f"A single read took fio {show_micros(drive.read_us)}."
 
 
 def _written(seen: Observation) -> Sentences:
@@ -65,10 +62,10 @@ def _sync(seen: Observation, time: Account, costs: Costs) -> Sentences:
     figures = ""
     if "sync_us" in costs:
         group = seen.ops_per_sec / costs["syncs_per_sec"]
-        figures = f": each sync took {show_us(costs['sync_us'])}, and served {group:.1f} operations"
+        figures = f": each sync took {show_micros(costs['sync_us'])}, and served {group:.1f} operations"
     yield f"Threads waited for syncs {time[State.SYNCS]:.0%} of the time{figures}."
     if sync_us := seen.machine.drive.sync_us:
-        yield f"A sync took fio {show_us(sync_us)} on this drive, which allows {1e6 / sync_us:,.0f} syncs a second."
+        yield f"A sync took fio {show_micros(sync_us)} on this drive, which allows {1e6 / sync_us:,.0f} syncs a second."
 
 
 def _stalls(seen: Observation, time: Account) -> Sentences:

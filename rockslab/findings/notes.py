@@ -39,9 +39,15 @@ class Note(Code):
         "duration=auto does not apply to all of {scenario}, because the lab cannot follow its progress."
     )
 
+    # How a figure is measured, in every such step.
+    CLOSED_LOOP = "db_bench waits for each operation before the next, so its percentiles leave out queueing."
+    UNPACED = "The run was unpaced, so its response times are service times and leave out queueing. {advice}"
+    SLEEP_TIMED = "Its time includes db_bench's sleep of 5 s before each wait, and before 8.7 up to 10 s after it."
+
     # How a run differs from its scenario, in short.
     SIZE_SET = "size={size} set {changes}."
     SIZE_SCALED = "size={size} set {changes}, and scaled buffers and files with the data."
+    SIZE_CHANGED = "size={size} changed the scenarios' {flags:list}."
     UNLIKE_PUBLISHED = "It differs from the published run in: {causes:list}."
 
     # What a budget chose.

@@ -67,8 +67,8 @@ class Warn(Code):
     DRIVE_ERRORS = "The drive {drive} logged new errors ({errors:,.0f}). Check it and its cable."
     DRIVE_ALARM = "The drive {drive} reports {alarms}. Check it before trusting its figures."
     DEVICE_SHARED = (
-        "The device took over a quarter more bytes than the engine wrote, so its write amplification is too high. "
-        "Unless each write is synced, another program is writing there: give the lab a drive of its own."
+        "The device took over a quarter more bytes than the engine wrote, so its write amplification is "
+        "overstated. Unless each write is synced, another program writes there: give the lab a drive of its own."
     )
     RUN_AGAIN = "It was run again, because an earlier attempt was invalid: {problem}"
     TRIAL_INVALID = "The trial with {tried} is invalid. {problem}"
@@ -101,7 +101,6 @@ class Warn(Code):
         "db_bench ran for over a quarter longer than it timed: with the WAL off, the memtables that are left "
         "are flushed after its clock stops. Raise `keys`."
     )
-    SLEEP_TIMED = "Its time includes db_bench's sleep of 5 s before each wait, and before 8.7 up to 10 s after it."
 
     # The paced driver.
     ANSWERED_LATE = "The target rate was NOT reached: the last requests were answered well after the run's time was up."
@@ -109,7 +108,6 @@ class Warn(Code):
         "The target rate was NOT reached, so response times measure a queue that grew for as long as the run lasted. "
         "For response times that mean something, lower `rate` or {advice}."
     )
-    UNPACED = "The run was unpaced, so its response times are service times and leave out queueing. {advice}"
     TRACED = "RocksDB wrote a trace of the requests, which made them slower."
     UNVERIFIED = "Verification was off, so a corrupt value would have passed."
     NO_RATE_WITHIN_LIMIT = (
@@ -142,9 +140,6 @@ class Warn(Code):
 
     # JMH.
     METHOD_ABSENT = "{method} is absent from RocksJava {version}, so it was not timed."
-
-    # This is true of every run of the engine.
-    CLOSED_LOOP = "db_bench waits for each operation before the next, so its percentiles leave out queueing."
 
 
 class Missed(Code):

@@ -1,6 +1,6 @@
 """The commands of a paste that the importer does not follow, such as `cp`, `sed` or one that drops the caches.
 
-Any of them may have changed the result. So each is named in a note, and none is read as a part of the command before it.
+Any of them may have changed the result. So each is named in a note, and none is joined to the command before it.
 """
 
 import re

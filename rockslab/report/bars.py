@@ -18,7 +18,7 @@ from rockslab.metrics import OPS_PER_SEC, RATES
 from rockslab.report.charts import Bar, BarChart, Dot
 from rockslab.report.comparison_tables import MOST_GROUPS, shown_groups
 from rockslab.report.overview import Headline, limiter_phrase
-from rockslab.report.table import change, number
+from rockslab.report.table import change
 from rockslab.results.repeats import grouped
 
 _GOLDEN_RATIO = 0.618034
@@ -33,10 +33,14 @@ def lead_charts(headlines: Sequence[Headline], comparison: Comparison | None, is
         return [_of_single_groups(rankings) for rankings in by_metric.values()]
     by_kind = grouped(headlines, lambda headline: metric_named(headline.metric) in RATES or headline.metric)
     alike = max(by_kind.values(), key=len, default=[])
-    if len(alike) < 2:
+    published = [headline for headline in alike if headline.published]
+    if len(alike) < 2 and not published:
         return []
     bars = [_of_headline(headline) for headline in alike]
     note = f"The first {MOST_GROUPS} of {len(bars):,} results." if len(bars) > MOST_GROUPS else ""
+    if published:
+        other_work = "" if all(headline.is_comparable for headline in published) else ", which is of other work"
+        note = f"A ring is the published figure{other_work}. {note}".strip()
     metrics = {headline.metric for headline in alike}
     if len(metrics) == 1:
         return [BarChart(_title(alike[0].metric), bars[:MOST_GROUPS], note)]
@@ -52,7 +56,9 @@ def of_ranking(ranking: Ranking) -> BarChart:
 
 def _title(name: str) -> str:
     metric = metric_named(name)
-    return metric.caption + (f", {metric.direction.better} is better" if metric.direction.better else "")
+    return (metric.words or metric.heading) + (
+        f", {metric.direction.better} is better" if metric.direction.better else ""
+    )
 
 
 def _verdict(judged: Contrast | Standing) -> str:
@@ -62,8 +68,13 @@ def _verdict(judged: Contrast | Standing) -> str:
 
 
 def _of_headline(headline: Headline) -> Bar:
-    verdict = f"{headline.of_published:.2f}× published" if headline.of_published else ""
-    return Bar(headline.name, headline.value, number(headline.value), verdict, headline.limited_by)
+    show, verdict = metric_named(headline.metric).show_alone, ""
+    if headline.published:
+        verdict = f"published: {show(headline.published)}"
+    if headline.of_published:
+        verdict = f"{headline.of_published:.2f}× the published {show(headline.published or 0)}"
+    bar = Bar(headline.name, headline.value, show(headline.value), verdict, headline.limited_by)
+    return bar._replace(published=headline.published)
 
 
 def _of_answer(answer: Answer, comparison: Comparison) -> BarChart:
@@ -81,7 +92,7 @@ def _of_answer(answer: Answer, comparison: Comparison) -> BarChart:
     groups = {group.name: group for group in ranking.groups}
     bars = []
     for side in sides:
-        bar = _of_side(side, answer, number(side.estimate), _verdict(side.standing))
+        bar = _of_side(side, answer, metric_named(answer.unit).show_alone(side.estimate), _verdict(side.standing))
         bars.append(bar._replace(dots=_dots(groups[side.name], ranking)))
     return BarChart(_title(answer.unit), bars, _note(bars, ranking.groups, len(answer.sides)))
 
@@ -107,7 +118,15 @@ def _of_group(name: str, group: Group, ranking: Ranking) -> Bar:
     if group.contrast:
         verdict = _verdict(group.contrast)
     limiter = limiter_phrase(group.limited_by)
-    return Bar(name, value, number(value), verdict, limiter, group.interval, _dots(group, ranking))
+    return Bar(
+        name,
+        value,
+        metric_named(ranking.metric).show_alone(value),
+        verdict,
+        limiter,
+        group.interval,
+        _dots(group, ranking),
+    )
 
 
 def _dots(group: Group, ranking: Ranking) -> list[Dot]:

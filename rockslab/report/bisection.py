@@ -10,7 +10,7 @@ from rockslab.analysis.profiles.stacks import differentials
 from rockslab.phrases import at_most, counted
 from rockslab.report.charts import Axis, Band, Chart, ChartTrace
 from rockslab.report.profiles import changes_as_json, recorded_html
-from rockslab.report.table import Row, Table, change, span
+from rockslab.report.table import Row, Table, change, change_span
 from rockslab.templates import render_html
 
 _COLOURS = {"good": "blue", "bad": "bad", "undecided": "amber"}
@@ -21,7 +21,7 @@ _MOST_OF_THE_CHANGE = 0.7
 def probe_line(probe: Probe) -> str:
     if probe.ratio is None:
         return f"{probe.commit[:10]} is skipped: it {probe.reason}"
-    figures = f"{change(probe.ratio)} ({span(probe.interval, of_ratio=True)}) against {probe.against[:10]}"
+    figures = f"{change(probe.ratio)} ({change_span(probe.interval, probe.ratio)}) against {probe.against[:10]}"
     verdict = {"differs": "differs", "same": "cannot be told apart"}.get(probe.verdict, f"is {probe.verdict}")
     return f"{probe.commit[:10]} {verdict}: {figures}, in {counted(len(probe.values), 'repeat')}"
 
@@ -45,7 +45,7 @@ class Bisection(NamedTuple):
         outcome, suspects = self.outcome, self.suspects
         whole, step = outcome.ends, outcome.confirmation
         if not (step and step.ratio and whole.ratio):
-            figures = f"{change(whole.ratio)}, {span(whole.interval, of_ratio=True)}"
+            figures = f"{change(whole.ratio)}, {change_span(whole.interval, whole.ratio)}"
             return [
                 f"No culprit: the ends cannot be told apart in {self.metric} ({figures}).",
                 "A smaller change needs more repeats.",
@@ -57,7 +57,7 @@ class Bisection(NamedTuple):
                 f"{self.metric} changed by {change(whole.ratio)}, but no single commit was confirmed. {why}",
                 *named,
             ]
-        figures = f"{change(step.ratio)} ({span(step.interval, of_ratio=True)})"
+        figures = f"{change(step.ratio)} ({change_span(step.interval, step.ratio)})"
         if outcome.verdict == "range":
             lines = [
                 f"{self.metric} changed by {figures} in these {len(suspects)} commits. They could not be separated.",
@@ -95,7 +95,7 @@ def _table(bisection: Bisection) -> Table:
         Row(
             [
                 *(probe.commit[:10], subjects[probe.commit][:60], probe.against[:10], probe.verdict),
-                *(str(len(probe.values)), change(probe.ratio), span(probe.interval, of_ratio=True)),
+                *(str(len(probe.values)), change(probe.ratio), change_span(probe.interval, probe.ratio)),
             ]
         )
         for probe in filter(None, [outcome.ends, *outcome.probes, outcome.confirmation])

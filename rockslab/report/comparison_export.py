@@ -1,6 +1,5 @@
-"""A comparison as JSON, CSV and Markdown."""
+"""A comparison as JSON and CSV."""
 
-import re
 from typing import Any
 
 from rockslab.analysis.comparison.facts import show_fact
@@ -8,9 +7,6 @@ from rockslab.analysis.comparison.model import Comparison, Group, Ranking
 from rockslab.analysis.comparison.sentences import thread_counts
 from rockslab.analysis.comparison.statistics import ALPHA
 from rockslab.findings import Finding, texts
-from rockslab.report import comparison_tables
-from rockslab.report.remarks import comparison_remarks
-from rockslab.report.table import Table
 from rockslab.results.export import rows_as_csv
 from rockslab.results.folders import FORMAT_VERSION
 
@@ -89,34 +85,3 @@ def hosts_csv(comparison: Comparison) -> str:
         for name, host in comparison.hosts.items()
     }
     return rows_as_csv([row | about[row["host"]] | row for row in rows])
-
-
-def _text(text: str) -> str:
-    """It stays text: no markup, link, mention or new cell. An underscore inside a word means nothing."""
-    one_line = re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]", " ", text)
-    return re.sub(r"[\\`*\[\]<>|&~#@$!]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", r"\\\g<0>", one_line)
-
-
-def _table(table: Table) -> str:
-    rules = [":--" if index < table.text_columns else "--:" for index in range(len(table.columns))]
-    rows = [map(_text, table.columns), rules, *(map(_text, row.cells) for row in table.rows)]
-    grid = "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
-    return "\n\n".join(filter(None, [f"## {_text(table.title)}", grid, _text(table.note)]))
-
-
-def as_markdown(comparison: Comparison) -> str:
-    outliers = []
-    for host, of_host in comparison_tables.outliers_by_host(comparison).items():
-        gap, *causes = map(_text, comparison_tables.outlier_lines(of_host))
-        outliers += [f"- Host {_text(host)} is {gap}", *(f"  - {cause}" for cause in causes)]
-    remarks = []
-    for remark in comparison_remarks(comparison):
-        subject = f" ({_text(remark.subject)})" if remark.subject else ""
-        remarks.append(f"- {remark.kind.capitalize()}{subject}: {_text(remark.text)}")
-    parts = [f"# {_text(comparison_tables.heading(comparison))}", f"Runs: {_text(', '.join(comparison.runs))}"]
-    if answer := comparison.answer:
-        parts += [_text(" ".join(answer.sentences)), "\n".join(f"- {_text(text)}" for text in answer.caveats)]
-    parts += map(_table, comparison_tables.tables(comparison))
-    for title, lines in (("Outliers", outliers), ("Remarks", remarks)):
-        parts += [f"## {title}", "\n".join(lines)] if lines else []
-    return "\n\n".join(filter(None, parts)) + "\n"

@@ -6,9 +6,10 @@ from rockslab.analysis.comparison.facts import SETTING, show_fact
 from rockslab.analysis.comparison.model import Basis, Comparison, Group, Outlier, Ranking, Standing, VerdictKind
 from rockslab.analysis.comparison.sentences import thread_counts
 from rockslab.analysis.comparison.statistics import ALPHA
+from rockslab.engines.metrics import metric_named
 from rockslab.phrases import clipped, counted, listed
 from rockslab.report.figures import STAR_NOTE, published_label
-from rockslab.report.table import ABSENT, Row, Table, change, number, span
+from rockslab.report.table import ABSENT, Row, Table, change, change_span, number, span
 from rockslab.results.repeats import grouped
 
 MOST_GROUPS = 20
@@ -62,6 +63,44 @@ def ranking_tables(comparison: Comparison) -> list[Table]:
     return list(filter(None, [overall, *of_metrics, reasons] if is_overall else [*of_metrics, overall, reasons]))
 
 
+def verdict_table(comparison: Comparison, most_rows: int) -> Table | None:
+    """The one table of a short summary: each ranking if there is room, and otherwise their mean."""
+    if not comparison.rankings:
+        return None
+    rankings = comparison.rankings
+    is_crowded = sum(len(ranking.groups) for ranking in rankings) > most_rows
+    if is_crowded and (overall := _overall_table(comparison)):
+        return overall
+    most_groups = max(2, most_rows // len(rankings) - 2) if is_crowded else most_rows
+    metrics = list(dict.fromkeys(map(_metric_title, rankings)))
+    rows = []
+    for ranking in rankings:
+        show = metric_named(ranking.metric).show_alone
+        title = " · ".join([ranking.title] * (len(rankings) > 1) + [ranking.metric] * (len(metrics) > 1))
+        for place, group in enumerate(shown_groups(ranking, most_groups)):
+            names = ["" if place else title, group.name if comparison.by else ""]
+            rows.append(Row([*names, show(group.estimate), *_verdict_cells(group, ranking)]))
+        if ranking.published is not None:
+            rows.append(
+                Row([published_label(ranking.comparable), "", show(ranking.published), "", "", ""], "published")
+            )
+    title = listed(metrics, 2, "; ") + (f": {rankings[0].title}" if len(rankings) == 1 else "")
+    columns = ["scenario", " · ".join(_by(comparison)), "mean", "change", "verdict", "95% interval"]
+    is_cut = any(ranking.groups[most_groups:] for ranking in rankings)
+    is_starred = any(ranking.published is not None and not ranking.comparable for ranking in rankings)
+    notes = ["Only the best and the worst are shown." if is_cut else "", STAR_NOTE if is_starred else ""]
+    return Table(title, columns, rows, text_columns=2).with_notes(*notes).without_empty_columns()
+
+
+def _verdict_cells(group: Group, ranking: Ranking) -> list[str]:
+    """The interval is that of the change. Where nothing is compared, it is that of the mean."""
+    if contrast := group.contrast:
+        return [change(contrast.ratio), contrast.verdict, change_span(contrast.interval, contrast.ratio)]
+    if len(ranking.groups) > 1:
+        return ["", "baseline", ""]
+    return ["", "", span(group.interval, metric_named(ranking.metric).show_alone)]
+
+
 def _reasons_table(comparison: Comparison) -> Table | None:
     """For the rankings that have a sure difference: each side's limiter, and its costs against the baseline's."""
     rows: list[Row] = []
@@ -90,7 +129,7 @@ def _overall_table(comparison: Comparison) -> Table | None:
         if not standing or standing.kind is VerdictKind.BASELINE:
             return ["", "", "", "baseline" if standing else ""]
         score = f"{standing.wins}:{standing.losses}" if is_overall and standing.interval else ""
-        return [change(standing.ratio), span(standing.interval, of_ratio=True), score, standing.verdict]
+        return [change(standing.ratio), change_span(standing.interval, standing.ratio), score, standing.verdict]
 
     last = len(answer.sides) - 1
     sides = [side for place, side in enumerate(answer.sides) if min(place, last - place) < MOST_GROUPS / 2]
@@ -103,7 +142,7 @@ def _overall_table(comparison: Comparison) -> Table | None:
     note = ""
     if len({round(share, 9) for share in answer.weights.values()}) > 1:
         note = f"Weights: {listed((f'{title} {share:.0%}' for title, share in answer.weights.items()), 12)}."
-    title = f"Geometric mean of {len(answer.weights)} rankings" if is_overall else "For each unit of price"
+    title = f"Geometric mean of {len(answer.weights)} benchmarks" if is_overall else "For each unit of price"
     columns = ["figure", " · ".join(_by(comparison)), "change", "95% interval", "wins:losses", "verdict"]
     return Table(title, columns, rows, note, text_columns=2).without_empty_columns()
 
@@ -113,18 +152,19 @@ def _names(comparison: Comparison, ranking: Ranking, group: Group, first: bool) 
 
 
 def _ranking_rows(ranking: Ranking, comparison: Comparison, with_hosts: bool) -> Iterator[Row]:
+    show = metric_named(ranking.metric).show_alone
     for place, group in enumerate(shown_groups(ranking)):
         contrast, verdict = group.contrast, "baseline" if len(ranking.groups) > 1 else ""
         if contrast:
             remark = group.to_settle if contrast.interval else contrast.basis
             verdict = f"{contrast.verdict} ({remark})" if remark else contrast.verdict
         figures = [f"{len(group.hosts):,}" if with_hosts else "", f"{group.samples:,}"]
-        figures += [thread_counts(group.threads), number(group.estimate), span(group.interval)]
-        figures += [change(contrast.ratio), span(contrast.interval, of_ratio=True)] if contrast else ["", ""]
+        figures += [thread_counts(group.threads), show(group.estimate), span(group.interval, show)]
+        figures += [change(contrast.ratio), change_span(contrast.interval, contrast.ratio)] if contrast else ["", ""]
         yield Row([*_names(comparison, ranking, group, not place), *figures, verdict], "" if place else "first")
     if ranking.published is not None:
         label = published_label(ranking.comparable)
-        yield Row([label, "", "", "", "", number(ranking.published), "", "", "", ""], "published")
+        yield Row([label, "", "", "", "", show(ranking.published), "", "", "", ""], "published")
 
 
 def _ranking_table(title: str, rankings: Sequence[Ranking], comparison: Comparison) -> Table:

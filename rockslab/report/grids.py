@@ -5,7 +5,7 @@ from rockslab.engines.metrics import metric_named
 from rockslab.metrics import DATABASE_BYTES, LATENCIES
 from rockslab.phrases import show_pairs
 from rockslab.report.charts import MOST_COLOURS, Axis, Chart, ChartTrace, colour
-from rockslab.report.table import ABSENT, Row, Table, change, number, span
+from rockslab.report.table import ABSENT, Row, Table, change, change_span
 
 _MOST_POINTS = 32
 _MIB = 2**20
@@ -13,7 +13,7 @@ _P99 = LATENCIES["p99"]
 
 
 def _cells(contrast: Contrast) -> list[str]:
-    return [change(contrast.ratio), span(contrast.interval, of_ratio=True), contrast.verdict]
+    return [change(contrast.ratio), change_span(contrast.interval, contrast.ratio), contrast.verdict]
 
 
 def _if_sure(contrast: Contrast | None) -> str:
@@ -43,8 +43,8 @@ def points_table(grid: Grid) -> Table:
         labels += [point.values.get(factor, ABSENT) for factor in factors]
         p99 = _P99.show(point.p99_us) if point.p99_us else ABSENT
         size = DATABASE_BYTES.show(point.size_bytes) if point.size_bytes else ABSENT
-        rows.append(Row([*labels, number(point.estimate), p99, size]))
-    columns = ["", "scenario", *factors, metric_named(grid.metric).caption, _P99.heading, "space"]
+        rows.append(Row([*labels, metric_named(grid.metric).show_alone(point.estimate), p99, size]))
+    columns = ["", "scenario", *factors, metric_named(grid.metric).heading, _P99.heading, "space"]
     note = "★ No other point beats it in all of these figures."
     if len(shown) < len(grid.points):
         note += f" The other {len(grid.points) - len(shown):,} points are left out."

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from rockslab.analysis.comparison.model import Comparison
 from rockslab.report import bars, grids, purchases
 from rockslab.report.charts import BarChart, Chart
+from rockslab.report.figures import STAR_NOTE
 from rockslab.report.overview import Headline
-from rockslab.report.table import Table
+from rockslab.report.table import ABSENT, Row, Table
 from rockslab.results.model import Measurement
 
 
@@ -16,6 +17,14 @@ def lead_tables(comparison: Comparison) -> list[Table]:
         return [purchases.table(comparison.purchases)]
     grid = comparison.answer and comparison.answer.grid
     return [grids.effects_table(grid), grids.points_table(grid)] if grid else []
+
+
+def headline_table(headlines: Sequence[Headline]) -> Table:
+    """The main figure of each result, whichever engine gave it."""
+    rows = [Row([headline.name, headline.figure, headline.published_figure or ABSENT]) for headline in headlines]
+    is_starred = any(headline.published and not headline.is_comparable for headline in headlines)
+    table = Table("Results", ["scenario", "result", "published"], rows, STAR_NOTE if is_starred else "")
+    return table.without_empty_columns()
 
 
 def lead_parts(

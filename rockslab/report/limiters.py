@@ -10,7 +10,8 @@ from rockslab.metrics import COSTS
 from rockslab.phrases import counted, listed
 from rockslab.report.figures import figures_table, measured_line
 from rockslab.report.overview import is_fleet, result_names
-from rockslab.report.table import Table, printable, wrapped
+from rockslab.report.remarks import Remark
+from rockslab.report.table import Table
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import grouped, repeats
 
@@ -86,19 +87,18 @@ def costs_table(results: list[LimitedResult]) -> Table:
     return figures_table("The cost of one operation", ["result"], columns, with_costs, note)
 
 
-def show_limiters(results: list[LimitedResult], said: Collection[str]) -> str:
-    """One example for each limiter, without what was `said`. A command is not wrapped, so that it can be copied."""
-    lines = []
+def remarks(results: list[LimitedResult], said: Collection[str]) -> list[Remark]:
+    """One example for each limiter, without what was `said`."""
+    examples = []
     diagnosed = (result for result in results if result.diagnosis.evidence)
     for headline, alike in grouped(diagnosed, lambda result: result.headline).items():
         first = alike[0]
         names = "all results" if len(alike) == len(results) > 2 else listed((result.name for result in alike), 3)
-        subject = f"{headline[0].upper()}{headline[1:]} ({names})."
         if first.diagnosis.limited_by == "unknown":
-            lines.append(wrapped(f"{subject} `rockslab explain` shows what was seen."))
+            examples.append(Remark(headline, names, "`rockslab explain` shows what was seen."))
             continue
         evidence = " ".join(sentence for sentence in first.diagnosis.evidence[:2] if sentence not in said)
         example = f"In {first.name}: " if len(alike) > 1 else ""
-        lines.append(wrapped(f"{subject} {example}{evidence}"))
-        lines += [printable(f"  Try: {first.diagnosis.experiment}")] if first.diagnosis.experiment else []
-    return "\n".join(lines)
+        experiment = [f"Try `{first.diagnosis.experiment}`"] if first.diagnosis.experiment else []
+        examples.append(Remark(headline, names, example + evidence, experiment))
+    return examples

@@ -184,8 +184,8 @@ def _timelines(log: LogSummary) -> dict[str, Any] | None:
         [
             Lane("Writes", "MiB/s", {"": means(events.WRITTEN_BYTES, 2**-20)}),
             Lane("Write stalls", "% of the time", stalls),
-            Lane("Flushes", "running", {"": means(events.FLUSHES)}),
             Lane("Compactions", "running", {"": means(events.COMPACTIONS)}),
+            Lane("Flushes", "running", {"": means(events.FLUSHES)}),
             Lane("Level 0", "files, in the family with the most", {"": activity.peaks(events.LEVEL0_FILES, log.last)}),
         ]
     )

@@ -15,7 +15,6 @@ from rockslab.metrics import OPS_PER_SEC, RATES
 from rockslab.phrases import at_most, counted, listed
 from rockslab.report.comparison_tables import outliers_by_host
 from rockslab.report.figures import SUMMARY_NOTE, namer
-from rockslab.report.table import number
 from rockslab.results.digest import digest_of, read_digest
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import figure_of, grouped, main_metric_of, repeats
@@ -27,6 +26,12 @@ _MOST_HOSTS_IN_FULL = 4
 def is_fleet(results: Results) -> bool:
     """Too many hosts for a row each: the comparison stands in place of the views."""
     return len(results.hosts) > _MOST_HOSTS_IN_FULL
+
+
+def repeats_a_published_change(results: Results) -> bool:
+    """The engine's own view sets the builds of one host beside each other, and beside the published ratio."""
+    engines = {scenario.engine for scenario in results.run.request.scenarios.values()}
+    return len(results.hosts) == 1 and all(engine_named(engine).compares_builds for engine in engines)
 
 
 def own_comparison(results: Results) -> Comparison | None:
@@ -59,12 +64,27 @@ class Headline(NamedTuple):
     limited_by: str = ""
     """A phrase, or empty if the limiter is not known."""
     evidence: str = ""
-    of_published: float | None = None
-    """The ratio to the published figure, if the two are comparable."""
+    published: float | None = None
+    as_published: float | None = None
+    """Our figure in the sense of the published one, which is the program's own rate."""
+    is_comparable: bool = False
 
     @property
     def figure(self) -> str:
-        return f"{number(self.value)} {metric_named(self.metric).caption}"
+        return self.show(self.value)
+
+    @property
+    def published_figure(self) -> str:
+        return self.show(self.published) + ("" if self.is_comparable else " *") if self.published else ""
+
+    @property
+    def of_published(self) -> float | None:
+        """The ratio to the published figure, if the two are comparable."""
+        return (self.as_published or self.value) / self.published if self.published and self.is_comparable else None
+
+    def show(self, value: float) -> str:
+        metric = metric_named(self.metric)
+        return f"{metric.show_alone(value)} {metric.words}".strip()
 
 
 def limiter_phrase(limiter: str) -> str:
@@ -99,11 +119,12 @@ def _of_measurements(measurements: Sequence[Measurement]) -> list[Headline]:
             continue
         diagnosis = of_repeats(measurement.diagnosis for measurement in group)
         evidence = "".join(diagnosis.evidence[:1])
-        # What is published is the program's own rate.
-        as_published = OPS_PER_SEC.name if metric in RATES else metric.name
-        published = group[0].published.get(as_published) if all(repeat.comparable for repeat in group) else None
-        ratio = (figure_of(group, as_published) or value) / published if published else None
-        headlines.append(Headline(name, metric.name, value, limiter_phrase(diagnosis.limited_by), evidence, ratio))
+        headline = Headline(name, metric.name, value, limiter_phrase(diagnosis.limited_by), evidence)
+        published_metric = OPS_PER_SEC.name if metric in RATES else metric.name
+        if published := group[0].published.get(published_metric):
+            ours, is_comparable = figure_of(group, published_metric), all(repeat.comparable for repeat in group)
+            headline = headline._replace(published=published, as_published=ours, is_comparable=is_comparable)
+        headlines.append(headline)
     return headlines
 
 
@@ -117,21 +138,37 @@ def _of_rankings(comparison: Comparison) -> list[Headline]:
 
 
 def _in_words(headlines: Sequence[Headline]) -> list[str]:
-    if len(headlines) == 1:
-        (only,) = headlines
-        limited = f", limited by {only.limited_by}" if only.limited_by else ""
-        return list(filter(None, [f"{only.name} gave {only.figure}{limited}.", only.evidence, _published(headlines)]))
-    return list(filter(None, [_figures(headlines), _limiters(headlines), _published(headlines)])) if headlines else []
+    if not headlines:
+        return []
+    published = _beside_published(headlines)
+    if len(headlines) > 1:
+        return list(filter(None, [*(published or [_figures(headlines)]), _limiters(headlines)]))
+    (only,) = headlines
+    if published:
+        return list(
+            filter(None, [*published, only.limited_by and f"It is limited by {only.limited_by}. {only.evidence}"])
+        )
+    limited = f", limited by {only.limited_by}" if only.limited_by else ""
+    return list(filter(None, [f"{only.name} gave {only.figure}{limited}.", only.evidence]))
 
 
-def _published(headlines: Sequence[Headline]) -> str:
-    ratios = {headline.name: headline.of_published for headline in headlines if headline.of_published}
-    if not ratios:
-        return ""
-    lowest, highest = min(ratios.values()), max(ratios.values())
-    if len(ratios) == 1:
-        return f"{next(iter(ratios))} is {lowest:.2f}× the published figure."
-    return f"The {len(ratios):,} comparable results are {lowest:.2f}× to {highest:.2f}× the published figures."
+def _beside_published(headlines: Sequence[Headline]) -> list[str]:
+    """Only figures of the same work get a ratio."""
+    published = [headline for headline in headlines if headline.published]
+    comparable = [headline for headline in published if headline.is_comparable]
+    if not published:
+        return []
+    first = (comparable or published)[0]
+    ours, theirs = (first.as_published or first.value), first.published or 0
+    show = first._replace(metric=OPS_PER_SEC.name).show if metric_named(first.metric) in RATES else first.show
+    if not comparable:
+        return [f"{first.name} gave {show(ours)}, beside a published {show(theirs)} for different work."]
+    sentences = [f"{first.name} gave {show(ours)}, which is {ours / theirs:.2f}× the published {show(theirs)}."]
+    if len(comparable) > 1:
+        lowest, *_, highest = sorted(headline.of_published or 0 for headline in comparable)
+        span = f"{lowest:.2f}× to {highest:.2f}×"
+        sentences.append(f"The {len(comparable):,} comparable results are {span} the published figures.")
+    return sentences
 
 
 def _figures(headlines: Sequence[Headline]) -> str:

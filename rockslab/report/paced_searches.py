@@ -92,7 +92,7 @@ def _curve_points(measurements: list[Measurement]) -> Table:
             lines += _lines_of_point(point, [name(measurement), VERDICTS.get(point.get("verdict"), ABSENT)])
     headings, columns = ["scenario", "verdict", "op"], [TARGET, OPS_PER_SEC, _LENGTH, *_CURVE_COLUMNS]
     table = figures_table("Rates that were tried", headings, columns, lines, "Latencies are in ms.")
-    return table._replace(in_terminal=False)
+    return table._replace(is_folded=True)
 
 
 def _load_curve(scenario: str, measurements: list[Measurement]) -> Chart:

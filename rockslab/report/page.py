@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from rockslab.build.recipe import Build
+from rockslab.command_lines import command_line
 from rockslab.diagnosis.account import State
 from rockslab.findings.deviations import Deviation
 from rockslab.phrases import counted, listed
@@ -20,6 +21,7 @@ from rockslab.report.remarks import remarks
 from rockslab.report.table import Table
 from rockslab.report.timelines import timelines
 from rockslab.report.views import Section, sections
+from rockslab.request.catalog import shipped_names
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import grouped
 from rockslab.templates import render_html
@@ -69,6 +71,7 @@ def report_html(results: Results) -> str:
         profiles=profiles_html(results),
         comparison=comparison and page_parts(comparison),
         fleet=fleet,
+        repeat_commands=_repeat_commands(results),
         steps=list(steps.values()),
         builds=_builds(results),
         name=namer(measurements, "scenario"),
@@ -106,9 +109,21 @@ def _context(results: Results) -> list[str]:
     ]
 
 
+def _repeat_commands(results: Results) -> dict[str, str]:
+    """Each command, after the sentence that says what it does."""
+    playbook, request = ["ansible-playbook", "rockslab.lab.bench"], results.run.request
+    again = "With this run's directory in `results`, this repeats it on the hosts of your inventory:"
+    commands = {again: command_line(playbook, {"rerun": results.run.id})}
+    unlike = {each.scenario for each in results.measurements if each.published and not each.comparable}
+    if shipped := [name for name in shipped_names() if name in unlike and request.settings.size != "published"]:
+        in_full = "This does the published work, with the published release. Add `--check` to see what it needs:"
+        commands[in_full] = command_line(playbook, {"scenarios": shipped, "size": "published", "rocksdb": "published"})
+    return {sentence: command for sentence, command in commands.items() if command}
+
+
 def _shown(section: Section, is_compared: bool) -> dict[str, Any]:
     def is_open(table: Table) -> bool:
-        is_main = table.in_terminal and not table.is_folded and not is_compared
+        is_main = not table.is_folded and not is_compared
         return is_main or any(row.style == "invalid" for row in table.rows)
 
     tables, charts = section.tables(), section.charts()

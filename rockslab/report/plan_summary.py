@@ -1,6 +1,6 @@
 """A host's plan as plain text."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from rockslab.findings.deviations import Because
 from rockslab.phrases import show_bytes, show_pairs, show_seconds
@@ -33,9 +33,9 @@ def show_plan(plan: Plan, in_full: bool, paces: Paces | None = None, with_comman
 
 
 def _heading(courses: _Courses, paces: Paces) -> str:
-    steps = [str(sum(len(series.steps) for series in course)) for course in courses]
-    times = [_roughly(sum(estimates.seconds_by_scenario(course, paces).values())) for course in courses]
-    return f"plan: {_span(steps)} steps, roughly {_span(times)}, builds aside"
+    steps = [sum(len(series.steps) for series in course) for course in courses]
+    times = [sum(estimates.seconds_by_scenario(course, paces).values()) for course in courses]
+    return f"plan: {_span(steps, str)} steps, roughly {_span(times, _roughly)}, builds aside"
 
 
 def _space(plan: Plan) -> Iterator[str]:
@@ -70,8 +70,9 @@ def _courses(plan: Plan, paces: Paces) -> _Courses:
     return [*least, *profiled], [*most, *profiled]
 
 
-def _span(ends: list[str]) -> str:
-    return " to ".join(dict.fromkeys(ends))
+def _span(ends: Sequence[float], show: Callable[[float], str]) -> str:
+    """Within a budget, the course with the longer steps has fewer of them."""
+    return " to ".join(dict.fromkeys(map(show, sorted(ends))))
 
 
 def _roughly(seconds: float) -> str:
@@ -85,8 +86,8 @@ def _table(courses: _Courses, paces: Paces) -> Table:
         Row(
             [
                 scenario,
-                _span([str(max(series.repeat for series in course[scenario])) for course in (least, most)]),
-                _span([_roughly(seconds[scenario]) for seconds in times]),
+                _span([max(series.repeat for series in course[scenario]) for course in (least, most)], str),
+                _span([seconds[scenario] for seconds in times], _roughly),
                 show_bytes(max(sum(place.space_bytes for place in series.places.values()) for series in of_scenario)),
                 show_bytes(max(series.memory_bytes for series in of_scenario)),
                 "an earlier run" if scenario in paces else "a guess",

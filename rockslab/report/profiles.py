@@ -1,16 +1,16 @@
 """Profiles as tables, and as flame graphs, which templates/report/profile.html.j2 draws as nested boxes."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
 from rockslab.analysis.profiles.recorded import Recorded, recorded_in
 from rockslab.analysis.profiles.stacks import KERNEL_MARK, Differential, Profile, Stack, differentials, function_name
-from rockslab.findings import Finding
 from rockslab.phrases import counted, listed
-from rockslab.report.table import Row, Table, show_table, wrapped
+from rockslab.report.remarks import Remark, show_remarks
+from rockslab.report.table import Row, Table, show_table
 from rockslab.results.model import Results
 from rockslab.templates import render_html
 
@@ -135,11 +135,11 @@ def changes_as_json(differential: Differential) -> dict[str, Any]:
     return {"host": differential.after.host, "unit": differential.unit, "functions": functions}
 
 
-def _gathered(warnings: Sequence[tuple[str, Finding]]) -> list[tuple[str, str]]:
+def warnings(recorded: Recorded) -> list[Remark]:
     subjects: dict[str, list[str]] = {}
-    for subject, warning in warnings:
+    for subject, warning in recorded.warnings:
         subjects.setdefault(warning.text, []).append(subject)
-    return [(listed(names, 2, "; "), text) for text, names in subjects.items()][:_MOST_PROFILES]
+    return [Remark("warning", listed(names, 2, "; "), text) for text, names in subjects.items()][:_MOST_PROFILES]
 
 
 def _shown(recorded: Recorded) -> tuple[list[Differential], list[Profile], str]:
@@ -148,12 +148,31 @@ def _shown(recorded: Recorded) -> tuple[list[Differential], list[Profile], str]:
     return pairs[: _MOST_PROFILES // 2], profiles[:_MOST_PROFILES], note if len(profiles) > _MOST_PROFILES else ""
 
 
-def recorded_text(recorded: Recorded) -> str:
+def tables(recorded: Recorded) -> list[Table]:
     pairs, profiles, note = _shown(recorded)
     compared = {profile.file for pair in differentials(recorded.profiles) for profile in pair}
-    tables = [*map(changes_table, pairs), *(hottest_table(alone) for alone in profiles if alone.file not in compared)]
-    warnings = [wrapped(f"Warning ({subject}): {text}") for subject, text in _gathered(recorded.warnings)]
-    return "\n\n".join(filter(None, [*map(show_table, tables), "\n".join(warnings), note]))
+    every = [*map(changes_table, pairs), *(hottest_table(alone) for alone in profiles if alone.file not in compared)]
+    return [*every[:-1], every[-1].with_notes(note)] if every else []
+
+
+def in_brief(recorded: Recorded) -> list[Remark]:
+    """The function that changed most between two builds, or else the hottest function."""
+    said = []
+    for pair in differentials(recorded.profiles):
+        text = "No function changed by more than the sampling noise."
+        for most in pair.changes()[:1]:
+            costs = f"from {most.before:,.1f} to {most.after:,.1f} {pair.unit}"
+            text = f"{_shortened(most.function)} changed most, {costs}."
+        said.append(Remark("profile", pair.after.title, text))
+    for profile in [] if said else recorded.profiles:
+        for name, weight in profile.by_function().most_common(1):
+            text = f"The hottest function is {_shortened(name)}, with {weight / profile.total:.1%} of the CPU time."
+            said.append(Remark("profile", profile.title, text))
+    return said
+
+
+def recorded_text(recorded: Recorded) -> str:
+    return "\n\n".join(filter(None, [*map(show_table, tables(recorded)), show_remarks(warnings(recorded))]))
 
 
 def recorded_html(recorded: Recorded) -> Markup:
@@ -162,7 +181,7 @@ def recorded_html(recorded: Recorded) -> Markup:
     pairs, profiles, note = _shown(recorded)
     html = render_html(
         "report/profile.html.j2",
-        warnings=_gathered(recorded.warnings),
+        warnings=warnings(recorded),
         differentials=[
             (pair, changes_table(pair), *(differential_graph(pair, widths) for widths in pair)) for pair in pairs
         ],
@@ -170,10 +189,6 @@ def recorded_html(recorded: Recorded) -> Markup:
         note=note,
     )
     return Markup(html)
-
-
-def profiles_text(results: Results) -> str:
-    return recorded_text(recorded_in(results))
 
 
 def profiles_html(results: Results) -> Markup:

@@ -1,6 +1,6 @@
 """What a reader must know before trusting the figures. Each remark appears once, and the most serious comes first."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from rockslab.analysis.comparison.model import Comparison
@@ -8,14 +8,14 @@ from rockslab.analysis.comparison.reproduction import ranked
 from rockslab.findings import FIGURE, Finding, declared, of_kind, with_ranges, without_figures
 from rockslab.findings.deviations import Because
 from rockslab.findings.notes import Note
-from rockslab.findings.warnings import Warn
 from rockslab.phrases import clipped, listed
 from rockslab.report.figures import namer
 from rockslab.report.overview import is_fleet
+from rockslab.report.table import wrapped
 from rockslab.results.model import Measurement, Results
 
 _MOST_WORDINGS = 2
-_MOST_SUBJECTS = 4
+_MOST_SUBJECTS = 3
 
 Said = list[tuple[str, Finding]]
 """Findings, each after its subject."""
@@ -25,6 +25,11 @@ class Remark(NamedTuple):
     kind: str
     subject: str
     text: str
+    details: Sequence[str] = ()
+
+    @property
+    def heading(self) -> str:
+        return self.kind[0].upper() + self.kind[1:] + (f" ({self.subject})" if self.subject else "")
 
 
 class _Heading(NamedTuple):
@@ -46,6 +51,7 @@ _HEADINGS = {
     "note": _Heading(gives_every_wording=True),
     "changed": _Heading(gives_every_wording=True),
     "not comparable": _Heading(),
+    "method": _Heading(),
 }
 """From the most serious to the least."""
 
@@ -56,9 +62,7 @@ def remarks(results: Results, comparison: Comparison | None = None) -> list[Rema
     said["note"] += _notes_of(comparison) if comparison else []
     for measurement in results.measurements:
         for heading, subject, finding in _of_measurement(measurement, results, name):
-            # The hardware suite takes only a rate from its unpaced steps.
-            if not (comparison and comparison.purchases and finding.code == Warn.UNPACED.code):
-                said[heading].append((subject, finding))
+            said[heading].append((subject, finding))
     for heading, subject, finding in _of_hosts(results):
         said[heading].append((subject, finding))
     valid = [measurement for measurement in results.measurements if measurement.valid]
@@ -75,6 +79,14 @@ def comparison_remarks(comparison: Comparison) -> list[Remark]:
         said["left out"] += [(name, trouble) for trouble in host.troubles]
         said["warning"] += [(f"{scenario} · {name}", warning) for warning, scenario in host.warnings.items()]
     return _gathered(said, wholes={})
+
+
+def show_remarks(gathered: Iterable[Remark]) -> str:
+    lines = []
+    for remark in gathered:
+        lines.append(wrapped(f"{remark.heading}: {remark.text}"))
+        lines += [wrapped(f"  - {detail}", "    ") for detail in remark.details]
+    return "\n".join(lines)
 
 
 def _notes_of(comparison: Comparison) -> Said:
@@ -105,9 +117,10 @@ def _of_measurement(
         return
     for warning in of_kind("warning", measurement.findings):
         yield "warning", name(measurement), warning
-    if measurement.misses and is_fleet(results):
-        for miss in measurement.misses:
-            yield "failed", measurement.host, miss
+    for note in of_kind("note", measurement.findings):
+        yield "method", name(measurement), note
+    for miss in measurement.misses if is_fleet(results) else ():
+        yield "failed", measurement.host, miss
     if changed := _changed_by_size(measurement):
         yield "changed", measurement.scenario, changed
     if measurement.published and not measurement.comparable:
@@ -134,6 +147,16 @@ def _changed_by_size(measurement: Measurement) -> Finding | None:
     return Note.SIZE_SET(size=size, changes=listed(changes, 8))
 
 
+def changes_in_brief(results: Results) -> Remark:
+    """One remark for scenarios that the size changed in different ways."""
+    flags: dict[str, None] = {}
+    for measurement in results.measurements:
+        for deviation in measurement.deviations:
+            if deviation.is_because(Because.SIZE, Because.SIZE_CPUS):
+                flags[deviation.what] = None
+    return Remark("changed", "", Note.SIZE_CHANGED(size=results.run.request.settings.size, flags=list(flags)).text)
+
+
 def _short(value: str) -> str:
     return f"{int(value):,}" if value.isdigit() else clipped(value)
 
@@ -146,7 +169,7 @@ def _gathered(said: Mapping[str, Said], wholes: Mapping[frozenset[str], str]) ->
             for text, subjects in _by_text(alike, heading).items():
                 if heading.names_every_subject:
                     subject = listed(subjects, len(subjects))
-                elif kind in ("warning", "changed", "not comparable") and len(set(subjects)) > 2:
+                elif kind in ("warning", "changed", "not comparable", "method") and len(set(subjects)) > 2:
                     subject = wholes.get(frozenset(subjects)) or listed(subjects, _MOST_SUBJECTS)
                 else:
                     subject = listed(subjects, _MOST_SUBJECTS)

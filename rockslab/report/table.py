@@ -2,14 +2,18 @@
 
 import io
 import re
+import shutil
 import textwrap
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple
 
-from rockslab.phrases import show_number
+from rockslab.phrases import show_change, show_change_interval, show_number
+from rockslab.report.column_widths import fitted
 
 ABSENT = "–"
 _WIDTH = 110
+"""Of text, and of a table where there is no terminal."""
+_NARROWEST = 40
 _COMMAND = re.compile(r"`(ansible-playbook|rockslab) [^`]+`")
 
 
@@ -26,7 +30,6 @@ class Table(NamedTuple):
     note: str = ""
     text_columns: int = 1
     """The number of columns at the left that hold text. The other columns hold numbers."""
-    in_terminal: bool = True
     is_folded: bool = False
     """The page shows only its title at first."""
 
@@ -47,32 +50,46 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", " ", text)
 
 
+def _terminal_width() -> int:
+    return max(_NARROWEST, shutil.get_terminal_size((_WIDTH, 24)).columns)
+
+
 def wrapped(text: str, indent: str = "  ") -> str:
     """A command in backticks stays on one line, so that it can be pasted."""
     joined = _COMMAND.sub(lambda command: command[0].replace(" ", "\0"), printable(text))
-    lines = textwrap.fill(joined, _WIDTH, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False)
+    width = min(_WIDTH, _terminal_width())
+    lines = textwrap.fill(joined, width, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False)
     return lines.replace("\0", " ")
 
 
-def show_table(table: Table) -> str:
-    """The table is as wide as its cells need, so that a number is never cut or wrapped."""
+def show_table(table: Table, every_column: bool = True) -> str:
+    """A number is never cut. Columns that the terminal has no room for follow below, or else are left out."""
+    headings = list(map(printable, table.columns))
+    rows = []
+    for row in table.rows:
+        cells = [("  " if row.style == "published" else "") + row.cells[0], *row.cells[1:]]
+        rows.append([printable(text).replace("\n", " ") for text in cells])
+    parts = fitted(headings, rows, table.text_columns, _terminal_width()) if headings else []
+    grids = [_grid(headings, rows, table.text_columns, widths) for widths in (parts if every_column else parts[:1])]
+    return "\n".join(filter(None, [wrapped(table.title), "\n\n".join(grids), wrapped(table.note, "")]))
+
+
+def _grid(headings: list[str], rows: list[list[str]], text_columns: int, widths: dict[int, int]) -> str:
     from rich import box
     from rich.console import Console
     from rich.table import Table as Grid
     from rich.text import Text
 
-    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    for index, column in enumerate(table.columns):
-        grid.add_column(
-            Text(printable(column)), justify="left" if index < table.text_columns else "right", no_wrap=True
-        )
-    for row in table.rows:
-        cells = [("  " if row.style == "published" else "") + row.cells[0], *row.cells[1:]]
-        grid.add_row(*(Text(printable(text).replace("\n", " ")) for text in cells))
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0))
+    for column, width in widths.items():
+        justify: Literal["left", "right"] = "left" if column < text_columns else "right"
+        grid.add_column(Text(headings[column]), justify=justify, width=width, overflow="fold")
+    for row in rows:
+        grid.add_row(*(Text(row[column]) for column in widths))
     text = io.StringIO()
-    Console(file=text, width=1000, color_system=None).print(grid)
-    lines = [printable(table.title), *(line.rstrip() for line in text.getvalue().splitlines()), wrapped(table.note, "")]
-    return "\n".join(filter(None, lines))
+    Console(file=text, width=10_000, color_system=None).print(grid)
+    lines = [line.rstrip() for line in text.getvalue().splitlines()]
+    return "\n".join(line.removesuffix("─") for line in lines if line)
 
 
 def number(value: float | None) -> str:
@@ -81,18 +98,16 @@ def number(value: float | None) -> str:
 
 
 def change(ratio: float | None) -> str:
-    if ratio is None:
-        return ABSENT
-    return f"{ratio:,.2f}×" if ratio >= 2 else f"{ratio - 1:+.1%}".replace("-", "−")
+    return ABSENT if ratio is None else show_change(ratio)
 
 
-def span(interval: tuple[float, float] | None, of_ratio: bool = False) -> str:
+def change_span(interval: tuple[float, float] | None, ratio: float | None) -> str:
+    return show_change_interval(interval, ratio or 0) if interval else ABSENT
+
+
+def span(interval: tuple[float, float] | None, show: Callable[[float], str] = number) -> str:
     if not interval:
         return ABSENT
     if interval[1] > 1000 * interval[0] > 0:
         return "very wide"
-    if not of_ratio and interval[0] >= 1e6:
-        return " to ".join(f"{number(end / 1e6)}M" for end in interval)
-    if of_ratio and interval[1] >= 2:
-        return " to ".join(f"{end:,.2f}×" for end in interval)
-    return " to ".join(map(change if of_ratio else number, interval))
+    return " to ".join(map(show, interval))

@@ -115,8 +115,6 @@ def _logged_lanes(axis: TimeAxis, raw: RawStep, counted_stalls: dict[str, Timeli
     if of_each[0] is None:
         return
     work = {kind: [span for own in of_each if own for span in own[kind]] for kind in of_each[0]}
-    yield Lane("Flushes", "running", {"": _overlap(axis, work["flush"])})
-    yield Lane("Compactions", "running", {"": _overlap(axis, work["compaction"])})
     shares = {"stopped": _overlap(axis, work["stop"]), "slowed": _overlap(axis, work["slowdown"])}
     shares = {kind: [share and share / len(of_each) for share in line] for kind, line in shares.items()}
     for kind, totals in counted_stalls.items():
@@ -126,6 +124,8 @@ def _logged_lanes(axis: TimeAxis, raw: RawStep, counted_stalls: dict[str, Timeli
         name: [share and min(100, 100 * share) for share in line] for name, line in shares.items()
     }
     yield Lane("Write stalls", "% of the time", percent)
+    yield Lane("Compactions", "running", {"": _overlap(axis, work["compaction"])})
+    yield Lane("Flushes", "running", {"": _overlap(axis, work["flush"])})
 
 
 def _roles_with_own_device(samples: Sequence[dict[str, Any]]) -> list[str]:
@@ -275,8 +275,7 @@ def _by_kind(candidates: list[Measurement], fleet: bool) -> list[list[Measuremen
 def _raw_step(measurement: Measurement, host: HostResults, run_path: Path | None) -> RawStep | None:
     if not (run_path and host.record) or host.damage:
         return None
-    folder = run_path / measurement.raw
-    step = folder.name.partition(".")[0]
+    folder, step = run_path / measurement.raw, measurement.planned_step
     return RawStep(next(series.steps[step] for series in host.record.plan.series if step in series.steps), folder)
 
 
@@ -291,9 +290,8 @@ def _timeline(measurement: Measurement, host: HostResults, run_path: Path | None
             if len(raw.instances) == 1:
                 throughput, counted_stalls = of_the_first, engine.stalls_over_time(raw.instances[0])
         axis = _time_axis(zero, raw.samples[-1]["seconds"], throughput)
-        others = [_debt_lane(axis, measurement.timelines.get(DEBT, ()))]
+        others = [*_logged_lanes(axis, raw, counted_stalls), _debt_lane(axis, measurement.timelines.get(DEBT, ()))]
         others += [_cpu_lane(axis, raw.samples), *_device_lanes(axis, raw.samples), _memory_lane(axis, raw.samples)]
-        others += _logged_lanes(axis, raw, counted_stalls)
     elif throughput:
         axis, others = _time_axis(0, throughput[-1][0], throughput), []
     else:

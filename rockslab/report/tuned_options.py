@@ -9,7 +9,7 @@ from rockslab.analysis.tuner.trials import OptionTrials
 from rockslab.diagnosis.faults.remedies import Remedy
 from rockslab.engines.rocksdb.option_values import CACHE_CAPACITY, show_option, show_value
 from rockslab.metrics import DRAINED_OPS_PER_SEC
-from rockslab.phrases import counted, show_seconds
+from rockslab.phrases import counted, show_change, show_change_interval, show_seconds
 from rockslab.report.table import wrapped
 
 _GOALS = {THROUGHPUT: "throughput", SUSTAINED: "sustained rate", P99: "p99", SPACE: "space"}
@@ -41,7 +41,7 @@ class TunedOptions:
         cells = [(show_option(change.option), _from_to(change)) for change in self._changes]
         widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
         for change, (option, values) in zip(self._changes, cells, strict=True):
-            gain = f"{_percent(change.ratio)}; " if change.ratio else ""
+            gain = f"{show_change(change.ratio)}; " if change.ratio else ""
             lines.append(f"  {option:<{widths[0]}}  {values:<{widths[1]}}  {gain}{change.reason}".rstrip())
         lines += [f"Written to {written_to}"] if tuned.changes else []
         effort = f"The search took {counted(trials.trials, 'trial')} in about {show_seconds(trials.seconds_spent())}."
@@ -79,7 +79,7 @@ class TunedOptions:
         name = _GOALS.get(goal.word) or goal.metric.label or goal.metric.name
         name += " with the drain" if goal.metric is DRAINED_OPS_PER_SEC else ""
         ratio = self._of_metric(self._tuned.ratio) or 1
-        return f"{name} {_percent(ratio)} (95% interval: {_percent(low)} to {_percent(high)})"
+        return f"{name} {show_change(ratio)} (95% interval: {show_change_interval((low, high), ratio)})"
 
     def _answer(self) -> str:
         if not self._tuned.changes:
@@ -90,7 +90,7 @@ class TunedOptions:
         if (space := self._space_ratio()) and self._trials.goal.word != SPACE:
             more = f"{abs(space - 1):.0%} {'more' if space > 1 else 'less'} space"
             costs += f" and {'the same space' if abs(space - 1) < 0.005 else more}"
-        return f"Change {counted(len(self._changes), 'option')}: {self._gain()}, with {costs}."
+        return f"Change {counted(len(self._changes), 'option')}: {self._gain()}. That takes {costs}."
 
     def _changed_options(self) -> list[ChangedOption]:
         """The change that is worth most comes first."""
@@ -135,10 +135,6 @@ class TunedOptions:
                 option = f"{show_option(remedy.option)}: " if remedy.option else ""
                 caveats.append(f"The LOG calls for a change that the tuner never makes. {option}{remedy.change}")
         return caveats
-
-
-def _percent(ratio: float) -> str:
-    return f"{ratio:.1f}×" if ratio >= 3 else f"{ratio - 1:+.0%}".replace("-", "−")
 
 
 def _from_to(change: ChangedOption) -> str:

@@ -4,9 +4,12 @@ import csv
 import io
 from typing import Any
 
+from rockslab.engines import engine_named
 from rockslab.results.folders import FORMAT_VERSION
-from rockslab.results.model import HostResults, Results
+from rockslab.results.host_facts import own_groups
+from rockslab.results.model import HostResults, Measurement, Results
 from rockslab.results.residence import DATA_SEEN
+from rockslab.results.store import HostRecord
 
 _IDENTITY = ("host", "scenario", "step", "benchmark", "engine", "rocksdb", "repeat", "valid", "comparable")
 
@@ -57,18 +60,39 @@ def rows_as_csv(rows: list[dict[str, Any]], first: tuple[str, ...] = ()) -> str:
     return text.getvalue()
 
 
-def as_csv(results: Results) -> str:
+def as_csv(*runs: Results) -> str:
+    rows = []
+    for results in runs:
+        of_run = {"run": results.run.id, "size": results.run.request.settings.size}
+        for host in results.hosts:
+            planned = _planned(host.record) if host.record else {}
+            for measurement in host.measurements:
+                rows.append(of_run | planned.get(measurement.planned_step, {}) | _row(measurement))
+    return rows_as_csv(rows, first=("run", *_IDENTITY, "problems", "warnings", "group", "drive", "size", "keys"))
+
+
+def _planned(record: HostRecord) -> dict[str, dict[str, Any]]:
+    """For each step of a host's plan: the inventory's groups, the model of the drive under its data, and its keys."""
+    group, known = " ".join(own_groups(record)), record.facts.drives
+    steps = {}
+    for series in record.plan.series:
+        names = series.places["data"].drives if "data" in series.places else ()
+        models = [known.get(name, {}).get("model") or name for name in names]
+        keys_flag = engine_named(series.engine).keys_flag or ""
+        for step, command in series.steps.items():
+            steps[step] = {"group": group, "drive": " + ".join(models), "keys": command.flags.get(keys_flag)}
+    return steps
+
+
+def _row(measurement: Measurement) -> dict[str, Any]:
     """An invalid measurement keeps its row and loses its figures, so that no column's average takes them in."""
-    rows = [
-        {"run": results.run.id}
-        | {name: getattr(measurement, name) for name in _IDENTITY}
-        | {"problems": " ".join(measurement.problems), "warnings": " ".join(measurement.warnings)}
-        | {"limited_by": measurement.limited_by, "runner_up": measurement.diagnosis.runner_up}
-        | {DATA_SEEN: measurement.details.get(DATA_SEEN)}
-        | {"evidence": " ".join(measurement.diagnosis.evidence), "experiment": measurement.diagnosis.experiment}
-        | measurement.parameters
-        | (measurement.metrics if measurement.valid else {})
-        | {f"published_{name}": value for name, value in measurement.published.items()}
-        for measurement in results.measurements
-    ]
-    return rows_as_csv(rows, first=("run", *_IDENTITY))
+    diagnosis = measurement.diagnosis
+    row = {name: getattr(measurement, name) for name in _IDENTITY}
+    row |= {"problems": " ".join(measurement.problems), "warnings": " ".join(measurement.warnings)}
+    row |= {"limited_by": measurement.limited_by, "runner_up": diagnosis.runner_up}
+    row |= {DATA_SEEN: measurement.details.get(DATA_SEEN)}
+    row |= {"evidence": " ".join(diagnosis.evidence), "experiment": diagnosis.experiment}
+    row |= measurement.parameters
+    if measurement.valid:
+        row |= measurement.metrics
+    return row | {f"published_{name}": value for name, value in measurement.published.items()}

@@ -16,6 +16,10 @@ def fact_name(text: str) -> str:
     return re.sub(r"[\W_]+", "_", text.lower()).strip("_")
 
 
+def own_groups(record: HostRecord) -> list[str]:
+    return sorted(set(record.facts.groups) - {"all", "ungrouped"})
+
+
 def flat_facts(record: HostRecord) -> dict[str, Fact]:
     facts = record.facts
     places = [(role, place) for series in record.plan.series for role, place in series.places.items()]
@@ -37,7 +41,7 @@ def flat_facts(record: HostRecord) -> dict[str, Fact]:
     values: dict[str, list[str | int | float]] = {}
     for name, value in _leaves(pairs):
         values.setdefault(name, []).append(value)
-    groups: dict[str, Fact] = {"groups": sorted(set(facts.groups) - {"all", "ungrouped"})}
+    groups: dict[str, Fact] = {"groups": own_groups(record)}
     return {name: _merged(name, of_fact) for name, of_fact in values.items()} | groups
 
 

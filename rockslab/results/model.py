@@ -66,6 +66,11 @@ class Measurement(Model):
         return texts(of_kind("warning", self.findings))
 
     @property
+    def planned_step(self) -> str:
+        """Its key among the steps of its host's plan."""
+        return self.raw.rpartition("/")[2].partition(".")[0]
+
+    @property
     def misses(self) -> tuple[Finding, ...]:
         return of_kind("miss", self.findings)
 

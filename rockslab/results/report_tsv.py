@@ -15,10 +15,11 @@ COLUMNS = (
 )
 
 
-def as_tsv(results: Results) -> str:
+def as_tsv(*runs: Results) -> str:
     """As in the script, an invalid measurement is a row that says `failed`."""
     rows = [
         (_figures(measurement) if measurement.valid else {"ops_sec": "failed"}) | _about(measurement, results)
+        for results in runs
         for measurement in results.measurements
         if measurement.engine == DEFAULT_ENGINE
     ]

@@ -1,8 +1,6 @@
 // Draws each Chart of rockslab/report/charts.py with uPlot. Every trace has its own x values.
 (() => {
-  const style = getComputedStyle(document.body);
-  const colour = (name) => style.getPropertyValue(`--${name}`).trim();
-  const font = `12px ${style.fontFamily}`;
+  const font = `12px ${pageStyle.fontFamily}`;
   const plain = new Intl.NumberFormat("en", { maximumSignificantDigits: 6 }).format;
   const DASHES = { dashed: [6, 4], dotted: [1.5, 3] };
   const MARKERS = {
@@ -57,15 +55,13 @@
 
   function axisOf({ title, ticks }, direction) {
     const axis = {
+      ...AXIS,
       scale: direction,
       label: title || undefined,
       labelFont: font,
       labelSize: 18,
       font,
       gap: 4,
-      stroke: colour("faint"),
-      grid: { stroke: colour("line"), width: 1 },
-      ticks: { show: false },
       space: direction === "x" ? 70 : 34,
       size: (_, labels) => (direction === "x" ? heightOfLabels : widthOfLabels)(labels ?? []),
       values: (_, places) => places.map(plain),
@@ -84,7 +80,7 @@
   function seriesOf(trace) {
     const drawn = (addPoint, look) => ({
       facets: [{ scale: "x" }, { scale: "y" }],
-      stroke: colour(trace.colour),
+      stroke: themed(trace.colour),
       width: 1.5,
       ...look,
       points: { show: false },
@@ -101,7 +97,7 @@
       series.push(drawn((path, x, y) => path.lineTo(x, y), { dash }));
     }
     if (trace.marker) {
-      const look = trace.marker === "dot" ? { fill: `${colour(trace.colour)}a0`, width: 0.5 } : {};
+      const look = trace.marker === "dot" ? { fill: themed(trace.colour, "a0"), width: 0.5 } : {};
       series.push(drawn(MARKERS[trace.marker], look));
     }
     return series;
@@ -135,6 +131,7 @@
       scales: { x: scaleOf(chart, "x"), y: scaleOf(chart, "y") },
       axes: [axisOf(chart.x, "x"), axisOf(chart.y, "y")],
       series: [{}, ...series],
+      plugins: [followTheme()],
       hooks: { drawAxes: [(self) => drawBands(self, chart.bands)] },
     }, [null, ...series.map(({ trace }) => [0, 1].map((at) => trace.points.map((point) => point[at])))], holder);
     new ResizeObserver(() => plot.setSize(size())).observe(holder);

@@ -1,11 +1,8 @@
 // One uPlot chart for each track. Runs are evenly spaced, and the axis shows their dates.
 (() => {
   const { runs, tracks } = JSON.parse(document.getElementById("history-data").textContent);
-  const style = getComputedStyle(document.body);
-  const colour = (name) => style.getPropertyValue(`--${name}`).trim();
   const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 }).format;
   const plain = new Intl.NumberFormat("en", { maximumSignificantDigits: 6 }).format;
-  const axis = { stroke: colour("faint"), font: `11px ${style.fontFamily}`, grid: { stroke: colour("line"), width: 1 }, ticks: { show: false } };
 
   function drawLevels(plot, { levels, changes }) {
     const { ctx, bbox: { left, top, width, height } } = plot;
@@ -13,7 +10,7 @@
     const pixel = devicePixelRatio;
     ctx.save();
     ctx.clip(new Path2D(`M${left} 0h${width}v${top + height}h${-width}z`));
-    Object.assign(ctx, { font: `600 ${12 * pixel}px ${style.fontFamily}`, textAlign: "center", textBaseline: "bottom" });
+    Object.assign(ctx, { font: `600 ${12 * pixel}px ${pageStyle.fontFamily}`, textAlign: "center", textBaseline: "bottom" });
     for (const { at, between: [before, after], label, colour: name } of changes) {
       if (after - before > 1) {
         ctx.fillStyle = `${colour(name)}18`;
@@ -37,10 +34,11 @@
     const dates = track.runs.map((run) => runs[run][1]);
     const isFewDays = new Set(dates.map((date) => date.slice(0, 10))).size < dates.length / 2 && dates.length < 50;
     const dots = (fill) => ({
-      stroke: colour("blue"),
+      stroke: themed("blue"),
       paths: () => null,
       points: { show: true, size: values.length > 200 ? 4 : 7, fill },
     });
+    const zoom = (min, max) => plot.setScale("x", { min, max });
     const plot = new uPlot({
       width: holder.clientWidth,
       height: 210,
@@ -53,15 +51,16 @@
       },
       axes: [
         {
-          ...axis,
+          ...AXIS,
           size: 26,
           space: 90,
           incrs: [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 5000],
           values: (_, at) => at.map((index) => dates[index]?.slice(...(isFewDays ? [5] : [0, 10])) ?? ""),
         },
-        { ...axis, size: 54, space: 34, values: (_, at) => at.map(short) },
+        { ...AXIS, size: 54, space: 34, values: (_, at) => at.map(short) },
       ],
-      series: [{}, dots(colour("blue")), dots("#fff")],
+      series: [{}, dots(themed("blue")), dots(themed("paper"))],
+      plugins: [followTheme(), followFinger(zoom)],
       hooks: {
         draw: [(self) => drawLevels(self, track)],
         setCursor: [({ cursor: { idx: at } }) => {
@@ -73,6 +72,7 @@
       [...values.keys()],
       ...[false, true].map((isOutlier) => values.map((value, at) => (outliers.has(at) === isOutlier ? value : null))),
     ], holder);
+    followKeys(holder, () => plot, zoom);
     new ResizeObserver(() => plot.setSize({ width: holder.clientWidth, height: plot.height })).observe(holder);
   }
 

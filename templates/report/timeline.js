@@ -5,7 +5,6 @@
   const [shown, beside] = root.querySelectorAll("select");
   const [zoomIn, reset] = root.querySelectorAll("button");
   const holder = root.querySelector(".lanes");
-  const colour = (name) => getComputedStyle(root).getPropertyValue(`--${name}`).trim();
   const COLOURS = {
     CPU: ["teal", "amber", "grey"],
     Device: ["blue", "violet", "teal", "amber"],
@@ -22,7 +21,7 @@
   const plain = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 }).format;
   const TICK_SECONDS = [0.1, 0.25, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 86400];
   let charts = [];
-  let whole, view, focus;
+  let whole, view, focus, pickedBeside;
 
   // A LOG has the time at which it began, and is read by the time of day.
   function timeOfDay(seconds) {
@@ -93,20 +92,14 @@
     element(element(heading, "b", "", `${lane.title} `), "span", "unit", lane.unit);
     const isBars = BARS.includes(lane.title);
     const series = Object.keys(lane.lines).map((label, line) => {
-      const stroke = colour((COLOURS[lane.title] ?? ["blue", "grey"])[line]);
+      const hue = (COLOURS[lane.title] ?? ["blue", "grey"])[line];
       const key = element(heading, "span", "key", label && `${label} `);
-      key.style.setProperty("--key", stroke);
+      key.style.setProperty("--key", `var(--${hue})`);
       const look = isBars
-        ? { width: 0, fill: `${stroke}b0`, paths: uPlot.paths.bars({ size: [1, Infinity] }) }
-        : { width: 1.5, stroke, fill: line ? undefined : `${stroke}18` };
+        ? { width: 0, fill: themed(hue, "b0"), paths: uPlot.paths.bars({ size: [1, Infinity] }) }
+        : { width: 1.5, stroke: themed(hue), fill: line ? undefined : themed(hue, "18") };
       return { ...look, points: { show: false }, readout: element(key, "output", "") };
     });
-    const axis = {
-      stroke: colour("faint"),
-      font: `11px ${getComputedStyle(root).fontFamily}`,
-      grid: { stroke: colour("line"), width: 1 },
-      ticks: { show: false },
-    };
     const top = (plot, low, high) => [0, lane.unit.startsWith("%") ? 100 : roundedUp(high || 1)];
     const isMain = ["Throughput", "Writes"].includes(lane.title);
     const plot = new uPlot({
@@ -123,10 +116,11 @@
       },
       scales: { x: { time: false, range: () => [view.min, view.max] }, y: { range: top } },
       axes: [
-        { ...axis, size: isLast ? 24 : 0, space: 80, incrs: TICK_SECONDS, values: (_, at) => at.map(isLast ? clock : () => "") },
-        { ...axis, size: 46, space: 34, ...(isMain ? {} : { splits: (_, __, low, high) => [low, high] }), values: (_, at) => at.map(short) },
+        { ...AXIS, size: isLast ? 24 : 0, space: 80, incrs: TICK_SECONDS, values: (_, at) => at.map(isLast ? clock : () => "") },
+        { ...AXIS, size: 46, space: 34, ...(isMain ? {} : { splits: (_, __, low, high) => [low, high] }), values: (_, at) => at.map(short) },
       ],
       series: [{}, ...series],
+      plugins: [followTheme(), followFinger(zoom)],
       hooks: {
         drawClear: [shadeUnmeasured],
         setCursor: [({ cursor }) => {
@@ -181,13 +175,19 @@
     const others = [...steps.entries()].filter(([, other]) => other !== step && throughputOf(step) && throughputOf(other));
     beside.replaceChildren(new Option("nothing", ""), ...others.map(([index, other]) => new Option(other.name, index)));
     const rivals = others.filter(([, other]) => other.is_middle && other.work === step.work && other.side !== step.side);
-    beside.value = rivals.sort(([, a], [, b]) => b.figure - a.figure)[0]?.[0] ?? "";
+    const bestRival = rivals.sort(([, a], [, b]) => b.figure - a.figure)[0]?.[0] ?? "";
+    const isOffered = [...beside.options].some((option) => option.value === pickedBeside);
+    beside.value = isOffered ? pickedBeside : bestRival;
     beside.parentElement.hidden = !others.length;
     draw();
   }
 
   shown.addEventListener("change", choose);
-  beside.addEventListener("change", draw);
+  beside.addEventListener("change", () => {
+    pickedBeside = beside.value;
+    draw();
+  });
+  followKeys(holder, () => charts[0].plot, zoom);
   reset.addEventListener("click", () => zoom(whole.min, whole.max));
   zoomIn.addEventListener("click", () => {
     const [middle, quarter] = [focus ?? (view.min + view.max) / 2, (view.max - view.min) / 4];

@@ -29,7 +29,7 @@ steps:
 """
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def play(tmp_path_factory, db_bench):
     def play(files, *arguments, **variables):
         lab = Lab(tmp_path_factory.mktemp("pages"))
@@ -41,12 +41,12 @@ def play(tmp_path_factory, db_bench):
     return play
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def one_host(play):
     return play({"stalling": WRITES % f"{STALLING}, level0_file_num_compaction_trigger: 2", "reads": READS})
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def loaners(play, tmp_path_factory):
     """Three groups of one local host each. Two have drives that take 200 and 1,000 writes a second."""
     folder = tmp_path_factory.mktemp("loaners")
@@ -65,7 +65,7 @@ def loaners(play, tmp_path_factory):
         return play({"synced-writes": WRITES % "sync: 1"}, "-i", folder / "hosts.json", **own)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def two_builds(play, db_bench, tmp_path_factory):
     (slower := tmp_path_factory.mktemp("build") / "db_bench").write_text(
         f'#!/bin/sh\nexec {db_bench} "$@" --benchmark_read_rate_limit=20000\n'
@@ -74,18 +74,18 @@ def two_builds(play, db_bench, tmp_path_factory):
     return play({"reads": READS}, rocksdb=["system", slower], repeats=3)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def sweep(play):
     return play({"reads": READS}, flags={"benchmark_read_rate_limit": [5000, 10000, 20000]}, repeats=3)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def grid(play):
     flags = {"benchmark_read_rate_limit": [10000, 20000], "compression_type": ["none", "lz4"], "histogram": 1}
     return play({"reads": READS.replace("fillseq}", '"fillseq,flush"}')}, flags=flags, duration=1, repeats=2)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def hardware(play):
     """One host, with the least work that fills the table."""
     require_compiler()
@@ -93,7 +93,7 @@ def hardware(play):
     return play({}, scenarios="hardware-cached-reads,hardware-mix", price=9000, instances=2, **little)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def failures(play):
     return play(
         {
@@ -104,7 +104,7 @@ def failures(play):
     )
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def big_fleet(tmp_path_factory):
     results = generate(fleet(200), scenarios="inmem-point-*")
     folder = store(results, tmp_path_factory.mktemp("fleet"))
@@ -117,8 +117,8 @@ def opened(browser, request):
     """Opens a run's page, and fails on any error or request. With PICTURES=DIR, it saves a picture there."""
     trouble, pages = [], []
 
-    def opened(run, width=1100):
-        pages.append(page := browser.new_page(viewport={"width": width, "height": 800}))
+    def opened(run, width=1100, **device):
+        pages.append(page := browser.new_page(viewport={"width": width, "height": 800}, **device))
         page.on("pageerror", lambda error: trouble.append(error))
         page.on("request", lambda sent: sent.url.startswith(("file:", "data:")) or trouble.append(sent.url))
         page.goto((getattr(run, "folder", run) / "report.html").as_uri())

@@ -4,10 +4,10 @@ from math import log
 
 from rockslab.analysis.comparison.grid import NEGLIGIBLE
 from rockslab.analysis.comparison.model import Contrast, Effect, Grid, VerdictKind
-from rockslab.analysis.comparison.sentences import show_factor, show_gap, show_span
+from rockslab.analysis.comparison.sentences import show_gap
 from rockslab.engines.metrics import metric_named
 from rockslab.metrics import SPEED, Metric
-from rockslab.phrases import joined
+from rockslab.phrases import is_factor, joined, show_change_interval, show_factor
 from rockslab.results.repeats import grouped
 
 
@@ -65,14 +65,16 @@ def _of_effect(effect: Effect, metric: Metric) -> tuple[str, str]:
     """The better value is the subject."""
     is_turned = metric.direction.loss(effect.result.ratio or 1) > 0
     better, worse = (effect.reference, effect.value) if is_turned else (effect.value, effect.reference)
-    aside = ""
+    ratio, aside = _ratio(effect.result, is_turned), ""
     if interval := effect.result.interval:
-        aside = f"(95% interval: {show_span((1 / interval[1], 1 / interval[0]) if is_turned else interval)})"
-    gap = show_gap(_ratio(effect.result, is_turned), metric.direction, metric.name)
+        interval = (1 / interval[1], 1 / interval[0]) if is_turned else interval
+        aside = f"(95% interval: {show_change_interval(interval, ratio)})"
+    gap = show_gap(ratio, metric.direction, metric.name)
     verb = "is" if metric.direction == SPEED else "has"
     claim = " ".join(filter(None, [f"{effect.factor}={better} {verb} {gap} {worse}", aside]))
     others = _side_effects(effect, is_turned)
-    sentence = f"{claim}, and {joined(others)}." if others else f"{claim}."
+    joint = ". It" if is_factor(ratio) else ", and"  # The side effects are percentages.
+    sentence = f"{claim}{joint} {joined(others)}." if others else f"{claim}."
     if effect.by_setting:
         parts = [f"{show_factor(_ratio(own, is_turned))} with {name}" for name, own in effect.by_setting.items()]
         sentence += f" That is a mean: the ratio is {joined(parts)}."

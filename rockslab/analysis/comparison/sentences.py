@@ -7,16 +7,13 @@ from rockslab.analysis.comparison.groups import Members, usual_limiter
 from rockslab.analysis.comparison.model import AnswerKind
 from rockslab.analysis.comparison.overall import Part, Scoreboard
 from rockslab.analysis.comparison.sample_sets import SampleSet
-from rockslab.analysis.comparison.statistics import Interval
 from rockslab.diagnosis.differences import why_they_differ
 from rockslab.diagnosis.model import PHRASES
 from rockslab.engines.metrics import metric_named
 from rockslab.metrics import SPEED, Direction
-from rockslab.phrases import counted, joined
+from rockslab.phrases import counted, is_factor, joined, show_change_interval, show_factor
 from rockslab.results.repeats import grouped, summaries
 
-_LARGEST_AS_PERCENTAGE = 2
-_WIDEST_INTERVAL = 1000
 _WIDEST_EQUALITY_PERCENT = 5
 _MOST_SAMPLES = 50
 _MOST_SIDES = 4
@@ -27,26 +24,13 @@ _PHRASES = {str(limiter): phrase for limiter, phrase in PHRASES.items()}
 def scope(sample_sets: Sequence[SampleSet]) -> str:
     if len(sample_sets) == 1:
         return f"in {sample_sets[0].title}"
-    noun = (
-        "scenario" if len({sample_set.case.scenario for sample_set in sample_sets}) == len(sample_sets) else "ranking"
-    )
+    scenarios = {sample_set.case.scenario for sample_set in sample_sets}
+    noun = "scenario" if len(scenarios) == len(sample_sets) else "benchmark"
     return f"over {counted(len(sample_sets), noun)}"
 
 
 def thread_counts(counts: Sequence[int]) -> str:
     return f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else "".join(map(str, counts))
-
-
-def show_factor(ratio: float) -> str:
-    return f"{ratio:,.0f}×" if ratio >= 100 else f"{ratio:.3g}×" if ratio >= 10 else f"{ratio:.2f}×"
-
-
-def show_span(interval: Interval) -> str:
-    if interval[1] > _WIDEST_INTERVAL * interval[0]:
-        return "very wide"
-    if interval[1] >= _LARGEST_AS_PERCENTAGE:
-        return " to ".join(map(show_factor, interval))
-    return " to ".join(f"{end - 1:+.1%}" for end in interval).replace("-", "−")
 
 
 class Speaker:
@@ -71,7 +55,7 @@ class Speaker:
         subject = "it" if board.kind is AnswerKind.WINNER else ""
         text = f"{openings[board.kind]} {self._claim(board, best, second, subject)}"
         if last and board.margin(best, last).differs:
-            text += f"; {self._claim(board, best, last, subject)}"
+            text += f". {self._claim(board, best, last, subject.capitalize())}"
         return f"{text}. {_way_to_a_verdict(board)}".strip()
 
     def price(self, priced: Scoreboard, board: Scoreboard) -> str:
@@ -102,10 +86,10 @@ class Speaker:
         claim = f"{ours} {verb} {show_gap(standing.ratio, board.direction, board.metric, for_price)} {theirs}"
         if not standing.interval:
             return claim
-        details = f"95% interval: {show_span(standing.interval)}"
-        if len(board.parts) > 1:
-            losses = "1 loss" if standing.losses == 1 else f"{standing.losses} losses"
-            details += f"; {counted(standing.wins, 'win')}, {losses}"
+        details = f"95% interval: {show_change_interval(standing.interval, standing.ratio)}"
+        counts = {"better": standing.wins, "worse": standing.losses}
+        if len(board.parts) > 1 and any(counts.values()):
+            details += "; surely " + " and ".join(f"{word} in {count:,}" for word, count in counts.items() if count)
         self.asides.append(f"({details})")
         return f"{claim} ({details})"
 
@@ -116,14 +100,14 @@ def _claim_with_zero(board: Scoreboard, best: str, other: str, ours: str, theirs
         standing = board.margin(best, other).standing
         return f"{ours} is better than {theirs} in {standing.wins:,} of them, and worse in {standing.losses:,}"
     metric, (part,) = metric_named(board.metric), board.parts
-    our_figure, their_figure = (metric.show(part.sides[side].estimate) for side in (best, other))
+    our_figure, their_figure = (metric.show_alone(part.sides[side].estimate) for side in (best, other))
     return f"{ours} had a {metric.name} of {our_figure}, against {their_figure} for {theirs}"
 
 
 def _reads_better_reversed(board: Scoreboard, best: str, other: str) -> bool:
     """The tables give each side against the baseline. So does the answer, unless the gap reads better as a factor."""
     reverse = board.margin(other, best).standing.ratio or 0
-    if 1 / _LARGEST_AS_PERCENTAGE < reverse < _LARGEST_AS_PERCENTAGE:
+    if reverse and not is_factor(max(reverse, 1 / reverse)):
         return best == board.baseline
     return reverse > 1
 
@@ -143,7 +127,7 @@ def _way_to_a_verdict(board: Scoreboard) -> str:
 
 def show_gap(ratio: float, direction: Direction, metric: str, for_price: bool = False) -> str:
     """The words between two sides, such as `12.0% faster than`."""
-    share, is_large = f"{abs(ratio - 1):.1%}", ratio >= _LARGEST_AS_PERCENTAGE
+    share, is_large = f"{abs(ratio - 1):.1%}", is_factor(ratio)
     if for_price:
         return f"{show_factor(ratio)} as much as" if is_large else f"{share} {'more' if ratio >= 1 else 'less'} than"
     if direction == SPEED:

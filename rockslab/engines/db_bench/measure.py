@@ -10,6 +10,7 @@ from rockslab.engines.db_bench.workload import Workload
 from rockslab.engines.raw import RawStep, Reading
 from rockslab.engines.rocksdb import amplification, drain, log, timing, tree
 from rockslab.findings import Finding
+from rockslab.findings.notes import Note
 from rockslab.findings.problems import Problem
 from rockslab.findings.warnings import Warn
 
@@ -59,7 +60,7 @@ def _without_result(raw: RawStep, load: Workload) -> Reading:
     return Reading(
         benchmark=raw.command.step,
         metrics={"seconds": raw.outcome["seconds"]} | _counters(raw),
-        findings=(Warn.SLEEP_TIMED(),) if "waitforcompaction" in load.benchmarks else (),
+        findings=(Note.SLEEP_TIMED(),) if "waitforcompaction" in load.benchmarks else (),
     )
 
 
@@ -243,7 +244,7 @@ def _warnings_of_figures(result: BenchmarkResult, metrics: dict[str, float]) -> 
     elif "hit_rate" in metrics and not {"sst", "blob"} & set(raw.outcome["stored"]["data"]):
         yield Warn.ONLY_MEMTABLE_READ()
     if any(name.endswith("_us") for name in metrics):
-        yield Warn.CLOSED_LOOP()
+        yield Note.CLOSED_LOOP()
     outlasts_clock = load.runs == 1 and raw.outcome["seconds"] > 1.25 * result.seconds + 0.5
     if load.writes and load.number("disable_wal") and outlasts_clock and not raw.drain:
         yield Warn.FLUSH_UNTIMED()

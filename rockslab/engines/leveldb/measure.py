@@ -11,8 +11,8 @@ from rockslab.engines.raw import Command, RawStep, Reading
 from rockslab.engines.rocksdb import amplification, drain, timing
 from rockslab.engines.rocksdb.timing import Tick
 from rockslab.findings import Finding
+from rockslab.findings.notes import Note
 from rockslab.findings.problems import Problem
-from rockslab.findings.warnings import Warn
 
 _ERRORS = ("Compaction error", "IO error", "Corruption:", "No space left")
 
@@ -53,7 +53,7 @@ def _of_reads(raw: RawStep, load: Workload, result: dict[str, Any], marks: list[
     if hit_rate < 1:
         findings.append(Problem.KEYS_MISSED(hit_rate=hit_rate))
     if percentiles:
-        findings.append(Warn.CLOSED_LOOP())
+        findings.append(Note.CLOSED_LOOP())
     reading = Reading(
         benchmark=load.benchmark,
         metrics={
@@ -93,7 +93,7 @@ def _reading(
     findings = [*_logged_errors(raw), *_lost_data(raw, load), *drain.problems(raw)]
     findings += amplification.warnings(metrics, with_wal=True)
     if percentiles:
-        findings.append(Warn.CLOSED_LOOP())
+        findings.append(Note.CLOSED_LOOP())
     reading = Reading(
         benchmark=load.benchmark,
         metrics=metrics,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from rockslab.engines.paced.records import Output, Start, Workload
 from rockslab.findings import Finding
 from rockslab.findings.clauses import Clause
+from rockslab.findings.notes import Note
 from rockslab.findings.problems import Problem
 from rockslab.findings.warnings import Warn
 
@@ -39,7 +40,7 @@ def warnings(start: Start, workload: Workload) -> Iterator[Finding]:
 def _of_the_pace(workload: Workload, has_curve: bool) -> Iterator[Finding]:
     finished = workload.finished
     if not workload.begun.target_ops_per_sec:
-        yield Warn.UNPACED(advice=Clause.CURVE_HAS_QUEUEING() if has_curve else Clause.SET_A_RATE())
+        yield Note.UNPACED(advice=Clause.CURVE_HAS_QUEUEING() if has_curve else Clause.SET_A_RATE())
     elif finished and not finished.reached and finished.unsent:
         yield Warn.TARGET_MISSED(advice=Clause.READ_THE_CURVE() if has_curve else Clause.SET_A_LIMIT())
     elif finished and not finished.reached:

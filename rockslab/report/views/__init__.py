@@ -45,6 +45,23 @@ class Section(NamedTuple):
 
 
 def sections(results: Results) -> Iterator[Section]:
+    for view in ("copy", "sweep"):
+        yield Section(view, results.measurements, results)
+    yield from _of_the_engines(results)
+    for view in ("instances", "wear", "circumstances", "published", "devices"):
+        yield Section(view, results.measurements, results)
+
+
+def main_table(results: Results) -> Table | None:
+    """A view's first table is its main one. There is none if the results need several views."""
+    of_engines = list(_of_the_engines(results))
+    tables = Section("copy", results.measurements, results).tables()
+    if not tables and len(of_engines) == 1:
+        tables = of_engines[0].tables()
+    return tables[0] if tables else None
+
+
+def _of_the_engines(results: Results) -> Iterator[Section]:
     views = {module.name for module in pkgutil.iter_modules(__path__)}
 
     def view_and_point(measurement: Measurement) -> tuple[str, str]:
@@ -55,10 +72,6 @@ def sections(results: Results) -> Iterator[Section]:
                 return view, show_pairs(measurement.point)
         return _DEFAULT_VIEW, ""
 
-    for view in ("copy", "sweep"):
-        yield Section(view, results.measurements, results)
     for (view, point), measurements in grouped(results.measurements, view_and_point).items():
         shown = [measurement.but(point={}) for measurement in measurements] if point else measurements
         yield Section(view, shown, results, point)
-    for view in ("instances", "wear", "circumstances", "published", "devices"):
-        yield Section(view, results.measurements, results)

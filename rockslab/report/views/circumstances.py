@@ -41,7 +41,7 @@ def _thread_trials(results: Results) -> list[Sweep]:
 
 
 def _table_of_trials(sweep: Sweep, results: Results) -> Table:
-    return sweep.table()._replace(in_terminal=len(results.hosts) == 1)
+    return sweep.table()._replace(is_folded=len(results.hosts) > 1)
 
 
 def _decisions(results: Results) -> Table:
@@ -78,7 +78,7 @@ def _trees(measurements: list[Measurement]) -> Table:
         "The files in each level of the default column family. The debt is the data that the step left for compaction.",
         "Each row is the first valid repeat." if len(lines) < len(known) else "",
     )
-    return table._replace(in_terminal=False)
+    return table._replace(is_folded=True)
 
 
 def _shape(levels: list[dict[str, int]] | None) -> str:

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from rockslab.diagnosis.evidence import show_us
 from rockslab.diagnosis.model import of_repeats
 from rockslab.engines import measures_storage
 from rockslab.findings import of_kind, without_figures
 from rockslab.metrics import BYTES, CELSIUS, COUNT, MB_PER_SECOND, SECONDS, SHARE, Metric
-from rockslab.phrases import show_seconds
+from rockslab.phrases import show_micros, show_seconds
 from rockslab.report.figures import Line, column, figures_table, measured_line, namer
 from rockslab.report.table import ABSENT, Table
 from rockslab.results.model import HostResults, Measurement, Results
@@ -82,7 +81,7 @@ def _drive_logs(logged: list[Measurement], results: Results) -> Table:
                 lines.append(Line(labels, _logged_figures(log["figures"]), "" if step.valid else "invalid"))
     notes = [_LOG_NOTE if lines else "", *dict.fromkeys(silent)]
     table = figures_table("What the drives logged", ["step", "drive", "holds"], _LOG_COLUMNS, lines, *notes)
-    return table._replace(in_terminal=False)
+    return table._replace(is_folded=True)
 
 
 def _logged_figures(logged: dict[str, Any]) -> dict[str, float | str]:
@@ -164,7 +163,7 @@ def _latencies(label: str, baseline: list[Measurement]) -> str:
     clauses = []
     for step, request in _LATENCIES.items():
         if micros := _of_baseline(baseline, step, "micros_per_op"):
-            clauses.append(f"{request} took {show_us(micros)}")
+            clauses.append(f"{request} took {show_micros(micros)}")
     return f"For {label}, {' and '.join(clauses)}." if clauses else ""
 
 

@@ -135,10 +135,10 @@ class _Change(NamedTuple):
 
 def tables(measurements: list[Measurement], results: Results) -> list[Table]:
     cases = _cases(measurements)
-    every = [_rates(cases, measurements)]
+    every = []
     for libraries, changes in grouped(_changes(cases, results), lambda change: change.libraries).items():
         every += [_ratios(*libraries, changes), _savings(*libraries, changes)]
-    every.append(_published(measurements, results))
+    every += [_rates(cases, measurements), _published(measurements, results)]
     return [table for table in every if table.rows]
 
 
@@ -268,7 +268,7 @@ def _ratios(before: str, after: str, changes: list[_Change]) -> Table:
         lines.append(Line(labels, {**change.ours.cells(_RATIO), **published}))
     notes = [f"The ratio is calls/s with {after} over calls/s with {before}."]
     if any(change.published for change in changes):
-        notes.append("The published ratios are a best case from another machine; docs/java.md says why.")
+        notes.append("The published ratios are a best case from another machine; docs/published.md says why.")
     if any(change.published and not change.is_set_up_as_published for change in changes):
         notes.append("They were measured with Snappy and a cache of 8 MiB, and ours were not.")
     if any(change.is_one_compiled_here for change in changes):
@@ -307,7 +307,7 @@ def _published(measurements: list[Measurement], results: Results) -> Table:
         "than the key count, the published suite timed a method that reads nothing."
     )
     title = "Published figures for the same data"
-    return figures_table(title, ["method", "stage", ""], [_CALLS, _ERROR], lines, note)._replace(in_terminal=False)
+    return figures_table(title, ["method", "stage", ""], [_CALLS, _ERROR], lines, note)._replace(is_folded=True)
 
 
 def _chart_of_ratios(changes: list[_Change]) -> BarChart:

@@ -29,10 +29,10 @@ from rockslab.results.repeats import figures_of, grouped, repeats
 
 def tables(measurements: list[Measurement], results: Results) -> list[Table]:
     every = [
+        *paced_searches.tables(measurements),
         _throughput(measurements),
         _latency(measurements, "service", "From sending a request to its answer, so queueing does not count."),
         _latency(measurements, "response", "From the moment at which a request was due, so queueing counts."),
-        *paced_searches.tables(measurements),
     ]
     return [table for table in every if table.rows]
 

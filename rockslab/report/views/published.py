@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from rockslab.analysis.comparison.reproduction import TOLERANCE, Verdict, verdicts
+from rockslab.engines.metrics import metric_named
 from rockslab.phrases import listed, show_pairs
-from rockslab.report.table import Row, Table, change, number
+from rockslab.report.table import ABSENT, Row, Table, change
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import grouped
 
@@ -28,7 +29,8 @@ def verdict_tables(judged: Sequence[Verdict], tolerance: float) -> list[Table]:
     for subject, group in grouped(named, lambda pair: pair[0]).items():
         for index, (_, verdict) in enumerate(group):
             ratio = verdict.ours / verdict.published if verdict.ours is not None and verdict.published else None
-            figures = [number(verdict.published), number(verdict.ours), change(ratio)]
+            show = metric_named(verdict.metric).show_alone
+            figures = [show(verdict.published), ABSENT if verdict.ours is None else show(verdict.ours), change(ratio)]
             rows.append(
                 Row(["" if index else subject, verdict.metric, *figures, verdict.verdict], "" if index else "first")
             )

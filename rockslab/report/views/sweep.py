@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from rockslab.metrics import Metric, Unit
-from rockslab.phrases import show_bytes, show_number
+from rockslab.phrases import show_bytes
 from rockslab.report.charts import MOST_COLOURS, Axis, Chart, ChartTrace, colour
 from rockslab.report.figures import Line, by_step, column, figures_table, namer
 from rockslab.report.table import Table
@@ -44,7 +44,7 @@ class Sweep(NamedTuple):
                 if first and summaries.get(value):
                     figures[_OF_THE_FIRST.name] = summaries[value] / first
                 lines.append(Line(["" if index else name, self._label(value)], figures))
-        as_stored = column(self.metric.name, self.metric.name, Unit("", show_number))
+        as_stored = column(self.metric.name, self.metric.name, Unit("", self.metric.show_alone))
         return figures_table(self.title, ["", self.axis], [as_stored, _OF_THE_FIRST], lines)
 
     def chart(self, note: str) -> Chart:

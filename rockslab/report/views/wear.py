@@ -35,4 +35,4 @@ def tables(measurements: list[Measurement], results: Results) -> list[Table]:
     has_life = any(DRIVE_LIFE.name in measurement.metrics for measurement in writing)
     advice = "" if has_life or not writing else "Give `endurance` in the inventory for the drive's life."
     table = figures_table("Wear", ["scenario", "drive was"], _COLUMNS, lines, _NOTE, advice)
-    return [table._replace(in_terminal=has_life or is_prepared)] if lines else []
+    return [table._replace(is_folded=not (has_life or is_prepared))] if lines else []
