@@ -1,4 +1,4 @@
-"""A reproducible benchmarking lab for RocksDB. docs/architecture.md is the map."""
+"""A reproducible benchmarking lab for RocksDB. CONTRIBUTING.md is the map."""
 
 from pathlib import Path
 

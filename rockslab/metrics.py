@@ -60,6 +60,10 @@ class Metric(NamedTuple):
     main_with: str = ""
     """It is the main figure of a measurement that also has this metric."""
     main_unless: str = ""
+    meaning: str = ""
+    """For the manual, where the unit and the label do not say it."""
+    family: str = ""
+    """The manual lists the metrics of one family once, under this pattern of their names."""
 
     @property
     def heading(self) -> str:
@@ -104,10 +108,12 @@ def declare(
     topic: Topic | None = None,
     main_with: str = "",
     main_unless: str = "",
+    meaning: str = "",
+    family: str = "",
 ) -> Metric:
     if name in DECLARED:
         raise ValueError(f"The metric {name} is declared twice.")
-    DECLARED[name] = Metric(name, label, unit, direction, heading, topic, main_with, main_unless)
+    DECLARED[name] = Metric(name, label, unit, direction, heading, topic, main_with, main_unless, meaning, family)
     return DECLARED[name]
 
 
@@ -145,83 +151,225 @@ AMOUNT = Unit("", _show_amount)
 """A mean that may be far below 1."""
 
 # Speed
-OPS_PER_SEC = declare("ops_per_sec", "", OPERATIONS_PER_SECOND, SPEED)
-MICROS_PER_OP = declare("micros_per_op", "", Unit("µs/op", ",.3f"), TIME)
-MB_PER_SEC = declare("mb_per_sec", "", MIB_PER_SECOND, SPEED)  # db_bench's own MB is 2²⁰ bytes.
-WRITES_PER_SEC = declare("writes_per_sec", "", per_second("writes"), SPEED)
-STEP_SECONDS = declare("seconds", "", SECONDS, TIME, heading="time")
-OPERATIONS_DONE = declare("operations_done", "operations by the time limit", COUNT, SPEED)
-declare("seconds_to_limit", "until the time limit", SECONDS)
-WARM_UP_SECONDS = declare("warm_up_seconds", "warm-up", SECONDS, TIME)
+OPS_PER_SEC = declare(
+    "ops_per_sec",
+    "",
+    OPERATIONS_PER_SECOND,
+    SPEED,
+    meaning="The program's own rate, of the measured threads. A background writer is not counted.",
+)
+MICROS_PER_OP = declare(
+    "micros_per_op",
+    "",
+    Unit("µs/op", ",.3f"),
+    TIME,
+    meaning="Wall time ÷ the operations of all threads, as db_bench printed it before 6.0.",
+)
+MB_PER_SEC = declare(
+    "mb_per_sec",
+    "",
+    MIB_PER_SECOND,
+    SPEED,
+    meaning="The bandwidth of db_bench, LevelDB and RocksJava, in MB of 2²⁰ bytes.",
+)  # db_bench's own MB is 2²⁰ bytes.
+WRITES_PER_SEC = declare(
+    "writes_per_sec",
+    "",
+    per_second("writes"),
+    SPEED,
+    meaning="The rate of the background writer, or of the paced driver's writes.",
+)
+STEP_SECONDS = declare("seconds", "", SECONDS, TIME, heading="time", meaning="The time that the program measured.")
+OPERATIONS_DONE = declare(
+    "operations_done",
+    "operations by the time limit",
+    COUNT,
+    SPEED,
+    meaning="What a step had done at its last progress line before its `time_limit`.",
+)
+declare("seconds_to_limit", "until the time limit", SECONDS, meaning="The time of a step that its `time_limit` ended.")
+WARM_UP_SECONDS = declare(
+    "warm_up_seconds", "warm-up", SECONDS, TIME, meaning="The length of the [warm-up](method.md#the-warm-up)."
+)
 WARM_UP_OPS_PER_SEC = declare("warm_up_ops_per_sec", "in the warm-up", OPERATIONS_PER_SECOND, SPEED)
-declare("whole_step_ops_per_sec", "with the warm-up", OPERATIONS_PER_SECOND, SPEED)
+declare(
+    "whole_step_ops_per_sec",
+    "with the warm-up",
+    OPERATIONS_PER_SECOND,
+    SPEED,
+    meaning="With `duration=auto`, the rate with the warm-up.",
+)
 WARM_OPS_PER_SEC = declare("warm_ops_per_sec", "after the warm-up", OPERATIONS_PER_SECOND, SPEED, heading="warm")
-DRAINED_OPS_PER_SEC = declare("drained_ops_per_sec", "with the drain", OPERATIONS_PER_SECOND, SPEED, heading="drained")
-DRAIN_SECONDS = declare("drain_seconds", "for the drain", SECONDS, TIME, heading="drain")
+DRAINED_OPS_PER_SEC = declare(
+    "drained_ops_per_sec",
+    "with the drain",
+    OPERATIONS_PER_SECOND,
+    SPEED,
+    heading="drained",
+    meaning="Operations ÷ the time of the step and its [drain](method.md#writes-pay-their-debt).",
+)
+DRAIN_SECONDS = declare(
+    "drain_seconds",
+    "for the drain",
+    SECONDS,
+    TIME,
+    heading="drain",
+    meaning="The time of the flushes and compactions after the clock stopped.",
+)
 RATES = (DRAINED_OPS_PER_SEC, WARM_OPS_PER_SEC, OPS_PER_SEC)
 """A comparison of throughput goes by the first of these that matters to it."""
 
 LATENCIES = {
-    rank: declare(f"{rank.replace('.', '_')}_us", rank, MICROSECONDS, TIME)
+    rank: declare(
+        f"{rank.replace('.', '_')}_us",
+        rank,
+        MICROSECONDS,
+        TIME,
+        meaning="Latency without queueing. db_bench has it only with `histogram=1`.",
+        family="PERCENTILE_us",
+    )
     for rank in ("p50", "p75", "p99", "p99.9", "p99.99", "max")
 }
 
 # Several instances
-INSTANCES = declare("instances", "instances", COUNT)
+INSTANCES = declare("instances", "instances", COUNT, meaning="The processes that ran at once.")
 SLOWEST_OPS_PER_SEC = declare(
     "slowest_instance_ops_per_sec", "in the slowest instance", OPERATIONS_PER_SECOND, SPEED, heading="its ops/s"
 )
-SLOWEST_P99 = declare("slowest_instance_p99_us", "p99 of the slowest instance", MICROSECONDS, TIME, heading="its p99")
+SLOWEST_P99 = declare(
+    "slowest_instance_p99_us",
+    "p99 of the slowest instance",
+    MICROSECONDS,
+    TIME,
+    heading="its p99",
+    meaning="The p99 of the slowest instance.",
+)
 
 # What RocksDB and LevelDB did
-HIT_RATE = declare("hit_rate", "found", SHARE._replace(form=".0%"))
-declare("writes_stored", "writes stored", COUNT)
-declare("put_bytes", "put", BYTES)
-declare("table_written_bytes", "of table files written", BYTES)
-WRITE_AMP = declare("write_amp", "write amplification", FACTOR, COST)
-DEVICE_WRITE_AMP = declare("device_write_amp", "write amplification at the device", FACTOR, COST)
-SPACE_AMP = declare("space_amp", "space amplification", FACTOR, COST)
-WRITE_SLOWDOWNS = declare("write_slowdowns", "slowdowns", COUNT, COST)
-WRITE_STOPS = declare("write_stops", "stops", COUNT, COST)
-STALL_SECONDS = declare("stall_seconds", "stalled", SECONDS, TIME)
-DEBT_BYTES = declare("debt_bytes", "of compaction debt", BYTES, heading="compaction debt")
+HIT_RATE = declare(
+    "hit_rate",
+    "found",
+    SHARE._replace(form=".0%"),
+    meaning="The share of lookups that found their key. db_bench reports that of one thread.",
+)
+declare("writes_stored", "writes stored", COUNT, meaning="The increase of the database's sequence number.")
+declare("put_bytes", "put", BYTES, meaning="The keys and values that were written.")
+declare(
+    "table_written_bytes",
+    "of table files written",
+    BYTES,
+    meaning="What flushes and compactions wrote, with the drain.",
+)
+WRITE_AMP = declare("write_amp", "write amplification", FACTOR, COST, meaning="`table_written_bytes` ÷ `put_bytes`.")
+DEVICE_WRITE_AMP = declare(
+    "device_write_amp",
+    "write amplification at the device",
+    FACTOR,
+    COST,
+    meaning="The bytes that the device took, with the WAL and other programs' writes, ÷ `put_bytes`.",
+)
+SPACE_AMP = declare(
+    "space_amp",
+    "space amplification",
+    FACTOR,
+    COST,
+    meaning="`database_bytes` ÷ the bytes of the distinct keys and their values.",
+)
+WRITE_SLOWDOWNS = declare(
+    "write_slowdowns", "slowdowns", COUNT, COST, meaning="How often writes were slowed. LevelDB does not log this."
+)
+WRITE_STOPS = declare("write_stops", "stops", COUNT, COST, meaning="How often writes were stopped.")
+STALL_SECONDS = declare("stall_seconds", "stalled", SECONDS, TIME, meaning="The time for which RocksDB stalled writes.")
+DEBT_BYTES = declare(
+    "debt_bytes",
+    "of compaction debt",
+    BYTES,
+    heading="compaction debt",
+    meaning="What a step left for levelled compaction: the bytes above each level's target.",
+)
 
 # What the writes did to the drive
-DRIVE_LIFE = declare("drive_life_years", "of the drive's life", Unit("", _show_years), YIELD, heading="life")
-DRIVE_WRITES_PER_DAY = declare("drive_writes_per_day", "drive writes for each day", AMOUNT, COST, heading="DWPD")
-DRIVE_WRITE_AMP = declare("drive_write_amp", "write amplification in the drive", FACTOR, COST, heading="in the drive")
+DRIVE_LIFE = declare(
+    "drive_life_years",
+    "of the drive's life",
+    Unit("", _show_years),
+    YIELD,
+    heading="life",
+    meaning="`endurance` ÷ the bytes that the device takes in a year at the measured rate.",
+)
+DRIVE_WRITES_PER_DAY = declare(
+    "drive_writes_per_day",
+    "drive writes for each day",
+    AMOUNT,
+    COST,
+    heading="DWPD",
+    meaning="The bytes that the device takes in a day, as a multiple of its capacity.",
+)
+DRIVE_WRITE_AMP = declare(
+    "drive_write_amp",
+    "write amplification in the drive",
+    FACTOR,
+    COST,
+    heading="in the drive",
+    meaning="What an NVMe drive wrote to its flash ÷ what it took. It needs the OCP log, and 1 GB of writes.",
+)
 CAPACITY_WRITTEN = declare(
-    "capacity_written", "times that the run wrote the drive's capacity", AMOUNT, heading="capacities written"
+    "capacity_written",
+    "times that the run wrote the drive's capacity",
+    AMOUNT,
+    heading="capacities written",
+    meaning="How many times the run had written the drive's capacity.",
 )
 
 # What the step used of its host
-CPU_USER_SHARE = declare("cpu_user_share", "user", SHARE)
-CPU_KERNEL_SHARE = declare("cpu_kernel_share", "kernel", SHARE)
+CPU_USER_SHARE = declare(
+    "cpu_user_share", "user", SHARE, meaning="The share of the program's CPU time that was in user space."
+)
+CPU_KERNEL_SHARE = declare(
+    "cpu_kernel_share", "kernel", SHARE, meaning="The share of the program's CPU time that was in the kernel."
+)
 READS_PER_LOOKUP = declare("device_reads_per_lookup", "device reads for each lookup", AMOUNT, COST)
 declare("cpus_used", "CPUs in use", FACTOR)
-declare("peak_resident_bytes", "of memory", BYTES, COST)
-DATABASE_BYTES = declare("database_bytes", "on disk", BYTES, COST, heading="size")
+declare("peak_resident_bytes", "of memory", BYTES, COST, meaning="The most memory that the program was seen to use.")
+DATABASE_BYTES = declare(
+    "database_bytes",
+    "on disk",
+    BYTES,
+    COST,
+    heading="size",
+    meaning="The size of the database after the step, before the drain.",
+)
 declare("wal_bytes", "of WAL", BYTES)
-declare("sampled_seconds", "sampled", SECONDS)
+declare("sampled_seconds", "sampled", SECONDS, meaning="The time that the host's counters cover.")
 
-DRIVE_HEALTH: list[Metric] = []
-"""What the drives logged of their heat."""
-for _role in ("data", "wal"):
-    declare(f"{_role}_device_reads", f"reads of the {_role} device", COUNT)
-    declare(f"{_role}_device_read_bytes", f"read from the {_role} device", BYTES)
-    declare(f"{_role}_device_writes", f"writes of the {_role} device", COUNT)
-    declare(f"{_role}_device_written_bytes", f"written to the {_role} device", BYTES)
-    declare(f"{_role}_smart_read_bytes", "read", BYTES)
-    declare(f"{_role}_smart_written_bytes", "written", BYTES)
-    declare(f"{_role}_smart_media_written_bytes", "written to the flash", BYTES)
-    declare(f"{_role}_smart_errors", "errors", COUNT, COST)
-    declare(f"{_role}_smart_overheated_seconds", "overheated", SECONDS, TIME)
-    DRIVE_HEALTH += [
-        declare(f"{_role}_smart_start_temperature_celsius", "at the start", CELSIUS),
-        declare(f"{_role}_smart_temperature_celsius", "at the end", CELSIUS),
-        declare(f"{_role}_smart_throttled_seconds", "throttled", SECONDS, TIME),
-        declare(f"{_role}_smart_throttle_events", "times throttled", COUNT),
+_DEVICE = "What the kernel counted for the device during the step, with the I/O of other programs."
+_SMART = "From the drive's own log, for the whole step. An array has the sum, and its hottest temperature."
+
+
+def _of_each_role(name: str, label: str, unit: Unit, direction: Direction = NEUTRAL) -> list[Metric]:
+    meaning = _SMART if name.startswith("smart_") else _DEVICE
+    return [
+        declare(f"{role}_{name}", label.format(role), unit, direction, meaning=meaning, family=f"ROLE_{name}")
+        for role in ("data", "wal")
     ]
+
+
+_of_each_role("device_reads", "reads of the {} device", COUNT)
+_of_each_role("device_read_bytes", "read from the {} device", BYTES)
+_of_each_role("device_writes", "writes of the {} device", COUNT)
+_of_each_role("device_written_bytes", "written to the {} device", BYTES)
+_of_each_role("smart_read_bytes", "read", BYTES)
+_of_each_role("smart_written_bytes", "written", BYTES)
+_of_each_role("smart_media_written_bytes", "written to the flash", BYTES)
+_of_each_role("smart_errors", "errors", COUNT, COST)
+_of_each_role("smart_overheated_seconds", "overheated", SECONDS, TIME)
+DRIVE_HEALTH = [
+    *_of_each_role("smart_start_temperature_celsius", "at the start", CELSIUS),
+    *_of_each_role("smart_temperature_celsius", "at the end", CELSIUS),
+    *_of_each_role("smart_throttled_seconds", "throttled", SECONDS, TIME),
+    *_of_each_role("smart_throttle_events", "times throttled", COUNT),
+]
+"""What the drives logged of their heat."""
 
 
 # The cost of one operation. An indented heading is a part of the cost above it.
@@ -230,7 +378,8 @@ def _cost(name: str, label: str, heading: str = "") -> Metric:
 
 
 def _wait(name: str, label: str) -> Metric:
-    return declare(name, f"µs {label} for each operation", AMOUNT, COST, topic=Topic.WAITS)
+    meaning = "A part of the [account of time](method.md#the-limiter), for each operation."
+    return declare(name, f"µs {label} for each operation", AMOUNT, COST, topic=Topic.WAITS, meaning=meaning)
 
 
 COSTS = (
@@ -255,7 +404,7 @@ _wait("lock_wait_us_per_op", "waiting for other threads")
 _wait("rate_limit_us_per_op", "waiting for the rate limit")
 _wait("unexplained_us_per_op", "unexplained")
 declare("measured_threads", "measured threads", COUNT)
-declare("stall_share", "stalled", SHARE, COST)
-declare("device_read_us", "for each device read", MICROSECONDS, TIME)
-declare("sync_us", "for each sync", MICROSECONDS, TIME)
+declare("stall_share", "stalled", SHARE, COST, meaning="The share of the time in which writes stalled.")
+declare("device_read_us", "for each device read", MICROSECONDS, TIME, meaning="The time of one device read.")
+declare("sync_us", "for each sync", MICROSECONDS, TIME, meaning="The time of one sync.")
 SYNCS_PER_SEC = declare("syncs_per_sec", "", per_second("syncs"), SPEED)

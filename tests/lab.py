@@ -26,6 +26,12 @@ class Played(NamedTuple):
         return json.loads((self.folder / "results.json").read_text())
 
     @property
+    def in_full(self):
+        """What `rockslab show --all` says of the run."""
+        assert self.folder, self.output
+        return subprocess.check_output([BIN / "rockslab", "show", self.folder, "--all"], text=True)
+
+    @property
     def measurements(self):
         return self.results["measurements"]
 

@@ -9,21 +9,20 @@ import subprocess
 import pytest
 
 from rockslab import ROOT
+from tests.benchmarks.generated_fleet import Machine, generate, store
+from tests.bisection.repository import Repository
 from tests.lab import BIN
 from tests.production.databases import written
+from tests.test_project import PAGES
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-ELSEWHERE = {
-    "python3 -m venv": "tests/install",
-    "pip install": "tests/install",
-    "rockslab bisect": "tests/bisection",
-    "rockslab tune": "tests/production",
-    "paced ": "tests/paced",
-    "rockslab parse run.jsonl": "tests/paced",
+ON_ANY_MACHINE = {
+    "/mnt/nvme": "$PWD",
+    "drive_model,firmware": "os,kernel",
+    "/var/lib/app/db": "production",
+    "/srv/checkpoints/monday": "$PWD/production",
+    "~/src/rocksdb": "$PWD/my-checkout",
+    "./rockslab": "$CHECKOUT",
 }
-"""Commands that need a long preparation, and the tests that run their like."""
-ON_ANY_MACHINE = {"/mnt/nvme": "$PWD", "cpus: 0-7": "cpus: 0", "drive_model,firmware": "os,kernel"}
-ON_ANY_MACHINE["/var/lib/app/db"] = "production"
 FLEET = """
 all:
   vars: {ansible_connection: local, ansible_python_interpreter: "{{ ansible_playbook_python }}"}
@@ -41,6 +40,8 @@ ansible-playbook() {
     case "$*" in
     *--check*) return ;;
     *precision=*) little='size=quick duration=1 repeats=2 rocksdb=system keys=20k' ;;
+    *rocksdb_repo=* | *allocator=* | *trace=*) return ;;  # These need a build, or the real database of the trace.
+    *budget=*) little='budget=1m rocksdb=system keys=2k' ;;
     *rerun=*) little='rocksdb=system' ;;
     *flash-seq*) little='size=quick repeats=1 rocksdb=system keys=20k' ;;
     *bench_java*) little="$little scenarios=java-get" ;;
@@ -48,27 +49,42 @@ ansible-playbook() {
     *bench_nvme* | *bench_ycsb* | *bench_hardware*) little="$little rocksdb=system keys=2k" ;;
     *) little="$little rocksdb=system keys=20k" ;;
     esac
-    # With little work these would repeat their page's first command, so one scenario stands for the suite.
+    # One scenario stands for a long suite.
     case "$*" in
     *scenarios=*) ;;
-    *bench_standard*size=fit*) little="$little scenarios=standard-readrandom" ;;
-    *bench_ycsb*size=fit*) little="$little scenarios=ycsb-a" ;;
-    *bench_nvme*size=fit*) little="$little scenarios=nvme-90-10-disk" ;;
-    *bench_flash*size=fit*) little="$little scenarios=flash-readwhilewriting" ;;
+    *bench_standard*) little="$little scenarios=standard-readrandom" ;;
     esac
     command ansible-playbook "$@" -e "$little results_dir=little" > log 2>&1 || { cat log; false; }
 }
-# A gate may well be unable to tell after so few repeats.
-rockslab() { command rockslab "$@" || [[ $? = 3 && "$*" = *--threshold* ]]; }
+rockslab() {
+    case "$1" in
+    # The search gets as far as its first build, because the repository is empty. tests/bisection has real builds.
+    bisect) ! command rockslab "$@" > log 2>&1 && grep -q 'does not build' log || { cat log; false; } ;;
+    tune) command rockslab "$@" --budget 1m -e 'rocksdb=system keys=5k' --results-dir little ;;
+    # A gate may well be unable to tell after so few repeats.
+    *) command rockslab "$@" || [[ $? = 3 && "$*" = *--threshold* ]] ;;
+    esac
+}
+paced() { "$PACED" "$@" --keys=2000 --duration=1; }
+pip() { venv/bin/pip "$@" --dry-run --no-deps --quiet; }
 make() { command make --dry-run --directory "$CHECKOUT" "$@"; }
-.() { :; }
+# The tutorial's own lab is made, and its later commands stay in the lab that has the hosts and the runs.
+cd() { test -f "$1/ansible.cfg"; }
+.() { test -f "$1"; }
 """
 
 
 def commands(page):
+    """Those of its blocks, and of the README's table of questions."""
     blocks = re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL)
-    lines = [line for block in blocks for line in block.replace("\\\n", "").splitlines()]
-    return [line for line in lines if line and not line.startswith(tuple(ELSEWHERE))]
+    blocks += re.findall(r"\| `((?:ansible-playbook|rockslab) [^`]+)` \|", page.read_text())
+    return [line for block in blocks for line in block.replace("\\\n", "").splitlines() if line]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_no_command_stands_outside_the_blocks_that_are_run(page):
+    others = re.sub(r"(?s)```sh\n.*?```", "", page.read_text())
+    assert re.findall(r"(?m)^ *(?:ansible-playbook |rockslab [a-z]+ |pip install ).*", others) == []
 
 
 @pytest.fixture(scope="module")
@@ -79,8 +95,7 @@ def new_lab(module_lab, db_bench):
     for page in PAGES:
         for name, text in re.findall(r"```\w+\n# (\S+\.(?:yml|txt|ini))\n(.*?)```", page.read_text(), re.DOTALL):
             (lab / name).write_text(text)
-    for name in ("fleet.yml", "hosts.yml"):
-        (lab / name).write_text(FLEET % {"lab": lab, "lock": module_lab.variables["lock_name"]})
+    (lab / "fleet.yml").write_text(FLEET % {"lab": lab, "lock": module_lab.variables["lock_name"]})
     # The journal and fstab are the test's own, so that teardown.yml finds no volume of this machine's.
     own_files = {"storage_journal": f"{lab}/journal.json", "storage_fstab": f"{lab}/fstab"}
     for folder in (lab / "group_vars", lab / "inventory/group_vars"):
@@ -95,6 +110,15 @@ def new_lab(module_lab, db_bench):
         assert played.code == 0, played.output
     shutil.copytree(ROOT / "results/example", lab / "mailed-run")
     written(lab / "production", num=20_000)
+    written(lab / "traced", num=2_000, benchmarks="fillseq,readrandom", trace_file=lab / "monday.trace")
+    for day in range(1, 6):
+        store(generate([Machine("db1")], day=day, label="nightly"), lab / "results")
+    checkout = Repository(lab / "my-checkout")
+    (header := checkout.path / "include/rocksdb/version.h").parent.mkdir(parents=True)
+    for release in ("7.8.3", "9.10.0"):
+        parts = zip(("MAJOR", "MINOR", "PATCH"), release.split("."), strict=True)
+        header.write_text("".join(f"#define ROCKSDB_{part} {number}\n" for part, number in parts))
+        checkout.git("tag", f"v{release}", checkout.commit(release))
     return lab
 
 
@@ -102,13 +126,11 @@ def new_lab(module_lab, db_bench):
     "playbooks", [pytest.param("planned", marks=pytest.mark.slow), pytest.param("run", marks=pytest.mark.nightly)]
 )
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
-def test_the_commands_of_a_page_work(new_lab, page, playbooks):
+def test_the_commands_of_a_page_work(request, new_lab, page, playbooks):
     lines, runs = commands(page), playbooks == "run"
-    if page.name == "install.md":
-        # This page makes a lab of its own, and shows the result of its first run.
-        runs = True
-        lines = [line.replace("show latest", "show latest --results-dir little") for line in lines]
     env = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}", "CHECKOUT": str(ROOT), "LC_ALL": "C.UTF-8"}
+    if page.parent.name == "paced":
+        env["PACED"] = str(request.getfixturevalue("paced_binary"))
     script = "\n".join([FUNCTIONS, f"RUNS={'yes' if runs else ''}", "set -ex", *lines])
     for hardware, stand_in in ON_ANY_MACHINE.items():
         script = script.replace(hardware, stand_in)

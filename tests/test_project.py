@@ -23,11 +23,12 @@ from tests import printed_commands
 from tests.lab import Lab
 from tests.planning import planned
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = sorted((ROOT / "docs").glob("*.md"))
+PAGES = [*sorted(ROOT.glob("*.md")), *MANUAL, ROOT / "drivers/paced/README.md"]
 
 
 def test_imports_run_down_the_table_in_the_architecture_page():
-    table = (ROOT / "docs/architecture.md").read_text().partition("## The package")[2].partition("\n## ")[0]
+    table = (ROOT / "CONTRIBUTING.md").read_text().partition("### The package")[2].partition("\n### ")[0]
     rows = [re.findall(r"`(\w+)/`", line.split("|")[1]) for line in table.splitlines() if line.startswith("| `")]
     level = {folder: index for index, row in enumerate(rows) for folder in row}
     upward = set()
@@ -84,7 +85,7 @@ def test_only_the_engines_read_rocksdbs_own_files():
 
 
 def test_the_architecture_page_lists_an_engines_core_and_its_abilities():
-    section = (ROOT / "docs/architecture.md").read_text().partition("## Adding an engine")[2].partition("\n## ")[0]
+    section = (ROOT / "CONTRIBUTING.md").read_text().partition("## Adding an engine")[2].partition("\n## ")[0]
     core = [name for name, value in vars(Engine).items() if inspect.isfunction(value)]
     classes = [value for value in vars(abilities).values() if inspect.isabstract(value)]
     optional = [each.__name__ for each in classes if each.__module__ == abilities.__name__]
@@ -111,10 +112,36 @@ def test_no_pattern_repeats_a_group_possessively():
     assert [path.name for path in paths if re.search(r"(?<!\\)\)(?:[*+?]|\{[\d,]+\})\+", path.read_text())] == []
 
 
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", re.sub(r"(?s)```.*?```", "", page.read_text()))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
-    assert not [target for target in targets if not (page.parent / target).exists()]
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+
+
+def test_the_code_names_only_pages_that_exist():
+    paths = [
+        path
+        for folder in ("rockslab", "scenarios", "inventory", "drivers/paced")
+        for path in (ROOT / folder).rglob("*")
+    ]
+    texts = (path.read_text() for path in paths if path.suffix in (".py", ".yml", ".cc", ".h"))
+    named = {name for text in texts for name in re.findall(r"\bdocs/(\w[\w-]*\.md)", text)}
+    assert named
+    assert named <= {page.name for page in MANUAL}
+
+
+def test_the_manual_is_short_and_the_readme_leads_to_each_page():
+    assert len(MANUAL) <= 20
+    assert sum(len(page.read_text().split()) for page in MANUAL) <= 26_000
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in MANUAL if f"(docs/{page.name}" not in readme] == []
 
 
 def test_the_scenarios_in_the_guide_can_be_planned(tmp_path):

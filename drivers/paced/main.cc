@@ -1,5 +1,5 @@
 // A paced, verified mix of requests on RocksDB: open, bulk load, close, open, compact, workload, drain.
-// Results go to stdout as JSON, one record a line; docs/paced-driver.md describes them.
+// Results go to stdout as JSON, one record a line; README.md beside this file describes them.
 #include <unistd.h>
 
 #include "failure.h"

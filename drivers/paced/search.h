@@ -1,4 +1,4 @@
-// The highest rate that can be held for ever. docs/sustained.md gives the method.
+// The highest rate that can be held for ever. docs/method.md gives the method.
 #pragma once
 
 #include "workload.h"

@@ -6,6 +6,7 @@ and each command imports for itself what the others of its module do not need.
 
 import atexit
 import gc
+import inspect
 import os
 import sys
 from importlib import import_module
@@ -50,7 +51,7 @@ class _Lab(click.Group):
         place, summary = _COMMANDS[cmd_name]
         module, _, function = place.partition(".")
         command: click.Command = getattr(import_module(f"{__name__}.{module}"), function)
-        command.help = f"{summary}\n\n{command.callback.__doc__ or ''}"
+        command.help = f"{summary}\n\n{inspect.getdoc(command.callback) or ''}"
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

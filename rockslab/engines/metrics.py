@@ -39,6 +39,13 @@ def metric_named(name: str) -> Metric:
     return DECLARED.get(name) or Metric(name, name, AMOUNT)
 
 
+def all_metrics() -> list[Metric]:
+    """The lab's own and those of every engine, in alphabetical order."""
+    for engine in engine_names():
+        _declarations(engine)
+    return sorted(DECLARED.values(), key=lambda metric: (metric.family or metric.name).lower())
+
+
 def metrics_among(engine: str, measured: Collection[str]) -> list[Metric]:
     """The declarations of a measurement's metrics."""
     _declarations(engine)

@@ -12,7 +12,7 @@ class PreconditionVariables(Variables):
     precondition: Annotated[
         Truth,
         Variable(
-            "Bring each drive to [steady state](qualify.md#preconditioning) first. "
+            "Bring each drive to [steady state](hardware.md#preconditioning) first. "
             "For RocksDB, the lab must have made the volume.",
             for_each_host=True,
             needs=ON_A_DRIVE,

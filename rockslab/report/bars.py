@@ -14,10 +14,10 @@ from rockslab.analysis.comparison.model import (
     VerdictKind,
 )
 from rockslab.engines.metrics import metric_named
-from rockslab.metrics import OPS_PER_SEC, RATES
+from rockslab.metrics import OPS_PER_SEC, RATES, WARM_OPS_PER_SEC
 from rockslab.report.charts import Bar, BarChart, Dot
 from rockslab.report.comparison_tables import MOST_GROUPS, shown_groups
-from rockslab.report.overview import Headline, limiter_phrase
+from rockslab.report.overview import Headline, figure_in_words, limiter_phrase
 from rockslab.report.table import change
 from rockslab.results.repeats import grouped
 
@@ -33,14 +33,15 @@ def lead_charts(headlines: Sequence[Headline], comparison: Comparison | None, is
         return [_of_single_groups(rankings) for rankings in by_metric.values()]
     by_kind = grouped(headlines, lambda headline: metric_named(headline.metric) in RATES or headline.metric)
     alike = max(by_kind.values(), key=len, default=[])
-    published = [headline for headline in alike if headline.published]
+    published = [headline.published for headline in alike if headline.published]
     if len(alike) < 2 and not published:
         return []
     bars = [_of_headline(headline) for headline in alike]
     note = f"The first {MOST_GROUPS} of {len(bars):,} results." if len(bars) > MOST_GROUPS else ""
-    if published:
-        other_work = "" if all(headline.is_comparable for headline in published) else ", which is of other work"
-        note = f"A ring is the published figure{other_work}. {note}".strip()
+    if not all(beside.is_comparable for beside in published):
+        note = f"The published work was different. {note}".strip()
+    if any(bar.published for bar in bars):
+        note = f"A ring is the published figure. {note}".strip()
     metrics = {headline.metric for headline in alike}
     if len(metrics) == 1:
         return [BarChart(_title(alike[0].metric), bars[:MOST_GROUPS], note)]
@@ -68,13 +69,17 @@ def _verdict(judged: Contrast | Standing) -> str:
 
 
 def _of_headline(headline: Headline) -> Bar:
-    show, verdict = metric_named(headline.metric).show_alone, ""
-    if headline.published:
-        verdict = f"published: {show(headline.published)}"
-    if headline.of_published:
-        verdict = f"{headline.of_published:.2f}× the published {show(headline.published or 0)}"
-    bar = Bar(headline.name, headline.value, show(headline.value), verdict, headline.limited_by)
-    return bar._replace(published=headline.published)
+    """A published figure is drawn only on a bar of its own kind. The rate with the drain is of another kind."""
+    figure = metric_named(headline.metric).show_alone(headline.value)
+    bar = Bar(headline.name, headline.value, figure, "", headline.limited_by)
+    if not (beside := headline.published):
+        return bar
+    metric = metric_named(beside.metric)
+    theirs = metric.show_alone(beside.theirs)
+    verdict = f"{beside.ratio:.2f}× the published {theirs}" if beside.is_comparable else f"published: {theirs}"
+    if headline.metric == beside.metric or (headline.metric, metric) == (WARM_OPS_PER_SEC.name, OPS_PER_SEC):
+        return bar._replace(verdict=verdict, published=beside.theirs)
+    return bar._replace(verdict=f"{figure_in_words(beside.metric, beside.ours)} as published; {verdict}")
 
 
 def _of_answer(answer: Answer, comparison: Comparison) -> BarChart:
@@ -147,7 +152,7 @@ def _note(bars: Sequence[Bar], groups: Sequence[Group], total: int) -> str:
     several = {len(group.hosts) > 1 for group in groups}
     unit = " or ".join(name for name, is_host in (("a host", True), ("a repeat", False)) if is_host in several)
     notes = [
-        "The black line is the 95% interval." if any(bar.interval for bar in bars) else "",
+        "The thin line is the 95% interval." if any(bar.interval for bar in bars) else "",
         f"Each dot is {unit}." if dots else "",
         "Red dots are outliers." if any(dot.is_outlier for dot in dots) else "",
         f"Of {total:,} sides, only the best and the worst are shown." if len(bars) < total else "",

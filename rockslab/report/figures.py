@@ -108,13 +108,15 @@ def namer(measurements: Sequence[Measurement], *always: str) -> Callable[[Measur
     steps = {(scenario, step) for scenario, step, _ in benchmarks}
     if len(benchmarks) > len(steps):
         fields.append("benchmark")
-    step_counts = Counter(scenario for scenario, _ in steps)
+    # Each engine has a build of its own, which already tells its steps from those of another engine.
+    of_engines = {(each.scenario, each.engine, each.step) for each in measurements if each.valid}
+    step_counts = Counter((scenario, engine) for scenario, engine, _ in of_engines)
     settings = {setting for measurement in measurements for setting in measurement.point.items()}
     value_counts = Counter(axis for axis, _ in settings)
 
     def name(measurement: Measurement) -> str:
         # A load that failed must not be shown under the name of the step that needed its data.
-        step = ["step"] if not measurement.valid or step_counts[measurement.scenario] > 1 else []
+        step = ["step"] if not measurement.valid or step_counts[measurement.scenario, measurement.engine] > 1 else []
         words = [getattr(measurement, field) for field in dict.fromkeys([*fields, *step])]
         point = {axis: value for axis, value in measurement.point.items() if value_counts[axis] > 1}
         return " · ".join(filter(None, [*words, show_pairs(point)]))

@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 
 from rockslab.analysis.comparison.model import Comparison
+from rockslab.engines.metrics import metric_named
+from rockslab.metrics import OPS_PER_SEC
 from rockslab.report import bars, grids, purchases
 from rockslab.report.charts import BarChart, Chart
 from rockslab.report.figures import STAR_NOTE
-from rockslab.report.overview import Headline
+from rockslab.report.overview import Headline, figure_in_words
 from rockslab.report.table import ABSENT, Row, Table
 from rockslab.results.model import Measurement
+
+_RATES_NOTE = "A result counts the drain of a write and the load before a compaction, and leaves a warm-up out."
 
 
 def lead_tables(comparison: Comparison) -> list[Table]:
@@ -21,10 +25,27 @@ def lead_tables(comparison: Comparison) -> list[Table]:
 
 def headline_table(headlines: Sequence[Headline]) -> Table:
     """The main figure of each result, whichever engine gave it."""
-    rows = [Row([headline.name, headline.figure, headline.published_figure or ABSENT]) for headline in headlines]
-    is_starred = any(headline.published and not headline.is_comparable for headline in headlines)
-    table = Table("Results", ["scenario", "result", "published"], rows, STAR_NOTE if is_starred else "")
-    return table.without_empty_columns()
+    rows, star_note = [], ""
+    for headline in headlines:
+        ours = theirs = ABSENT
+        if beside := headline.published:
+            theirs = _cell(beside.metric, beside.theirs)
+            if beside.metric != headline.metric:
+                ours = _cell(beside.metric, beside.ours)
+            if not beside.is_comparable:
+                theirs, star_note = f"{theirs} *", STAR_NOTE
+        rows.append(Row([headline.name, _cell(headline.metric, headline.value), ours, theirs]))
+    table = Table("Results", ["scenario", "result", "ours, as published", "published"], rows).without_empty_columns()
+    has_other_rates = any(headline.metric != OPS_PER_SEC.name for headline in headlines)
+    return table.with_notes(_RATES_NOTE if has_other_rates else "", star_note)
+
+
+def _cell(name: str, value: float) -> str:
+    """A rate has only its unit, and the table's note says the rest."""
+    metric = metric_named(name)
+    if metric.unit.symbol.endswith("/s") and not metric.main_with:
+        return f"{metric.show_alone(value)} {metric.unit.symbol}"
+    return figure_in_words(name, value)
 
 
 def lead_parts(

@@ -11,10 +11,10 @@ from rockslab.diagnosis.model import PHRASES, of_repeats
 from rockslab.engines import engine_named
 from rockslab.engines.metrics import metric_named
 from rockslab.findings.analysis import Compared
-from rockslab.metrics import OPS_PER_SEC, RATES
+from rockslab.metrics import MB_PER_SEC, OPS_PER_SEC, RATES, Metric
 from rockslab.phrases import at_most, counted, listed
 from rockslab.report.comparison_tables import outliers_by_host
-from rockslab.report.figures import SUMMARY_NOTE, namer
+from rockslab.report.figures import namer
 from rockslab.results.digest import digest_of, read_digest
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import figure_of, grouped, main_metric_of, repeats
@@ -57,6 +57,19 @@ def own_comparison(results: Results) -> Comparison | None:
     return comparison._replace(rankings=[ranking._replace(published=None) for ranking in comparison.rankings])
 
 
+class BesidePublished(NamedTuple):
+    """Our figure in the metric that was published, such as the program's own rate."""
+
+    metric: str
+    ours: float
+    theirs: float
+    is_comparable: bool
+
+    @property
+    def ratio(self) -> float:
+        return self.ours / self.theirs
+
+
 class Headline(NamedTuple):
     name: str
     metric: str
@@ -64,27 +77,16 @@ class Headline(NamedTuple):
     limited_by: str = ""
     """A phrase, or empty if the limiter is not known."""
     evidence: str = ""
-    published: float | None = None
-    as_published: float | None = None
-    """Our figure in the sense of the published one, which is the program's own rate."""
-    is_comparable: bool = False
+    published: BesidePublished | None = None
 
     @property
     def figure(self) -> str:
-        return self.show(self.value)
+        return figure_in_words(self.metric, self.value)
 
-    @property
-    def published_figure(self) -> str:
-        return self.show(self.published) + ("" if self.is_comparable else " *") if self.published else ""
 
-    @property
-    def of_published(self) -> float | None:
-        """The ratio to the published figure, if the two are comparable."""
-        return (self.as_published or self.value) / self.published if self.published and self.is_comparable else None
-
-    def show(self, value: float) -> str:
-        metric = metric_named(self.metric)
-        return f"{metric.show_alone(value)} {metric.words}".strip()
+def figure_in_words(name: str, value: float) -> str:
+    metric = metric_named(name)
+    return f"{metric.show_alone(value)} {metric.words}".strip()
 
 
 def limiter_phrase(limiter: str) -> str:
@@ -119,13 +121,18 @@ def _of_measurements(measurements: Sequence[Measurement]) -> list[Headline]:
             continue
         diagnosis = of_repeats(measurement.diagnosis for measurement in group)
         evidence = "".join(diagnosis.evidence[:1])
-        headline = Headline(name, metric.name, value, limiter_phrase(diagnosis.limited_by), evidence)
-        published_metric = OPS_PER_SEC.name if metric in RATES else metric.name
-        if published := group[0].published.get(published_metric):
-            ours, is_comparable = figure_of(group, published_metric), all(repeat.comparable for repeat in group)
-            headline = headline._replace(published=published, as_published=ours, is_comparable=is_comparable)
-        headlines.append(headline)
+        limiter = limiter_phrase(diagnosis.limited_by)
+        headlines.append(Headline(name, metric.name, value, limiter, evidence, _published(group, metric)))
     return headlines
+
+
+def _published(group: Sequence[Measurement], main: Metric) -> BesidePublished | None:
+    """A report has no drain and no warm-up, and may give a load only as a bandwidth."""
+    for name in (OPS_PER_SEC.name if main in RATES else main.name, f"total_{MB_PER_SEC.name}", MB_PER_SEC.name):
+        ours, theirs = figure_of(group, name), group[0].published.get(name)
+        if ours and theirs:
+            return BesidePublished(name, ours, theirs, all(repeat.comparable for repeat in group))
+    return None
 
 
 def _of_rankings(comparison: Comparison) -> list[Headline]:
@@ -154,18 +161,17 @@ def _in_words(headlines: Sequence[Headline]) -> list[str]:
 
 def _beside_published(headlines: Sequence[Headline]) -> list[str]:
     """Only figures of the same work get a ratio."""
-    published = [headline for headline in headlines if headline.published]
-    comparable = [headline for headline in published if headline.is_comparable]
+    published = {headline.name: headline.published for headline in headlines if headline.published}
+    comparable = {name: beside for name, beside in published.items() if beside.is_comparable}
     if not published:
         return []
-    first = (comparable or published)[0]
-    ours, theirs = (first.as_published or first.value), first.published or 0
-    show = first._replace(metric=OPS_PER_SEC.name).show if metric_named(first.metric) in RATES else first.show
+    name, first = next(iter((comparable or published).items()))
+    ours, theirs = figure_in_words(first.metric, first.ours), figure_in_words(first.metric, first.theirs)
     if not comparable:
-        return [f"{first.name} gave {show(ours)}, beside a published {show(theirs)} for different work."]
-    sentences = [f"{first.name} gave {show(ours)}, which is {ours / theirs:.2f}× the published {show(theirs)}."]
+        return [f"{name} gave {ours}, beside a published {theirs} for different work."]
+    sentences = [f"{name} gave {ours}, which is {first.ratio:.2f}× the published {theirs}."]
     if len(comparable) > 1:
-        lowest, *_, highest = sorted(headline.of_published or 0 for headline in comparable)
+        lowest, *_, highest = sorted(beside.ratio for beside in comparable.values())
         span = f"{lowest:.2f}× to {highest:.2f}×"
         sentences.append(f"The {len(comparable):,} comparable results are {span} the published figures.")
     return sentences
@@ -229,13 +235,25 @@ def _equal_sides(comparison: Comparison | None) -> list[str]:
     return at_most([finding.text for finding in findings if finding.code == Compared.EQUAL_OPTIONS.code], 3)
 
 
+def _how_sure(comparison: Comparison | None) -> list[str]:
+    """For repeats that are compared with nothing."""
+    margins = []
+    for ranking in comparison.rankings if comparison else ():
+        margins += [
+            group.interval[1] / group.estimate - 1 for group in ranking.groups if group.interval and group.estimate
+        ]
+    if not margins:
+        return []
+    subject = "The 95% interval of the repeats" if len(margins) == 1 else "The widest 95% interval of the repeats"
+    return [f"{subject} is ±{max(margins):.1%}."]
+
+
 def of_run(results: Results, comparison: Comparison | None) -> Opening:
     if comparison and (comparison.answer or is_fleet(results)):
         opening = of_comparison(comparison)
     else:
         headlines = _of_measurements(results.measurements)
-        repeated = any(measurement.repeat > 1 for measurement in results.measurements)
-        caveats = [*_equal_sides(comparison), *([SUMMARY_NOTE] if repeated and headlines else [])]
+        caveats = [*_equal_sides(comparison), *_how_sure(comparison)]
         opening = Opening(_in_words(headlines), caveats, [], headlines)
     has_result = any(measurement.valid for measurement in results.measurements)
     sentences = opening.sentences if has_result else ["This run has no valid result."]

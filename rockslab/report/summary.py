@@ -22,6 +22,8 @@ from rockslab.results.repeats import grouped
 _MOST_ROWS = 20
 _MOST_SERIOUS = 5
 _MOST_OF_A_KIND = 3
+_MOST_OUTLIERS = 5
+_MOST_DETAILS = 2
 _FOR_INFORMATION = {"profile": 1, "decided": 2, "changed": 1, "not comparable": 1, "method": 0}
 """The kinds of remark that need no attention, and how many of each a short summary has."""
 _MOST_IN_FULL = 60
@@ -127,7 +129,9 @@ def _full(heading: str, opening: Opening, tables: list[Table], said: list[Remark
 def _brief(heading: str, opening: Opening, table: Table | None, said: list[Remark], command: str) -> Summary:
     by_kind = grouped(said, lambda remark: remark.kind)
     serious = [remark for remark in said if remark.kind not in _FOR_INFORMATION]
-    shown = [remark for remark in serious if remark in by_kind[remark.kind][:_MOST_OF_A_KIND]][:_MOST_SERIOUS]
+    outliers = by_kind.pop("outlier", [])[:_MOST_OUTLIERS]
+    firsts = [remark for remark in serious if remark in by_kind.get(remark.kind, [])[:_MOST_OF_A_KIND]]
+    shown = [*outliers, *firsts[:_MOST_SERIOUS]]
     left_out = []
     if more := len(serious) - len(shown):
         left_out.append(f"{counted(more, 'more remark')} to attend to")
@@ -136,6 +140,6 @@ def _brief(heading: str, opening: Opening, table: Table | None, said: list[Remar
         table = table._replace(rows=table.rows[:_MOST_ROWS])
     for kind, most in _FOR_INFORMATION.items():
         shown += by_kind.get(kind, [])[:most]
-    shown = [remark._replace(details=remark.details[:_MOST_OF_A_KIND]) for remark in shown]
+    shown = [remark._replace(details=remark.details[:_MOST_DETAILS]) for remark in shown]
     ending = f"{command} has {joined([*left_out, 'every table'])}."
     return Summary(heading, _lines(opening), [table] if table and table.rows else [], shown, ending)

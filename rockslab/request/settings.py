@@ -45,7 +45,7 @@ class Settings(Variables):
     ] = ()
     size: Annotated[
         SizeName,
-        Variable("[How much data and time](variables.md#sizes): `quick`, `fit` or `published`.", choices=SIZES),
+        Variable("[How much data and time](suites.md): `quick`, `fit` or `published`.", choices=SIZES),
     ] = "quick"
     rocksdb: Annotated[
         types.Versions,
@@ -64,7 +64,7 @@ class Settings(Variables):
     compiler: Annotated[
         types.Compilers,
         Variable(
-            "The C++ [compiler](builds.md#the-compiler) on the hosts, such as `g++-13`. Several make an A/B run.",
+            "The C++ compiler on the hosts, such as `g++-13`. Several make an A/B run.",
             Aspect.BUILD,
             for_each_host=True,
             needs=COMPILING,
@@ -128,7 +128,7 @@ class Settings(Variables):
     precision: Annotated[
         types.Precision | None,
         Variable(
-            "[Repeat until](precision.md#precision) each figure or verdict is this precise, such as `2%`. "
+            "[Repeat until](method.md#precision) each figure or verdict is this precise, such as `2%`. "
             "`repeats` is then the upper limit.",
             Aspect.REPEATS,
         ),
@@ -136,7 +136,7 @@ class Settings(Variables):
     budget: Annotated[
         types.BudgetSeconds | None,
         Variable(
-            "[End within this time](precision.md#budget), builds aside, such as `2h`. "
+            "[End within this time](method.md#budget), builds aside, such as `2h`. "
             "The lab chooses the size, the duration and the repeats.",
             Aspect.REPEATS,
             default_in_words="none, or `1h` in `bench_hardware.yml`",
@@ -154,8 +154,7 @@ class Settings(Variables):
     duration: Annotated[
         types.OneTime,
         Variable(
-            "The length of every step but the loads. "
-            "[`auto`](precision.md#durationauto) runs until the rate is steady.",
+            "The length of every step but the loads. [`auto`](method.md#the-warm-up) runs until the rate is steady.",
             for_each_host=True,
             needs=DURATION,
             default_in_words="by size",
@@ -167,7 +166,7 @@ class Settings(Variables):
         Variable(
             "The threads of every step but the loads. `1,2,4` is a [sweep](scenarios.md#sweeps). "
             "`cores` and `2xcores` follow each host's physical cores, "
-            "and [`best`](precision.md#threadsbest) finds each host's peak.",
+            "and [`best`](method.md#the-best-number-of-threads) finds each host's peak.",
             for_each_host=True,
             needs=THREADS,
             default_in_words="by size",
@@ -197,7 +196,7 @@ class Settings(Variables):
     share_loads: Annotated[
         Truth,
         Variable(
-            "[Load once](scenarios.md#one-load-for-many-measurements) for the scenarios and points that load the same.",
+            "[Load once](scenarios.md#sweeps) for the scenarios and points that load the same.",
             Aspect.REPEATS,
             for_each_host=True,
         ),
@@ -220,13 +219,15 @@ class Settings(Variables):
     ] = {}
     profile: Annotated[
         types.ProfileKind,
-        Variable("`cpu` adds a repeat under `perf`, for a [flame graph](profiles.md).", Aspect.RUN, choices=("cpu",)),
+        Variable(
+            "`cpu` adds a repeat under `perf`, for a [flame graph](regressions.md#profiles).",
+            Aspect.RUN,
+            choices=("cpu",),
+        ),
     ] = ""
     baseline: Annotated[
         Truth,
-        Variable(
-            "[Measure the disk](qualify.md#the-baseline-of-a-disk-benchmark) before a disk benchmark.", Aspect.RUN
-        ),
+        Variable("[Measure the disk](hardware.md#the-disk-baseline) before a disk benchmark.", Aspect.RUN),
     ] = True
     label: Annotated[
         Text,
@@ -244,7 +245,7 @@ class Settings(Variables):
         ),
     ] = ""
     detach: Annotated[
-        Truth, Variable("[Start the run and return](fleet.md#leaving-stopping-and-resuming).", Aspect.RUN)
+        Truth, Variable("[Start the run and return](hosts.md#leaving-stopping-and-resuming).", Aspect.RUN)
     ] = False
     resume: Annotated[
         Text,
@@ -327,7 +328,7 @@ class HostSettings(Variables):
     data_dir: Annotated[
         Text,
         _of_host(
-            "An existing [folder for the database](variables.md#where-the-data-goes). "
+            "An existing [folder for the database](disks.md#where-the-data-goes). "
             "The lab creates a subfolder there, and deletes only that subfolder.",
             ansible_type="path",
         ),
@@ -407,16 +408,18 @@ class MachineSettings(Variables):
     ] = "/var/lib/rockslab/storage.json"
     storage_fstab: Annotated[Text, _of_host("The host's fstab.", _OF_STORAGE, ansible_type="path")] = "/etc/fstab"
     tuning: Annotated[
-        Structure, _of_host("[Settings of the host](tuning.md#settings) for the length of the run.", ("probe",))
+        Structure, _of_host("[Settings of the host](hosts.md#tuning) for the length of the run.", ("probe",))
     ] = None
     raw_drives: Annotated[
         Structure,
-        _of_host("[Drives that qualification overwrites](qualify.md#raw-drives).", ("probe",), needs=QUALIFYING),
+        _of_host(
+            "[Drives that qualification overwrites](hardware.md#qualifying-drives).", ("probe",), needs=QUALIFYING
+        ),
     ] = None
     thresholds: Annotated[
         Structure,
         _of_host(
-            "The [rates and latencies](qualify.md#thresholds) with which a volume passes.",
+            "The [rates and latencies](hardware.md#qualifying-drives) with which a volume passes.",
             ("probe",),
             needs=QUALIFYING,
         ),
@@ -430,7 +433,7 @@ class PlaybookSettings(Variables):
     prefixed_only: Annotated[
         Truth,
         Variable(
-            "Read [only the names](roles.md#variables) that start with `rockslab_`. "
+            "Read [only the names](roles.md) that start with `rockslab_`. "
             "This variable itself must be given as `rockslab_prefixed_only`.",
             Aspect.PLAYBOOK,
         ),

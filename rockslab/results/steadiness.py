@@ -1,4 +1,4 @@
-"""Whether a step's rate had settled by its end. docs/compare.md and docs/precision.md give the methods."""
+"""Whether a step's rate had settled by its end. docs/method.md gives the method."""
 
 from itertools import pairwise
 from math import sqrt

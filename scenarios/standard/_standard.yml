@@ -1,4 +1,4 @@
-# What RocksDB's tools/benchmark.sh passes to every job when nothing is set but DURATION. docs/standard.md is the guide.
+# What RocksDB's tools/benchmark.sh passes to every job when nothing is set but DURATION. docs/suites.md is the guide.
 suite: standard
 source:
   title: RocksDB's tools/benchmark.sh, as of 9.10.0

@@ -27,6 +27,8 @@ function moveCursor(plot, left) {
   plot.setCursor({ left, top: 1 }, true, true);
 }
 
+const hideCursor = (plot) => moveCursor(plot, -10);
+
 // A plugin. A tap reads the chart, a drag sideways calls zoom(min, max), and a drag up or down scrolls the page.
 function followFinger(zoom) {
   const SHORTEST_DRAG = 12;
@@ -49,7 +51,9 @@ function followFinger(zoom) {
       const ends = [Math.min(start, position), Math.max(start, position)];
       select(0, 0);
       start = undefined;
-      if (ends[1] - ends[0] >= SHORTEST_DRAG) zoom(...ends.map((end) => plot.posToVal(end, "x")));
+      if (ends[1] - ends[0] < SHORTEST_DRAG) return;
+      hideCursor(plot);
+      zoom(...ends.map((end) => plot.posToVal(end, "x")));
     });
     listen("pointercancel", () => {
       select(0, 0);
@@ -94,7 +98,7 @@ function followKeys(holder, currentPlot, zoom) {
       "=": () => zoomBy(0.5),
       "-": () => zoomBy(2),
       Escape() {
-        moveCursor(plot, -10);
+        hideCursor(plot);
         zoom(places[0] - (max - min), places.at(-1) + (max - min));
       },
     };

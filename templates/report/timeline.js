@@ -188,7 +188,10 @@
     draw();
   });
   followKeys(holder, () => charts[0].plot, zoom);
-  reset.addEventListener("click", () => zoom(whole.min, whole.max));
+  reset.addEventListener("click", () => {
+    hideCursor(charts[0].plot);
+    zoom(whole.min, whole.max);
+  });
   zoomIn.addEventListener("click", () => {
     const [middle, quarter] = [focus ?? (view.min + view.max) / 2, (view.max - view.min) / 4];
     zoom(middle - quarter, middle + quarter);

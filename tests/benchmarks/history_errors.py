@@ -1,4 +1,4 @@
-"""The table of docs/history.md: how often a step is placed rightly, and how often there is a false alarm."""
+"""The table of docs/performance.md: how often a step is placed rightly, and how often there is a false alarm."""
 
 from tests.history.simulation import KINDS, false_alarm_rate, placing_rate
 

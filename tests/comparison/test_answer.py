@@ -25,7 +25,8 @@ def test_several_scenarios_give_a_geometric_mean_with_wins_and_losses():
     assert low < ratio < high
     assert rest == ["faster", "above", 2, 1]
     assert found.answer.sentences == [
-        "new wins over 3 scenarios: it is 58.7% faster than old (95% interval: +56.9% to +60.6%; 2 wins, 1 loss)."
+        "new wins over 3 scenarios: it is 58.7% faster than old "
+        "(95% interval: +56.9% to +60.6%; surely better in 2 and worse in 1)."
     ]
 
 
@@ -85,7 +86,7 @@ def test_the_reason_is_the_limiter_and_the_cost_that_changed_most():
 
     _, reason = ask(run({"disk": side(2, 5000, "sync"), "tmpfs": side(300, 10, "cpu")})).answer.sentences
     assert reason.startswith("tmpfs is limited by CPU; disk is limited by syncs. For disk against tmpfs, ")
-    assert "for syncs (5,000 µs against 10 µs)" in reason
+    assert "for syncs (5.00 ms against 10.0 µs)" in reason
     assert len(ask(run({"disk": side(2, 5000, "unknown"), "tmpfs": side(300, 10, "unknown")})).answer.sentences) == 1
 
 

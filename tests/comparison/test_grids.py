@@ -62,7 +62,7 @@ def test_only_the_points_that_nothing_beats_are_marked():
         ("lz4", "4096"),
         ("zstd", "4096"),
     ]
-    assert show_comparison(comparison).count("★") == 3  # The note has one.
+    assert show_comparison(comparison, in_full=True).count("★") == 3  # The note has one.
 
 
 def test_an_effect_that_depends_on_another_factor_is_given_for_each_of_its_values():

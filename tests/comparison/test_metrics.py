@@ -33,7 +33,7 @@ def test_the_default_view_takes_its_columns_from_the_engine():
     (table,) = throughput.tables([measured], results)
     assert dict(zip(table.columns, table.rows[0].cells, strict=True)) == {
         "scenario": "inmem-point-10k",
-        "p99.9 µs": "12.0",
+        "p99.9": "12.0 µs",
     }
 
 

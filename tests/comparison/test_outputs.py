@@ -99,7 +99,7 @@ def test_the_summary_of_500_hosts_fits_a_screen_and_names_the_sick(big_run):
     text = show_results(big_run)
     assert len(text.splitlines()) < 55
     assert "Host (generated-249, generated-499): unreachable" in text
-    assert set(re.findall(r"Outlier: generated-(\d+) is slower", text)) == {"50", "151", "252", "353", "454"}
+    assert set(re.findall(r"Outlier \(generated-(\d+)\): It is slower", text)) == {"50", "151", "252", "353", "454"}
     assert "governor is powersave (peers: performance)" in text
 
 

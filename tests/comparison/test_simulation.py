@@ -1,4 +1,4 @@
-"""Seeded simulations of the comparison. With -s they print the rates that docs/compare.md gives."""
+"""Seeded simulations of the comparison. With -s they print the rates that docs/performance.md gives."""
 
 import random
 from math import exp, sqrt

@@ -1,4 +1,4 @@
-"""Real runs with a planted limiter. `make test-all ONLY=tests/diagnosis` prints the table in docs/explain.md."""
+"""Real runs with a planted limiter. `make test-all ONLY=tests/diagnosis` prints the table in docs/performance.md."""
 
 import json
 import shlex
@@ -73,7 +73,7 @@ def test_the_costs_match_what_was_planted(planted):
 
 
 def test_the_summary_names_the_stall_and_its_cause(planted):
-    said = " ".join(planted.output.split()).lower()
+    said = " ".join(planted.in_full.split()).lower()
     assert "limited by write stalls" in said
     assert "of the time, mostly because level 0 had too many files" in said
 
@@ -85,7 +85,7 @@ def test_a_drive_with_slow_syncs_is_not_shown_as_idle_and_the_experiment_confirm
     of_fio = next(step["metrics"] for step in played.results["baselines"] if step["benchmark"] == "fsync")
     assert found["limited_by"] == "sync"
     assert found["metrics"]["sync_us"] == pytest.approx(of_fio["micros_per_op"], rel=0.3)
-    table = played.output.partition("Use of the device")[2].splitlines()
+    table = played.in_full.partition("Use of the device")[2].splitlines()
     assert float(next(line for line in table if line.startswith("synced-writes")).split()[-1].rstrip("%")) > 70
 
     program, *arguments = shlex.split(found["diagnosis"]["experiment"])

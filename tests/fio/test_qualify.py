@@ -110,5 +110,7 @@ def test_a_disk_benchmark_has_a_baseline_that_is_not_one_of_its_results(lab, fio
     assert f"{len(played.measurements)} of {len(played.measurements)} valid" in played.output
     metrics, peak = played.measurements[0]["metrics"], played.results["baselines"][2]["metrics"]["io_mb_per_sec"]
     written = metrics["data_device_written_bytes"] / metrics["sampled_seconds"] / 1e6
-    row = next(line for line in played.output.partition("Use of the device")[2].splitlines() if line.startswith("load"))
+    row = next(
+        line for line in played.in_full.partition("Use of the device")[2].splitlines() if line.startswith("load")
+    )
     assert row.split()[-2:] == [f"{written:,.1f}", f"{written / peak:.1%}"]

@@ -107,9 +107,12 @@ def test_amplification_is_what_the_arithmetic_of_a_bulk_load_says(suite):
 
 def test_the_report_has_both_engines_beside_the_published_figures(suite):
     page = (suite.folder / "report.html").read_text()
-    for text in ("LevelDB 1.23", "together", "1 h 43 min", "2,000,000 keys in 24 h", "17,763", "11,636.3", "760.0 GiB"):
+    for text in ("LevelDB 1.23", "together", "1 h 43 min", "2,000,000 keys in 24 h", "17,763", "11.6 ms", "760.0 GiB"):
         assert text in page
-        assert text in suite.output
+        assert text in suite.in_full
+    summary = suite.output.partition("PLAY RECAP")[2]
+    assert len(summary.splitlines()) < 45
+    assert "126,000 ops/s" in summary
 
 
 def test_parse_reads_leveldbs_output(module_lab, suite):

@@ -1,4 +1,4 @@
-"""Seeded nightly series with 2% noise of several kinds. Run as a module, it prints the table in docs/history.md."""
+"""Seeded nightly series with 2% noise of several kinds. Run as a module, it prints the table in docs/performance.md."""
 
 import numpy as np
 

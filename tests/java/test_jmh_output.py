@@ -30,6 +30,12 @@ def sample(name):
     return (SAMPLES / name).read_text(encoding="utf-8")
 
 
+def test_parse_shows_the_parameters_that_tell_the_rows_apart(lab):
+    heading, _, get, multi_get = lab.cli("parse", "-", input=TABLE).stdout.splitlines()
+    assert heading.split()[:5] == ["benchmark", "mode", "keyCount", "ops_per_sec", "ops_per_sec_error"]
+    assert (heading.split().index("multiGetSize"), "1000") == (multi_get.split().index("100"), get.split()[2])
+
+
 def test_a_table_gives_calls_and_for_a_batch_keys_too():
     get, batch = (score.plain() for score in read_scores(TABLE))
     assert get == {

@@ -21,7 +21,7 @@ def test_the_suite_gives_six_valid_results_with_response_times_for_each_operatio
     assert [(found["scenario"], found["valid"]) for found in played.measurements] == [
         (name, True) for name in OPERATIONS
     ]
-    terminal = " ".join(played.output.partition("Response time, ms")[2].split())
+    terminal = " ".join(played.in_full.partition("Response time, ms")[2].split())
     for found in played.measurements:
         timed = [name.partition("_")[0] for name in found["metrics"] if name.endswith("_response_p99_us")]
         assert sorted(timed) == sorted(OPERATIONS[found["scenario"]])
@@ -33,7 +33,7 @@ def test_the_page_shows_the_load_curve_of_each_operation_and_the_differences_fro
     played = module_lab.play(
         "bench_ycsb.yml", rocksdb="system", scenarios="ycsb-e", keys="2k", duration=1, p99_limit="1s"
     )
-    assert "Latency at that rate" in played.output
+    assert "Latency at that rate" in played.in_full
     page = browser.new_page()
     page.goto((played.folder / "report.html").as_uri())
     plot = page.get_by_role("img", name="Load curve: ycsb-e").inner_html()

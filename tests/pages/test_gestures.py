@@ -79,7 +79,7 @@ def first_lane(page):
     return lane.bounding_box()
 
 
-@pytest.mark.parametrize("run", ["one_host", "big_fleet"])
+@pytest.mark.parametrize("run", ["one_host", "loaners"])
 def test_a_finger_drag_zooms(request, opened, run):
     page = opened(request.getfixturevalue(run), 390, has_touch=True)
     reset, lane = page.get_by_text("Reset", exact=True), first_lane(page)

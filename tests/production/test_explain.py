@@ -222,6 +222,6 @@ def test_the_page_draws_flushes_compactions_and_stalls_on_one_axis_and_keeps_a_n
     page.on("pageerror", errors.append)
     page.goto((tmp_path / "page.html").as_uri())
     lanes = [title.split(" %")[0].split(" running")[0] for title in page.locator(".lane b").all_inner_texts()]
-    assert lanes[1:4] == ["Write stalls", "Flushes", "Compactions"]
+    assert lanes[1:4] == ["Write stalls", "Compactions", "Flushes"]
     assert name in page.inner_text("body")
     assert (errors, page.locator("img").count()) == ([], 0)

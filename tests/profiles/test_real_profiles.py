@@ -67,7 +67,8 @@ def test_the_planted_function_is_the_first_line_of_the_differential_profile(play
     (differential,) = differentials(recorded_in(derive(RunFolder(played.folder))).profiles)
     first = differential.changes()[0]
     assert (first.function, first.before, differential.is_per_operation) == ("planted_slow_function", 0, True)
-    assert played.output.partition("Functions that changed most")[2].splitlines()[3].startswith(first.function)
+    assert f"{first.function} changed most" in " ".join(played.output.split())
+    assert played.in_full.partition("Functions that changed most")[2].splitlines()[3].startswith(first.function)
 
 
 @pytest.mark.slow

@@ -53,7 +53,7 @@ def test_each_point_starts_from_the_database_that_one_load_left(swept):
 
 def test_the_points_are_told_apart_and_drawn(swept):
     assert [one["parameters"] for one in swept.measurements] == [{"threads": count} for count in "123"]
-    assert "Scaling: writes" in swept.output
+    assert "Scaling: writes" in swept.in_full
     assert "each dot is a valid repeat" in (swept.folder / "report.html").read_text()
 
 

@@ -1,1 +1,1 @@
-"""Comparing hosts, kinds of host, builds and runs. docs/compare.md gives the method."""
+"""Comparing hosts, kinds of host, builds and runs. docs/method.md gives the method."""

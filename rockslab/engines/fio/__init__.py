@@ -1,4 +1,4 @@
-"""fio: what the storage gives with no database on it. docs/qualify.md is the guide."""
+"""fio: what the storage gives with no database on it. docs/hardware.md is the guide."""
 
 from pathlib import Path
 from typing import Any

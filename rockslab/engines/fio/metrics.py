@@ -3,13 +3,13 @@
 from rockslab.metrics import COUNT, LATENCIES, MB_PER_SECOND, OPS_PER_SEC, SHARE, SPEED, declare
 
 IOPS = OPS_PER_SEC._replace(unit=OPS_PER_SEC.unit._replace(symbol="IOPS"))
-IO_MB_PER_SEC = declare("io_mb_per_sec", "", MB_PER_SECOND, SPEED)
+IO_MB_PER_SEC = declare("io_mb_per_sec", "", MB_PER_SECOND, SPEED, meaning="fio's bandwidth, in MB of 10⁶ bytes.")
 
 PRECONDITIONING = (
-    declare("rounds", "rounds", COUNT),
+    declare("rounds", "rounds", COUNT, meaning="The rounds of preconditioning."),
     IOPS,
-    declare("range_share", "range", SHARE),
-    declare("slope_share", "slope", SHARE),
+    declare("range_share", "range", SHARE, meaning="The range of the last five rounds, as a share of their mean."),
+    declare("slope_share", "slope", SHARE, meaning="The trend of the last five rounds, as a share of their mean."),
 )
 COLUMNS = (IOPS, IO_MB_PER_SEC, *(LATENCIES[rank] for rank in ("p50", "p99", "p99.9", "max")))
 

@@ -22,8 +22,7 @@ class JmhVariables(Variables):
         str,
         one_of("value of rocksdbjni", _ORIGINS),
         Variable(
-            "[The library under test](java.md#the-library-under-test): "
-            "`release` takes the released jar, and `source` builds one.",
+            "[The library under test](suites.md#java): `release` takes the released jar, and `source` builds one.",
             for_each_host=True,
             default_in_words="the jar of a release, and a build of a commit",
             choices=_ORIGINS,

@@ -13,7 +13,7 @@ class LevelDbVariables(ValueSizeVariables):
     leveldb: Annotated[
         Text,
         Variable(
-            "The release of [LevelDB](flash.md#leveldb), or the full path of its db_bench on the hosts.",
+            "The release of [LevelDB](suites.md#flash), or the full path of its db_bench on the hosts.",
             for_each_host=True,
             names_a_file=True,
         ),

@@ -110,7 +110,7 @@ def _driver_flags(step: PacedStep, placement: Placement, index: int) -> dict[str
 
 
 def _unlike_ycsb(flags: Flags) -> Iterator[Deviation]:
-    """How a step on YCSB's keys differs from YCSB 0.17 with its RocksDB binding. docs/ycsb.md explains each."""
+    """How a step on YCSB's keys differs from YCSB 0.17 with its RocksDB binding."""
     if flags.key_format != "ycsb":
         return
     yield Deviation.of("client", "YCSB, in Java", "the paced driver, in C++", Because.YCSB_CLIENT())

@@ -71,7 +71,7 @@ class FlagVariables(Variables):
         BeforeValidator(_rate),
         _variable(
             "The target ops/s of all threads together. 0 turns pacing off, and "
-            "[`sustained`](sustained.md) finds the highest rate that can be held for ever.",
+            "[`sustained`](method.md#the-sustained-rate) finds the highest rate that can be held for ever.",
             (SUSTAINED,),
         ),
     ] = 0
@@ -79,7 +79,7 @@ class FlagVariables(Variables):
     mix: Annotated[
         str,
         BeforeValidator(mix_text),
-        _variable("[The share of each operation](ycsb.md#your-own-mix), such as `read:90+scan:10`."),
+        _variable("[The share of each operation](workloads.md#your-mix), such as `read:90+scan:10`."),
     ] = ""
     scan_length: Annotated[
         str, BeforeValidator(_scan_length), _variable("The rows in a scan: a number, a range, or shares of them.")
@@ -96,7 +96,7 @@ class FlagVariables(Variables):
         BeforeValidator(_latency_us),
         Field(le=3600 * 10**6),
         _variable(
-            "Finds the highest lasting rate with [a p99 within this](sustained.md#a-limit-on-p99), such as `2ms`."
+            "Finds the highest lasting rate with [a p99 within this](method.md#the-sustained-rate), such as `2ms`."
         ),
     ] = 0
     """In µs."""

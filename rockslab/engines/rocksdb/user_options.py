@@ -94,7 +94,7 @@ class OptionsVariables(Variables):
         tuple[str, ...],
         BeforeValidator(_paths),
         Variable(
-            "[An OPTIONS file](options.md) on the control node, in place of the scenario's options. "
+            "[An OPTIONS file](workloads.md#your-options) on the control node, in place of the scenario's options. "
             "Several make an A/B run.",
             for_each_host=True,
             names_a_file=True,
@@ -113,7 +113,8 @@ class OptionsVariables(Variables):
         Options,
         BeforeValidator(_typed_options),
         Variable(
-            "[RocksDB options](options.md) over those of the scenario or the file, with `;` or commas between.",
+            "[RocksDB options](workloads.md#your-options) over those of the scenario or the file, "
+            "with `;` or commas between.",
             for_each_host=True,
         ),
     ] = {}
@@ -121,8 +122,8 @@ class OptionsVariables(Variables):
         tuple[str, ...],
         BeforeValidator(_option_sets),
         Variable(
-            "[Sets of options](options.md) over `rocksdb_options`, with commas between. Several make an A/B run, "
-            "in which `none` changes nothing.",
+            "[Sets of options](workloads.md#your-options) over `rocksdb_options`, with commas between. "
+            "Several make an A/B run, in which `none` changes nothing.",
             for_each_host=True,
             is_swept=True,
         ),

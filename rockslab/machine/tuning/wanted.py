@@ -1,4 +1,4 @@
-"""The inventory's `tuning` variable. docs/tuning.md describes each key."""
+"""The inventory's `tuning` variable. docs/hosts.md describes each key."""
 
 import re
 from collections.abc import Iterable, Mapping

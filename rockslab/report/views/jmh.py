@@ -268,7 +268,7 @@ def _ratios(before: str, after: str, changes: list[_Change]) -> Table:
         lines.append(Line(labels, {**change.ours.cells(_RATIO), **published}))
     notes = [f"The ratio is calls/s with {after} over calls/s with {before}."]
     if any(change.published for change in changes):
-        notes.append("The published ratios are a best case from another machine; docs/published.md says why.")
+        notes.append("The published ratios are a best case from another machine; docs/suites.md says why.")
     if any(change.published and not change.is_set_up_as_published for change in changes):
         notes.append("They were measured with Snappy and a cache of 8 MiB, and ours were not.")
     if any(change.is_one_compiled_here for change in changes):
@@ -339,5 +339,5 @@ def _chart_of_rates(cases: list[_Case]) -> BarChart:
 
 
 def _note_on_bars(count: int) -> str:
-    note = "The black line is the 95% interval, cut off at the edge."
+    note = "The thin line is the 95% interval, cut off at the edge."
     return f"{note} The first {_MOST_CHARTED} of {count}." if count > _MOST_CHARTED else note

@@ -7,13 +7,14 @@ from rockslab.engines.paced.latency import PERCENTILES
 from rockslab.engines.paced.metrics import COLUMNS, LATENCIES, TARGET
 from rockslab.engines.paced.records import KINDS, Kind
 from rockslab.engines.paced.shares import OPERATIONS
-from rockslab.metrics import OPS_PER_SEC
+from rockslab.metrics import MICROSECONDS, OPS_PER_SEC
 from rockslab.report import paced_searches
 from rockslab.report.charts import Axis, Chart, ChartTrace, colour
 from rockslab.report.figures import (
     Line,
     agreed,
     by_step,
+    column,
     figures_table,
     measured_line,
     namer,
@@ -25,6 +26,8 @@ from rockslab.report.paced_charts import drawn, latency_axis, middle
 from rockslab.report.table import ABSENT, Table
 from rockslab.results.model import Measurement, Results
 from rockslab.results.repeats import figures_of, grouped, repeats
+
+_P99 = column("highest_p99", "p99", MICROSECONDS)
 
 
 def tables(measurements: list[Measurement], results: Results) -> list[Table]:
@@ -58,11 +61,25 @@ def _throughput(measurements: list[Measurement]) -> Table:
         for group in repeats(of_step):
             place = where_data_was(group)
             reached = agreed(group, "target_reached", lambda reached: "yes" if reached else "NO")
-            lines.append(measured_line([name(group[0]) + valid_share(group), place, reached], group))
+            lines.append(measured_line([name(group[0]) + valid_share(group), place, reached], group, _with_highest_p99))
         if published := of_step[0].published:
             lines.append(published_line([ABSENT, _reached_as_published(published)], published, of_step))
     note = "Where the data was is judged from the device's reads. MB/s counts the workload's values, never the load's."
-    return figures_table("Paced load", ["scenario", "data was", "reached"], COLUMNS, lines, note)
+    if any(_P99.name in line.figures for line in lines):
+        note += " p99 is that of the slowest operation, with queueing if there is a target."
+    after_the_rate = COLUMNS.index(OPS_PER_SEC) + 1
+    columns = [*COLUMNS[:after_the_rate], _P99, *COLUMNS[after_the_rate:]]
+    return figures_table("Paced load", ["scenario", "data was", "reached"], columns, lines, note)
+
+
+def _with_highest_p99(measurement: Measurement) -> Mapping[str, float]:
+    """A load that missed its target has none, because its queue grew for as long as it ran."""
+    kind = _kinds_of(measurement)[-1]
+    names = [LATENCIES[operation, kind]["p99"].name for operation in OPERATIONS]
+    p99s = [measurement.metrics[name] for name in names if name in measurement.metrics]
+    if not p99s or _fell_behind([measurement]):
+        return measurement.metrics
+    return measurement.metrics | {_P99.name: max(p99s)}
 
 
 def _reached_as_published(published: Mapping[str, float]) -> str:

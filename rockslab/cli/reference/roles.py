@@ -1,19 +1,17 @@
-"""The files that are written from the declarations of variables and findings. `make format` runs this module."""
+"""The roles' argument specs and defaults, from the declarations of the variables."""
 
 import re
 import textwrap
 from collections.abc import Iterable
 from pathlib import Path
-from string import Formatter
 from types import UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 
 import yaml
 
 from rockslab import ROOT
-from rockslab.findings import declared
 from rockslab.plan.variables import all_variables, needs_in_words
-from rockslab.request.variables import PREFIX, Aspect, Variable
+from rockslab.request.variables import PREFIX, Variable
 
 _ANSIBLE_TYPES = {bool: "bool", tuple: "list", str: "str", int: "str", float: "str"}
 """A number is `str`, because people type it with a unit. What has several forms, as `flags` has, is `raw`."""
@@ -23,50 +21,15 @@ _DEFAULTS_HEADER = """\
 # `make format` writes this file from the variables' declarations.
 # Null means "not set", so that the name without the prefix, or a stored run's value, can apply.
 """
-_TABLES_START = "<!-- `make format` writes these tables from the variables' declarations. -->\n"
-_TABLES_END = "<!-- End of the written tables. -->\n"
-_FINDINGS_INTRODUCTION = """\
-# Findings
-
-<!-- `make format` writes this page from the declarations in rockslab/findings/. -->
-
-Every problem, warning, note and deviation has a code and named values. A script should rely on those, because the
-words may change. `rockslab export RUN --json` prints them, as `results.json` holds them.
-
-| in `results.json` | holds |
-|---|---|
-| `measurements[].findings`, `hosts.NAME.findings` | objects with `code`, `kind`, `values` and `text` |
-| `measurements[].deviations`, `skipped`, `decisions` | objects that have a `code` and `values` beside their `reason` |
-
-`rockslab compare --json` and `rockslab history --json` have `findings` too.
-
-A value may itself be a finding. What an older release stored only as a sentence has the code `uncoded`. In the tables
-below, the names of the values are in italics.
-"""
-_FINDINGS_HEADINGS = {
-    "problem": "Problems, which make a result invalid",
-    "miss": "Missed thresholds",
-    "warning": "Warnings",
-    "note": "Notes",
-    "skip": "Reasons for skipping a step",
-    "deviation": "Reasons for a deviation",
-    "fault": "Faults that a database's LOG shows",
-    "clause": "Clauses that are part of another finding",
-}
 
 
-def generated_files() -> dict[Path, str]:
-    """Each with the text that it should have."""
+def role_files() -> dict[Path, str]:
     files = {}
     for path in sorted(ROOT.glob("roles/*/meta/argument_specs.yml")):
         role = path.parents[1]
         files[path] = _argument_specs(role.name, yaml.safe_load(path.read_text(encoding="utf-8")))
         if variables := _taken_by(role.name):
             files[role / "defaults/main.yml"] = _defaults(variables)
-    page = ROOT / "docs/variables.md"
-    before, _, rest = page.read_text(encoding="utf-8").partition(_TABLES_START)
-    files[page] = before + _TABLES_START + _tables() + _TABLES_END + rest.partition(_TABLES_END)[2]
-    files[ROOT / "docs/findings.md"] = _findings_page()
     return files
 
 
@@ -114,14 +77,14 @@ def _plain_type(annotation: Any) -> Any:
 
 def _description(variable: Variable) -> list[str]:
     sentences = [variable.plain_help]
-    if default := _default(variable):
+    if default := default_in_words(variable):
         sentences.append(f"Default: {default}.")
     if needs := needs_in_words(variable):
         sentences.append(f"It needs {needs}.")
     return sentences
 
 
-def _default(variable: Variable) -> str:
+def default_in_words(variable: Variable) -> str:
     if variable.default_in_words:
         return variable.default_in_words
     if isinstance(variable.default, bool):
@@ -135,43 +98,3 @@ def _defaults(variables: Iterable[Variable]) -> str:
         comment = textwrap.wrap(" ".join(_description(variable)), width=118)
         text += "\n" + "".join(f"# {line}\n" for line in comment) + f"{PREFIX}{variable.name}:\n"
     return text
-
-
-def _tables() -> str:
-    text = ""
-    for aspect in Aspect:
-        text += f"\n## {aspect.value}\n\n| variable | default | meaning | needs | each host |\n|---|---|---|---|---|\n"
-        for variable in all_variables().values():
-            if variable.aspect is aspect:
-                text += _row(variable)
-    return text + "\n"
-
-
-def _row(variable: Variable) -> str:
-    meaning = variable.help.replace("(variables.md#", "(#")
-    each_host = "yes" if variable.for_each_host else ""
-    cells = [f"`{variable.name}`", _default(variable), meaning, needs_in_words(variable), each_host]
-    return "|" + "".join(f" {cell} |" if cell else " |" for cell in cells) + "\n"
-
-
-def _findings_page() -> str:
-    text = _FINDINGS_INTRODUCTION
-    for kind, heading in _FINDINGS_HEADINGS.items():
-        text += f"\n## {heading}\n\n| code | words |\n|---|---|\n"
-        for code in declared().values():
-            if code.kind() == kind:
-                text += f"| `{code.code}` | {_with_value_names(code.words)} |\n"
-    return text
-
-
-def _with_value_names(words: str) -> str:
-    text = ""
-    for literal, name, _, _ in Formatter().parse(words):
-        text += f"{literal}*{name}*" if name else literal
-    return text.replace("|", "\\|")
-
-
-if __name__ == "__main__":
-    for file, wanted in generated_files().items():
-        file.parent.mkdir(exist_ok=True)
-        file.write_text(wanted, encoding="utf-8")
