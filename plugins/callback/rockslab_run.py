@@ -49,6 +49,7 @@ class CallbackModule(CallbackBase):
 
     def v2_playbook_on_start(self, playbook: Any) -> None:
         ansible_api.finish_messages_before_ctrl_c()
+        ansible_api.go_on_if_output_closes()
         atexit.register(finish.stop_jobs)
 
     def v2_runner_on_start(self, host: Any, task: Any) -> None:

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import os
 import shlex
 import signal
 import sys
@@ -215,6 +216,22 @@ def finish_messages_before_ctrl_c() -> None:
             signal.pthread_sigmask(signal.SIG_SETMASK, blocked_before)
 
     FinalQueue.put = put_whole
+
+
+def go_on_if_output_closes() -> None:
+    """A closed pipe, as after `| head`, ends the thread that reads results, and Ansible waits for them for ever."""
+    display = Display.display
+
+    def display_or_drop(
+        screen: Any, msg: str, color: Any = None, stderr: bool = False, *more: Any, **named: Any
+    ) -> None:
+        try:
+            display(screen, msg, color, stderr, *more, **named)
+        except BrokenPipeError:
+            closed = sys.stderr if stderr else sys.stdout
+            os.dup2(os.open(os.devnull, os.O_WRONLY), closed.fileno())
+
+    Display.display = display_or_drop
 
 
 def start_play_silently(callback: Any, play: Any) -> None:

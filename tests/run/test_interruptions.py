@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from tests.lab import Lab, read_until
+from tests.lab import Lab, Played, read_until
 
 # The last step runs for as long as the test wants: it ends at once when the gate is gone.
 GATED = """#!/bin/sh
@@ -59,6 +59,20 @@ def wait_for_the_scan(lab):
 
 def steps(played):
     return [(one["step"], one["valid"], one["raw"].rpartition("-")[2]) for one in played.measurements]
+
+
+@pytest.mark.slow
+def test_a_run_ends_with_its_results_when_nobody_reads_its_output_any_more(gated):
+    process = gated.start("playbooks/bench.yml")
+    read_until(process, "[3/3] three scan")
+    process.stdout.close()
+    (gated.path / "gate").unlink()
+    try:
+        assert process.wait(timeout=60) == 0
+    finally:
+        process.kill()
+    (folder,) = gated.results_dir.glob("2*")
+    assert [valid for _, valid, _ in steps(Played(0, "", folder))] == [True] * 3
 
 
 @pytest.mark.slow
