@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -36,8 +37,10 @@ def stop_jobs() -> None:
         return
     show("Stopping. Ctrl-C again leaves the work running, for rockslab.lab.stop.", stderr=True)
     variables = json.dumps({"rockslab_interrupted": str(ledger.path)})
+    command = [*command_for("rockslab.lab.stop"), "-e", variables]
     with suppress(KeyboardInterrupt):
-        subprocess.run([*command_for("rockslab.lab.stop"), "-e", variables])
+        # From core 2.19 on, a child inherits no standard stream, and Ansible does not start without them.
+        subprocess.run(command, stdin=sys.stdin, stdout=sys.stdout, stderr=sys.stderr)
 
 
 def _beside_the_original(folder: RunFolder, results: Results) -> list[str]:

@@ -4,10 +4,13 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import uuid
 from pathlib import Path
+
+from tests.lab import read_until
 
 FIRST_LAB = Path(__file__).with_name("lab-0.2.0")
 """What `rockslab init` made before there was a collection, less its examples and its other playbooks."""
@@ -20,6 +23,11 @@ def first_lab(folder, target):
     return folder
 
 
+def little_work(**variables):
+    small = {"rocksdb": "system", "keys": "50k", "duration": 1, "lock_name": uuid.uuid4().hex}
+    return json.dumps(small | variables, default=str)
+
+
 class Installation:
     def __init__(self, folder, *requirements, python=sys.executable):
         self.bin, self.lab = folder / "venv/bin", folder / "my lab"
@@ -27,9 +35,9 @@ class Installation:
         subprocess.run([self.bin / "pip", "install", "--quiet", "--no-compile", *requirements], check=True, cwd=folder)
         self.run("rockslab", "init", self.lab, cwd=folder)
 
-    def run(self, program, *arguments, cwd=None, warning=None):
+    def start(self, program, *arguments, cwd=None):
         home = {"ANSIBLE_HOME": self.lab.parent / "ansible", "XDG_STATE_HOME": self.lab.parent / "state"}
-        done = subprocess.run(
+        return subprocess.Popen(
             [self.bin / program, *arguments],
             cwd=cwd or self.lab,
             env=os.environ | home | {"LC_ALL": "C.UTF-8"},
@@ -37,7 +45,15 @@ class Installation:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
+            start_new_session=True,
+            # A shell's background job ignores Ctrl-C, and so would its children.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
+
+    def run(self, program, *arguments, cwd=None, warning=None):
+        with self.start(program, *arguments, cwd=cwd) as process:
+            output = process.stdout.read()
+        done = subprocess.CompletedProcess(process.args, process.returncode, output)
         assert "Traceback" not in done.stdout, done.stdout
         # Core 2.16 warns of the task that it makes itself from a role's argument specs.
         warnings = re.findall(r"WARNING(?!\]: Using a mapping for `action`)(.*)", done.stdout)
@@ -47,10 +63,16 @@ class Installation:
         return done
 
     def play(self, playbook, *arguments, cwd=None, **variables):
-        small = {"rocksdb": "system", "keys": "50k", "duration": 1, "lock_name": uuid.uuid4().hex}
-        return self.run(
-            "ansible-playbook", playbook, *arguments, "-e", json.dumps(small | variables, default=str), cwd=cwd
-        )
+        return self.run("ansible-playbook", playbook, *arguments, "-e", little_work(**variables), cwd=cwd)
+
+    def assert_stops_on_ctrl_c(self):
+        variables = little_work(scenarios="inmem-point-10k", duration=60)
+        with self.start("ansible-playbook", "bench_inmem.yml", "-e", variables) as process:
+            read_until(process, "load  finished")
+            os.killpg(process.pid, signal.SIGINT)
+            output = process.stdout.read()
+        assert "What was measured is kept" in output, output
+        assert not list((self.lab.parent / "state").glob("rockslab/jobs/*"))
 
     def assert_runs_in_any_folder(self):
         (folder := self.lab.parent / "empty").mkdir()

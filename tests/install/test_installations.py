@@ -48,6 +48,7 @@ def test_from_git_with_the_pinned_ansible(tmp_path, db_bench):
 def test_from_a_wheel_with_the_oldest_ansible_on_a_host_with_the_oldest_python(tmp_path, wheel, db_bench):
     installed = Installation(tmp_path, wheel, "ansible==9.*")
     installed.assert_runs_the_suite(ansible_python_interpreter=python(tmp_path, "3.6"))
+    installed.assert_stops_on_ctrl_c()
     installed.assert_runs_in_any_folder()
     installed.assert_runs_a_lab_from_before_the_upgrade()
     assert_fails_plainly_and_provisions(installed)
@@ -57,6 +58,7 @@ def test_from_a_wheel_with_the_oldest_ansible_on_a_host_with_the_oldest_python(t
 def test_from_a_wheel_with_the_newest_ansible(tmp_path, wheel, db_bench):
     installed = Installation(tmp_path, wheel, "ansible==15.*", python=python(tmp_path, "3.13"))
     installed.assert_runs_the_suite()
+    installed.assert_stops_on_ctrl_c()
     installed.assert_runs_in_any_folder()
     installed.assert_runs_a_lab_from_before_the_upgrade()
     assert_fails_plainly_and_provisions(installed)
