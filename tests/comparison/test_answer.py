@@ -26,7 +26,7 @@ def test_several_scenarios_give_a_geometric_mean_with_wins_and_losses():
     assert rest == ["faster", "above", 2, 1]
     assert found.answer.sentences == [
         "new wins over 3 scenarios: it is 58.7% faster than old "
-        "(95% interval: +56.9% to +60.6%; surely better in 2 and worse in 1)."
+        "(95% interval: +56.9% to +60.6%; surely better in 2 of 3 and worse in 1 of 3)."
     ]
 
 

@@ -88,8 +88,10 @@ class Speaker:
             return claim
         details = f"95% interval: {show_change_interval(standing.interval, standing.ratio)}"
         counts = {"better": standing.wins, "worse": standing.losses}
-        if len(board.parts) > 1 and any(counts.values()):
-            details += "; surely " + " and ".join(f"{word} in {count:,}" for word, count in counts.items() if count)
+        parts = len(board.parts)
+        if parts > 1 and any(counts.values()):
+            shares = [f"{word} in {count:,} of {parts:,}" for word, count in counts.items() if count]
+            details += "; surely " + " and ".join(shares)
         self.asides.append(f"({details})")
         return f"{claim} ({details})"
 
