@@ -29,6 +29,17 @@ function moveCursor(plot, left) {
 
 const hideCursor = (plot) => moveCursor(plot, -10);
 
+// Chromium takes a quick drag for a fling even where nothing scrolls, and the next tap would only stop that fling.
+function preventFlingsSideways(element) {
+  let first;
+  element.addEventListener("touchstart", (event) => ([first] = event.touches), { passive: true });
+  element.addEventListener("touchmove", (event) => {
+    const [finger] = event.touches;
+    const isSideways = Math.abs(finger.clientX - first.clientX) > Math.abs(finger.clientY - first.clientY);
+    if (isSideways && event.touches.length === 1 && event.cancelable) event.preventDefault();
+  }, { passive: false });
+}
+
 // A plugin. A tap reads the chart, a drag sideways calls zoom(min, max), and a drag up or down scrolls the page.
 function followFinger(zoom) {
   const SHORTEST_DRAG = 12;
@@ -43,6 +54,7 @@ function followFinger(zoom) {
     const select = (left, width) => plot.setSelect({ left, width, top: 0, height: plot.over.clientHeight }, false);
 
     plot.over.style.touchAction = "pan-y pinch-zoom";
+    preventFlingsSideways(plot.over);
     listen("pointerdown", (position) => moveCursor(plot, (start = position)));
     listen("pointermove", (position) => {
       if (start !== undefined) select(Math.min(start, position), Math.abs(position - start));
