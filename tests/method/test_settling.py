@@ -129,6 +129,18 @@ os._exit(0)
     assert (tmp_path / "stdout").read_bytes() == b"result"
 
 
+@pytest.mark.parametrize("wrapper", ["transaction_db", "use_blob_db"])
+def test_a_wrapped_database_settles_and_drains(tmp_path, db_bench, wrapper):
+    steps = {
+        "load": "timed: no, flags: {benchmarks: fillseq}",
+        "write": "flags: {benchmarks: overwrite, use_existing_db: 1}",
+    }
+    judged = judged_steps(tmp_path, db_bench, steps, "7.8.3", f"num: 5000, {wrapper}: 1")
+    assert list(judged) == ["load", "settle", "write"]
+    assert [codes(step.readings[0].problems) for step in judged.values()] == [[], [], []]
+    assert "drained_ops_per_sec" in judged["write"].readings[0].metrics
+
+
 def test_the_pages_first_chart_has_reads_and_drained_writes_together():
     headlines = [Headline("read", "ops_per_sec", 9), Headline("write", "drained_ops_per_sec", 5)]
     (chart,) = lead_charts(headlines, None, is_pooled=False)

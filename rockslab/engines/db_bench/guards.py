@@ -36,7 +36,7 @@ GUARDS = (
     Guard(
         lambda load: (
             min(load.number(flag) for flag in ("num", "threads", "key_size", "write_buffer_size")) < 1
-            or load.operations_per_thread == 0
+            or (load.operations_per_thread == 0 and not load.settles)
             or (load.number("writes") == 0 and any(turn.benchmark.writes in ("each", "random") for turn in load.turns))
         ),
         "It would do nothing. Set num, threads, key_size, write_buffer_size, reads and writes above 0, "

@@ -1,7 +1,7 @@
 """The db_bench command that waits for compaction: after a load, so that the tree settles, and after a timed write.
 
 db_bench's own `waitforcompaction` is missing before 6.19, and sleeps for 5 to 15 s. So this command only opens the
-database and looks up one key, and the runner keeps it from ending until it is idle.
+database and looks up at most one key, and the runner keeps it from ending until it is idle.
 """
 
 from rockslab.engines.db_bench.given_options import in_effect
@@ -22,12 +22,16 @@ _OF_THE_TREE = (
     *("ttl_seconds", "periodic_compaction_seconds", _AUTOMATIC_OFF),
 )
 _OF_THE_RUN = ("writes", "deletes", "seed", "benchmark_write_rate_limit", "report_interval_seconds")
+# In 7.8.3, readrandom aborts at its first lookup in a database that one of these wraps.
+_WRAPPERS = ("transaction_db", "use_blob_db")
 _LEVELLED = 0
 
 
 def _waiting(flags: Flags) -> Flags:
     kept = {flag: value for flag, value in flags.items() if flag not in _OF_THE_RUN}
-    return kept | WAITING | {flag: "0" for flag in OFF_WHEN_REOPENING if flag in flags}
+    is_wrapped = any(Workload(flags).number(flag) for flag in _WRAPPERS)
+    reads = {"reads": "0" if is_wrapped else "1"}
+    return kept | reads | WAITING | {flag: "0" for flag in OFF_WHEN_REOPENING if flag in flags}
 
 
 def draining(work: Work, flags: Flags) -> Flags:

@@ -38,7 +38,7 @@ EVERY_KEY_ONCE = ("fillseq", "filluniquerandom", "fillbatch")
 """These ignore `duration`."""
 LISTS = ("benchmarks", "max_bytes_for_level_multiplier_additional", "column_family_distribution", "undefok")
 """Flags in which db_bench itself takes commas."""
-WAITING = {"benchmarks": "readrandom,levelstats", "reads": "1", "threads": "1", "duration": "0", "use_existing_db": "1"}
+WAITING = {"benchmarks": "readrandom,levelstats", "threads": "1", "duration": "0", "use_existing_db": "1"}
 """The flags of a command that waits for compaction. waiting.py says why."""
 OF_READING = (
     *("cache_size", "cache_numshardbits", "cache_type", "row_cache_size", "blob_cache_size", "db", "wal_dir"),
@@ -136,7 +136,7 @@ class Workload:
 
     @property
     def settles(self) -> bool:
-        return WAITING.items() <= self.flags.items()
+        return WAITING.items() <= self.flags.items() and self.flags.get("reads") in ("0", "1")
 
     @property
     def looks_up(self) -> bool:
