@@ -222,9 +222,11 @@ class CacheEntry:
 
     def take_from_host(self) -> None:
         """Take the host's build, unless one is here."""
-        if self._digest() or not (digest := self._task.call_as_login("builder.handover.pack", entry=self._entry)):
+        if self._digest():
             return
-        remote = self._task.call_as_login("builder.handover.archive_path", entry=self._entry)
+        remote = self._path_on_host()
+        if not (digest := self._task.call_as_login("builder.handover.pack", entry=self._entry, archive=remote)):
+            return
         self._task.fetch(remote, self.path)
         self._task.call_as_login("runner.archive.discard", path=remote)
         self.path.with_suffix(".sha256").write_text(digest)
@@ -233,5 +235,9 @@ class CacheEntry:
         self.path.with_suffix(".sha256").unlink(missing_ok=True)
 
     def put_on_host(self) -> None:
-        self._task.put(self.path, self._task.call_as_login("builder.handover.archive_path", entry=self._entry))
-        self._task.call_as_login("builder.handover.unpack", entry=self._entry, archive_sha256=self._digest())
+        remote, digest = self._path_on_host(), self._digest()
+        self._task.put(self.path, remote)
+        self._task.call_as_login("builder.handover.unpack", entry=self._entry, archive=remote, archive_sha256=digest)
+
+    def _path_on_host(self) -> str:
+        return str(self._task.call_as_login("builder.handover.archive_path", entry=self._entry, host=self._task.host))

@@ -1,5 +1,6 @@
 """The build cache. A recipe is a shell script with three verbs: `identify`, `build` and `describe`."""
 
+import contextlib
 import fcntl
 import glob
 import hashlib
@@ -10,7 +11,7 @@ import shutil
 import subprocess
 import sys
 import time
-from typing import Dict, List, Optional
+from typing import Dict, Iterator, List, Optional
 
 from rockslab.host import Json, Refusal
 from rockslab.host.builder import objects
@@ -70,6 +71,15 @@ def intact_record(entry: str) -> Optional[Json]:
     if isinstance(record, dict) and record.get("hashes") == _hashes(os.path.join(entry, "prefix")):
         return record
     return None
+
+
+@contextlib.contextmanager
+def alone_with(entry: str) -> Iterator[None]:
+    """Hosts may share a cache."""
+    os.makedirs(entry, exist_ok=True)
+    with open(os.path.join(entry, "lock"), "w", encoding="utf-8") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 def _digest(text: str) -> str:
@@ -205,9 +215,7 @@ def build(order_path: str) -> None:
     order = read_json(order_path)
     recipe, entry = order["recipe"], order["entry"]
     tree, prefix, started = os.path.join(entry, "work"), os.path.join(entry, "prefix"), time.monotonic()
-    os.makedirs(entry, exist_ok=True)
-    with open(os.path.join(entry, "lock"), "w", encoding="utf-8") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # Hosts may share a home folder.
+    with alone_with(entry):
         if intact_record(entry):
             return
         fresh, common = not os.path.isdir(tree), recipe.get("objects_depend_on")
