@@ -39,8 +39,8 @@ ansible-playbook() {
     little='size=quick duration=1 repeats=1'
     case "$*" in
     *--check*) return ;;
-    *precision=*) little='size=quick duration=1 repeats=2 rocksdb=system keys=20k' ;;
     *rocksdb_repo=* | *allocator=* | *trace=*) return ;;  # These need a build, or the real database of the trace.
+    *precision=*) little='size=quick duration=1 repeats=2 rocksdb=system keys=20k' ;;
     *budget=*) little='budget=1m rocksdb=system keys=2k' ;;
     *rerun=*) little='rocksdb=system' ;;
     *flash-seq*) little='size=quick repeats=1 rocksdb=system keys=20k' ;;
@@ -60,7 +60,7 @@ rockslab() {
     case "$1" in
     # The search gets as far as its first build, because the repository is empty. tests/bisection has real builds.
     bisect) ! command rockslab "$@" > log 2>&1 && grep -q 'does not build' log || { cat log; false; } ;;
-    tune) command rockslab "$@" --budget 1m -e 'rocksdb=system keys=5k' --results-dir little ;;
+    tune) command rockslab "$@" --budget 3m -e 'rocksdb=system keys=5k duration=1' --results-dir little ;;
     # A gate may well be unable to tell after so few repeats.
     *) command rockslab "$@" || [[ $? = 3 && "$*" = *--threshold* ]] ;;
     esac

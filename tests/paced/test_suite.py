@@ -30,6 +30,6 @@ def test_the_report_shows_the_published_tables_beside_ours_and_both_latencies(pl
     page.goto((played.folder / "report.html").as_uri())
     rows = [" ".join(row.split()) for row in page.locator("tr.published").all_inner_texts()]
     assert "published * read 0.002 0.016 0.020 0.185 0.576 0.818 2.961 16.639 – 620.031" in rows
-    plot = page.get_by_role("img", name="Latency by percentile: nvme-90-10-disk").inner_html()
+    figure = page.locator("figure", has=page.get_by_role("img", name="Latency by percentile: nvme-90-10-disk"))
     for label in ("read, service time", "read, response time", "write, response time", "write, published service time"):
-        assert label in plot
+        assert label in figure.locator("figcaption").text_content()

@@ -36,7 +36,8 @@ def test_the_page_shows_the_load_curve_of_each_operation_and_the_differences_fro
     assert "Latency at that rate" in played.in_full
     page = browser.new_page()
     page.goto((played.folder / "report.html").as_uri())
-    plot = page.get_by_role("img", name="Load curve: ycsb-e").inner_html()
-    assert "scan, response time, p99" in plot
-    assert "insert, response time, p99" in plot
+    figure = page.locator("figure", has=page.get_by_role("img", name="Load curve: ycsb-e"))
+    legend = figure.locator("figcaption").text_content()
+    assert "scan, response time, p99" in legend
+    assert "insert, response time, p99" in legend
     assert "YCSB, in Java" in page.locator("body").text_content()
