@@ -156,19 +156,22 @@ def tables(recorded: Recorded) -> list[Table]:
 
 
 def in_brief(recorded: Recorded) -> list[Remark]:
-    """The function that changed most between two builds, or else the hottest function."""
-    said = []
-    for pair in differentials(recorded.profiles):
-        text = "No function changed by more than the sampling noise."
-        for most in pair.changes()[:1]:
-            costs = f"from {most.before:,.1f} to {most.after:,.1f} {pair.unit}"
-            text = f"{_shortened(most.function)} changed most, {costs}."
-        said.append(Remark("profile", pair.after.title, text))
-    for profile in [] if said else recorded.profiles:
-        for name, weight in profile.by_function().most_common(1):
+    """At most one: the function that changed most between the first two builds, or else the hottest function."""
+    if pairs := differentials(recorded.profiles):
+        return [Remark("profile", pairs[0].after.title, _largest_change(pairs[0]))]
+    for profile in recorded.profiles:
+        if hottest := profile.by_function().most_common(1):
+            name, weight = hottest[0]
             text = f"The hottest function is {_shortened(name)}, with {weight / profile.total:.1%} of the CPU time."
-            said.append(Remark("profile", profile.title, text))
-    return said
+            return [Remark("profile", profile.title, text)]
+    return []
+
+
+def _largest_change(pair: Differential) -> str:
+    if not (changes := pair.changes()):
+        return "No function changed by more than the sampling noise."
+    most = changes[0]
+    return f"{_shortened(most.function)} changed most, from {most.before:,.1f} to {most.after:,.1f} {pair.unit}."
 
 
 def recorded_text(recorded: Recorded) -> str:
