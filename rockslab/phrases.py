@@ -47,7 +47,7 @@ def show_factor(ratio: float) -> str:
 
 
 def _show_percent(ratio: float) -> str:
-    return f"{ratio - 1:+,.{0 if ratio >= 2 else 1}%}".replace("-", "−")
+    return f"{ratio - 1:+,.{0 if is_factor(ratio) else 1}%}".replace("-", "−")
 
 
 def show_change(ratio: float) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rockslab.analysis.comparison.model import Comparison
 from rockslab.analysis.comparison.reproduction import ranked
 from rockslab.findings import FIGURE, Finding, declared, of_kind, with_ranges, without_figures
-from rockslab.findings.deviations import Because
+from rockslab.findings.deviations import Because, Deviation
 from rockslab.findings.notes import Note
 from rockslab.phrases import clipped, listed
 from rockslab.report.figures import namer
@@ -129,12 +129,14 @@ def _of_measurement(
         yield "not comparable", subject, Note.UNLIKE_PUBLISHED(causes=list(causes))
 
 
+def _set_by_size(measurement: Measurement) -> list[Deviation]:
+    return [deviation for deviation in measurement.deviations if deviation.is_because(Because.SIZE, Because.SIZE_CPUS)]
+
+
 def _changed_by_size(measurement: Measurement) -> Finding | None:
     """The values of a scenario that the lab changed by itself. The page lists them all, with the scaled values."""
     changes, size = [], ""
-    for deviation in measurement.deviations:
-        if not deviation.is_because(Because.SIZE, Because.SIZE_CPUS):
-            continue
+    for deviation in _set_by_size(measurement):
         size = str(deviation.values["size"])
         change = f"{deviation.what} {_short(deviation.published)} → {_short(deviation.ours)}"
         if deviation.is_because(Because.SIZE_CPUS):
@@ -151,9 +153,8 @@ def changes_in_brief(results: Results) -> Remark:
     """One remark for scenarios that the size changed in different ways."""
     flags: dict[str, None] = {}
     for measurement in results.measurements:
-        for deviation in measurement.deviations:
-            if deviation.is_because(Because.SIZE, Because.SIZE_CPUS):
-                flags[deviation.what] = None
+        for deviation in _set_by_size(measurement):
+            flags[deviation.what] = None
     return Remark("changed", "", Note.SIZE_CHANGED(size=results.run.request.settings.size, flags=list(flags)).text)
 
 

@@ -105,7 +105,7 @@ def change_span(interval: tuple[float, float] | None, ratio: float | None) -> st
     return show_change_interval(interval, ratio or 0) if interval else ABSENT
 
 
-def span(interval: tuple[float, float] | None, show: Callable[[float], str] = number) -> str:
+def span(interval: tuple[float, float] | None, show: Callable[[float], str]) -> str:
     if not interval:
         return ABSENT
     if interval[1] > 1000 * interval[0] > 0:
